@@ -1,0 +1,1 @@
+"""Measurements, and the scripts that make the shipped statistics. Run each with `python -m`."""

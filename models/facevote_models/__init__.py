@@ -1,0 +1,1 @@
+"""The model file and the pinned pretrained networks."""

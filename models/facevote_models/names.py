@@ -1,0 +1,32 @@
+"""People's names: stored as the user spelled them, compared without case or accent encoding."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+
+def tidy(name: str) -> str:
+    """The spelling that models store: composed accents and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", printable(name)).split())
+
+
+def name_key(name: str) -> str:
+    """Equal for two spellings of one name."""
+    return tidy(tidy(name).casefold())
+
+
+def printable(text: str) -> str:
+    """Text that is safe on a terminal: control codes and undecodable bytes are spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs") else letter
+        for letter in text
+    )
+
+
+def suggestion(typed: str, known: Iterable[str]) -> str:
+    """A hint to append to an error about a mistyped word, or nothing."""
+    by_key = {word.casefold(): word for word in known}
+    close = difflib.get_close_matches(typed.casefold(), by_key, n=1)
+    return f' (did you mean "{by_key[close[0]]}"?)' if close else ""

@@ -1,0 +1,85 @@
+"""What a model's metadata holds. docs/model-file.md describes the format."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from facevote_models.errors import ModelError
+from facevote_models.names import name_key
+
+MAX_PEOPLE = 20_000
+SHORTLIST = 8  # identities that get a regional score, unless a search asks for more
+
+ProfileName = Literal["deep", "classic"]
+TrialKind = Literal["shipped", "enrolled", "strangers"]
+Rate = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=0)]
+
+
+class Alignment(Struct, frozen=True):
+    side: Annotated[int, Meta(ge=8, le=512)]
+    colour: bool
+    landmarks: Annotated[list[tuple[float, float]], Meta(min_length=2, max_length=5)]
+
+
+class Identity(Struct, frozen=True):
+    """One entry of the gallery: an enrolled person, or (with no name) a known stranger."""
+
+    name: str | None
+    photos: Annotated[list[str], Meta(min_length=1)]
+    fingerprints: list[str]  # of their files, so that an evaluation can tell a training photo
+
+
+class Trial(Struct, frozen=True):
+    """A test of the threshold on faces that should not pass."""
+
+    kind: TrialKind
+    searches: Count  # faces tried
+    people: Count  # how many different people those show; only they count as independent
+    admitted: Count  # of those people
+    bound: Rate | None  # 95% upper limit on the rate a search; None if the trial supports none
+
+
+class Calibration(Struct, frozen=True):
+    fpir: Rate  # the risk that the user asked for: an aim, not a claim
+    threshold: Annotated[float, Meta(gt=0, le=2)]
+    margin: Annotated[float, Meta(ge=0, le=1)]  # the lead needed over the runner-up
+    decided_by: str
+    trials: list[Trial]
+    genuine_tried: Count  # enrolled photos, each held out in turn
+    genuine_admitted: Count
+
+
+class Metadata(Struct, frozen=True):
+    profile: ProfileName
+    created: str
+    method: str
+    grid: Annotated[int, Meta(ge=1, le=64)]
+    weighting: str
+    eta: float | None
+    vote: Literal["soft", "hard"]
+    weights: list[Rate]  # cells row by row; the deep profile ends with the whole face
+    alignment: Alignment
+    identities: Annotated[list[Identity], Meta(min_length=1)]
+    calibration: Calibration
+    detector: bytes
+    spoof_check: bytes | None
+
+    def __post_init__(self) -> None:
+        keys = [name_key(name) for name in self.people]
+        if not keys or not all(keys) or len(set(keys)) < len(keys):
+            raise ValueError("people need distinct names")
+        if len(self.weights) != self.grid**2 + (self.profile == "deep"):
+            raise ValueError("the weights do not fit the grid")
+
+    @property
+    def people(self) -> list[str]:
+        return [identity.name for identity in self.identities if identity.name is not None]
+
+
+def parse_metadata(text: str | bytes) -> Metadata:
+    try:
+        return msgspec.json.decode(text, type=Metadata)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise ModelError(f"damaged metadata: {error}") from None

@@ -1,0 +1,26 @@
+"""Picture in, identity out."""
+
+from facevote.batch import identify_all
+from facevote.claims import read_claims
+from facevote.explain import explain
+from facevote.recognizer import Recognizer
+from facevote.results import Candidate, Face, Identification, Verdict
+from facevote.summary import summarise
+from facevote.verification import verify_all
+from facevote_models.errors import FacevoteError, ModelError, PictureError
+
+__all__ = [
+    "Candidate",
+    "Face",
+    "FacevoteError",
+    "Identification",
+    "ModelError",
+    "PictureError",
+    "Recognizer",
+    "Verdict",
+    "explain",
+    "identify_all",
+    "read_claims",
+    "summarise",
+    "verify_all",
+]

@@ -1,0 +1,3 @@
+from facevote.cli import main
+
+main()

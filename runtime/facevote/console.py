@@ -1,0 +1,52 @@
+"""What commands share: results on standard output, everything else on standard error."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+from tqdm import tqdm
+
+from facevote_models.errors import FacevoteError
+from facevote_models.names import printable
+from facevote_models.private import StrPath, check_writable
+
+Item = TypeVar("Item")
+
+PATH = click.Path(path_type=Path, readable=False)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 256), help="Cores to use.  [default: all]"
+)
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        click.echo(printable(line))
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        click.echo(printable(line), err=True)
+
+
+def emit(record: object) -> None:
+    line = json.dumps(record, ensure_ascii=False)
+    click.echo(line if line.isprintable() else json.dumps(record))
+
+
+def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterable[Item]:
+    """A bar on a terminal; in a log, a line every ten seconds."""
+    if click.get_text_stream("stderr").isatty():
+        return tqdm(items, what, total, unit="", leave=False, delay=0.3)
+    lines = "{desc}: {n_fmt}/{total_fmt}, {elapsed}\n"
+    return tqdm(items, what, total, delay=10, mininterval=10, bar_format=lines)
+
+
+def check_output(output: StrPath | None, *inputs: StrPath) -> None:
+    """Refuse, before any work, an output that cannot be written or would replace an input."""
+    if output is not None:
+        check_writable(output)
+        if any(Path(output).resolve() == Path(other).resolve() for other in inputs):
+            raise FacevoteError(f"cannot write {output}: this command also needs that file")

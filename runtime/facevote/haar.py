@@ -1,0 +1,76 @@
+"""The classic finder: OpenCV's Haar cascade for faces, then HOG regression for the eyes."""
+
+import threading
+from pathlib import Path
+
+import cv2
+import cv2.data
+import numpy as np
+
+from facevote.alignment import Detection, check_count, distinct, similarity, transform, warp
+from facevote.pictures import Array, shrink, to_grey
+
+CASCADE = str(Path(cv2.data.haarcascades, "haarcascade_frontalface_alt2.xml"))
+# The cascade only proposes boxes, which the regression corrects, so it can search coarsely.
+SCALE_STEP = 1.25
+SEARCH_SIDES = (160, 480)  # the second finds smaller faces, unless the picture is a portrait
+CASCADE_SIDE = 20
+
+WINDOW = 64
+WINDOW_EYES = np.array([[19.5, 24.0], [43.5, 24.0]])
+BOX_EYES = np.array([[0.31, 0.39], [0.69, 0.39]])  # mean place of the eyes in the cascade's box
+HOG = cv2.HOGDescriptor((WINDOW, WINDOW), (16, 16), (8, 8), (8, 8), 9)
+FEATURES = HOG.getDescriptorSize() + 1
+
+
+def window_features(grey: Array, eyes: Array) -> tuple[Array, Array]:
+    """HOG features (and a bias) round a guess at the eyes, and the map back to the picture."""
+    matrix = similarity(eyes, WINDOW_EYES)
+    features = np.append(HOG.compute(warp(grey, matrix, WINDOW)), np.float32(1))
+    return features, cv2.invertAffineTransform(matrix)
+
+
+class HaarFinder:
+    """`regression` is float16, steps x FEATURES x 5: a move for each eye, and a face score."""
+
+    def __init__(self, regression: bytes) -> None:
+        self._steps = np.frombuffer(regression, "<f2").reshape(-1, FEATURES, 5).astype(np.float32)
+        self._local = threading.local()
+
+    def find(self, pixels: Array, smallest: float = 0) -> list[Detection]:
+        grey = to_grey(pixels)
+        faces: list[Detection] = []
+        for side in SEARCH_SIDES:
+            zoom = min(1.0, side / max(grey.shape))
+            boxes = self.propose(grey, zoom, smallest)
+            found = (self._refine(grey, box[:2] + BOX_EYES * box[2:]) for box in boxes)
+            faces = distinct([*faces, *filter(None, found)])
+            is_portrait = bool(faces) and faces[0].size > max(grey.shape) / 5
+            if is_portrait or zoom == 1 or smallest * zoom >= CASCADE_SIDE:
+                break
+        return faces
+
+    def follow(self, pixels: Array, face: Detection) -> Detection | None:
+        return self._refine(to_grey(pixels), face.landmarks)
+
+    def propose(self, grey: Array, zoom: float, smallest: float = 0) -> Array:
+        if not hasattr(self._local, "cascade"):
+            self._local.cascade = cv2.CascadeClassifier(CASCADE)
+        small = shrink(grey, zoom)
+        margin = 12  # lets the cascade see a face that fills the picture
+        padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+        least = int(max(CASCADE_SIDE, smallest * zoom))
+        boxes = self._local.cascade.detectMultiScale(padded, SCALE_STEP, 1, minSize=(least, least))
+        check_count(len(boxes))
+        return (np.reshape(boxes, (-1, 4)) - (margin, margin, 0, 0)) / zoom
+
+    def _refine(self, grey: Array, eyes: Array) -> Detection | None:
+        for step in self._steps:
+            features, back = window_features(grey, eyes)
+            outcome = features @ step
+            eyes = transform(WINDOW_EYES + outcome[:4].reshape(2, 2), back)
+        if outcome[4] < 0.5:
+            return None
+        side = np.linalg.norm(eyes[1] - eyes[0]) / (BOX_EYES[1, 0] - BOX_EYES[0, 0])
+        corner = eyes.mean(0) - BOX_EYES.mean(0) * side
+        return Detection(np.array([*corner, side, side]), eyes, float(outcome[4]))

@@ -1,0 +1,169 @@
+"""A loaded model: find faces, align them, run the graph, decide."""
+
+import os
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from facevote.alignment import Detection, Finder, align
+from facevote.haar import HaarFinder
+from facevote.liveness import SpoofCheck
+from facevote.pictures import ImageLike, Picture, read_picture
+from facevote.results import Candidate, Face, Reason, Verdict
+from facevote.session import Session, open_session
+from facevote.yunet import YunetFinder
+from facevote_models.errors import FacevoteError, ModelError, PictureError
+from facevote_models.names import name_key
+from facevote_models.private import StrPath
+from facevote_models.schema import SHORTLIST, Calibration, Metadata, ProfileName, parse_metadata
+from facevote_models.seal import METADATA_KEY, SEAL_KEY, check_seal
+
+FINDERS: dict[ProfileName, Any] = {"classic": HaarFinder, "deep": YunetFinder}
+MAX_TOP = 200
+# Smaller faces blur into one another, and no calibration covers them.
+SMALLEST_FACE = 32
+
+
+class Recognizer:
+    """Safe to share between threads."""
+
+    def __init__(self, session: Session, path: Path, checksum: str, threads: int) -> None:
+        entries = session.get_modelmeta().custom_metadata_map
+        if not entries.get(SEAL_KEY, "").endswith(checksum):
+            raise ModelError("it changed while it was being read")
+        self.path, self.checksum = path, checksum
+        self.metadata: Metadata = parse_metadata(entries.get(METADATA_KEY, ""))
+        self.finder: Finder = FINDERS[self.metadata.profile](self.metadata.detector)
+        self._session, self._threads = session, threads
+        self._names = [identity.name for identity in self.metadata.identities]
+        self._index = {name_key(name): at for at, name in enumerate(self._names) if name}
+        self._known_strangers = len(self._names) - len(self._index)
+
+    @classmethod
+    def load(cls, path: StrPath, threads: int = 1) -> Self:
+        """`threads` is for one picture; batches give each core a picture of its own instead."""
+        try:
+            checksum = check_seal(path)
+            is_utf8 = os.fspath(path).isprintable()  # onnxruntime opens no other path
+            source = os.fspath(path) if is_utf8 else Path(path).read_bytes()
+            return cls(open_session(source, threads), Path(path).absolute(), checksum, threads)
+        except Exception as error:  # onnxruntime's errors have no narrower common class
+            cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+            raise ModelError(f"cannot use the model {path}: {cause}") from None
+
+    @property
+    def id(self) -> str:
+        return self.checksum[:12]
+
+    @property
+    def people(self) -> list[str]:
+        return self.metadata.people
+
+    def enrolled(self, name: str) -> str | None:
+        """The model's spelling of a name, or None if nobody has it."""
+        at = self._index.get(name_key(name))
+        return None if at is None else self._names[at]
+
+    @cached_property
+    def spoof_check(self) -> SpoofCheck | None:
+        network = self.metadata.spoof_check
+        return SpoofCheck(network, self._threads) if network else None
+
+    def identify(self, image: ImageLike, top: int = 1) -> list[Face]:
+        """Every face in a picture, largest first, each with its `top` nearest people."""
+        if not 1 <= top <= MAX_TOP:
+            raise FacevoteError(f"top must be from 1 to {MAX_TOP}, not {top}")
+        picture = read_picture(image)
+        return [self.match(picture, face, top) for face in self.finder.find(picture.pixels)]
+
+    def verify(self, image: ImageLike, person: str) -> Verdict:
+        """Accept if `identify` would give the picture's subject this name."""
+        if (name := self.enrolled(person)) is None:
+            return Verdict(False, "unknown person: nobody of that name is enrolled", is_error=True)
+        try:
+            picture = read_picture(image)
+            found = self.finder.find(picture.pixels)
+        except PictureError as error:
+            return Verdict(False, str(error), is_error=True)
+        if not found:
+            return Verdict(False, "no face found")
+        face = self.match(picture, subject(found, picture), claim=name)
+        score = next(each.score for each in face.candidates if each.person == name)
+        if face.person not in (name, None):
+            return Verdict(False, "matches another person", score)
+        return Verdict(face.person == name, face.reason, score)
+
+    def match(
+        self, picture: Picture, face: Detection, top: int = 1, claim: str | None = None
+    ) -> Face:
+        """Name one face that the finder found. A `claim` is among the candidates in any case."""
+        aligned = align(picture.pixels, face, self.metadata.alignment)
+        # Known strangers may fill the shortlist, so it grows until it holds enough people.
+        for spare in (0, self._known_strangers):
+            feed = {"face": aligned, "shortlist": np.array([max(top, SHORTLIST) + spare])}
+            if claim is not None:
+                feed["claim"] = np.array([self._index[name_key(claim)]])
+            ranked, scores, votes, photos, choices = self._session.run(None, feed)
+            rows = [row for row, at in enumerate(ranked) if self._names[at]]
+            if len(rows) >= min(top + (claim is not None), len(self._index)):
+                break
+        candidates = tuple(
+            Candidate(
+                str(self._names[ranked[row]]),
+                round(float(scores[row]), 4),
+                round(float(votes[row]), 4),
+                self.metadata.identities[ranked[row]].photos[photos[row]],
+            )
+            for row in rows
+            if row in rows[:top] or self._names[ranked[row]] == claim
+        )
+        best = candidates[0]
+        reason = decide(scores.tolist(), rows[0], self.metadata.calibration)
+        if reason == "match" and face.size < SMALLEST_FACE:
+            reason = "too small"
+        x, y, width, height = (face.box * picture.scale).round().astype(int).tolist()
+        left, right = ((face.landmarks[:2] + 0.5) * picture.scale - 0.5).round(1).tolist()
+        return Face(
+            box=(x, y, width, height),
+            eyes=(tuple(left), tuple(right)),
+            person=best.person if reason == "match" else None,
+            nearest=best.person,
+            score=best.score,
+            reason=reason,
+            candidates=candidates,
+            region_votes=tuple(self._names[at] for at in choices.tolist()),
+            aligned=aligned,
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker on another machine loads the same file, once."""
+        return _load_shared, (self.path, self.checksum)
+
+
+def decide(scores: list[float], row: int, calibration: Calibration) -> Reason:
+    """`scores` is in rank order, and `row` the first that is not a known stranger's.
+
+    Each test is one that must be passed, so a NaN is a refusal.
+    """
+    if not scores[row] >= calibration.threshold:
+        return "below threshold"
+    if row != 0:
+        return "known stranger"
+    is_clear = all(scores[0] - other >= calibration.margin for other in scores[1:])
+    return "match" if is_clear else "near tie"
+
+
+def subject(faces: list[Detection], picture: Picture) -> Detection:
+    """The face that a picture is of: the largest, discounted by its distance from the centre."""
+    middle = np.array(picture.pixels.shape[1::-1]) / 2
+    return max(faces, key=lambda face: face.size - float(np.linalg.norm(face.centre - middle)) / 2)
+
+
+@lru_cache(maxsize=1)
+def _load_shared(path: Path, checksum: str) -> Recognizer:
+    recognizer = Recognizer.load(path)
+    if recognizer.checksum != checksum:
+        raise ModelError(f"a worker sees another model at {path}")
+    return recognizer

@@ -1,0 +1,18 @@
+"""onnxruntime sessions that send nothing home and rest when idle."""
+
+import os
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when onnxruntime is imported
+
+import onnxruntime
+
+Session = onnxruntime.InferenceSession
+
+
+def open_session(model: str | bytes, threads: int = 1) -> Session:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4  # failures reach the caller as exceptions
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return Session(model, options, providers=["CPUExecutionProvider"], enable_fallback=0)

@@ -1,0 +1,17 @@
+"""A gallery and its metadata as one sealed ONNX file."""
+
+import msgspec
+import numpy as np
+
+from facevote_models.schema import Metadata
+from facevote_models.seal import METADATA_KEY, seal
+from facevote_trainer.gallery import Gallery
+from facevote_trainer.graph import Graph, Shape
+
+
+def export(gallery: Gallery, metadata: Metadata) -> bytes:
+    graph, alignment = Graph(), metadata.alignment
+    shape: Shape = [alignment.side, alignment.side, *([3] if alignment.colour else [])]
+    model = graph.model(gallery.write(graph, graph.input("face", np.uint8, shape)))
+    model.metadata_props.add(key=METADATA_KEY, value=msgspec.json.encode(metadata))
+    return seal(model.SerializeToString())
