@@ -1,4 +1,4 @@
-"""Fit the classic finder's eye regression on `lfw/background`, and write statistics/eyes.bin.
+"""Fit the classic finder's eye regression on `lfw/background`, and write eyes.bin.
 
 The eyes are model-labelled: YuNet finds the subject, OpenCV's eye cascade places each eye, and
 the row where the mean eye's iris stands out most from its white removes the cascade's offset.
@@ -9,9 +9,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.data import DATA, NETWORKS, STATISTICS
+from benchmarks.data import DATA, NETWORKS
 from facevote.alignment import similarity, transform, warp
-from facevote.haar import BOX_EYES, FEATURES, WINDOW_EYES, window_features
+from facevote.haar import BOX_EYES, EYE_REGRESSION, FEATURES, WINDOW_EYES, window_features
 from facevote.pictures import read_picture, to_grey
 from facevote.yunet import YunetFinder
 from facevote_models.networks import DETECTOR
@@ -106,7 +106,7 @@ def main():
             transform(WINDOW_EYES + shift.reshape(2, 2), back)
             for shift, (_, back) in zip(features @ move, seen)
         ]
-    (STATISTICS / "eyes.bin").write_bytes(np.array(steps, "<f2").tobytes())
+    EYE_REGRESSION.write_bytes(np.array(steps, "<f2").tobytes())
     print(f"fitted on {len(faces) // 2} faces and their mirror images")
 
 

@@ -83,7 +83,7 @@ def look_alikes(faces, labels, profile, curves):
     """A door's strangers often share its people's age, sex and ancestry, as well as its camera.
 
     No set here has many such people, so the two effects are added: the mean score within the most
-    alike group of LFW, and the largest rise in the mean at one camera.
+    alike group of LFW, and the largest rise in the mean at one camera. The deviation is the widest.
     """
     space, first = profile.neutral_space(), np.unique(labels, return_index=True)[1]
     scores = straighten(compare(space, faces[first], faces, labels) @ profile.prior.weights)
@@ -94,7 +94,7 @@ def look_alikes(faces, labels, profile, curves):
     closest = max((each for each in within if len(each) >= 20), key=np.nanmean)
     mean = np.nanmean(closest) + max(each.mean for each in curves) - curves[0].mean
     name = "shipped statistics, look-alikes at one camera"
-    return Population(name, round(float(mean), 4), round(float(np.nanstd(closest)), 4))
+    return Population(name, round(float(mean), 4), max(each.deviation for each in curves))
 
 
 def main():

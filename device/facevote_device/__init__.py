@@ -1,0 +1,1 @@
+"""The door: cameras, tracking, policy, lock, audit log, MQTT and deployment."""

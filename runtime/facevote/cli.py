@@ -20,6 +20,14 @@ COMMANDS = {
     "identify": ("facevote.commands", "", "Name the faces in pictures and videos."),
     "verify": ("facevote.commands", "", "Check a CSV of claims."),
     "evaluate": ("facevote_trainer.commands", "train", "Measure a model on labelled photos."),
+    "door": ("facevote_device.commands", "door", "Watch a camera and run a door."),
+    "enrol": ("facevote_device.commands", "door", "Take someone's photos with the door's camera."),
+    "log": ("facevote_device.commands", "door", "Read, export or erase the door's audit log."),
+    "doctor": ("facevote_device.commands", "door", "Check a door's set-up."),
+    "deploy": ("facevote_device.commands", "door", "Send a model to doors over ssh."),
+    "receive": ("facevote_device.commands", "door", "Take in a model (deploy runs this)."),
+    "relock": ("facevote_device.commands", "door", "Drive the lock shut (the service runs this)."),
+    "study": ("facevote_trainer.study.command", "train", "Rerun the papers' experiments."),
 }
 
 

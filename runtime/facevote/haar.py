@@ -9,7 +9,10 @@ import numpy as np
 
 from facevote.alignment import Detection, check_count, distinct, similarity, transform, warp
 from facevote.pictures import Array, shrink, to_grey
+from facevote_models.schema import Alignment
 
+ALIGNMENT = Alignment(side=64, colour=False, landmarks=[(18.5, 23.0), (44.5, 23.0)])
+EYE_REGRESSION = Path(__file__).with_name("eyes.bin")  # made by benchmarks.fit_eyes
 CASCADE = str(Path(cv2.data.haarcascades, "haarcascade_frontalface_alt2.xml"))
 # The cascade only proposes boxes, which the regression corrects, so it can search coarsely.
 SCALE_STEP = 1.25

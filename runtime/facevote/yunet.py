@@ -26,11 +26,14 @@ class YunetFinder:
 
     def find(self, pixels: Array, smallest: float = 0) -> list[Detection]:
         longest = max(pixels.shape[:2])
-        proposals = self._propose(pixels, min(1.0, SEARCH_SIDE / longest))
-        if longest > GROUP_SIDE and smallest * SEARCH_SIDE / longest < SMALLEST_SEEN:
-            proposals = distinct(proposals + self._propose(pixels, GROUP_SIDE / longest))
+        enough = SMALLEST_SEEN / smallest if smallest else np.inf
+        proposals = self._propose(pixels, min(1.0, SEARCH_SIDE / longest, enough))
+        if longest > GROUP_SIDE and enough > SEARCH_SIDE / longest:
+            proposals = distinct(
+                proposals + self._propose(pixels, min(GROUP_SIDE / longest, enough))
+            )
         check_count(len(proposals))
-        found = (self.follow(pixels, face) for face in proposals if face.size >= 0.8 * smallest)
+        found = (self.follow(pixels, face) for face in proposals if face.size >= smallest / 2)
         return distinct(filter(None, found))
 
     def follow(self, pixels: Array, face: Detection) -> Detection | None:

@@ -17,8 +17,8 @@ from facevote_trainer.statistics import Population
 DEFAULT_FPIR = 0.001
 LOWEST_FPIR, HIGHEST_FPIR = 1e-6, 0.1
 # A large gallery averages over common and rare faces. One person may have a common face, and the
-# people at their door may resemble them, so no gallery is treated as smaller than this.
-SMALLEST_GALLERY = 30
+# people at their door may resemble them, so every gallery counts as this much larger.
+EXTRA_PEOPLE = 100
 PRIOR_PAIRS = 30  # the shipped curve counts as this many pairs of people
 OUTLIER = 5  # deviations; beyond lie twins and misfiled photos, which are named instead
 MARGIN = 0.5  # deviations of lead that the winner needs
@@ -35,7 +35,7 @@ def straighten(scores: Array) -> Array:
 
 def threshold_for(population: Population, people: int, fpir: float) -> float:
     """The score that a stranger beats, against any of `people`, with probability `fpir`."""
-    fmr = -np.expm1(np.log1p(-fpir) / max(people, SMALLEST_GALLERY))
+    fmr = -np.expm1(np.log1p(-fpir) / (people + EXTRA_PEOPLE))
     return float(np.tanh(population.mean - ndtri(fmr) * population.deviation))
 
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from onnx import TensorProto
 
 from facevote.alignment import Finder
-from facevote.haar import HaarFinder
+from facevote.haar import ALIGNMENT, EYE_REGRESSION, HaarFinder
 from facevote.pictures import Array
 from facevote_models.errors import FacevoteError
-from facevote_models.schema import Alignment, ProfileName
+from facevote_models.schema import ProfileName
 from facevote_trainer import statistics
 from facevote_trainer.calibration import straighten
 from facevote_trainer.graph import Graph
@@ -23,8 +23,7 @@ from facevote_trainer.statistics import Population
 from facevote_trainer.validation import compare
 from facevote_trainer.weights import Prior
 
-SIDE = 64
-ALIGNMENT = Alignment(SIDE, colour=False, landmarks=[(18.5, 23.0), (44.5, 23.0)])
+SIDE = ALIGNMENT.side
 DECOYS, DECOY_PHOTOS = 32, 3
 MAX_GALLERY_BYTES = 2**30
 
@@ -69,7 +68,7 @@ class Classic:
             )
         self.recipe = recipe
         self.method: str = recipe.method
-        self.detector = statistics.eye_regression()
+        self.detector = EYE_REGRESSION.read_bytes()
         self.finder: Finder = HaarFinder(self.detector)
         self.prior = Prior(np.full(recipe.grid**2, recipe.grid**-2.0), spread=0.6)
         size = min(layout(SIDE, SIDE, recipe.grid)[1].shape[1], recipe.dimensions or SIDE**2)

@@ -22,10 +22,6 @@ class Population(msgspec.Struct, frozen=True):
     people: int = 0
 
 
-def eye_regression() -> bytes:
-    return (FOLDER / "eyes.bin").read_bytes()
-
-
 @cache
 def aggregate(name: str) -> Array:
     """mean_face, eigenfaces (each scaled by its deviation), cell_means or cell_lengths."""

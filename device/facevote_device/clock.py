@@ -1,0 +1,37 @@
+"""The door's two times: steady seconds for durations, and the calendar for rules and the log."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+
+class Clock:
+    is_replay = False
+    frame: int | None = None
+
+    def seconds(self) -> float:
+        return time.monotonic()
+
+    def calendar(self) -> datetime:
+        return datetime.now(UTC)
+
+    def show(self, frame_time: float) -> None:
+        """A new frame has come."""
+
+
+class ReplayClock(Clock):
+    """Stands at the time of the latest frame, so a replay's results do not depend on its speed."""
+
+    is_replay = True
+
+    def __init__(self, start: datetime | None = None) -> None:
+        self._start, self._seconds = start or datetime.now(UTC), 0.0
+
+    def seconds(self) -> float:
+        return self._seconds
+
+    def calendar(self) -> datetime:
+        return self._start + timedelta(seconds=self._seconds)
+
+    def show(self, frame_time: float) -> None:
+        self._seconds = frame_time
+        self.frame = 0 if self.frame is None else self.frame + 1

@@ -1,0 +1,107 @@
+"""The schema of door.toml. The starter file beside this one explains every key."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+SETTINGS_VERSION = 1
+
+Level = Literal["high", "low"]
+Pin = Annotated[int, Meta(ge=2, le=27, description="BCM number")]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Camera(Section, frozen=True):
+    source: str | int = 0
+    width: Annotated[int, Meta(ge=128, le=4096)] = 640
+    height: Annotated[int, Meta(ge=96, le=4096, multiple_of=2)] = 480
+    fps: Annotated[int, Meta(ge=2, le=60)] = 15
+    rotate: Literal[0, 90, 180, 270] = 0
+
+
+class Recognition(Section, frozen=True):
+    require_spoof_check: bool = True
+    near: Annotated[float, Meta(ge=0.05, le=0.9)] = 0.18
+
+
+class Lock(Section, frozen=True):
+    pin: Pin
+    unlocks_on: Level  # no default: a wrong guess would hold the door open
+    seconds: Annotated[float, Meta(ge=0.1, le=60)] = 5.0
+    relock_on_open: bool = True
+
+
+class ExitButton(Section, frozen=True):
+    pin: Pin
+    pressed: Level = "low"
+    unlocks: bool = True
+
+
+class Contact(Section, frozen=True):
+    pin: Pin
+    closed: Level = "low"
+    held_open_seconds: Annotated[float, Meta(ge=0.1, le=3600)] = 30.0
+
+
+class Indicator(Section, frozen=True):
+    pin: Pin
+    on: Level = "high"
+
+
+class Rule(Section, frozen=True):
+    hours: list[str] | None = None
+    expires: date | None = None
+
+
+class Group(Rule, frozen=True):
+    members: list[str] = field(default_factory=list)
+
+
+class Access(Section, frozen=True):
+    timezone: str | None = None
+    hours: list[str] = field(default_factory=lambda: ["always"])
+    revoked: list[str] = field(default_factory=list)
+    former: list[str] = field(default_factory=list)
+
+
+class Log(Section, frozen=True):
+    path: str | None = None
+    days: Annotated[int, Meta(ge=1, le=3650)] = 90
+    max_events: Annotated[int, Meta(ge=100, le=10_000_000)] = 100_000
+    snapshots: bool = False
+
+
+class Mqtt(Section, frozen=True):
+    host: Annotated[str, Meta(min_length=1, max_length=253)]
+    door: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$(?!\n)")]
+    port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+    tls: bool = True
+    ca_file: str | None = None
+    username: str | None = None
+    password: str | None = None
+    remote_unlock: bool = False
+    discovery_prefix: Annotated[str, Meta(pattern=r"^[\w-]+(/[\w-]+)*$(?!\n)")] = "homeassistant"
+
+
+class Settings(Section, frozen=True):
+    version: Literal[1] = 1
+    camera: Camera = Camera()
+    recognition: Recognition = Recognition()
+    lock: Lock | None = None
+    exit_button: ExitButton | None = None
+    contact: Contact | None = None
+    indicator: Indicator | None = None
+    access: Access = field(default_factory=Access)
+    groups: dict[str, Group] = field(default_factory=dict)
+    people: dict[str, Rule] = field(default_factory=dict)
+    log: Log = Log()
+    mqtt: Mqtt | None = None
+
+    @property
+    def pins(self) -> dict[str, int]:
+        parts = ("lock", "exit_button", "contact", "indicator")
+        return {name: part.pin for name in parts if (part := getattr(self, name))}
