@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from facevote_device.hours import parse_span
-from facevote_device.settings import Rule, Settings
+from facevote_device.settings import Group, Rule, Settings
 from facevote_models.names import name_key
 
 
@@ -26,7 +26,7 @@ def refusal(settings: Settings, person: str, now: datetime | None) -> str | None
     own = next((rule for name, rule in settings.people.items() if name_key(name) == key), Rule())
     groups = [group for group in settings.groups.values() if key in map(name_key, group.members)]
     reasons = []
-    for group in groups or [Rule()]:
+    for group in groups or [Group()]:
         hours = next(each for each in (own.hours, group.hours, access.hours) if each is not None)
         spans = [parse_span(text) for text in hours]
         last_days = [day for day in (own.expires, group.expires) if day]

@@ -50,7 +50,7 @@ def examine(model: Path, config: Path | None, source: str | None, picture: Path)
             "model", "fail", str(error), "Run `facevote deploy MODEL HOST`, or name a model."
         )
     try:
-        settings = load_settings(config, recognizer and recognizer.people)
+        settings = load_settings(config, recognizer.people if recognizer else None)
     except FacevoteError as error:
         yield Check("settings", "fail", str(error), "Correct the file; the other checks need it.")
         return

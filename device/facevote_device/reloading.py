@@ -37,7 +37,7 @@ def load_model(path: Path) -> Recognizer:
 
 def _stamp(path: Path | None) -> tuple[int, ...] | None:
     try:
-        status = path and path.stat()
+        status = path.stat() if path else None
     except OSError:
         return None
     return status and (status.st_ino, status.st_size, status.st_mtime_ns)

@@ -86,14 +86,14 @@ class Tracker:
             return True
         if self.tracks and waited < SCAN_EVERY:
             return False
-        return (
-            np.count_nonzero(abs(small - self._scanned) > MOVED_LEVELS) > MOVED_SHARE * small.size
-        )
+        return bool((abs(small - self._scanned) > MOVED_LEVELS).mean() > MOVED_SHARE)
 
     def _assess(self, track: Track, pixels: Array, alignment: Alignment, near: float) -> None:
         aligned, before = align(pixels, track.face, alignment), track.appearance
         track.appearance = appearance(aligned)
-        track.has_changed = before is not None and before @ track.appearance < SAME_FACE_ABOVE
+        track.has_changed = (
+            before is not None and float(before @ track.appearance) < SAME_FACE_ABOVE
+        )
         track.is_usable = (
             track.face.size >= near
             and is_facing(track.face, pixels)

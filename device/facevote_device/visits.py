@@ -51,20 +51,21 @@ class Visits:
         """`tracks` are still at the door, and `seen` are those in this very frame."""
         events = []
         for track in [track for track in self._visits if track not in tracks]:
-            visit = self._visits.pop(track)
-            if visit.looks and not visit.is_decided:
-                events += self._refuse(visit, now)
+            events += self._end(track, now)
         for track in seen:
             if person := self._visits.setdefault(track, _Visit(now)).granted:
                 self._granted_seen[person] = now
         return events
 
-    def doubt(self, track: int, now: float) -> None:
-        """The track may now be on another face, so nothing known about it still holds."""
-        if visit := self._visits.get(track):
-            visit.streak.clear()
-            if visit.is_decided:
-                self._visits[track] = _Visit(now)
+    def doubt(self, track: int, now: float) -> list[Event]:
+        """The track may now be on another face, so its visit ends and a new one begins."""
+        events = self._end(track, now) if track in self._visits else []
+        self._visits[track] = _Visit(now)
+        return events
+
+    def _end(self, track: int, now: float) -> list[Event]:
+        visit = self._visits.pop(track)
+        return self._refuse(visit, now) if visit.looks and not visit.is_decided else []
 
     def forget_evidence(self) -> None:
         for visit in self._visits.values():

@@ -15,7 +15,7 @@ from facevote_device.tracking import Tracker
 from facevote_device.visits import Look, Visits
 from facevote_models.errors import PictureError
 
-LIVE_ABOVE = 0.7  # stricter than the network's own 0.5: a refused member just tries again
+LIVE_ABOVE = 0.5  # the network's own decision
 LOOKS_A_FRAME = 2
 STALE_AFTER = 2.0  # seconds from a frame to its verdict; whoever is there by then may be another
 NO_SPOOF_CHECK = "this model has no spoof check, and require_spoof_check is true"
@@ -70,10 +70,10 @@ class Watch:
         will_look = any(visits.wants_look(track.id, now) for track in tracker.tracks)
         stages = recognizer.finder, recognizer.metadata.alignment
         seen = tracker.update(picture.pixels, small, now, *stages, near, will_look)
-        for track in seen:
-            if track.has_changed:
-                visits.doubt(track.id, now)
-        events = visits.update(
+        events = [
+            event for each in seen if each.has_changed for event in visits.doubt(each.id, now)
+        ]
+        events += visits.update(
             [each.id for each in tracker.tracks], [each.id for each in seen], now
         )
         ready = [each for each in seen if each.is_usable and visits.wants_look(each.id, now)]

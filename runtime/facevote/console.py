@@ -1,12 +1,13 @@
 """What commands share: results on standard output, everything else on standard error."""
 
 import json
-from collections.abc import Iterable
+import sys
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
 import click
-from tqdm import tqdm
 
 from facevote_models.errors import FacevoteError
 from facevote_models.names import printable
@@ -37,11 +38,21 @@ def emit(record: object) -> None:
 
 
 def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterable[Item]:
-    """A bar on a terminal; in a log, a line every ten seconds."""
-    if click.get_text_stream("stderr").isatty():
+    """A bar on a terminal; in a log, a line every five seconds."""
+    if sys.stderr.isatty():
+        from tqdm import tqdm
+
         return tqdm(items, what, total, unit="", leave=False, delay=0.3)
-    lines = "{desc}: {n_fmt}/{total_fmt}, {elapsed}\n"
-    return tqdm(items, what, total, delay=10, mininterval=10, bar_format=lines)
+    return _logged(items, what, total)
+
+
+def _logged(items: Iterable[Item], what: str, total: int | None) -> Iterator[Item]:
+    said = time.monotonic()
+    for done, item in enumerate(items, 1):
+        if time.monotonic() - said > 5:
+            said = time.monotonic()
+            tell(f"{what}: {done:,}" + (f" of {total:,}" if total and total >= done else ""))
+        yield item
 
 
 def check_output(output: StrPath | None, *inputs: StrPath) -> None:

@@ -1,12 +1,13 @@
 """onnxruntime sessions that send nothing home and rest when idle."""
 
 import os
+from typing import TypeAlias
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when onnxruntime is imported
 
 import onnxruntime
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 
 def open_session(model: str | bytes, threads: int = 1) -> Session:

@@ -72,4 +72,4 @@ def _unpack(shot: dict[str, Any]) -> Shot:
         )
         for face in shot["faces"]
     ]
-    return Shot(**shot | {"faces": faces})
+    return Shot(faces, shot["time"], shot["problem"])

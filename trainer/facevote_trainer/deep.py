@@ -1,7 +1,6 @@
 """The deep profile: YuNet eyes, and SFace's last layer split into 7 x 7 cells plus their sum."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from onnx import TensorProto
@@ -101,12 +100,10 @@ class Deep:
         )
         self.finder: Finder = YunetFinder(self.detector)
 
-    @cached_property
-    def prior(self) -> Prior:
-        """A cell starts with a weight in proportion to how much it adds to the embedding."""
+        # A cell starts with a weight in proportion to how much it adds to the embedding.
         lengths = statistics.aggregate("cell_lengths")
         cells = (1 - WHOLE_FACE_SHARE) * lengths / lengths.sum()
-        return Prior(np.append(cells, WHOLE_FACE_SHARE), pinned=1, spread=0.6)
+        self.prior = Prior(np.append(cells, WHOLE_FACE_SHARE), pinned=1, spread=0.6)
 
     def describe(self, aligned: Array) -> Array:
         return self.backbone.cells(aligned).astype(np.float16)

@@ -41,12 +41,13 @@ class Gallery:
     def build(
         cls, space: Space, weights: Array, vote: Vote, descriptors: Array, labels: Array
     ) -> Self:
-        templates, template_of, summaries = [], [], []
+        templates, template_of, summaries, count = [], [], [], 0
         # A few people at a time, since float codes take four times the room.
         starts = np.flatnonzero(np.diff(labels, prepend=-1))[32::32]
         for photos, owners in zip(np.split(descriptors, starts), np.split(labels, starts)):
             part = space.enrol(photos, owners)
-            template_of.append(part.template_of + (template_of[-1][-1] + 1 if templates else 0))
+            template_of.append(part.template_of + count)
+            count += part.templates.shape[1]
             templates.append(_quantise(part.templates))
             summaries.append(_quantise(part.summaries).swapaxes(0, 1).reshape(len(photos), -1))
         stored = (

@@ -59,7 +59,7 @@ def fisherfaces(data: Principal, labels: Array, ridge: Array) -> Array:
     kept = np.arange(data.scatter.shape[1]) < max(len(labels) - classes, classes - 1)
     means = _class_sums(data.coordinates * kept, labels)
     total = (data.scatter * kept)[:, None] * np.eye(len(kept))
-    return _best_ratio(means.mT @ means, total, classes - 1)
+    return best_ratio(means.mT @ means, total, classes - 1)
 
 
 def srda(data: Principal, labels: Array, ridge: Array) -> Array:
@@ -150,10 +150,10 @@ def _preserve_locality(
     spread = coordinates.mT @ (coordinates * degrees[..., None])
     used = np.abs(coordinates).max(1) > 0
     ridges = (ridge * used)[:, None] * np.eye(used.shape[1])
-    return _best_ratio(coordinates.mT @ pulled, spread + ridges, dimensions)
+    return best_ratio(coordinates.mT @ pulled, spread + ridges, dimensions)
 
 
-def _best_ratio(above: Array, below: Array, dimensions: int) -> Array:
+def best_ratio(above: Array, below: Array, dimensions: int) -> Array:
     """The unit vectors of largest a'(above)a / a'(below)a, where `below` is not singular."""
     values, vectors = np.linalg.eigh(below)
     real = values > NOISE * values[:, -1:] + 1e-20

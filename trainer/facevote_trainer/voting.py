@@ -1,11 +1,13 @@
 """The vote: how alike each region finds each person, and who wins."""
 
+from itertools import product
+
 import numpy as np
 
 from facevote.pictures import Array
 from facevote_trainer.recipe import Vote
 
-BLOCK = 2**18  # similarities at a time, so that they stay in the processor's cache
+BLOCK = 2**19  # similarities at a time, so that they stay in the processor's cache
 
 
 def regional_similarity(
@@ -22,16 +24,20 @@ def regional_similarity(
         templates = np.concatenate([templates, -lengths / 2], axis=-1)
         probes = np.concatenate([probes, np.ones_like(probes[..., :1])], axis=-1)
     regions, count, shifts, size = templates.shape
-    starts = np.flatnonzero(np.diff(owners, prepend=-1))
-    result = np.empty((regions, probes.shape[1], len(starts)), np.float32)
+    sizes = np.unique(owners, return_counts=True)[1]
+    result = np.empty((regions, len(sizes), probes.shape[1]), np.float32)
     step = max(64, BLOCK // (count * shifts))
-    for region in range(regions):
-        by_shift = templates[region].swapaxes(0, 1).astype(np.float32).reshape(-1, size)
-        for at in range(0, probes.shape[1], step):
-            products = by_shift @ probes[region, at : at + step].T
-            best = products.reshape(shifts, count, -1).max(0)
-            result[region, at : at + step] = np.maximum.reduceat(best, starts).T
-    return result.transpose(1, 2, 0)
+    together = max(1, step // max(1, probes.shape[1]))
+    for first, at in product(range(0, regions, together), range(0, probes.shape[1], step)):
+        some, part = slice(first, first + together), slice(at, at + step)
+        products = templates[some].reshape(-1, count * shifts, size) @ probes[some, part].mT
+        if (sizes == sizes[0]).all():  # one pass, and much quicker than reduceat
+            best = products.reshape(len(products), len(sizes), sizes[0] * shifts, -1).max(2)
+        else:
+            by_template = products.reshape(len(products), count, shifts, -1).max(2)
+            best = np.maximum.reduceat(by_template, sizes.cumsum() - sizes, axis=1)
+        result[some, :, part] = best
+    return result.T
 
 
 def ballots(similarity: Array, vote: Vote) -> Array:
