@@ -8,9 +8,9 @@ from facevote_device.settings import Group, Rule, Settings
 from facevote_models.names import name_key
 
 
-def clock_is_set(now: datetime, trained: str) -> bool:
+def clock_is_set(now: datetime, trained: datetime) -> bool:
     """A Pi has no clock battery. A time before the model was trained is plainly wrong."""
-    return now > datetime.fromisoformat(trained) - timedelta(days=1)
+    return trained - now < timedelta(days=1)
 
 
 def local_time(settings: Settings, now: datetime) -> datetime:

@@ -62,7 +62,7 @@ class Bridge:
         self._client = make_client(settings, f"facevote-{settings.door}")
         self._client.will_set(topic(settings, "availability"), "offline", retain=True)
 
-    def start(self, controller: Controller, trained: str) -> None:
+    def start(self, controller: Controller, trained: datetime) -> None:
         self._controller, self._trained = controller, trained
         self._client.on_connect = self._connected
         self._client.on_connect_fail = lambda *_: self._report(False, "cannot connect")

@@ -1,5 +1,6 @@
 """What a model's metadata holds. docs/model-file.md describes the format."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 import msgspec
@@ -42,7 +43,9 @@ class Trial(Struct, frozen=True):
 
 
 class Calibration(Struct, frozen=True):
-    fpir: Rate  # the risk that the user asked for: an aim, not a claim
+    fpir: Annotated[
+        float, Meta(ge=1e-9, le=1)
+    ]  # the risk that the user asked for: an aim, not a claim
     threshold: Annotated[float, Meta(gt=0, le=2)]
     margin: Annotated[float, Meta(ge=0, le=1)]  # the lead needed over the runner-up
     decided_by: str
@@ -53,7 +56,7 @@ class Calibration(Struct, frozen=True):
 
 class Metadata(Struct, frozen=True):
     profile: ProfileName
-    created: str
+    created: Annotated[datetime, Meta(tz=True)]
     method: str
     grid: Annotated[int, Meta(ge=1, le=64)]
     weighting: str
@@ -72,6 +75,13 @@ class Metadata(Struct, frozen=True):
             raise ValueError("people need distinct names")
         if len(self.weights) != self.grid**2 + (self.profile == "deep"):
             raise ValueError("the weights do not fit the grid")
+
+    @property
+    def outline(self) -> str:
+        """The graph's description: what it and the metadata must agree on."""
+        photos = sum(len(identity.photos) for identity in self.identities)
+        sizes = f"{len(self.identities)} identities, {photos} photos, {len(self.weights)} regions"
+        return f"{self.profile}, {self.alignment.side} pixels, {sizes}"
 
     @property
     def people(self) -> list[str]:

@@ -92,6 +92,9 @@ def _upright(image: Image.Image, reduction: int) -> Picture:
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith("I"):  # 16-bit grey, which Pillow's own conversion would clip
         image = Image.fromarray(cv2.convertScaleAbs(np.asarray(image, np.uint16), alpha=1 / 257))
+    if image.mode == "F":  # floats run from 0 to 1, or to 255
+        floats = np.asarray(image)
+        image = Image.fromarray(cv2.convertScaleAbs(floats, alpha=255 if floats.max() < 2 else 1))
     if image.has_transparency_data:  # what nobody can see must not be recognised
         see_through = image.convert("RGBA")
         image = Image.new("RGB", image.size, "white")

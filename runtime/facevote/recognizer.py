@@ -35,6 +35,8 @@ class Recognizer:
             raise ModelError("it changed while it was being read")
         self.path, self.checksum = path, checksum
         self.metadata: Metadata = parse_metadata(entries.get(METADATA_KEY, ""))
+        if self.metadata.outline != session.get_modelmeta().graph_description:
+            raise ModelError("its metadata does not fit its graph")
         self.finder: Finder = FINDERS[self.metadata.profile](self.metadata.detector)
         self._session, self._threads = session, threads
         self._names = [identity.name for identity in self.metadata.identities]

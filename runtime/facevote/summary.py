@@ -16,9 +16,10 @@ TRIED = {
 def summarise(recognizer: Recognizer) -> dict[str, Any]:
     metadata = recognizer.metadata
     photos = {each.name: len(each.photos) for each in metadata.identities if each.name}
-    settings = ("profile", "created", "method", "grid", "weighting", "eta", "vote")
+    settings = ("profile", "method", "grid", "weighting", "eta", "vote")
     return {
         "id": recognizer.id,
+        "created": metadata.created.isoformat(),
         **{key: getattr(metadata, key) for key in settings},
         "people": list(photos),
         "photos": photos,

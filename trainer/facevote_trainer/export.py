@@ -13,5 +13,6 @@ def export(gallery: Gallery, metadata: Metadata) -> bytes:
     graph, alignment = Graph(), metadata.alignment
     shape: Shape = [alignment.side, alignment.side, *([3] if alignment.colour else [])]
     model = graph.model(gallery.write(graph, graph.input("face", np.uint8, shape)))
+    model.graph.doc_string = metadata.outline
     model.metadata_props.add(key=METADATA_KEY, value=msgspec.json.encode(metadata))
     return seal(model.SerializeToString())

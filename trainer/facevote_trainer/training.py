@@ -130,7 +130,7 @@ def fit(collection: Collection, profile: Profile, fpir: float = DEFAULT_FPIR) ->
     ]
     metadata = Metadata(
         profile=profile.name,
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        created=datetime.now(UTC).replace(microsecond=0),
         method=profile.method,
         grid=recipe.grid,
         weighting=recipe.weighting,

@@ -1,0 +1,83 @@
+"""The installed runtime, from aarch64 wheels, on an emulated Cortex-A72. No word on speed."""
+
+import os
+import subprocess
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import pytest
+
+from doors import frames_of
+from facevote.videos import read_frames
+from facevote_trainer.demo import write_clip
+from support import parsed
+
+pytestmark = [pytest.mark.slow, pytest.mark.needs("qemu-aarch64-static")]
+
+# The door's loop, and identify on each picture, in one process: starting Python takes long there.
+SCRIPT = """
+import json, platform, sys
+from pathlib import Path
+from facevote import Recognizer
+from facevote_device.door import run_door
+model, clip, *pictures = sys.argv[1:]
+print(json.dumps([platform.machine(), 0]))
+recognizer = Recognizer.load(model)
+for picture in pictures:
+    face = recognizer.identify(picture)[0]
+    print(json.dumps([face.person, face.score]))
+records = []
+run_door(Path(model), None, clip, records.append)
+for each in records:
+    print(json.dumps([[each.event.kind, each.event.person, each.frame], each.event.score or 0]))
+"""
+
+
+@pytest.mark.parametrize("profile", ["classic", "deep"])
+def test_the_same_decisions_as_here(model, webcam_model, data, tmp_path, profile):
+    import sys
+
+    if "FACEVOTE_ARM_ROOT" not in os.environ:
+        pytest.skip("make an Arm root with .ci/arm-root, and name it in FACEVOTE_ARM_ROOT")
+    root, member = Path(os.environ["FACEVOTE_ARM_ROOT"]), "s12"
+    visit, stranger = list(frames_of((3, 12))), list(frames_of((1, 27)))
+    if profile == "deep":
+        clips = (
+            sorted(data.glob(f"webcam/{folder}/*"))[-1]
+            for folder in ("visits/p04", "strangers/p14")
+        )
+        visit, stranger = (
+            [frame.pixels for frame in islice(read_frames(clip), 3)] for clip in clips
+        )
+        model, member = webcam_model, "p04"
+    arguments = [
+        model,
+        write_clip(tmp_path / "clip.avi", visit),
+        tmp_path / "a.png",
+        tmp_path / "b.png",
+    ]
+    for path, frames in zip(arguments[2:], (visit, stranger)):
+        cv2.imwrite(str(path), frames[0])
+
+    def answers(*python, **variables):
+        done = subprocess.run(
+            [*python, "-c", SCRIPT, *arguments],
+            env=os.environ | variables,
+            capture_output=True,
+            text=True,
+            cwd=tmp_path,
+        )
+        assert done.returncode == 0, done.stderr
+        return list(zip(*parsed(done.stdout)))
+
+    qemu = "qemu-aarch64-static", "-cpu", "cortex-a72", "-L", root, root / "usr/bin/python3.11"
+    there = answers(
+        *qemu,
+        PYTHONHOME=str(root / "usr"),
+        PYTHONPATH=str(root / "site"),
+        OPENBLAS_CORETYPE="ARMV8",
+    )
+    here = answers(sys.executable)
+    assert there[0] == ("aarch64", *here[0][1:]) and there[1] == pytest.approx(here[1], abs=0.02)
+    assert there[0][1:3] == (member, None) and ["granted", member, 2] in there[0]

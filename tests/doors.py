@@ -1,0 +1,164 @@
+"""Running the real door loop in a test, and real servers for it to talk to."""
+
+import getpass
+import shutil
+import subprocess
+import threading
+import time
+from contextlib import contextmanager
+
+import numpy as np
+from paho.mqtt.client import Client, MQTTv5
+from paho.mqtt.enums import CallbackAPIVersion
+
+from facevote_device.cameras import LiveCamera
+from facevote_device.door import run_door
+from facevote_trainer.demo import scene
+from facevote_trainer.orl import read_orl
+from support import free_port, process, wait_until
+
+# The classic model has no spoof check, so these settings must say so to drive the lock.
+LOCK = """
+[recognition]
+require_spoof_check = false
+[lock]
+pin = 17
+unlocks_on = "{level}"
+seconds = {seconds}
+"""
+
+
+def lock_settings(level="high", seconds=0.4):
+    return LOCK.format(level=level, seconds=seconds)
+
+
+def history(pin):
+    return [bool(state.state) for state in pin.states]
+
+
+def frames_of(*script):
+    """Each step is a count of frames, and the ORL people in them from left to right."""
+    random = np.random.default_rng(0)
+    for count, *people in script:
+        places = (110,) if len(people) == 1 else (30, 190)
+        faces = [(read_orl(person, 6), left) for person, left in zip(people, places)]
+        yield from (scene(faces, random) for _ in range(count))
+
+
+class Doorstep:
+    """A live camera at 20 fps that shows whoever the test puts there."""
+
+    def __init__(self):
+        self.person, self.is_dead = None, False
+
+    def __call__(self):
+        random = np.random.default_rng(0)
+        while not self.is_dead:
+            time.sleep(0.05)
+            yield scene([(read_orl(self.person, 6), 110)] if self.person else [], random)
+
+
+class RunningDoor:
+    def __init__(self):
+        self.records, self.doorstep, self.error = [], Doorstep(), None
+
+    def events(self, *kinds):
+        return [each.event for each in list(self.records) if each.event.kind in kinds]
+
+    def wait_for(self, kind, reason="", count=1):
+        def found():
+            assert self.error is None
+            matches = [event for event in self.events(kind) if reason in event.reason]
+            return matches[count - 1 :]
+
+        return wait_until(found)[0]
+
+
+@contextmanager
+def running_door(model, config, source=None):
+    door, stop = RunningDoor(), threading.Event()
+
+    def run():
+        try:
+            camera = LiveCamera(door.doorstep) if source is None else source or None
+            run_door(model, config, camera, door.records.append, should_stop=stop.is_set)
+        except Exception as error:
+            door.error = error
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    try:
+        door.wait_for("started")
+        yield door
+    finally:
+        stop.set()
+        thread.join(20)
+    assert not thread.is_alive()
+
+
+@contextmanager
+def broker(folder, port, extra="allow_anonymous true"):
+    config = folder / "mosquitto.conf"
+    config.write_text(f"user {getpass.getuser()}\nlistener {port} 127.0.0.1\n{extra}\n")
+    with process("mosquitto", "-c", config, port=port) as server:
+        yield server
+
+
+@contextmanager
+def subscriber(port):
+    """A client whose `heard` lists every (topic, payload) on the broker."""
+    client, ready = Client(CallbackAPIVersion.VERSION2, protocol=MQTTv5), threading.Event()
+    client.heard = []
+    client.on_message = lambda _, __, note: client.heard.append((note.topic, note.payload.decode()))
+    client.on_subscribe = lambda *_: ready.set()
+    client.connect("127.0.0.1", port)
+    client.subscribe("#")
+    client.loop_start()
+    assert ready.wait(10)
+    try:
+        yield client
+    finally:
+        client.disconnect()
+        client.loop_stop()
+
+
+@contextmanager
+def rtsp_camera(folder, port, clip):
+    """mediamtx with a password, and ffmpeg feeding it a clip over and over."""
+    (config := folder / "mediamtx.yml").write_text(
+        f"rtspAddress: 127.0.0.1:{port}\nrtspTransports: [tcp]\n"
+        "rtmp: false\nhls: false\nwebrtc: false\nsrt: false\n"
+        "authInternalUsers:\n- {user: door, pass: hunter2, permissions: [{action: read}, {action: publish}]}\n"
+        "paths: {door: {}}\n"
+    )
+    feed = ["ffmpeg", "-re", "-stream_loop", "-1", "-i", clip, "-c:v", "libx264", "-g", "10"]
+    feed += ["-preset", "ultrafast", "-tune", "zerolatency", "-crf", "18", "-pix_fmt", "yuv420p"]
+    feed += ["-f", "rtsp", "-rtsp_transport", "tcp", rtsp_url(port)]
+    with process("mediamtx", config, port=port, cwd=folder) as server, process(*feed):
+        yield server
+
+
+def rtsp_url(port):
+    return f"rtsp://door:hunter2@127.0.0.1:{port}/door"
+
+
+@contextmanager
+def sshd(folder, path=""):
+    """Yields an ssh command. For it, `door` is this server and `dead` a closed loopback port."""
+    for key in ("host", "user"):
+        subprocess.run(
+            ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True
+        )
+    port = free_port()
+    (folder / "sshd_config").write_text(
+        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\nStrictModes no\n"
+        f"AuthorizedKeysFile {folder}/user.pub\nPasswordAuthentication no\nUsePAM yes\n"
+        f"SetEnv PATH={path}:/usr/bin:/bin\n"
+    )
+    (folder / "known").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
+    (folder / "ssh_config").write_text(
+        f"Host door\nPort {port}\nHost dead\nPort {free_port()}\nHost *\nHostName 127.0.0.1\n"
+        f"IdentityFile {folder}/user\nUserKnownHostsFile {folder}/known\nBatchMode yes\n"
+    )
+    with process(shutil.which("sshd"), "-D", "-f", folder / "sshd_config", port=port):
+        yield f"ssh -F {folder}/ssh_config"

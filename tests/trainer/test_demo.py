@@ -1,0 +1,58 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.data import ROOT
+from facevote_trainer.orl import read_orl
+from support import run
+
+
+def test_the_demo_measures_draws_and_replays(tmp_path):
+    text = run("demo", "-o", tmp_path).stdout
+    events = [line.partition("[replay] ")[2].partition(":")[0] for line in text.splitlines()]
+    assert [each for each in events if each.startswith(("granted", "denied"))] == [
+        "granted s12",
+        "denied",
+        "granted s05",
+    ]
+    assert float(text.partition("nearest): ")[2].partition("%")[0]) >= 95
+    assert (tmp_path / "explained.png").stat().st_size > 10_000
+
+
+def test_the_wheels_damaged_line_ends_are_mended(data):
+    import cv2
+
+    gaps = [
+        abs(
+            read_orl(person, photo)
+            - cv2.imread(str(data / f"study/orl/s{person}/{photo}.pgm"), 0).astype(int)
+        ).mean()
+        for person in range(1, 41)
+        for photo in range(1, 11)
+    ]
+    assert sum(gap == 0 for gap in gaps) >= 385
+
+
+@pytest.mark.slow
+@pytest.mark.needs("git")
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_demo_runs_outside_the_checkout(tmp_path, origin):
+    def call(*command):
+        environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    call(sys.executable, "-m", "venv", "venv")
+    pip, source = tmp_path / "venv/bin/pip", f"facevote[all] @ git+{ROOT.as_uri()}"
+    if origin == "wheel":
+        call(pip, "wheel", "--no-deps", ROOT)
+        source = f"{next(tmp_path.glob('*.whl'))}[all]"
+    call(pip, "install", "--no-compile", source)
+    assert "granted s12" in call(tmp_path / "venv/bin/facevote", "demo")
+    shutil.rmtree(tmp_path / "venv")
