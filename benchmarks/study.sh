@@ -9,9 +9,9 @@ both() { name=$1; shift; run "$name" "$yale" "$orl" --train 2 --train 5 "$@"; }
 
 both compare --experiment compare
 both paper --paper
-run pie "$pie" --experiment compare --splits 2
-both eta --experiment eta --splits 10
-both maps --experiment maps --splits 10
+run pie "$pie" --experiment compare --splits 1
+both eta --experiment eta --splits 5
+both maps --experiment maps --splits 5
 run stability "$yale" "$orl" --experiment stability --splits 5
 run locality "$data/study/orl" "$data/study/umist" --together --size 50 --experiment locality
 run leave-one-out "$yale" --experiment leave-one-out
@@ -19,4 +19,4 @@ run pictures "$yale" --experiment pictures
 run rejection "$orl" --experiment rejection
 run finder "$orl" --experiment finder --photos "$data/imm"
 both grids --experiment grids --splits 2
-both weightings --experiment weightings --method slpp --splits 4
+both weightings --experiment weightings --method slpp --splits 3

@@ -128,7 +128,8 @@ def rtsp_camera(folder, port, clip):
     (config := folder / "mediamtx.yml").write_text(
         f"rtspAddress: 127.0.0.1:{port}\nrtspTransports: [tcp]\n"
         "rtmp: false\nhls: false\nwebrtc: false\nsrt: false\n"
-        "authInternalUsers:\n- {user: door, pass: hunter2, permissions: [{action: read}, {action: publish}]}\n"
+        "authInternalUsers:\n- {user: door, pass: hunter2,"
+        " permissions: [{action: read}, {action: publish}]}\n"
         "paths: {door: {}}\n"
     )
     feed = ["ffmpeg", "-re", "-stream_loop", "-1", "-i", clip, "-c:v", "libx264", "-g", "10"]

@@ -19,6 +19,7 @@ from facevote_models.names import name_key, suggestion
 
 INSTALLED = Path("/etc/facevote/door.toml")
 MAX_SETTINGS_BYTES = 2**22
+COMMENT = re.compile(r"""(".*?"|'.*?')|#.*""")  # a string is matched only to be kept
 
 
 class SettingsError(FacevoteError):
@@ -143,7 +144,7 @@ def _check_names(settings: Settings, people: Collection[str]) -> None:
 
 
 def _line(text: str, words: tuple[str, ...]) -> str:
-    lines, at = [line if line.lstrip()[:1] != "#" else "" for line in text.split("\n")], None
+    lines, at = COMMENT.sub(r"\1", text).split("\n"), None
     for word in words:
         pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
         at = next((n for n in range(at or 0, len(lines)) if pattern.search(lines[n])), at)

@@ -15,7 +15,8 @@ SCAN_EVERY = 0.5  # seconds between searches of the whole frame, while faces are
 HEARTBEAT = 2.0  # and in a still scene
 MOVED_LEVELS, MOVED_SHARE = 18, 0.004  # motion: this share of the thumbnail changed by this much
 STILL_NEAR = 0.8  # of the size at which a face became near
-SAME_FACE_ABOVE = 0.7  # correlation of one track's face between frames
+# A face's change between frames is 1 - correlation. This much more than usual may be another face.
+SUDDEN, LEAST_CHANGE, MOST_CHANGE = 5, 0.06, 0.3
 FRESH_ABOVE = 0.3  # mean change in grey levels; less is one picture, encoded twice
 MAX_TRACKS = 6
 
@@ -26,6 +27,7 @@ class Track:
     face: Detection
     seen: float
     appearance: Array | None = None
+    usual_change: float = MOST_CHANGE / SUDDEN
     is_usable: bool = False  # near, sharp, facing the camera, and a new picture
     has_changed: bool = False  # it may be on another face than before
 
@@ -91,9 +93,12 @@ class Tracker:
     def _assess(self, track: Track, pixels: Array, alignment: Alignment, near: float) -> None:
         aligned, before = align(pixels, track.face, alignment), track.appearance
         track.appearance = appearance(aligned)
-        track.has_changed = (
-            before is not None and float(before @ track.appearance) < SAME_FACE_ABOVE
-        )
+        if before is not None:
+            change = 1 - float(before @ track.appearance)
+            track.has_changed = change > np.clip(
+                SUDDEN * track.usual_change, LEAST_CHANGE, MOST_CHANGE
+            )
+            track.usual_change += 0.4 * (change - track.usual_change)
         track.is_usable = (
             track.face.size >= near
             and is_facing(track.face, pixels)

@@ -90,7 +90,9 @@ def test_the_pi_camera_keeps_red_red(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     with closing(cameras.open_source(Camera("picamera", rotate=90))) as camera:
         pixels = first_frame(camera).pixels
-    assert pixels.shape == (640, 480, 3) and pixels[0, 0] == pytest.approx((0, 0, 255), abs=3)
+    assert pixels.shape == (640, 480, 3) and pixels[0, 0].tolist() == pytest.approx(
+        (0, 0, 255), abs=3
+    )
     assert (tmp_path / "args").read_text().startswith("-t 0 -n --flush --codec yuv420 --width 640")
     with pytest.raises(FacevoteError, match="multiple of 128"):
         cameras.open_source(Camera("picamera", width=800))

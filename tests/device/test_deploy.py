@@ -99,7 +99,8 @@ def test_the_whole_path_as_a_new_user(webcam_model, data, tmp_path):
     ]
 
     text = config.read_text().replace('source = "picamera"', f'source = "{rtsp_url(camera)}"')
-    text += f'[lock]\npin = 17\nunlocks_on = "high"\nseconds = 1\n[mqtt]\nhost = "127.0.0.1"\nport = {mqtt}\ntls = false\ndoor = "front"\n'
+    text += '[lock]\npin = 17\nunlocks_on = "high"\nseconds = 1\n'
+    text += f'[mqtt]\nhost = "127.0.0.1"\nport = {mqtt}\ntls = false\ndoor = "front"\n'
     config.write_text(text)
     with sshd(tmp_path, root / "usr/local/bin") as ssh:
         run(
@@ -117,7 +118,8 @@ def test_the_whole_path_as_a_new_user(webcam_model, data, tmp_path):
     )
     (tmp_path / "sitecustomize.py").write_text(
         "from gpiozero.pins.mock import MockPin\nchange = MockPin._change_state\n"
-        f"MockPin._change_state = lambda pin, level: change(pin, level) and print(int(level), file=open('{tmp_path}/relay', 'a'))\n"
+        f"relay = open('{tmp_path}/relay', 'a', buffering=1)\n"
+        "MockPin._change_state = lambda pin, on: change(pin, on) and print(int(on), file=relay)\n"
     )
     clip = sorted(data.glob("webcam/visits/p04/*"))[1]
     with broker(tmp_path, mqtt), subscriber(mqtt) as client, rtsp_camera(tmp_path, camera, clip):

@@ -190,7 +190,18 @@ def levels(text):
     return [json.loads(line)["pin"] for line in text.splitlines()]
 
 
-SLOWLY = "import time, facevote_device.clock as c; c.ReplayClock.show = (lambda show: lambda *a: (show(*a), time.sleep(0.1)))(c.ReplayClock.show)\n"
+SLOWLY = """
+import time
+from facevote_device.clock import ReplayClock
+show = ReplayClock.show
+ReplayClock.show = lambda *arguments: (show(*arguments), time.sleep(0.1))
+"""
+FILLING_UP = """
+import resource
+from facevote_device.door import Door
+announce = Door._announce
+Door._announce = lambda *all: (resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1)), announce(*all))
+"""
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
@@ -207,11 +218,7 @@ def test_signals_shut_the_lock_and_lose_nothing(model, config, tmp_path, how):
 
 def test_a_full_disk_is_reported_and_opens_nothing(model, config, tmp_path):
     clip = write_clip(tmp_path / "clip.avi", frames_of((10, 12)))
-    full = (
-        "import resource, facevote_device.door as d\nannounce = d.Door._announce\n"
-        "d.Door._announce = lambda *a: (resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1)), announce(*a))\n"
-    )
-    with door_process(model, config, clip, full) as child:
+    with door_process(model, config, clip, FILLING_UP) as child:
         output, errors = child.communicate(timeout=30)
     events = [json.loads(line) for line in output.splitlines()]
     assert [each["event"] for each in events] == ["fault", "started", "denied", "stopped"]

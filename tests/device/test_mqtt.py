@@ -158,10 +158,12 @@ def test_a_dead_or_stalled_broker_does_not_hold_up_the_door(model, settings, pin
 
 @pytest.mark.needs("openssl", "mosquitto_passwd")
 def test_tls_and_credentials(model, settings, pins, tmp_path, port):
-    certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=broker -addext subjectAltName=IP:127.0.0.1"
+    certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem"
+    certify += " -subj /CN=broker -addext subjectAltName=IP:127.0.0.1"
     for line in (certify, "mosquitto_passwd -b -c passwords door hunter2"):
         subprocess.run(line.split(), cwd=tmp_path, check=True, capture_output=True)
-    secured = f"certfile {tmp_path}/ca.pem\nkeyfile {tmp_path}/key.pem\npassword_file {tmp_path}/passwords"
+    secured = f"certfile {tmp_path}/ca.pem\nkeyfile {tmp_path}/key.pem\n"
+    secured += f"password_file {tmp_path}/passwords"
     login = 'username = "door"\npassword = "hunter2"\n'
     with broker(tmp_path, port, secured), running_door(model, settings(extra=login)) as door:
         door.wait_for("fault", "cannot connect")  # nobody vouches for the certificate

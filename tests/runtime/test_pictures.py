@@ -155,7 +155,8 @@ def test_limits_are_enforced_under_a_cap_on_memory(model, tmp_path):
     with (tmp_path / "c.jpg").open("wb") as file:
         file.truncate(MAX_PICTURE_BYTES + 1)
     cv2.imwrite(str(tmp_path / "d.png"), np.tile(np.pad(read_orl(12, 6), 4), (15, 18)))
-    capped = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29)); import facevote.__main__"
+    capped = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))"
+    capped += "; import facevote.__main__"
     done = subprocess.run(
         [sys.executable, "-c", capped, "identify", model, tmp_path, "--jobs", "2"],
         capture_output=True,

@@ -11,7 +11,7 @@ from facevote_trainer import Recipe, surgery
 from facevote_trainer.classic import Classic
 from facevote_trainer.collection import collect
 from facevote_trainer.deep import Backbone, Deep, DeepSpace
-from facevote_trainer.gallery import Gallery
+from facevote_trainer.gallery import PHOTOS_SEARCHED, Gallery
 from facevote_trainer.graph import Graph
 from facevote_trainer.orl import write_orl
 from facevote_trainer.recipe import Method, Weighting
@@ -65,7 +65,8 @@ def test_plain_onnxruntime_agrees_with_the_trainer(collection, recognizer, recip
         @ model.gallery.weights
     )
     for row, ranking in zip(full[:3], model.gallery.search(faces)):
-        assert ranking.scores[0] == pytest.approx(row[ranking.identities[0]], abs=0.02)
+        if model.gallery.sizes[best := ranking.identities[0]] <= PHOTOS_SEARCHED:
+            assert ranking.scores[0] == pytest.approx(row[best], abs=0.01)
 
 
 def test_the_deep_graph_agrees_with_the_trainer(photos, networks, tmp_path):

@@ -86,7 +86,7 @@ class Deep:
     name: ProfileName = "deep"
     method = "sface"
     alignment = ALIGNMENT
-    likeness = Likeness(foreign=0.15, plausible=0.3, same=0.62, lead=0.1)
+    likeness = Likeness(foreign=0.15, plausible=0.3, same=0.55, lead=0.1)
     max_photos = 200_000
 
     def __init__(self, recipe: Recipe, folder: StrPath | None = None) -> None:

@@ -148,4 +148,4 @@ class Gallery:
 
 
 def _quantise(codes: Array) -> Array:
-    return np.rint(codes * LEVELS).astype(np.int8)
+    return np.rint(codes * LEVELS).astype(np.int8, order="C")

@@ -10,6 +10,8 @@ from facevote_trainer.recipe import Recipe
 from facevote_trainer.regions import cut, shifted, unit
 from facevote_trainer.subspaces import fit_subspaces
 
+AT_ONCE = 8  # faces whose shifts are encoded together, within the cache
+
 
 @dataclass(frozen=True)
 class PixelSpace:
@@ -25,15 +27,17 @@ class PixelSpace:
     def encode(self, faces: Array) -> Array:
         """regions x faces x code"""
         regions = cut(faces, self.recipe.grid, self.recipe.normalisation)
-        codes = (regions - self.mean) @ self.projection
+        regions -= self.mean
+        codes = (self.projection.mT @ regions.mT).mT
         return unit(codes) if self.recipe.unit_codes else codes
 
     def encode_shifts(self, faces: Array) -> Array:
         """regions x faces x shifts x code"""
         regions, _, size = self.projection.shape
         shifts = (2 * self.recipe.shift + 1) ** 2
-        codes = np.empty((regions, len(faces), shifts, size), np.float32)
-        for at in range(0, len(faces), 16):
-            moved = shifted(faces[at : at + 16], self.recipe.shift).reshape(-1, *faces.shape[1:])
-            codes[:, at : at + 16] = self.encode(moved).reshape(regions, -1, shifts, size)
-        return codes
+        codes = np.empty((regions, size, len(faces) * shifts), np.float32).mT
+        for at in range(0, len(faces), AT_ONCE):
+            moved = shifted(faces[at : at + AT_ONCE], self.recipe.shift)
+            part = self.encode(moved.reshape(-1, *faces.shape[1:]))
+            codes[:, at * shifts : (at + AT_ONCE) * shifts] = part
+        return codes.reshape(regions, len(faces), shifts, size)

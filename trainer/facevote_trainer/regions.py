@@ -3,6 +3,7 @@
 from functools import cache
 from itertools import pairwise, product
 
+import cv2
 import numpy as np
 
 from facevote.pictures import Array
@@ -30,19 +31,25 @@ def layout(height: int, width: int, grid: int) -> tuple[Array, Array]:
 
 
 def cut(faces: Array, grid: int, normalisation: Normalisation) -> Array:
-    """faces x height x width -> regions x faces x pixels."""
+    """faces x height x width -> regions x faces x pixels.
+
+    In memory the faces come last: a region has too few pixels for NumPy's inner loop.
+    """
     indices, mask = layout(*faces.shape[1:], grid)
-    picked = faces.reshape(len(faces), -1).take(indices, axis=1).swapaxes(0, 1)
-    regions = np.multiply(picked, mask[:, None], dtype=np.float32, order="C")
+    regions = cv2.transpose(faces.reshape(len(faces), -1)).take(indices, 0).astype(np.float32)
+    padding = mask == 0
+    regions[padding] = 0
     if normalisation == "none":
-        return regions / 255
-    totals = np.einsum("rnd->rn", regions)[..., None]
-    if normalisation == "sum":
-        return regions / (totals + TINY)
-    if normalisation == "centred":
+        regions /= 255
+    elif normalisation == "sum":
+        regions /= regions.sum(1, keepdims=True) + TINY
+    elif normalisation == "centred":
         # Scaled up, not averaged: whole numbers stay exact, so a flat region is exactly zero.
-        regions = regions * mask.sum(1)[:, None, None] - totals * mask[:, None]
-    return unit(regions)
+        totals = regions.sum(1, keepdims=True)
+        regions *= mask.sum(1)[:, None, None]
+        regions -= totals
+        regions[padding] = 0
+    return regions.mT if normalisation in ("none", "sum") else unit(regions.mT)
 
 
 def shifted(faces: Array, reach: int) -> Array:

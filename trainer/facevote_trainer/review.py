@@ -64,21 +64,28 @@ def _own_there(photo: Photo, rivals: list[Photo], profile: Profile) -> bool:
 
 
 def confusable(
-    names: list[str], labels: Array, rankings: list[Ranking], calibration: Calibration, same: float
+    people: People,
+    labels: Array,
+    rankings: list[Ranking],
+    calibration: Calibration,
+    profile: Profile,
 ) -> list[Finding]:
     """Pairs where a photo of one would pass as the other, were its owner not enrolled."""
-    scores: dict[tuple[int, int], list[float]] = defaultdict(list)
+    names, closest = list(people), defaultdict[tuple[int, int], float](float)
     for label, ranking in zip(labels.tolist(), rankings):
         for other, score in zip(ranking.identities.tolist(), ranking.scores.tolist()):
-            if label != other < len(names) and score >= calibration.threshold - calibration.margin:
-                scores[min(label, other), max(label, other)].append(score)
-    sizes, findings = np.bincount(labels), []
-    for (a, b), found in sorted(scores.items(), key=lambda pair: -max(pair[1])):
-        pair = f"{names[a]} and {names[b]}"
-        if sum(score >= same for score in found) >= (sizes[a] + sizes[b]) / 2:
+            if label != other and score >= calibration.threshold - calibration.margin:
+                pair = min(label, other), max(label, other)
+                closest[pair] = max(closest[pair], score)
+    findings = []
+    for (a, b), score in sorted(closest.items(), key=lambda item: -item[1]):
+        both = f"{names[a]} and {names[b]}"
+        # In the neutral space, since a learned one has been fitted to tell these two apart.
+        scores = likeness(spread_out(people[names[a]]), spread_out(people[names[b]]), profile)
+        if np.median(np.append(scores.max(0), scores.max(1))) >= profile.likeness.same:
             advice = "Merge the folders: a face that fits both is refused."
-            findings.append(Finding("same person", f"{pair} seem to be one person. {advice}"))
+            findings.append(Finding("same person", f"{both} seem to be one person. {advice}"))
         else:
-            advice = f"(score {max(found):.2f}). More photos of each will help."
-            findings.append(Finding("look-alike", f"{pair} look alike {advice}"))
+            advice = f"(score {score:.2f}). More photos of each will help."
+            findings.append(Finding("look-alike", f"{both} look alike {advice}"))
     return findings

@@ -32,7 +32,7 @@ class Principal:
 
 def principal(samples: Array) -> Principal:
     mean = samples.mean(1, keepdims=True, dtype=np.float64)
-    centred = samples - mean
+    centred = np.subtract(samples, mean, order="C")
     count, pixels = samples.shape[1:]
     values, vectors = np.linalg.eigh(
         centred.mT @ centred if pixels <= count else centred @ centred.mT

@@ -122,7 +122,7 @@ def fit(collection: Collection, profile: Profile, fpir: float = DEFAULT_FPIR) ->
     if close:
         gallery = Gallery.build(space, weights, recipe.vote, *stack([*people.values(), *close]))
     names, same = list(people), max(threshold, profile.likeness.same)
-    findings = collection.findings + confusable(names, labels, rankings, calibration, same)
+    findings = collection.findings + confusable(people, labels, rankings, calibration, profile)
     findings += [
         _passing_stranger(photo, names[ranking.identities[0]], ranking.scores[0] >= same)
         for photo, ranking in zip(outsiders, tried)

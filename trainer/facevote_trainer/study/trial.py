@@ -1,7 +1,6 @@
 """Weighted regional voting on one split."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -29,7 +28,6 @@ class Voter:
         codes = self._space.encode(probes)
         return regional_similarity(codes, self._templates, self.labels, self.recipe.unit_codes)
 
-    @cached_property
     def held_out(self) -> tuple[Array, Array]:
         """The folds' similarities, and the right answers."""
         similarity = [np.empty((0, self.labels.max() + 1, self.recipe.grid**2), np.float32)]
@@ -45,7 +43,7 @@ class Voter:
         if weighting == "equal":
             return self.prior.weights
         recipe = replace(self.recipe, weighting=weighting)
-        return choose_weights(*(evidence or self.held_out), recipe, self.prior)[0]
+        return choose_weights(*(evidence or self.held_out()), recipe, self.prior)[0]
 
     def accuracies(self, probes: Array, truth: Array, options: list[Array]) -> list[float]:
         """The accuracy under each set of weights."""

@@ -36,7 +36,11 @@ def grids(study: Study) -> Iterator[Row]:
 def _under_each_weighting(recipe: Recipe, split: Split) -> Array:
     voter = split.fit(recipe)
     test = voter.similarity(split.probes), split.truth
-    options = [voter.weights(each, evidence) for evidence in (None, test) for each in WEIGHTINGS]
+    options = [
+        voter.weights(each, evidence)
+        for evidence in (voter.held_out(), test)
+        for each in WEIGHTINGS
+    ]
     return split.truth == (ballots(test[0], recipe.vote) @ np.array(options).T).argmax(1).T
 
 
@@ -57,7 +61,8 @@ def eta(study: Study) -> Iterator[Row]:
 
     def run(split: Split) -> list[float]:
         voter = split.fit(study.recipe)
-        wrong, trials = mistakes(*voter.held_out), max(1, len(voter.held_out[1]))
+        similarity, truth = voter.held_out()
+        wrong, trials = mistakes(similarity, truth), max(1, len(truth))
         options = [weigh(wrong, trials, kind, eta, voter.prior) for kind, eta in settings]
         return voter.accuracies(split.probes, split.truth, options)
 
@@ -71,7 +76,8 @@ def maps(study: Study) -> Iterator[Row]:
 
     def run(split: Split) -> list[Array]:
         voter = split.fit(study.recipe)
-        return [voter.weights(each) for each in WEIGHTINGS[1:]]
+        evidence = voter.held_out()
+        return [voter.weights(each, evidence) for each in WEIGHTINGS[1:]]
 
     for weighting, weights in zip(WEIGHTINGS[1:], study.over_splits(run, "weights").mean(0)):
         cells = weights.reshape(study.recipe.grid, -1)
