@@ -55,6 +55,7 @@ class Stock(Peer):
     """OpenCV's YuNet and SFace, with our detector size and our detection threshold."""
 
     threshold = 0.363
+    side = 320
 
     def __init__(self):
         detector = str(NETWORKS / "face_detection_yunet_2023mar.onnx")
@@ -63,7 +64,7 @@ class Stock(Peer):
         self.recogniser = cv2.FaceRecognizerSF.create(network, "")
 
     def describe(self, image):
-        small, zoom = fit_within(image, 320)
+        small, zoom = fit_within(image, self.side)
         self.detector.setInputSize(small.shape[1::-1])
         if (rows := self.detector.detect(small)[1]) is None:
             return None

@@ -1,0 +1,167 @@
+"""The door loop on the webcam clips, and a long replay with faults."""
+
+import os
+import sqlite3
+import time
+from collections import Counter
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from statistics import median
+
+import cv2
+import numpy as np
+from gpiozero import Device
+from gpiozero.pins.mock import MockFactory
+
+from benchmarks import peers
+from benchmarks.accuracy import SCRATCH, stock_on_webcam, trained
+from benchmarks.data import DATA
+from facevote.videos import Frame, read_frames
+from facevote_device.door import Door
+from facevote_device.reloading import load_model
+from facevote_device.settings_file import parse_settings
+from facevote_device.watch import Setup
+
+LOG = Path(SCRATCH.name, "door.sqlite")
+SOAK_FRAMES, SOAK_UNLOCK = 100_000, 0.5
+DOOR_SIDE = 148  # at which the door searches a 640 x 480 frame for near faces
+
+
+class Frames:
+    is_replay = True
+
+    def __init__(self, frames):
+        self.frames = frames
+
+    def __iter__(self):
+        return iter(self.frames)
+
+    def reconnect(self):
+        pass
+
+    close = reconnect
+
+
+def setup(extra=""):
+    recognizer = load_model(trained(DATA / "webcam/enrol").path)
+    return Setup(recognizer, parse_settings(f"{extra}\n[log]\npath = '{LOG}'"))
+
+
+def play(loaded, frames, listener):
+    """CPU seconds in all, and the seconds that each frame took."""
+    with closing(Door(Frames(frames), listener, None)) as door:
+        door.open(loaded)
+        cpu, marks = time.process_time(), [time.perf_counter()]
+        while door.step():
+            marks.append(time.perf_counter())
+        return time.process_time() - cpu, np.diff(marks)
+
+
+def stock_play(stock, clip):
+    cpu, marks = time.process_time(), [time.perf_counter()]
+    for frame in read_frames(clip):
+        stock.name(frame.pixels)
+        marks.append(time.perf_counter())
+    return time.process_time() - cpu, np.diff(marks)
+
+
+def clips():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    cv2.setNumThreads(1)
+    loaded, stock = setup(), stock_on_webcam()
+    stock.side = DOOR_SIDE
+    print("\nThe door on one core, decoding included; stock has the same detector size")
+    for folder in ("visits", "photo-attack", "strangers"):
+        cpu, count, grants, latency = np.zeros(2), 0, [], []
+        for clip in (paths := peers.pictures(DATA / "webcam" / folder)):
+            records = []
+            ours, theirs = play(loaded, read_frames(clip), records.append), stock_play(stock, clip)
+            cpu, count = cpu + (ours[0], theirs[0]), count + len(ours[1])
+            granted = [each for each in records if each.event.kind == "granted"]
+            grants.append(
+                [each.event.person for each in granted] == [clip.parent.name] or 2 * bool(granted)
+            )
+            latency += [
+                (g.frame + 1, *(t[1][: g.frame + 1].sum() for t in (ours, theirs)))
+                for g in granted[:1]
+            ]
+        print(
+            f"  {folder:13}{len(paths)} clips: {grants.count(1)} granted once, {grants.count(2)} otherwise; "
+            f"CPU a frame {1000 * cpu[0] / count:.2f} ms, stock {1000 * cpu[1] / count:.1f} ms, {cpu[1] / cpu[0]:.1f}x"
+        )
+        if latency:
+            frames, ours, theirs = map(median, zip(*latency))
+            print(
+                f"    to the grant: {frames} frames, {1000 * ours:.0f} ms; stock on those {1000 * theirs:.0f} ms"
+            )
+    for title, scene in empty_scenes().items():
+        cpu, _ = play(loaded, (Frame(scene[n % len(scene)], n / 15) for n in range(1500)), None)
+        print(f"  {title}, without decoding: {cpu / 100:.2%} of a core at 15 fps")
+    os.sched_setaffinity(0, cores)
+
+
+def empty_scenes():
+    frames = [
+        cv2.resize(f.pixels, (640, 480))
+        for f in islice(read_frames(DATA / "video/one-by-one-person-detection.mp4"), 300)
+    ]
+    random = np.random.default_rng(0)
+    still = [
+        cv2.add(frames[0], random.integers(6, size=frames[0].shape, dtype=np.uint8))
+        for _ in range(30)
+    ]
+    return {"an empty room": still, "people passing far off": frames}
+
+
+def resident_mb():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def faulty_frames(relay, faults, memory):
+    """Visits, attacks and empty stretches, with a fault after every few."""
+    random, empty = np.random.default_rng(0), empty_scenes()["an empty room"]
+    clips = [
+        [f.pixels for f in read_frames(clip)]
+        for clip in sorted(DATA.glob("webcam/[vsp]*/*/*"))[::3]
+    ]
+    now, number = 0.0, 0
+    while True:
+        clip, fault = (
+            clips[random.integers(len(clips))],
+            random.choice(["frozen", "black", "noise", "resized", "dropped", "hang", "log"]),
+        )
+        scene = {
+            "frozen": [clip[0]] * 40,
+            "black": [clip[0] * 0] * 40,
+            "noise": list(random.integers(256, size=(5, 480, 640, 3), dtype=np.uint8)),
+            "resized": [frame[::2, ::2].copy() for frame in clip],
+        }.get(fault, clip)
+        faults[str(fault)] += fault != "hang"
+        now += 20 * (fault == "dropped")
+        with closing(sqlite3.connect(LOG, timeout=30)) as rival:
+            for pixels in scene + empty * 12:
+                if fault == "hang" and relay.state and faults["hang"] < 8:
+                    faults["hang"], fault = faults["hang"] + 1, None
+                    time.sleep(3 * SOAK_UNLOCK)
+                if fault == "log" and faults["log"] <= 3 and not rival.in_transaction:
+                    rival.execute("BEGIN IMMEDIATE")  # the door's writes now fail
+                now, number = now + 0.1, number + 1
+                if number % 10_000 == 0:
+                    memory.append(round(resident_mb()))
+                yield Frame(pixels, now)
+
+
+def soak():
+    Device.pin_factory = MockFactory()
+    relay, faults, events, memory = Device.pin_factory.pin(17), Counter(), Counter(), []
+    loaded = setup(f"[lock]\npin = 17\nunlocks_on = 'high'\nseconds = {SOAK_UNLOCK}")
+    frames = islice(faulty_frames(relay, faults, memory), SOAK_FRAMES)
+    play(loaded, frames, lambda record: events.update([record.event.kind]))
+    pulses = [state.timestamp for state in relay.states[1:] if not state.state]
+    print(f"\nReplay of {SOAK_FRAMES:,} frames\n  faults: {dict(faults)}\n  events: {dict(events)}")
+    print(f"  memory every 10,000 frames, MB, test clips included: {memory}")
+    print(
+        f"  {len(pulses)} pulses, the longest {max(pulses):.3f} s of {SOAK_UNLOCK} s; left open: {bool(relay.state)}"
+    )

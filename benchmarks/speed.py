@@ -1,0 +1,199 @@
+"""Time, memory and accuracy, beside the peers.
+
+python -m benchmarks.speed [single classic train batch start crowd archive door soak]
+"""
+
+import shutil
+import subprocess
+import sys
+import time
+from functools import partial
+
+import numpy as np
+
+from benchmarks import crowd, door
+from benchmarks.data import DATA
+from benchmarks.harness import (
+    FACEVOTE,
+    WORK,
+    contest,
+    copy,
+    enrolled,
+    environment,
+    in_turn,
+    people,
+    repeated,
+    timed,
+)
+from benchmarks.peers import pictures
+from facevote import Recognizer
+from facevote.alignment import align
+from facevote.pictures import read_picture
+from facevote.recognizer import subject
+from facevote.session import open_session
+
+
+def show(title, results, key):
+    """The first row is ours; each ratio is that row's time over ours."""
+    print(f"\n{title}")
+    ours = next(iter(results.values()))[key]
+    for name, row in results.items():
+        quality = "".join(f"  {k} {row[k]:.1%}" for k in ("rank1", "accepted") if k in row)
+        print(
+            f"  {name:28}{row[key]:9.2f} {key:8}{row[key] / ours:6.2f}x {row['mb']:6.0f} MB{quality}",
+            flush=True,
+        )
+
+
+def race(systems, task, *arguments, cores=1, rounds=3):
+    runs = {
+        each: partial(contest, each, task, enrolled(each), *arguments, cores=cores)
+        for each in systems
+    }
+    return in_turn(runs, rounds)
+
+
+def single():
+    for cores in (1, 2):
+        results = race(("deep", "stock", "dlib"), "single", people() / "vga", cores=cores, rounds=3)
+        show(f"One 640 x 480 picture, file to name, {cores} thread(s)", results, "ms")
+
+
+def classic():
+    for cores in (1, 2):
+        results = race(("classic", "lbph"), "frames", people() / "vga", cores=cores)
+        show(f"Classic, frame to name, {cores} thread(s)", results, "ms")
+    recognizer = Recognizer.load(model := enrolled("classic") / "model.onnx")
+
+    def aligned(folder):
+        for path in pictures(folder):
+            picture = read_picture(path)
+            if found := recognizer.finder.find(picture.pixels):
+                yield (
+                    align(picture.pixels, subject(found, picture), recognizer.metadata.alignment),
+                    path.parent.name,
+                )
+
+    (gallery, gallery_names), (probes, names) = (
+        zip(*aligned(WORK / each)) for each in ("enrol", "probes")
+    )
+    np.savez(
+        WORK / "aligned.npz",
+        gallery=gallery,
+        gallery_names=gallery_names,
+        probes=probes,
+        names=names,
+    )
+    show(
+        f"Matching {len(probes)} aligned faces",
+        race(("classic", "lbph"), "matching", WORK / "aligned.npz"),
+        "ms",
+    )
+    session = open_session(str(model))
+    full = [
+        session.run(None, {"face": face, "shortlist": np.array([100])})[0][0] for face in probes
+    ]
+    right = np.mean(np.array(recognizer.people)[full] == names)
+    print(
+        f"  full shift search: rank1 {right:.1%}; the model is {model.stat().st_size / 1e6:.1f} MB"
+    )
+
+
+def train():
+    folder, out = people() / "enrol", WORK / "scratch"
+    out.mkdir(exist_ok=True)
+    for cores in (1, 2):
+        systems = ("deep", "stock", "classic", "lbph", *(["dlib"] if cores == 1 else []))
+        runs = {each: partial(contest, each, "train", folder, out, cores=cores) for each in systems}
+        show(f"Train 100 x 5, API, {cores} core(s)", in_turn(runs, 1), "seconds")
+    for title, source in (
+        ("100 x 5", folder),
+        ("760 people, 1,903 photos", DATA / "lfw/background"),
+    ):
+        photos = WORK / "growing"
+        for person in source.iterdir():
+            copy(person.iterdir(), photos / person.name)
+        command = [*FACEVOTE, "train", photos, "-o", out / "model.onnx"]
+        results = {"first": timed(command, 2)}
+        copy(pictures(DATA / "caltech/strangers")[:5], photos / "newcomer")
+        results["after adding one person"] = timed(command, 2)
+        shutil.rmtree(photos)
+        show(f"facevote train, deep, {title}, 2 cores", results, "seconds")
+
+
+def batch():
+    model = enrolled("deep") / "model.onnx"
+    for count, cores in ((200, 1), (200, 2), (2000, 2)):
+        photos, claims = repeated(count)
+        api = partial(contest, "deep", cores=cores)
+        runs = {
+            "identify, command": partial(timed, [*FACEVOTE, "identify", model, photos], cores),
+            "identify, API": partial(api, "batch", model.parent, photos),
+            "verify, command": partial(timed, [*FACEVOTE, "verify", model, claims], cores),
+            "verify, API": partial(api, "verify", model.parent, claims),
+            "evaluate, command": partial(timed, [*FACEVOTE, "evaluate", model, photos], cores),
+            "evaluate, API": partial(api, "evaluate", model.parent, photos),
+            "stock, naming each": partial(
+                contest, "stock", "batch", enrolled("stock"), photos, cores=cores
+            ),
+        }
+        show(f"{count} pictures, start-up included, {cores} core(s)", in_turn(runs, 1), "seconds")
+
+
+def start():
+    picture = pictures(people() / "vga")[0]
+    show(
+        "Start to first name, API",
+        race(("deep", "stock", "dlib", "classic", "lbph"), "start", picture),
+        "seconds",
+    )
+    clip = pictures(DATA / "webcam/visits")[2]
+    photos = shutil.copytree(WORK / "enrol", WORK / "with-webcam")
+    shutil.rmtree(min(photos.iterdir()))
+    copy((DATA / "webcam/enrol" / clip.parent.name).iterdir(), photos / clip.parent.name)
+    timed([*FACEVOTE, "train", photos, "-o", model := WORK / "door.onnx"], 2)
+    command = [*FACEVOTE, "door", model, "--source", clip]
+
+    def first_grant():
+        began = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment()) as child:
+            next(line for line in child.stdout if b" granted " in line)
+            seconds = time.perf_counter() - began
+        return {"seconds": seconds, "mb": timed(command, 2)["mb"]}
+
+    runs = {
+        "door, to the first grant": first_grant,
+        "identify": partial(timed, [*FACEVOTE, "identify", model, picture], 2),
+    }
+    show("Start to first decision, command, 100 people", in_turn(runs, 5), "seconds")
+
+
+def many_people():
+    large = crowd.build(people())
+    runs = {
+        "100 people": partial(contest, "deep", "single", enrolled("deep"), WORK / "vga"),
+        "10,000 (mostly synthetic)": partial(contest, "deep", "single", large, WORK / "vga"),
+    }
+    show("File to name against gallery size, 1 thread", in_turn(runs), "ms")
+    crowd.compare_with_full_search(large / "model.onnx", pictures(WORK / "probes"))
+
+
+def archive():
+    def verify(count, cores):
+        command = [*FACEVOTE, "verify", enrolled("deep") / "model.onnx", repeated(count)[1]]
+        return partial(timed, [*command, "-o", WORK / "results.csv"], cores)
+
+    show(
+        "verify 2,000 rows",
+        in_turn({"2 cores": verify(2000, 2), "1 core": verify(2000, 1)}, 2),
+        "seconds",
+    )
+    show("verify 50,000 rows", in_turn({"2 cores": verify(50_000, 2)}, 1), "seconds")
+
+
+PARTS = {part.__name__: part for part in (single, classic, train, batch, start, archive)}
+PARTS |= {"crowd": many_people, "door": door.clips, "soak": door.soak}
+
+if __name__ == "__main__":
+    for chosen in sys.argv[1:] or PARTS:
+        PARTS[chosen]()
