@@ -69,6 +69,4 @@ def compare_with_full_search(model, probes):
         ("strangers", pictures(DATA / "lfw/strangers")[:100]),
     ):
         person, nearest = np.sum(list(ordered_map(answers, paths)), axis=0)
-        print(
-            f"  {len(paths)} real {title}: same answer as a full search {person}, same nearest {nearest}"
-        )
+        print(f"  {len(paths)} real {title}: as a full search: answer {person}, nearest {nearest}")

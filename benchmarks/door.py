@@ -78,7 +78,7 @@ def clips():
         for clip in (paths := peers.pictures(DATA / "webcam" / folder)):
             records = []
             ours, theirs = play(loaded, read_frames(clip), records.append), stock_play(stock, clip)
-            cpu, count = cpu + (ours[0], theirs[0]), count + len(ours[1])
+            cpu, count = np.add(cpu, (ours[0], theirs[0])), count + len(ours[1])
             granted = [each for each in records if each.event.kind == "granted"]
             grants.append(
                 [each.event.person for each in granted] == [clip.parent.name] or 2 * bool(granted)
@@ -88,13 +88,16 @@ def clips():
                 for g in granted[:1]
             ]
         print(
-            f"  {folder:13}{len(paths)} clips: {grants.count(1)} granted once, {grants.count(2)} otherwise; "
-            f"CPU a frame {1000 * cpu[0] / count:.2f} ms, stock {1000 * cpu[1] / count:.1f} ms, {cpu[1] / cpu[0]:.1f}x"
+            f"  {folder:13}{len(paths)} clips: {grants.count(1)} granted once, "
+            f"{grants.count(2)} otherwise; "
+            f"CPU a frame {1000 * cpu[0] / count:.2f} ms, "
+            f"stock {1000 * cpu[1] / count:.1f} ms, {cpu[1] / cpu[0]:.1f}x"
         )
         if latency:
             frames, ours, theirs = map(median, zip(*latency))
             print(
-                f"    to the grant: {frames} frames, {1000 * ours:.0f} ms; stock on those {1000 * theirs:.0f} ms"
+                f"    to the grant: {frames} frames, {1000 * ours:.0f} ms; "
+                f"stock on those {1000 * theirs:.0f} ms"
             )
     for title, scene in empty_scenes().items():
         cpu, _ = play(loaded, (Frame(scene[n % len(scene)], n / 15) for n in range(1500)), None)
@@ -163,5 +166,6 @@ def soak():
     print(f"\nReplay of {SOAK_FRAMES:,} frames\n  faults: {dict(faults)}\n  events: {dict(events)}")
     print(f"  memory every 10,000 frames, MB, test clips included: {memory}")
     print(
-        f"  {len(pulses)} pulses, the longest {max(pulses):.3f} s of {SOAK_UNLOCK} s; left open: {bool(relay.state)}"
+        f"  {len(pulses)} pulses, the longest {max(pulses):.3f} s of {SOAK_UNLOCK} s; "
+        f"left open: {bool(relay.state)}"
     )

@@ -38,7 +38,8 @@ def main():
     faces, is_real = labelled(pictures(DATA / "lfw/strangers"))
     cut = space.project(faces)[1] > limit
     print(
-        f"cuts {cut[~is_real].sum()} of {(~is_real).sum()} false detections, {cut[is_real].sum()} of {is_real.sum()} faces"
+        f"cuts {cut[~is_real].sum()} of {(~is_real).sum()} false detections, "
+        f"{cut[is_real].sum()} of {is_real.sum()} faces"
     )
 
 

@@ -85,7 +85,7 @@ def copy(paths, folder):
 
 @cache
 def people():
-    """100 people x 5 photos in `enrol`; their other pictures in `probes`, and at 640 x 480 in `vga`."""
+    """100 people x 5 photos in `enrol`; the rest in `probes`, and at 640 x 480 in `vga`."""
     shutil.rmtree(WORK, ignore_errors=True)
     WORK.mkdir(mode=0o700, parents=True)
     files = {}
@@ -118,7 +118,7 @@ def enrolled(system):
 
 
 def repeated(count):
-    """A folder per person with `count` links to the probes, and the claims that they are who they are."""
+    """A folder per person with `count` links to the probes, and a CSV of true claims."""
     folder, paths, rows = (
         people() / f"repeated-{count}",
         pictures(WORK / "probes"),

@@ -40,7 +40,8 @@ def show(title, results, key):
     for name, row in results.items():
         quality = "".join(f"  {k} {row[k]:.1%}" for k in ("rank1", "accepted") if k in row)
         print(
-            f"  {name:28}{row[key]:9.2f} {key:8}{row[key] / ours:6.2f}x {row['mb']:6.0f} MB{quality}",
+            f"  {name:28}{row[key]:9.2f} {key:8}{row[key] / ours:6.2f}x "
+            f"{row['mb']:6.0f} MB{quality}",
             flush=True,
         )
 
