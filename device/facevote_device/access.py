@@ -21,7 +21,7 @@ def local_time(settings: Settings, now: datetime) -> datetime:
 def refusal(settings: Settings, person: str, now: datetime | None) -> str | None:
     """Why this person may not come in, or None. `now` is None if the clock is not set."""
     key, access = name_key(person), settings.access
-    if key in map(name_key, [*access.revoked, *access.former]):
+    if key in map(name_key, [*access.revoked, *access.absent]):
         return "revoked"
     own = next((rule for name, rule in settings.people.items() if name_key(name) == key), Rule())
     groups = [group for group in settings.groups.values() if key in map(name_key, group.members)]

@@ -132,18 +132,31 @@ class AuditLog:
                     Event(*event), datetime.fromisoformat(when), model, bool(replay), frame
                 )
 
-    def erase(self, person: str) -> int:
-        """Remove every event that names a person, leaving no trace in the file or its journal."""
+    def people(self) -> list[str]:
         with self._explained():
-            erased = self._db.execute(
-                "DELETE FROM events WHERE name_key(person) = ?1 "
-                "OR (event = 'fault' AND instr(name_key(reason), '\"' || ?1 || '\"'))",
-                [name_key(person)],
-            ).rowcount
+            return [
+                name for (name,) in self._db.execute("SELECT DISTINCT person FROM events") if name
+            ]
+
+    def erase(self, person: str) -> int:
+        """Remove every event that names a person."""
+        return self._scrub(
+            "DELETE FROM events WHERE name_key(person) = :name "
+            "OR (event = 'fault' AND instr(name_key(reason), '\"' || :name || '\"'))",
+            name=name_key(person),
+        )
+
+    def erase_snapshots(self) -> int:
+        return self._scrub("UPDATE events SET snapshot = NULL WHERE snapshot IS NOT NULL")
+
+    def _scrub(self, statement: str, **values: str) -> int:
+        """Leaves no trace of the old rows in the file or its journal."""
+        with self._explained():
+            changed = self._db.execute(statement, values).rowcount
             self._db.execute("VACUUM")
             if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise LogError("another program is reading the log; close it, and erase again")
-        return erased
+        return changed
 
     def close(self) -> None:
         self._db.close()

@@ -24,7 +24,7 @@ class ReplayClock(Clock):
     is_replay = True
 
     def __init__(self, start: datetime | None = None) -> None:
-        self._start, self._seconds = start or datetime.now(UTC), 0.0
+        self._start, self._seconds = (start or datetime.now(UTC)).astimezone(UTC), 0.0
 
     def seconds(self) -> float:
         return self._seconds

@@ -25,15 +25,18 @@ from facevote_device.owner import hand_back
 from facevote_device.pins import Relay
 from facevote_device.settings_file import default_path, load_settings, log_path
 from facevote_models.errors import FacevoteError
-from facevote_models.private import private_folder, replacing, write_private
+from facevote_models.names import suggestion
+from facevote_models.private import check_writable, private_folder, replacing, write_private
 
 INSTALLED_MODEL = Path("/var/lib/facevote/model.onnx")
 LOG_COLUMNS = ("time", "event", "person", "reason", "score", "model", "replay", "frame")
 
 
 def _moment(text: str) -> datetime:
-    """ISO 8601; local time unless it says otherwise."""
-    return datetime.fromisoformat(text).astimezone()
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not like 2027-03-01 or 2027-03-01T08:00") from None
 
 
 config_option = click.option(
@@ -103,8 +106,9 @@ def enrol(
         pictures = enrolment.capture(
             frames, finder, alignment, settings.recognition.near, count, tell
         )
+    beside = ", beside those already there" * folder.exists()
     enrolment.save(pictures, folder)
-    say(f"Saved {len(pictures)} photos in {folder}. Train again to enrol them.")
+    say(f"Saved {len(pictures)} photos in {folder}{beside}. Train again to enrol them.")
 
 
 @click.command()
@@ -120,6 +124,7 @@ def enrol(
 @click.option("-o", "--output", type=PATH, metavar="FILE.csv", help="Export as CSV.")
 @click.option("--snapshots", type=PATH, metavar="DIR", help="Export the stored faces.")
 @click.option("--erase", metavar="NAME", help="Delete every event that names this person.")
+@click.option("--erase-snapshots", is_flag=True, help="Delete every stored face.")
 @json_option
 def log(
     file: Path | None,
@@ -127,17 +132,25 @@ def log(
     output: Path | None,
     snapshots: Path | None,
     erase: str | None,
+    erase_snapshots: bool,
     as_json: bool,
     **filters: Any,
 ) -> None:
     """Read, export or erase the audit log: FILE, or the one that the settings name."""
     path = file or log_path(load_settings(config))
     check_output(output, path)
-    if erase is not None and any(value is not None for value in filters.values()):
-        raise FacevoteError("--erase removes all of a person's events, and takes no filter")
+    is_reading = output or snapshots or any(value is not None for value in filters.values())
+    if (erase is not None or erase_snapshots) and is_reading:
+        raise FacevoteError("erasing takes no filter and no export: export first, then erase")
     with closing(AuditLog(path)) as audit:
+        if erase_snapshots:
+            say(f"Erased {audit.erase_snapshots()} snapshots.")
         if erase is not None:
-            say(f"Erased {audit.erase(erase)} events.")
+            if not (count := audit.erase(erase)):
+                raise FacevoteError(f'no event names "{erase}"{suggestion(erase, audit.people())}')
+            say(f"Erased {count} events.")
+        elif erase_snapshots:
+            return
         elif output:
             with replacing(output) as sheet:
                 rows = (record.to_json().values() for record in audit.read(**filters))
@@ -164,7 +177,7 @@ def doctor(
     """Check the camera, GPIO, clock, disk, model and broker. Exits 1 if any fails."""
     from facevote_device.doctor import examine  # paho is slow to import
 
-    check_output(frame, model)
+    check_writable(frame)
     failed = False
     for check in examine(model, config, source, frame):
         failed |= check.status == "fail"

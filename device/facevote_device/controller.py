@@ -9,7 +9,7 @@ from facevote_device.clock import Clock
 from facevote_device.doorway import NO_LOCK, Doorway
 from facevote_device.events import Event, Record
 from facevote_device.journal import Journal
-from facevote_device.pins import Input, Output, Relay
+from facevote_device.pins import Input, Output, Relay, are_mock
 from facevote_device.settings import Settings
 
 POLL = 0.025  # seconds between reads of the button and the contact
@@ -23,6 +23,8 @@ class Controller:
         self.doorway = Doorway(settings)
         self.failure: BaseException | None = None
         self._clock, self._journal = clock, journal
+        if clock.is_replay and not are_mock():  # a recording must never open a real door
+            settings = Settings()
         lock, button, contact = settings.lock, settings.exit_button, settings.contact
         self._relay = Relay(lock) if lock else None
         self._button = Input(button.pin, button.pressed) if button else None
@@ -79,7 +81,7 @@ class Controller:
         with self._guard:
             if self._relay:
                 self._relay.shut()
-            self.lock("stopping")
+            self.lock("stopping or reloading")
             if self._indicator:
                 self._indicator.set(False)
 

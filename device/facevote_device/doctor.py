@@ -20,6 +20,7 @@ from facevote_device.aiming import survey
 from facevote_device.cameras import open_source
 from facevote_device.mqtt import make_client
 from facevote_device.owner import hand_back
+from facevote_device.pins import are_mock
 from facevote_device.reloading import load_model
 from facevote_device.settings import Settings
 from facevote_device.settings_file import load_settings, log_path
@@ -97,7 +98,7 @@ def _camera(settings: Settings, recognizer: Recognizer | None, picture: Path) ->
 def _gpio(settings: Settings) -> Check:
     if not settings.pins:
         return Check("gpio", "warn", "no pins set: the door only watches", "Fill in [lock].")
-    if os.environ.get("GPIOZERO_PIN_FACTORY") == "mock":
+    if are_mock():
         return Check("gpio", "warn", "mock pins", "Unset GPIOZERO_PIN_FACTORY on a real door.")
     if not (chips := sorted(Path("/dev").glob("gpiochip*"))):
         return Check("gpio", "fail", "this machine has no GPIO", "Run on a Pi, or remove the pins.")

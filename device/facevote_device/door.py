@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from datetime import datetime
 from pathlib import Path
 from typing import cast
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -18,7 +19,6 @@ from facevote_device.controller import Controller
 from facevote_device.events import Event
 from facevote_device.health import FROZEN
 from facevote_device.journal import Journal, Listener
-from facevote_device.pins import Relay
 from facevote_device.reloading import Reloader
 from facevote_device.settings import Camera, Settings
 from facevote_device.settings_file import log_path
@@ -65,9 +65,9 @@ class Door:
 
     def open(self, setup: Setup) -> None:
         self._setup = setup
-        if setup.settings.lock:
-            Relay(setup.settings.lock)  # shut it before anything else has a chance to fail
         self._open_camera(setup.settings.camera)
+        if self._start and not self._start.tzinfo and (zone := setup.settings.access.timezone):
+            self._start = self._start.replace(tzinfo=ZoneInfo(zone))
         self._clock = ReplayClock(self._start) if self._source.is_replay else Clock()
         if self._start and not self._source.is_replay:
             raise FacevoteError("--at is for replaying a file, not for a live camera")
@@ -119,7 +119,8 @@ class Door:
             outcome.recognizer.id,
             outcome.settings,
         )
-        self._announce(*problems, Event("reloaded", f"model {outcome.recognizer.id} and settings"))
+        what = "only the refusals in the settings" if outcome.is_partial else "settings"
+        self._announce(*problems, Event("reloaded", f"model {outcome.recognizer.id} and {what}"))
 
     def close(self) -> None:
         with self._camera, self._wiring:

@@ -3,7 +3,6 @@
 import json
 import threading
 import time
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -122,23 +121,27 @@ class Bridge:
         if message.topic != topic(self._settings, "command"):
             if message.payload == b"online":
                 self._announce()
-        elif not (self._settings.remote_unlock and (command := self._fresh(message))):
-            if time.monotonic() - self._ignored_at > 10:  # a flood must not fill the log
-                self._ignored_at = time.monotonic()
-                reason = "ignored an MQTT command that was retained, stale or malformed"
-                self._controller.handle([Event("fault", reason)])
-        elif command.command == "UNLOCK":
-            self._controller.handle([Event("remote", "unlock over MQTT")])
-        else:
-            self._controller.lock("remote")
+        elif (problem := self._obey(message)) and time.monotonic() - self._ignored_at > 10:
+            self._ignored_at = time.monotonic()  # a flood must not fill the log
+            self._controller.handle([Event("fault", f"ignored an MQTT command: {problem}")])
 
-    def _fresh(self, message: MQTTMessage) -> Command | None:
-        with suppress(ValueError, RecursionError):
+    def _obey(self, message: MQTTMessage) -> str | None:
+        """Carry out a command, or say why not."""
+        if message.retain or not self._settings.remote_unlock:
+            return "it is retained" if message.retain else "remote_unlock is off"
+        try:
             command, now = msgspec.json.decode(message.payload, type=Command), datetime.now(UTC)
-            is_timely = abs(command.time - now.timestamp()) <= FRESH and clock_is_set(
-                now, self._trained
-            )
-            if is_timely and command.time > self._newest_command and not message.retain:
-                self._newest_command = command.time
-                return command
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            return "it is not JSON with a command and a time"
+        if command.command == "LOCK":  # safe however late it is
+            self._controller.lock("remote")
+        elif not (
+            abs(age := now.timestamp() - command.time) <= FRESH and clock_is_set(now, self._trained)
+        ):
+            return f"its time is {age:.3g} s behind this door's clock"
+        elif command.time <= self._newest_command:
+            return "it is no newer than the last"
+        else:
+            self._newest_command = command.time
+            self._controller.handle([Event("remote", "unlock over MQTT")])
         return None

@@ -27,6 +27,10 @@ def _claiming(number: int) -> Iterator[Any]:
         ) from None
 
 
+def are_mock() -> bool:
+    return os.environ.get("GPIOZERO_PIN_FACTORY", "").lower() == "mock"
+
+
 def pin_factory() -> Any:
     from gpiozero import Device
 

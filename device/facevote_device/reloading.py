@@ -5,12 +5,13 @@ from pathlib import Path
 from queue import SimpleQueue
 
 import numpy as np
+from msgspec.structs import replace
 
 from facevote.alignment import Detection
 from facevote.pictures import Picture
 from facevote.recognizer import Recognizer
 from facevote.workers import cores
-from facevote_device.settings_file import load_settings
+from facevote_device.settings_file import load_settings, refused_names
 from facevote_device.watch import Setup
 from facevote_models.errors import FacevoteError, ModelError
 
@@ -67,7 +68,10 @@ class Reloader:
             stamps = self._stamps()
             if stamps == previous != self._loaded:
                 is_new_model, self._loaded = stamps[0] != self._loaded[0], stamps
-                self.setup = self._reload(self.setup, is_new_model)
+                try:
+                    self.setup = self._reload(self.setup, is_new_model)
+                except Exception as error:  # were this thread to die, no revocation would apply
+                    self.updates.put(FacevoteError(f"{type(error).__name__}: {error}"))
             previous = stamps
 
     def _reload(self, running: Setup, is_new_model: bool) -> Setup:
@@ -83,13 +87,19 @@ class Reloader:
             except FacevoteError as error:
                 self.updates.put(error)
                 continue
-            if setup != running:
+            if setup != running or not is_new_model:
                 self.updates.put(setup)
-                return setup
-        # The old rules go by name, so they hold for a new model too, which may drop someone.
-        if self._recognizer is not running.recognizer and set(self._recognizer.people) <= set(
-            running.recognizer.people
-        ):
-            running = Setup(self._recognizer, running.settings)
-            self.updates.put(running)
-        return running
+            return setup
+        # The old settings stay, but whatever only refuses more people is safe to take up.
+        access, is_smaller = (
+            running.settings.access,
+            set(self._recognizer.people) <= set(running.recognizer.people),
+        )
+        revoked = list(dict.fromkeys([*access.revoked, *refused_names(self._config)]))
+        settings = replace(running.settings, access=replace(access, revoked=revoked))
+        stricter = Setup(
+            self._recognizer if is_smaller else running.recognizer, settings, is_partial=True
+        )
+        if stricter != running:
+            self.updates.put(stricter)
+        return stricter

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field
 SETTINGS_VERSION = 1
 
 Level = Literal["high", "low"]
+PathText = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
 Pin = Annotated[int, Meta(ge=2, le=27, description="BCM number")]
 
 
@@ -65,11 +66,11 @@ class Access(Section, frozen=True):
     timezone: str | None = None
     hours: list[str] = field(default_factory=lambda: ["always"])
     revoked: list[str] = field(default_factory=list)
-    former: list[str] = field(default_factory=list)
+    absent: list[str] = field(default_factory=list)
 
 
 class Log(Section, frozen=True):
-    path: str | None = None
+    path: PathText | None = None
     days: Annotated[int, Meta(ge=1, le=3650)] = 90
     max_events: Annotated[int, Meta(ge=100, le=10_000_000)] = 100_000
     snapshots: bool = False
@@ -80,7 +81,7 @@ class Mqtt(Section, frozen=True):
     door: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$(?!\n)")]
     port: Annotated[int, Meta(ge=1, le=65535)] | None = None
     tls: bool = True
-    ca_file: str | None = None
+    ca_file: PathText | None = None
     username: str | None = None
     password: str | None = None
     remote_unlock: bool = False

@@ -60,6 +60,16 @@ def load_settings(path: Path | None, people: Collection[str] | None = None) -> S
         raise SettingsError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
+def refused_names(path: Path | None) -> list[str]:
+    """Whom a file refuses, even if it has mistakes elsewhere."""
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig")) if path else {}
+        lists = (table.get("access", {}).get(key, []) for key in ("revoked", "absent"))
+        return [name for names in lists for name in msgspec.convert(names, list[str])]
+    except (OSError, ValueError, AttributeError, RecursionError, msgspec.ValidationError):
+        return []
+
+
 def parse_settings(text: str, people: Collection[str] | None = None) -> Settings:
     try:
         table = tomllib.loads(text)
@@ -96,10 +106,18 @@ def _convert_part(table: Any, kind: type, *above: str) -> Any:
         words = [*above, *re.findall(r"[a-z_]+", place)]
         where = f"{'.'.join(words)}: " if words else ""
         if unknown := re.search(r"unknown field `(.*)`", problem, re.DOTALL):
-            keys = {key for part in Section.__subclasses__() for key in part.__struct_fields__}
-            hint = suggestion(unknown[1], (keys | {"members"}) - {unknown[1]})
+            homes = {
+                key: part for part in Section.__subclasses__() for key in part.__struct_fields__
+            }
+            is_misplaced = unknown[1] in homes
+            hint = (
+                " (is it under the right [table]?)"
+                if is_misplaced
+                else suggestion(unknown[1], [*homes, "members"])
+            )
             raise _Mistake(f'{where}unknown key "{unknown[1]}"{hint}', *words, unknown[1]) from None
         problem = problem.replace("Object missing required field", "needs the key")
+        problem += "; put it in quotes" * problem.startswith("Expected `str")
         problem = problem.replace("Invalid enum value", "not one of the allowed values:")
         raise _Mistake(where + problem.replace("`", '"'), *words) from None
 
@@ -136,10 +154,12 @@ def _check_names(settings: Settings, people: Collection[str]) -> None:
         for group in settings.groups.values():
             yield from (("members", name) for name in group.members)
 
-    known = {name_key(name) for name in [*people, *settings.access.former]}
+    known = {name_key(name) for name in [*people, *settings.access.absent]}
     for where, name in mentions():
         if name_key(name) not in known:
-            hint = suggestion(name, people) or "; if they have left, list them in access.former"
+            hint = (
+                f"{suggestion(name, people)}; if they are not enrolled, list them in access.absent"
+            )
             raise _Mistake(f'{where}: the model has nobody called "{name}"{hint}', where, name)
 
 
@@ -154,7 +174,7 @@ def _line(text: str, words: tuple[str, ...]) -> str:
 def _anchored(settings: Settings, folder: Path) -> Settings:
     """Paths are relative to the settings file."""
     if settings.log.path:
-        path = os.fspath(folder / Path(settings.log.path).expanduser())
+        path = os.fspath(folder / os.path.expanduser(settings.log.path))  # noqa: PTH111 - never raises
         settings = replace(settings, log=replace(settings.log, path=path))
     if (mqtt := settings.mqtt) and mqtt.ca_file:
         settings = replace(settings, mqtt=replace(mqtt, ca_file=os.fspath(folder / mqtt.ca_file)))

@@ -16,7 +16,7 @@ HEARTBEAT = 2.0  # and in a still scene
 MOVED_LEVELS, MOVED_SHARE = 18, 0.004  # motion: this share of the thumbnail changed by this much
 STILL_NEAR = 0.8  # of the size at which a face became near
 # A face's change between frames is 1 - correlation. This much more than usual may be another face.
-SUDDEN, LEAST_CHANGE, MOST_CHANGE = 5, 0.06, 0.3
+SUDDEN, LEAST_CHANGE, MOST_CHANGE = 5, 0.12, 0.3
 FRESH_ABOVE = 0.3  # mean change in grey levels; less is one picture, encoded twice
 MAX_TRACKS = 6
 

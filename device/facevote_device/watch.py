@@ -1,6 +1,6 @@
 """From one frame to events: check the picture, follow faces, look at them, decide."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from facevote.alignment import Detection, align
 from facevote.pictures import Array, Picture, encode, read_picture
@@ -27,6 +27,7 @@ class Setup:
 
     recognizer: Recognizer
     settings: Settings
+    is_partial: bool = field(default=False, compare=False)  # only refusals of a faulty file
 
     @property
     def may_unlock(self) -> bool:

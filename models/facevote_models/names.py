@@ -12,7 +12,7 @@ def tidy(name: str) -> str:
 
 def name_key(name: str) -> str:
     """Equal for two spellings of one name."""
-    return tidy(tidy(name).casefold())
+    return tidy(tidy(name).casefold()).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
 
 def printable(text: str) -> str:

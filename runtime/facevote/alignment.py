@@ -38,8 +38,8 @@ class Detection:
 class Finder(Protocol):
     """Finds faces and their eyes. Safe to call from several threads."""
 
-    def find(self, pixels: Array, smallest: float = 0) -> list[Detection]:
-        """Every face, largest first. Knowing the `smallest` size wanted saves work."""
+    def find(self, pixels: Array, smallest: float = 0, careful: bool = False) -> list[Detection]:
+        """Every face, largest first. A `smallest` size saves work, and `careful` spends more."""
 
     def follow(self, pixels: Array, face: Detection) -> Detection | None:
         """Look again in a small window round where a face was."""

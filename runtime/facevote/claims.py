@@ -79,7 +79,7 @@ def _claims(lines: Iterator[str], folder: Path) -> Iterator[Claim]:
             continue
         image, person = (cells[at].strip() if at < len(cells) else "" for at in columns)
         if _swallowed_rows(cells, columns, delimiter):
-            raise csv.Error(f"line {line} opens a quote that it does not close")
+            raise csv.Error(f"line {line} opens a quote that runs on into the next lines")
         problem = None
         if any(_headings(cells[len(header) :])):
             problem = (

@@ -86,7 +86,10 @@ def _in_words(face: Face) -> str:
 
 
 def _free_name(folder: Path, result: Identification) -> Path:
-    stem = Path(result.source).stem[:50] + ("" if result.frame is None else f"-{result.frame:06}")
+    source = Path(result.source).absolute()
+    stem = f"{source.parent.name[:25]}-{source.stem[:30]}".lstrip(".") + (
+        "" if result.frame is None else f"-{result.frame:06}"
+    )
     return next(path for n in count(1) if not (path := folder / f"{stem}-{n}.png").exists())
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import click
+import filetype
 
 from facevote_models.errors import FacevoteError
 from facevote_models.names import printable
@@ -61,3 +62,7 @@ def check_output(output: StrPath | None, *inputs: StrPath) -> None:
         check_writable(output)
         if any(Path(output).resolve() == Path(other).resolve() for other in inputs):
             raise FacevoteError(f"cannot write {output}: this command also needs that file")
+        if Path(output).is_file() and (filetype.is_image(output) or filetype.is_video(output)):
+            raise FacevoteError(
+                f"cannot write {output}: it is a picture or video, and would be lost"
+            )

@@ -40,7 +40,7 @@ class HaarFinder:
         self._steps = np.frombuffer(regression, "<f2").reshape(-1, FEATURES, 5).astype(np.float32)
         self._local = threading.local()
 
-    def find(self, pixels: Array, smallest: float = 0) -> list[Detection]:
+    def find(self, pixels: Array, smallest: float = 0, careful: bool = False) -> list[Detection]:
         grey = to_grey(pixels)
         faces: list[Detection] = []
         for side in SEARCH_SIDES:
@@ -48,7 +48,7 @@ class HaarFinder:
             boxes = self.propose(grey, zoom, smallest)
             found = (self._refine(grey, box[:2] + BOX_EYES * box[2:]) for box in boxes)
             faces = distinct([*faces, *filter(None, found)])
-            is_portrait = bool(faces) and faces[0].size > max(grey.shape) / 5
+            is_portrait = bool(faces) and not careful and faces[0].size > max(grey.shape) / 5
             if is_portrait or zoom == 1 or smallest * zoom >= CASCADE_SIDE:
                 break
         return faces

@@ -56,7 +56,9 @@ def read_picture(image: ImageLike) -> Picture:
         with Path(image).open("rb") as file:
             return _decode(file)
     except UnidentifiedImageError:
-        raise PictureError("not a picture in a known format, or its header is damaged") from None
+        raise PictureError(
+            "not a still picture in a known format, or its header is damaged"
+        ) from None
     except Image.DecompressionBombError:
         raise _too_many_pixels() from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError) as error:

@@ -118,11 +118,13 @@ class Recognizer:
                 round(float(votes[row]), 4),
                 self.metadata.identities[ranked[row]].photos[photos[row]],
             )
-            for row in rows
-            if row in rows[:top] or self._names[ranked[row]] == claim
+            for place, row in enumerate(rows)
+            if place < top or self._names[ranked[row]] == claim
         )
         best = candidates[0]
         reason = decide(scores.tolist(), rows[0], self.metadata.calibration)
+        if reason == "near tie" and self._names[ranked[1]] is None:
+            reason = "known stranger"
         if reason == "match" and face.size < SMALLEST_FACE:
             reason = "too small"
         x, y, width, height = (face.box * picture.scale).round().astype(int).tolist()

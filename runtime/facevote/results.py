@@ -66,3 +66,7 @@ class Verdict:
     reason: str
     score: float | None = None
     is_error: bool = False  # the claim could not be tested
+
+    def __bool__(self) -> bool:
+        """So that `if recognizer.verify(...)` does not let everyone in."""
+        return self.accepted

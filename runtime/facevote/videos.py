@@ -19,6 +19,7 @@ cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 # Formats that start with no signature to go by.
 BARE_STREAMS = {".h264", ".h265", ".m2ts", ".mjpeg", ".mjpg", ".mts", ".ts"}
+STILL_BRANDS = (b"heic", b"heix", b"hevc", b"mif1", b"msf1", b"avif", b"avis")
 
 
 class Frame(NamedTuple):
@@ -29,11 +30,14 @@ class Frame(NamedTuple):
 def is_video(path: StrPath) -> bool:
     """Judged by content. FFmpeg is not asked: it would play a text file too."""
     path = Path(path)
-    return (
-        os.path.isfile(path)  # noqa: PTH113 - unlike Path.is_file, it never raises
-        and os.access(path, os.R_OK)
-        and (path.suffix.lower() in BARE_STREAMS or filetype.is_video(path))
-    )
+    if not (os.access(path, os.R_OK) and path.is_file()):
+        return False
+    with path.open("rb") as file:
+        head = file.read(512)
+    # HEIC and AVIF share MP4's container, and MP4 has more brands than filetype knows.
+    is_movie = head[4:8] == b"ftyp" or filetype.is_video(head)
+    is_still = head[8:12] in STILL_BRANDS or filetype.is_image(head)
+    return (is_movie and not is_still) or (bool(head) and path.suffix.lower() in BARE_STREAMS)
 
 
 def read_frames(path: StrPath) -> Iterator[Frame]:
@@ -59,5 +63,5 @@ def _frames(capture: cv2.VideoCapture) -> Iterator[Frame]:
         raise PictureError("damaged video: no frame can be decoded")
     # Containers only estimate their length, and sound may run on, hence the slack.
     promised = capture.get(cv2.CAP_PROP_FRAME_COUNT) * interval
-    if time + interval < 0.8 * promised - 0.5:
+    if time + interval < 0.8 * promised - 0.1:
         raise PictureError(f"truncated video: it ends at {time:.1f} s of {promised:.1f} s")

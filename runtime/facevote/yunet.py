@@ -2,11 +2,13 @@
 
 import threading
 from functools import lru_cache
+from math import copysign
+from typing import Literal
 
 import cv2
 import numpy as np
 
-from facevote.alignment import Detection, check_count, distinct, warp
+from facevote.alignment import Detection, check_count, distinct, transform, warp
 from facevote.pictures import Array, shrink
 
 SEARCH_SIDE = 320
@@ -17,6 +19,14 @@ WINDOW, WINDOW_FACE = 128, 80
 PROPOSED, ACCEPTED = 0.5, 0.6
 SURE = 0.92  # below this the landmarks are averaged with those of the mirror image
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
+# On a tilted or sideways face YuNet draws upright landmarks, and all faces so misaligned look
+# alike. It is then a little less confident, so below this the window is tried at other turns.
+UPRIGHT = 0.905
+TURNS: tuple[float, ...] = (28, -28, 90, -90, 180)
+TILTED = 7  # degrees; YuNet reports only a part of a tilt, so this may mean four times as much
+
+# A camera's next frame is a cheaper second try, and a face that is to be enrolled deserves most.
+Effort = Literal["quick", "usual", "careful"]
 
 
 class YunetFinder:
@@ -24,7 +34,7 @@ class YunetFinder:
         self._network = np.frombuffer(network, np.uint8)
         self._local = threading.local()
 
-    def find(self, pixels: Array, smallest: float = 0) -> list[Detection]:
+    def find(self, pixels: Array, smallest: float = 0, careful: bool = False) -> list[Detection]:
         longest = max(pixels.shape[:2])
         enough = SMALLEST_SEEN / smallest if smallest else np.inf
         proposals = self._propose(pixels, min(1.0, SEARCH_SIDE / longest, enough))
@@ -33,34 +43,57 @@ class YunetFinder:
                 proposals + self._propose(pixels, min(GROUP_SIDE / longest, enough))
             )
         check_count(len(proposals))
-        found = (self.follow(pixels, face) for face in proposals if face.size >= smallest / 2)
-        return distinct(filter(None, found))
+        effort: Effort = "careful" if careful else "quick" if smallest else "usual"
+        wanted = (face for face in proposals if face.size >= smallest / 2)
+        return distinct(filter(None, (self._settle(pixels, face, effort) for face in wanted)))
 
     def follow(self, pixels: Array, face: Detection) -> Detection | None:
-        zoom = WINDOW_FACE / face.box[2:].max()
-        shift = WINDOW / 2 - zoom * face.centre
-        window = warp(pixels, np.array([[zoom, 0, shift[0]], [0, zoom, shift[1]]]), WINDOW)
-        row = self._central(window)
-        if row is None or row[14] < ACCEPTED:
+        return self._look(pixels, face, _tilt(face))
+
+    def _settle(self, pixels: Array, proposal: Detection, effort: Effort) -> Detection | None:
+        """Find the turn at which the face is upright, and its landmarks there."""
+        if (face := self._look(pixels, proposal, 0)) is None:
             return None
-        landmarks = row[4:14].reshape(5, 2)
-        if row[14] < SURE and (mirror := self._central(cv2.flip(window, 1))) is not None:
-            flipped = mirror[4:14].reshape(5, 2)[MIRRORED_LANDMARKS] * (-1, 1) + (WINDOW - 1, 0)
-            landmarks = (landmarks + flipped) / 2
-        box = np.concatenate([row[:2] - shift, row[2:4]]) / zoom
-        return Detection(box, (landmarks - shift) / zoom, float(row[14]))
+        if effort == "careful" or (effort == "usual" and face.confidence < UPRIGHT):
+            turns = TURNS if face.confidence < UPRIGHT else TURNS[:2]
+        else:
+            turns = (copysign(TURNS[0], _tilt(face)),) if abs(_tilt(face)) > TILTED else ()
+        turn = 0.0
+        for other in turns:
+            turned = self._look(pixels, proposal, other)
+            if turned and turned.confidence > face.confidence + 0.003:
+                face, turn = turned, other
+        if turn:
+            face, turn = self.follow(pixels, face) or face, _tilt(face)
+        if face.confidence < SURE and (mirror := self._look(pixels, face, turn, mirrored=True)):
+            return Detection(face.box, (face.landmarks + mirror.landmarks) / 2, face.confidence)
+        return face
+
+    def _look(
+        self, pixels: Array, near: Detection, turn: float, mirrored: bool = False
+    ) -> Detection | None:
+        """The face in the middle of a window; a neighbour at its edge never stands in."""
+        zoom, middle = WINDOW_FACE / near.box[2:].max(), (WINDOW - 1) / 2
+        matrix = cv2.getRotationMatrix2D((0, 0), turn, zoom) * [[-1 if mirrored else 1], [1]]
+        matrix[:, 2] = middle - transform(near.centre, matrix)
+        rows = self._detect(warp(pixels, matrix, WINDOW))
+        offsets = np.abs(rows[:, :2] + rows[:, 2:4] / 2 - middle).max(1)
+        if not len(rows) or offsets.min() > 0.4 * WINDOW_FACE:
+            return None
+        row, back = rows[offsets.argmin()], cv2.invertAffineTransform(matrix)
+        landmarks = transform(row[4:14].reshape(5, 2), back)
+        size = (row[2:4] if abs(turn % 180 - 90) > 45 else row[3:1:-1]) / zoom
+        box = np.append(transform(row[:2] + row[2:4] / 2, back) - size / 2, size)
+        face = Detection(
+            box, landmarks[MIRRORED_LANDMARKS] if mirrored else landmarks, float(row[14])
+        )
+        return face if face.confidence >= ACCEPTED else None
 
     def _propose(self, pixels: Array, zoom: float) -> list[Detection]:
         return [
             Detection(row[:4] / zoom, row[4:14].reshape(5, 2) / zoom, float(row[14]))
             for row in self._detect(shrink(pixels, zoom))
         ]
-
-    def _central(self, window: Array) -> Array | None:
-        """The face in the middle of a window; a neighbour at its edge never stands in."""
-        rows = self._detect(window)
-        offsets = np.abs(rows[:, :2] + rows[:, 2:4] / 2 - WINDOW / 2).max(1)
-        return rows[offsets.argmin()] if len(rows) and offsets.min() < WINDOW_FACE * 0.4 else None
 
     def _detect(self, pixels: Array) -> Array:
         # OpenCV replans its network at each change of size, so each size keeps a detector.
@@ -75,3 +108,9 @@ class YunetFinder:
         return cv2.FaceDetectorYN.create(
             "onnx", self._network, np.empty(0, np.uint8), size, PROPOSED
         )
+
+
+def _tilt(face: Detection) -> float:
+    """Degrees clockwise, from the line of the eyes and that of the mouth."""
+    across, down = face.landmarks[[1, 4]].sum(0) - face.landmarks[[0, 3]].sum(0)
+    return float(np.degrees(np.arctan2(down, across)))

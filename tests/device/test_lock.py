@@ -281,6 +281,16 @@ def test_settings_and_model_reload_and_bad_ones_do_not(model, other_model, confi
     assert (history(pins.pin(17)), history(pins.pin(18))) == ([False], [False, True, False])
 
 
+def test_a_revocation_holds_despite_a_mistake_elsewhere(model, config, pins):
+    with running_door(model, config) as door:
+        config.write_text(lock_settings() + '[access]\nrevoked = ["s12"]\n[people.Nobody]\n')
+        door.wait_for("fault", "Nobody")
+        door.wait_for("reloaded", "only the refusals")
+        door.doorstep.person = 12
+        assert door.wait_for("denied").reason == "revoked"
+    assert history(pins.pin(17)) == [False]
+
+
 def test_a_revocation_holds_even_if_the_rest_of_the_file_cannot_be_used(model, config, pins):
     with running_door(model, config) as door:
         config.write_text(

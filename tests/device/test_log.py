@@ -66,6 +66,13 @@ def test_erasing_leaves_no_trace(log):
     ]
 
 
+def test_erasing_is_never_silently_partial(log, tmp_path):
+    assert 'did you mean "Zoë"' in refusal("log", log, "--erase", "Zoe")
+    assert "export first" in refusal("log", log, "--erase", "Zoë", "-o", tmp_path / "kept.csv")
+    assert run("log", log, "--erase-snapshots").stdout == "Erased 4 snapshots.\n"
+    assert len(people(log)) == 4 and b"face of" not in log.read_bytes()
+
+
 def test_retention_by_age_and_by_count(log):
     with closing(AuditLog(log, Log(days=3, max_events=100))) as audit:
         audit.append(record("from an unset clock", 20_000))

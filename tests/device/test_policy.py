@@ -160,7 +160,7 @@ RULES = parse_settings("""
 [access]
 timezone = "Europe/Berlin"
 revoked = ["bob"]
-former = ["Carol"]
+absent = ["Carol"]
 [groups.night]
 members = ["Dan", "Eve", "Fay"]
 hours = ["Fri-Sat 22:00-02:30"]

@@ -85,13 +85,13 @@ def test_a_replay_repeats_on_its_own_timestamps(replay):
 @pytest.mark.parametrize(
     ("at", "reason"),
     [
-        ("2031-05-05T12:00Z", "match"),
-        ("2031-05-05T20:00Z", "outside hours"),
+        ("2031-05-05T09:00", "match"),
+        ("2031-05-05T12:00Z", "outside hours"),
         ("1970-01-05T12:00Z", "clock not set"),
     ],
 )
 def test_hours_apply_to_a_replay(replay, at, reason):
-    settings = '[access]\ntimezone = "UTC"\nhours = ["Mon 08:00-18:00"]'
+    settings = '[access]\ntimezone = "Asia/Tokyo"\nhours = ["Mon 08:00-18:00"]'
     assert replay(frames_of((5, 12)), "--at", at, settings=settings)[1]["reason"].startswith(reason)
 
 
@@ -101,6 +101,12 @@ def test_a_model_without_a_spoof_check_drives_a_lock_only_if_told_to(replay, pin
     assert events[2]["person"] == "s12" and history(pins.pin(17)) == [False]
     replay(frames_of((5, 12)), settings=lock_settings(seconds=5))
     assert history(pins.pin(17)) == [False, True, False]
+
+
+def test_a_replay_never_touches_real_pins(replay, pins, monkeypatch):
+    monkeypatch.delenv("GPIOZERO_PIN_FACTORY")
+    assert decisions(replay(frames_of((5, 12)), settings=lock_settings())) == ["s12"]
+    assert not pins.pins
 
 
 def test_bad_sources_are_refused_without_showing_a_password(model, tmp_path):

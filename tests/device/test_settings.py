@@ -42,7 +42,7 @@ def test_the_starter_and_the_reference_show_every_key():
         ("seconds = 5 ", "seconds = nan ", "lock.seconds"),
         ('unlocks_on = "high"', 'unlocks_on = "up"', "lock.unlocks_on"),
         ('revoked = ["Bob"]', 'revoked = ["Bobb"]', 'nobody called "Bobb" (did you mean "Bob"?)'),
-        ('["Dan", "Eve"]', '["Dan", "Xavier"]', "access.former"),
+        ('["Dan", "Eve"]', '["Dan", "Xavier"]', "access.absent"),
         ('[people."Ada Lovelace"]', '[people."Ada Lovelance"]', "Ada Lovelace"),
         (
             "expires = 2030-01-31",

@@ -51,7 +51,7 @@ def test_faces_come_largest_first(recognizer):
 def test_explain_draws_each_face_and_overwrites_nothing(model, picture, tmp_path):
     run("identify", model, picture, picture, "--explain", tmp_path / "why")
     drawings = sorted((tmp_path / "why").iterdir())
-    assert [path.name for path in drawings] == [f"two-{n}.png" for n in (1, 2, 3, 4)]
+    assert [path.name[-9:] for path in drawings] == [f"two-{n}.png" for n in (1, 2, 3, 4)]
     assert all(map(is_private, drawings))
     assert (np.asarray(Image.open(drawings[0])) == (46, 204, 113)).all(2).sum() > 1000
 

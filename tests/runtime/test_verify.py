@@ -103,7 +103,12 @@ def test_an_unreadable_csv_is_refused_before_any_output(model, claims, data, wor
     assert not claims.with_name("out.csv").exists()
 
 
+def test_a_verdict_is_true_only_if_accepted(recognizer):
+    assert recognizer.verify(portrait(12), "s12") and not recognizer.verify(portrait(27), "s12")
+
+
 def test_the_output_may_not_replace_an_input(model, claims):
+    assert "is a picture" in refusal("verify", model, claims, "-o", claims.parent / "pics/é.png")
     assert "also needs" in refusal("verify", model, claims, "-o", claims)
 
 

@@ -49,7 +49,7 @@ def test_the_demo_runs_outside_the_checkout(tmp_path, origin):
         return done.stdout
 
     call(sys.executable, "-m", "venv", "venv")
-    pip, source = tmp_path / "venv/bin/pip", f"facevote[all] @ git+{ROOT.as_uri()}"
+    pip, source = tmp_path / "venv/bin/pip", f"facevote[all] @ git+file://localhost{ROOT}"
     if origin == "wheel":
         call(pip, "wheel", "--no-deps", ROOT)
         source = f"{next(tmp_path.glob('*.whl'))}[all]"

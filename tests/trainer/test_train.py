@@ -105,6 +105,21 @@ def test_few_people_and_photos_train_and_keep_strangers_out(tmp_path, options, c
     assert {who(recognizer, stranger) for stranger in range(21, 31)} == {None}
 
 
+@pytest.mark.parametrize("degrees", [30, 90, 180])
+def test_turned_photos_enrol_their_person_and_let_in_no_turned_stranger(folder, networks, degrees):
+    """No orientation tag says so. Misaligned alike, any two turned faces would match."""
+
+    def turned(person, photo):
+        pixels = np.pad(portrait(person, photo), 60, "edge")
+        return cv2.warpAffine(pixels, cv2.getRotationMatrix2D((210, 200), degrees, 1), (460, 440))
+
+    for photo in range(1, 11):
+        save(folder / f"Ada/{photo}.png", turned(21, photo))
+    _, recognizer = trained(folder, "--models", networks)
+    strangers = [face.person for n in range(22, 41) for face in recognizer.identify(turned(n, 1))]
+    assert who(recognizer, 21) == "Ada" and set(strangers) == {None}
+
+
 def test_names_in_any_script(folder):
     for old, new in {
         "s05": "unknown",
@@ -126,7 +141,7 @@ def test_names_in_any_script(folder):
     ("spoil", "words"),
     [
         (lambda folder: (folder / "Ada").mkdir(), "no usable photo of Ada (the folder is empty)"),
-        (lambda folder: save(folder / "Ada/1.png", portrait(1) * 0), "Ada (Ada/1.png: no face)"),
+        (lambda folder: save(folder / "Ada/1.png", portrait(1) * 0), "Ada (Ada/1.png: no face"),
         (lambda folder: (folder / "S05").mkdir(), "spell one name"),
         (
             lambda folder: [shutil.rmtree(each) for each in folder.iterdir()],
@@ -195,7 +210,8 @@ def test_the_threshold_rises_with_less_risk_and_more_people(tmp_path, photos, ne
     )
 
 
-def test_an_admitted_stranger_is_kept_out_and_nobody_else(folder, tmp_path, options):
+@pytest.mark.parametrize("others", [0, 12])
+def test_an_admitted_stranger_is_kept_out_and_nobody_else(folder, tmp_path, options, others):
     """The stranger is half s12 and half someone else: a look-alike."""
 
     def double(photo):
@@ -204,7 +220,7 @@ def test_an_admitted_stranger_is_kept_out_and_nobody_else(folder, tmp_path, opti
     _, before = trained(folder, *options, "--fpir", "0.1")
     assert before.identify(double(6))[0].person == "s12"
     save(tmp_path / "strangers/him.png", double(6))
-    write_orl(tmp_path / "strangers", range(30, 36), [1, 2])
+    write_orl(tmp_path / "strangers", range(28, 28 + others), [1, 2])
     report, after = trained(
         folder, *options, "--fpir", "0.1", "--strangers", tmp_path / "strangers"
     )
@@ -214,7 +230,7 @@ def test_an_admitted_stranger_is_kept_out_and_nobody_else(folder, tmp_path, opti
         after.people == before.people
         and report["threshold"] < before.metadata.calibration.threshold + 0.03
     )
-    assert after.metadata.calibration.trials[-1].people == 7
+    assert after.metadata.calibration.trials[-1].people == 1 + others
 
 
 def test_retraining_looks_only_at_new_photos_and_forgets_whoever_left(folder, monkeypatch):

@@ -20,7 +20,7 @@ LOWEST_FPIR, HIGHEST_FPIR = 1e-6, 0.1
 # people at their door may resemble them, so every gallery counts as this much larger.
 EXTRA_PEOPLE = 100
 PRIOR_PAIRS = 30  # the shipped curve counts as this many pairs of people
-OUTLIER = 5  # deviations; beyond lie twins and misfiled photos, which are named instead
+OUTLIER = 4  # deviations; beyond lie twins and misfiled photos, which are named instead
 MARGIN = 0.5  # deviations of lead that the winner needs
 
 

@@ -59,6 +59,7 @@ class Classic:
     name: ProfileName = "classic"
     alignment = ALIGNMENT
     spoof_check: bytes | None = None
+    clear_face = 0.5
     likeness = Likeness(foreign=-1, plausible=0.45, same=0.7, lead=0.04)
 
     def __init__(self, recipe: Recipe) -> None:

@@ -55,7 +55,9 @@ def train(photos: Path, output: Path, report: Path | None, as_json: bool, **opti
     if report:
         _write_report(model.evaluation(), report)
     tell(*(f"Left out {photo}: {reason}" for photo, reason in model.left_out))
-    tell(*(f"Warning: {finding.message}" for finding in model.findings))
+    tell(
+        *(f"Warning: {finding.message}" for finding in model.findings if finding.kind != "misfiled")
+    )
     people, calibration = model.metadata.people, model.metadata.calibration
     used = sum(len(each.photos) for each in model.metadata.identities if each.name)
     if as_json:

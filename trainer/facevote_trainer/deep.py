@@ -87,6 +87,7 @@ class Deep:
     method = "sface"
     alignment = ALIGNMENT
     likeness = Likeness(foreign=0.15, plausible=0.3, same=0.55, lead=0.1)
+    clear_face = 0.87  # frontal photos reach this, and most profiles do not
     max_photos = 200_000
 
     def __init__(self, recipe: Recipe, folder: StrPath | None = None) -> None:

@@ -20,8 +20,9 @@ class Listing(NamedTuple):
 def list_people(root: StrPath) -> Listing:
     folders, loose = _split(Path(root))
     if not folders:
-        example = Path(root, "Ada", "1.jpg")
-        raise FacevoteError(f"{root} needs a folder for each person, as in {example}")
+        raise FacevoteError(
+            f"{root} has no folders; it needs a folder for each person: PHOTOS/Ada/1.jpg"
+        )
     if len(folders) > MAX_PEOPLE:
         raise FacevoteError(f"{root} has more than the limit of {MAX_PEOPLE:,} people")
     seen: dict[str, Path] = {}

@@ -50,6 +50,7 @@ class Profile(Protocol):
     finder: Finder
     prior: Prior
     likeness: Likeness
+    clear_face: float  # the finder's confidence in a face that is fit to enrol
     max_photos: int
 
     def describe(self, aligned: Array) -> Array:

@@ -39,5 +39,9 @@ class Recipe:
         }
         for name, values in allowed.items():
             if (value := getattr(self, name)) not in values:
-                choices = ", ".join(map(str, values))
-                raise FacevoteError(f"{name} must be one of {choices}; not {value!r}")
+                choices = (
+                    f"{values[0]} to {values[-1]}"
+                    if isinstance(values, range)
+                    else ", ".join(values)
+                )
+                raise FacevoteError(f"{name} must be {choices}; not {value!r}")

@@ -57,8 +57,8 @@ def select(shots: dict[str, Shot], profile: Profile) -> tuple[list[Photo], list[
         if photo is None:
             crowd = f"{len(shot.faces)} faces, and none stands out as this person"
             left_out.append(LeftOut(name, shot.problem or crowd))
-        elif photo.face.is_blurred:
-            left_out.append(LeftOut(name, "blurred"))
+        elif photo.face.flaw:
+            left_out.append(LeftOut(name, photo.face.flaw))
         elif (copies := _copies(photo.face.appearance, looks[:, : len(kept)])).any():
             left_out.append(LeftOut(name, f"a duplicate of {kept[copies.argmax()].name}"))
         else:

@@ -7,9 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from facevote.alignment import align, sharpness
+from facevote.alignment import Detection, align, sharpness
 from facevote.limits import MAX_PICTURE_BYTES
 from facevote.pictures import Array, ImageLike, encode, read_picture
 from facevote.variety import BLURRED_BELOW, appearance, pick_varied
@@ -31,7 +32,7 @@ class Sample:
     appearance: Array  # of the face, and of the whole picture
     thumbnail: bytes  # JPEG
     size: float
-    is_blurred: bool
+    flaw: str | None  # why it must not be enrolled
     file: str  # the fingerprint of where it came from
 
 
@@ -61,9 +62,9 @@ def _fingerprint(path: Path, size: int, _changed: int) -> str:
 
 
 class View(NamedTuple):
-    """A picture reduced to its aligned faces and their sizes, largest first."""
+    """A picture reduced to its aligned faces largest first."""
 
-    faces: list[tuple[Array, float]]
+    faces: list[tuple[Array, Detection]]
     scene: Array
     time: float | None
 
@@ -78,15 +79,18 @@ def look(path: Path, profile: Profile) -> list[Shot]:
 
 def _view(image: ImageLike, profile: Profile, time: float | None = None) -> View:
     pixels = read_picture(image).pixels
-    found = profile.finder.find(pixels)[:FACES_CONSIDERED]
-    faces = [(align(pixels, face, profile.alignment), face.size) for face in found]
+    for _ in range(4 if time is None else 1):  # a scan or a stripped copy may lie on its side
+        if found := profile.finder.find(pixels, careful=True)[:FACES_CONSIDERED]:
+            break
+        pixels = cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE)
+    faces = [(align(pixels, face, profile.alignment), face) for face in found]
     return View(faces, appearance(pixels), time)
 
 
 def _shot(view: View, file: str, profile: Profile) -> Shot:
     if not view.faces:
         return Shot([], problem="no face")
-    if (size := view.faces[0][1]) < SMALLEST_FACE:
+    if (size := view.faces[0][1].size) < SMALLEST_FACE:
         return Shot(
             [], problem=f"too small: a face of {size:.0f} pixels; {SMALLEST_FACE} are needed"
         )
@@ -95,14 +99,22 @@ def _shot(view: View, file: str, profile: Profile) -> Shot:
             np.array([profile.describe(aligned), *profile.harder_copies(aligned)]),
             np.array([appearance(aligned), view.scene], np.float16),
             encode(aligned),
-            size,
-            sharpness(aligned) < BLURRED_BELOW,
+            face.size,
+            _flaw(aligned, face, profile),
             file,
         )
-        for aligned, size in view.faces
-        if size >= SMALLEST_FACE
+        for aligned, face in view.faces
+        if face.size >= SMALLEST_FACE
     ]
     return Shot(samples, view.time)
+
+
+def _flaw(aligned: Array, face: Detection, profile: Profile) -> str | None:
+    """Faces that are hard to make out all get like codes, so enrolling one lets in the rest."""
+    if sharpness(aligned) < BLURRED_BELOW:
+        return "blurred"
+    is_clear = face.confidence >= profile.clear_face
+    return None if is_clear else "unclear: the face is turned away, covered or badly lit"
 
 
 def _clip(path: Path, profile: Profile) -> list[View]:
@@ -113,7 +125,8 @@ def _clip(path: Path, profile: Profile) -> list[View]:
         if frame.time >= due:
             due = frame.time + max(0.09, frame.time / 40)  # the longer the clip, the sparser
             views.append(_view(frame.pixels, profile, frame.time))
-    usable = [view for view in views if view.faces and view.faces[0][1] >= SMALLEST_FACE]
+    usable = [view for view in views if view.faces and view.faces[0][1].size >= SMALLEST_FACE]
+    usable = [view for view in usable if not _flaw(*view.faces[0], profile)] or usable[:1]
     if not usable:
         return [max(views, key=lambda view: len(view.faces))]
     return [

@@ -31,6 +31,8 @@ from facevote_trainer.statistics import Population
 from facevote_trainer.validation import HeldOut, compare, hold_out, sample_people
 from facevote_trainer.weights import choose_weights
 
+# A few strangers are mostly those who got in. They would raise the threshold on everyone.
+FEWEST_FOR_A_CURVE = 10
 NEAR_MISS = 3  # margins below the threshold, within which a supplied stranger is remembered
 
 
@@ -164,7 +166,7 @@ def _stranger_curves(
         others = scores[labels[:, None] != np.arange(count)]
         name = "enrolled people as strangers to one another"
         curves.append(observed(name, others, count * (count - 1) // 2, prior))
-    if strangers:
+    if len(strangers) >= FEWEST_FOR_A_CURVE:
         few = [spread_out(photos, 3) for photos in strangers[:500]]
         scores = compare(space, stack(few)[0], faces, labels) @ weights
         curves.append(observed("the supplied strangers", scores, len(few) * count, prior))

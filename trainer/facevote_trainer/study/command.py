@@ -82,7 +82,10 @@ def study(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Run an experiment on each DATA: a .mat file with fea and gnd, or a folder per person."""
+    """Run an experiment on each DATA: a .mat file with fea and gnd, or a folder per person.
+
+    The faces must be cropped and aligned already. For ordinary photos, use train and evaluate.
+    """
     choices = {
         key: options.pop(key)
         for key in ("method", "grid", "weighting", "vote", "shift", "normalisation")

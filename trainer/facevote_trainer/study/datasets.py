@@ -93,8 +93,8 @@ def _mat(path: Path) -> tuple[list[Array], Array]:
         raise FacevoteError(f"{path} is in MATLAB's 7.3 format: save it with -v7") from None
     except KeyError:
         raise FacevoteError(f"{path} needs the variables fea and gnd") from None
-    except Exception as error:  # scipy raises many kinds for a damaged file
-        raise FacevoteError(f"{path} is not a readable .mat file: {error}") from None
+    except Exception:  # scipy raises many kinds for a damaged file
+        raise FacevoteError(f"{path} is not a readable .mat file") from None
     if features.ndim != 2 or len(labels) not in features.shape or not features.size:
         raise FacevoteError(f"{path}: fea is {features.shape}, but gnd has {len(labels)} labels")
     _check_count(path, len(labels))
