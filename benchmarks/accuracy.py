@@ -51,6 +51,8 @@ def ours(recognizer, images):
 class RememberingStock(Stock):
     """Describes each file once, however many galleries it is tried against."""
 
+    side = 320  # the larger of our two sizes, at which it is more accurate
+
     def __init__(self):
         super().__init__()
         self.from_file = cache(lambda path: Stock.describe(self, cv2.imread(str(path))))

@@ -10,6 +10,8 @@ import numpy as np
 
 from benchmarks.data import NETWORKS
 
+SEARCH_SIDE = 192  # as facevote.yunet
+
 
 def central(boxes, shape):
     """The index of the subject, by the rule that facevote uses."""
@@ -55,7 +57,7 @@ class Stock(Peer):
     """OpenCV's YuNet and SFace, with our detector size and our detection threshold."""
 
     threshold = 0.363
-    side = 320
+    side = SEARCH_SIDE
 
     def __init__(self):
         detector = str(NETWORKS / "face_detection_yunet_2023mar.onnx")

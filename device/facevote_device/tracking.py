@@ -12,6 +12,7 @@ from facevote_models.schema import Alignment
 
 LOST_AFTER = 1.0  # seconds
 SCAN_EVERY = 0.5  # seconds between searches of the whole frame, while faces are followed
+FOLLOW_EVERY = 0.15  # seconds, for faces that need no look just now
 HEARTBEAT = 2.0  # and in a still scene
 MOVED_LEVELS, MOVED_SHARE = 18, 0.004  # motion: this share of the thumbnail changed by this much
 STILL_NEAR = 0.8  # of the size at which a face became near
@@ -56,6 +57,9 @@ class Tracker:
     ) -> list[Track]:
         """The tracks that this frame shows, largest first."""
         scanning = must_scan or self._scan_is_due(small, now)
+        if not scanning and all(now - track.seen < FOLLOW_EVERY for track in self.tracks):
+            self._previous = pixels
+            return []
         unclaimed = finder.find(pixels, near) if scanning else []
         if scanning:
             self.scanned_at, self._scanned = now, small

@@ -10,7 +10,6 @@ from facevote_models.errors import ModelError
 from facevote_models.names import name_key
 
 MAX_PEOPLE = 20_000
-SHORTLIST = 8  # identities that get a regional score, unless a search asks for more
 
 ProfileName = Literal["deep", "classic"]
 TrialKind = Literal["shipped", "enrolled", "strangers"]
@@ -62,6 +61,7 @@ class Metadata(Struct, frozen=True):
     weighting: str
     eta: float | None
     vote: Literal["soft", "hard"]
+    shortlist: Annotated[int, Meta(ge=1, le=1000)]  # identities that get a regional score
     weights: list[Rate]  # cells row by row; the deep profile ends with the whole face
     alignment: Alignment
     identities: Annotated[list[Identity], Meta(min_length=1)]

@@ -54,6 +54,11 @@ def distinct(faces: Iterable[Detection]) -> list[Detection]:
     return sorted(kept, key=lambda face: -face.size)
 
 
+def is_portrait(faces: list[Detection], longest_side: int) -> bool:
+    """Beside a face this large, faces that a coarse search misses are background."""
+    return any(face.size > longest_side / 5 for face in faces)
+
+
 def check_count(faces: int) -> None:
     if faces > MAX_FACES:
         raise PictureError(f"the picture has more than the limit of {MAX_FACES} faces")

@@ -7,7 +7,15 @@ import cv2
 import cv2.data
 import numpy as np
 
-from facevote.alignment import Detection, check_count, distinct, similarity, transform, warp
+from facevote.alignment import (
+    Detection,
+    check_count,
+    distinct,
+    is_portrait,
+    similarity,
+    transform,
+    warp,
+)
 from facevote.pictures import Array, shrink, to_grey
 from facevote_models.schema import Alignment
 
@@ -15,8 +23,9 @@ ALIGNMENT = Alignment(side=64, colour=False, landmarks=[(18.5, 23.0), (44.5, 23.
 EYE_REGRESSION = Path(__file__).with_name("eyes.bin")  # made by benchmarks.fit_eyes
 CASCADE = str(Path(cv2.data.haarcascades, "haarcascade_frontalface_alt2.xml"))
 # The cascade only proposes boxes, which the regression corrects, so it can search coarsely.
-SCALE_STEP = 1.25
-SEARCH_SIDES = (160, 480)  # the second finds smaller faces, unless the picture is a portrait
+SCALE_STEP = 1.3
+SEARCH_SIDE, GROUP_SIDE = 160, 480  # the second search is skipped for a portrait
+MARGIN = 16  # round the second search, so that the cascade sees a face that fills the picture
 CASCADE_SIDE = 20
 
 WINDOW = 64
@@ -41,31 +50,32 @@ class HaarFinder:
         self._local = threading.local()
 
     def find(self, pixels: Array, smallest: float = 0, careful: bool = False) -> list[Detection]:
-        grey = to_grey(pixels)
-        faces: list[Detection] = []
-        for side in SEARCH_SIDES:
-            zoom = min(1.0, side / max(grey.shape))
-            boxes = self.propose(grey, zoom, smallest)
-            found = (self._refine(grey, box[:2] + BOX_EYES * box[2:]) for box in boxes)
-            faces = distinct([*faces, *filter(None, found)])
-            is_portrait = bool(faces) and not careful and faces[0].size > max(grey.shape) / 5
-            if is_portrait or zoom == 1 or smallest * zoom >= CASCADE_SIDE:
-                break
+        grey, longest = to_grey(pixels), max(pixels.shape[:2])
+        faces = self._search(grey, zoom := min(1.0, SEARCH_SIDE / longest), smallest)
+        if careful or not is_portrait(faces, longest):
+            finer = min(1.0, GROUP_SIDE / longest, CASCADE_SIDE / (smallest or 1e-9))
+            if finer > zoom or not faces:
+                faces = distinct(faces + self._search(grey, max(zoom, finer), smallest, MARGIN))
         return faces
 
     def follow(self, pixels: Array, face: Detection) -> Detection | None:
         return self._refine(to_grey(pixels), face.landmarks)
 
-    def propose(self, grey: Array, zoom: float, smallest: float = 0) -> Array:
+    def _search(
+        self, grey: Array, zoom: float, smallest: float, margin: int = 0
+    ) -> list[Detection]:
         if not hasattr(self._local, "cascade"):
             self._local.cascade = cv2.CascadeClassifier(CASCADE)
-        small = shrink(grey, zoom)
-        margin = 12  # lets the cascade see a face that fills the picture
-        padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+        small = cv2.copyMakeBorder(
+            shrink(grey, zoom), margin, margin, margin, margin, cv2.BORDER_REPLICATE
+        )
         least = int(max(CASCADE_SIDE, smallest * zoom))
-        boxes = self._local.cascade.detectMultiScale(padded, SCALE_STEP, 1, minSize=(least, least))
-        check_count(len(boxes))
-        return (np.reshape(boxes, (-1, 4)) - (margin, margin, 0, 0)) / zoom
+        found = self._local.cascade.detectMultiScale(small, SCALE_STEP, 1, minSize=(least, least))
+        check_count(len(found))
+        boxes = (np.reshape(found, (-1, 4)) - (margin, margin, 0, 0)) / zoom
+        return distinct(
+            filter(None, (self._refine(grey, box[:2] + BOX_EYES * box[2:]) for box in boxes))
+        )
 
     def _refine(self, grey: Array, eyes: Array) -> Detection | None:
         for step in self._steps:

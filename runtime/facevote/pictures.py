@@ -4,12 +4,12 @@ import io
 import os
 import warnings
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
-import pi_heif
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
@@ -24,7 +24,6 @@ FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "GIF", "BMP", "PPM", "TIFF", "AVIF", "
 # Large photos are halved while their long side stays above this; JPEG does it while decoding.
 WORKING_SIDE = 1500
 
-pi_heif.register_heif_opener(thumbnails=False)
 # MAX_PIXELS takes the place of Pillow's warning.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
@@ -66,13 +65,21 @@ def read_picture(image: ImageLike) -> Picture:
         raise PictureError(" ".join(cause.split())) from None
 
 
+@cache
+def _formats() -> tuple[str, ...]:
+    import pi_heif  # several megabytes that a door never needs
+
+    pi_heif.register_heif_opener(thumbnails=False)
+    return FORMATS
+
+
 def _decode(file: BinaryIO) -> Picture:
     size = file.seek(0, os.SEEK_END)
     if size == 0:
         raise PictureError("the file is empty")
     if size > MAX_PICTURE_BYTES:
         raise PictureError(f"the file is larger than the limit of {MAX_PICTURE_BYTES >> 20} MB")
-    with Image.open(file, formats=FORMATS) as image:
+    with Image.open(file, formats=_formats()) as image:
         width, height = image.size
         reduction = _reduction(width, height)
         image.draft(None, (max(1, width // reduction), max(1, height // reduction)))

@@ -17,7 +17,7 @@ from facevote.yunet import YunetFinder
 from facevote_models.errors import FacevoteError, ModelError, PictureError
 from facevote_models.names import name_key
 from facevote_models.private import StrPath
-from facevote_models.schema import SHORTLIST, Calibration, Metadata, ProfileName, parse_metadata
+from facevote_models.schema import Calibration, Metadata, ProfileName, parse_metadata
 from facevote_models.seal import METADATA_KEY, SEAL_KEY, check_seal
 
 FINDERS: dict[ProfileName, Any] = {"classic": HaarFinder, "deep": YunetFinder}
@@ -104,7 +104,10 @@ class Recognizer:
         aligned = align(picture.pixels, face, self.metadata.alignment)
         # Known strangers may fill the shortlist, so it grows until it holds enough people.
         for spare in (0, self._known_strangers):
-            feed = {"face": aligned, "shortlist": np.array([max(top, SHORTLIST) + spare])}
+            feed = {
+                "face": aligned,
+                "shortlist": np.array([max(top, self.metadata.shortlist) + spare]),
+            }
             if claim is not None:
                 feed["claim"] = np.array([self._index[name_key(claim)]])
             ranked, scores, votes, photos, choices = self._session.run(None, feed)

@@ -15,5 +15,7 @@ def open_session(model: str | bytes, threads: int = 1) -> Session:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4  # failures reach the caller as exceptions
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Threads may spin between the layers of one run, and sleep as soon as it ends.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     return Session(model, options, providers=["CPUExecutionProvider"], enable_fallback=0)

@@ -8,11 +8,11 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from facevote.alignment import Detection, check_count, distinct, transform, warp
+from facevote.alignment import Detection, check_count, distinct, is_portrait, transform, warp
 from facevote.pictures import Array, shrink
 
-SEARCH_SIDE = 320
-GROUP_SIDE = 960  # larger pictures are also searched at this size, for their small faces
+SEARCH_SIDE = 192
+GROUP_SIDES = (320, 960)  # a second search at half size, within these, finds the smaller faces
 SMALLEST_SEEN = 20  # pixels at which YuNet finds a face reliably
 # Landmarks are best on a face of this size: it halves the misses with sunglasses.
 WINDOW, WINDOW_FACE = 128, 80
@@ -36,12 +36,11 @@ class YunetFinder:
 
     def find(self, pixels: Array, smallest: float = 0, careful: bool = False) -> list[Detection]:
         longest = max(pixels.shape[:2])
-        enough = SMALLEST_SEEN / smallest if smallest else np.inf
-        proposals = self._propose(pixels, min(1.0, SEARCH_SIDE / longest, enough))
-        if longest > GROUP_SIDE and enough > SEARCH_SIDE / longest:
-            proposals = distinct(
-                proposals + self._propose(pixels, min(GROUP_SIDE / longest, enough))
-            )
+        finest = min(1.0, SMALLEST_SEEN / smallest if smallest else 1.0)
+        proposals = self._propose(pixels, zoom := min(finest, SEARCH_SIDE / longest))
+        finer = min(finest, max(GROUP_SIDES[0], min(longest / 2, GROUP_SIDES[1])) / longest)
+        if finer > zoom and (careful or longest > 1000 or not is_portrait(proposals, longest)):
+            proposals = distinct(proposals + self._propose(pixels, finer))
         check_count(len(proposals))
         effort: Effort = "careful" if careful else "quick" if smallest else "usual"
         wanted = (face for face in proposals if face.size >= smallest / 2)

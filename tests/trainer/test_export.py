@@ -8,7 +8,7 @@ from onnx.reference import ReferenceEvaluator
 
 from facevote import Recognizer
 from facevote_trainer import Recipe, surgery
-from facevote_trainer.classic import Classic
+from facevote_trainer.classic import Classic, ClassicSpace
 from facevote_trainer.collection import collect
 from facevote_trainer.deep import Backbone, Deep, DeepSpace
 from facevote_trainer.gallery import PHOTOS_SEARCHED, Gallery
@@ -50,7 +50,10 @@ def assert_graph_agrees(session, gallery, aligned, descriptors):
 @pytest.mark.parametrize(
     "recipe", RECIPES, ids=lambda r: f"{r.method}-{r.weighting}-{r.grid}-{r.vote}"
 )
-def test_plain_onnxruntime_agrees_with_the_trainer(collection, recognizer, recipe, tmp_path):
+def test_plain_onnxruntime_agrees_with_the_trainer(
+    collection, recognizer, recipe, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(ClassicSpace, "shortlist", 8)
     model = fit(collection, Classic(recipe))
     model.save(path := tmp_path / "model.onnx")
     onnx.checker.check_model(path)

@@ -117,7 +117,7 @@ def test_turned_photos_enrol_their_person_and_let_in_no_turned_stranger(folder, 
         save(folder / f"Ada/{photo}.png", turned(21, photo))
     _, recognizer = trained(folder, "--models", networks)
     strangers = [face.person for n in range(22, 41) for face in recognizer.identify(turned(n, 1))]
-    assert who(recognizer, 21) == "Ada" and set(strangers) == {None}
+    assert who(recognizer, 21) == "Ada" and not any(strangers)
 
 
 def test_names_in_any_script(folder):

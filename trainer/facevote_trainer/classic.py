@@ -1,6 +1,7 @@
 """The classic profile: Haar eyes, and pixel regions with projections learned from the gallery."""
 
 from functools import cache
+from typing import ClassVar
 
 import cv2
 import numpy as np
@@ -18,7 +19,7 @@ from facevote_trainer.graph import Graph
 from facevote_trainer.pixels import PixelSpace
 from facevote_trainer.profile import Enrolment, Likeness, Space
 from facevote_trainer.recipe import Recipe
-from facevote_trainer.regions import layout, unit
+from facevote_trainer.regions import layout, shifted, unit
 from facevote_trainer.statistics import Population
 from facevote_trainer.validation import compare
 from facevote_trainer.weights import Prior
@@ -40,18 +41,32 @@ def synthetic_faces(people: int, photos: int, seed: int) -> Array:
 
 
 class ClassicSpace(PixelSpace):
+    shortlist: ClassVar[int] = 16
+
     def enrol(self, descriptors: Array, labels: Array) -> Enrolment:
         templates = self.encode_shifts(descriptors)
         # The mean over shifts forgives misalignment, so it shortlists better than any one shift.
         return Enrolment(templates, np.arange(len(labels)), unit(templates.mean(2)))
 
-    def write(self, graph: Graph, face: str) -> str:
+    def sketch(self, descriptors: Array) -> Array:
+        """Summed over 3 x 3 pixels, the probe forgives misalignment too."""
+        return self.encode(shifted(descriptors, 1).sum(1, dtype=np.float32))
+
+    def write(self, graph: Graph, face: str) -> tuple[str, str]:
+        pixels = graph.Cast(graph.Unsqueeze(face, [0, 1]), to=TensorProto.FLOAT)
+        padded = graph.Pad(pixels, [0, 0, 1, 1] * 2, mode="edge")
+        blurred = graph.Conv(padded, np.ones((1, 1, 3, 3)))
+        mean, projection = graph.Identity(self.mean), graph.Identity(self.projection)
+        return self._write(graph, pixels, mean, projection), self._write(
+            graph, blurred, mean, projection
+        )
+
+    def _write(self, graph: Graph, pixels: str, mean: str, projection: str) -> str:
         indices, mask = (part[:, None] for part in layout(SIDE, SIDE, self.recipe.grid))
-        pixels = graph.Cast(graph.Reshape(face, [-1]), to=TensorProto.FLOAT)
-        regions = graph.Mul(graph.Gather(pixels, indices), mask)
+        regions = graph.Mul(graph.Gather(graph.Reshape(pixels, [-1]), indices), mask)
         totals = graph.Mul(graph.ReduceSum(regions, [-1]), mask)
         centred = graph.unit(graph.Sub(graph.Mul(regions, mask.sum(-1, keepdims=True)), totals))
-        codes = graph.MatMul(graph.Sub(centred, self.mean), self.projection)
+        codes = graph.MatMul(graph.Sub(centred, mean), projection)
         return graph.unit(graph.Squeeze(codes, [1]))
 
 

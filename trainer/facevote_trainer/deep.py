@@ -1,6 +1,7 @@
 """The deep profile: YuNet eyes, and SFace's last layer split into 7 x 7 cells plus their sum."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 from onnx import TensorProto
@@ -61,6 +62,7 @@ class Backbone:
 class DeepSpace:
     backbone: Backbone
     mean: Array  # cells x code; what all faces share tells nobody apart
+    shortlist: ClassVar[int] = 8
 
     def encode(self, descriptors: Array) -> Array:
         cells = (descriptors - self.mean).swapaxes(0, 1)
@@ -74,12 +76,16 @@ class DeepSpace:
         _, template_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
         people = np.split(descriptors, sizes.cumsum()[:-1])
         means = np.array([photos.mean(0, dtype=np.float32) for photos in people])
-        wholes = unit(descriptors.sum(1, dtype=np.float32) - self.mean.sum(0))
-        return Enrolment(self.encode(means)[:, :, None], template_of, wholes[None])
+        return Enrolment(self.encode(means)[:, :, None], template_of, self.sketch(descriptors))
 
-    def write(self, graph: Graph, face: str) -> str:
+    def sketch(self, descriptors: Array) -> Array:
+        """The whole face alone."""
+        return unit(descriptors.sum(1, dtype=np.float32) - self.mean.sum(0))[None]
+
+    def write(self, graph: Graph, face: str) -> tuple[str, str]:
         cells = graph.Sub(self.backbone.write(graph, face), self.mean)
-        return graph.unit(graph.Concat(cells, graph.ReduceSum(cells, [0]), axis=0))
+        whole = graph.unit(graph.ReduceSum(cells, [0]))
+        return graph.Concat(graph.unit(cells), whole, axis=0), whole
 
 
 class Deep:

@@ -15,7 +15,7 @@ from facevote.summary import plural
 from facevote.workers import ordered_map
 from facevote_models.errors import PictureError
 from facevote_models.private import StrPath
-from facevote_models.schema import SHORTLIST, Calibration, Metadata
+from facevote_models.schema import Calibration, Metadata
 from facevote_trainer.collection import Progress, quietly
 from facevote_trainer.layout import list_people, list_strangers
 from facevote_trainer.metrics import Rate, equal_error_rate
@@ -151,7 +151,7 @@ def _probe(recognizer: Recognizer, trained: frozenset[str], job: tuple[str | Non
     # Decisions come from the usual shortlist; the wide search is for the comparisons.
     usual = (
         wide
-        if len(recognizer.metadata.identities) <= SHORTLIST
+        if len(recognizer.metadata.identities) <= recognizer.metadata.shortlist
         else recognizer.match(picture, face)
     )
     scores = {each.person: each.score for each in wide.candidates}

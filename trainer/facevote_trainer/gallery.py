@@ -8,7 +8,6 @@ import numpy as np
 from onnx import TensorProto
 
 from facevote.pictures import Array
-from facevote_models.schema import SHORTLIST
 from facevote_trainer.graph import Graph, Shape
 from facevote_trainer.profile import Space
 from facevote_trainer.recipe import Vote
@@ -16,6 +15,7 @@ from facevote_trainer.voting import ballots
 
 LEVELS = 127  # codes are stored as int8
 PHOTOS_SEARCHED = 5  # of each shortlisted person, where each photo is a template
+FLOATS_AT_ONCE = 2**20
 FAR = 100.0  # beyond any score
 
 
@@ -35,7 +35,7 @@ class Gallery:
     labels: Array  # the identity of each photo, sorted
     templates: Array  # regions x templates x shifts x code
     template_of: Array
-    summaries: Array  # photos x (the last regions' codes, end to end)
+    summaries: Array  # the last regions x code x photos
 
     @classmethod
     def build(
@@ -49,11 +49,11 @@ class Gallery:
             template_of.append(part.template_of + count)
             count += part.templates.shape[1]
             templates.append(_quantise(part.templates))
-            summaries.append(_quantise(part.summaries).swapaxes(0, 1).reshape(len(photos), -1))
+            summaries.append(_quantise(part.summaries.mT))
         stored = (
             np.concatenate(templates, 1),
             np.concatenate(template_of),
-            np.concatenate(summaries),
+            np.concatenate(summaries, 2),
         )
         return cls(space, weights.astype(np.float32), vote, labels, *stored)
 
@@ -66,26 +66,25 @@ class Gallery:
         return self.sizes.cumsum() - self.sizes
 
     @property
-    def _rough_regions(self) -> int:
-        return self.summaries.shape[1] // self.templates.shape[-1]
+    def _sketch_weights(self) -> Array:
+        return self.weights[-len(self.summaries) :, None, None] / LEVELS
 
     @property
     def _photos_searched(self) -> int:
         shared_template = self.templates.shape[1] < len(self.labels)
         return 1 if shared_template else min(PHOTOS_SEARCHED, int(self.sizes.max()))
 
-    def search(self, descriptors: Array, shortlist: int = SHORTLIST) -> list[Ranking]:
+    def search(self, descriptors: Array) -> list[Ranking]:
         """Shortlist people by their photos' summaries, then score only those, region by region."""
         summaries, rankings = self.summaries.astype(np.float32), []
-        for at in range(0, len(descriptors), 256):
-            codes = self.space.encode(descriptors[at : at + 256]).swapaxes(0, 1)
-            sketches = (codes * self.weights[:, None])[:, -self._rough_regions :]
-            rough = sketches.reshape(len(codes), -1) @ summaries.T
-            rankings += [self._rank(*each, shortlist) for each in zip(codes, rough)]
+        for at in range(0, len(descriptors), 64):
+            codes = self.space.encode(faces := descriptors[at : at + 64]).swapaxes(0, 1)
+            rough = ((self.space.sketch(faces) * self._sketch_weights) @ summaries).swapaxes(0, 1)
+            rankings += [self._rank(*each, self.space.shortlist) for each in zip(codes, rough)]
         return rankings
 
     def _rank(self, codes: Array, rough: Array, shortlist: int) -> Ranking:
-        by_person = np.maximum.reduceat(rough, self.starts)
+        by_person, rough = np.maximum.reduceat(rough, self.starts, axis=1).sum(0), rough.sum(0)
         people = np.argpartition(-by_person, min(shortlist, len(by_person)) - 1)[:shortlist]
         people = people[np.argsort(-by_person[people], kind="stable")]
         places, last = np.arange(self.sizes.max()), self.sizes[people, None] - 1
@@ -102,18 +101,12 @@ class Gallery:
 
     def write(self, graph: Graph, face: str) -> dict[str, tuple[str, type, Shape]]:
         """The same search in ONNX. Returns the graph's outputs."""
-        regions, _, _, size = self.templates.shape
-        codes = self.space.write(graph, face)
-        count, people, photos, best = self._write_shortlist(graph, codes)
+        codes, sketch = self.space.write(graph, face)
+        count, people, photos, best = self._write_shortlist(graph, sketch)
         searched = graph.Reshape(graph.GatherElements(photos, best, axis=1), [-1])
-        templates = graph.Gather(self.templates, graph.Gather(self.template_of, searched), axis=1)
-        templates = graph.Cast(graph.Reshape(templates, [regions, -1, size]), to=TensorProto.FLOAT)
-        products = graph.MatMul(
-            graph.Unsqueeze(graph.Div(codes, float(LEVELS)), [1]),
-            graph.Transpose(templates, perm=[0, 2, 1]),
+        similarity = self._write_similarity(
+            graph, codes, graph.Gather(self.template_of, searched), count
         )
-        by_person = graph.Reshape(products, graph.Concat([regions], count, [-1], axis=0))
-        similarity = graph.ReduceMax(by_person, [2], keepdims=0)
         choices = graph.Gather(people, graph.ArgMax(similarity, axis=1, keepdims=0))
         hard = graph.Cast(graph.Equal(graph.Unsqueeze(choices, [1]), people), to=TensorProto.FLOAT)
         scores, votes = graph.MatMul(self.weights, similarity), graph.MatMul(self.weights, hard)
@@ -123,19 +116,39 @@ class Gallery:
             "scores": (graph.Gather(scores, order), np.float32, ["ranked"]),
             "votes": (graph.Gather(votes, order), np.float32, ["ranked"]),
             "photos": (graph.Gather(graph.Gather(best, 0, axis=1), order), np.int64, ["ranked"]),
-            "choices": (choices, np.int64, [regions]),
+            "choices": (choices, np.int64, [len(self.weights)]),
         }
 
-    def _write_shortlist(self, graph: Graph, codes: str) -> tuple[str, str, str, str]:
+    def _write_similarity(self, graph: Graph, codes: str, searched: str, count: str) -> str:
+        """regions x people. A few regions at a time, so that their floats stay in the cache."""
+        regions, _, shifts, size = self.templates.shape
+        step = max(
+            1, FLOATS_AT_ONCE // (self.space.shortlist * self._photos_searched * shifts * size)
+        )
+        probes, parts = graph.Unsqueeze(graph.Div(codes, float(LEVELS)), [1]), []
+        for at in range(0, regions, step):
+            stored = self.templates[at : at + step]
+            chosen = graph.Reshape(graph.Gather(stored, searched, axis=1), [len(stored), -1, size])
+            columns = graph.Transpose(graph.Cast(chosen, to=TensorProto.FLOAT), perm=[0, 2, 1])
+            products = graph.MatMul(graph.Slice(probes, [at], [at + step]), columns)
+            by_person = graph.Reshape(products, graph.Concat([len(stored)], count, [-1], axis=0))
+            parts.append(graph.ReduceMax(by_person, [2], keepdims=0))
+        return graph.Concat(*parts, axis=0)
+
+    def _write_shortlist(self, graph: Graph, sketch: str) -> tuple[str, str, str, str]:
         """How many people, which, their photos, and the places of their best photos."""
         total, places = len(self.sizes), np.arange(self.sizes.max())
-        shortlist = graph.input("shortlist", np.int64, [1], default=np.array([SHORTLIST]))
+        shortlist = graph.input(
+            "shortlist", np.int64, [1], default=np.array([self.space.shortlist])
+        )
         claim = graph.input("claim", np.int64, [1], default=np.array([-1]))
-        weighted = graph.Mul(codes, self.weights[:, None] / LEVELS)
-        sketch = graph.Slice(weighted, [-self._rough_regions], [len(self.weights)])
-        summaries = graph.Cast(np.ascontiguousarray(self.summaries.T), to=TensorProto.FLOAT)
-        rough = graph.Reshape(graph.MatMul(graph.Reshape(sketch, [1, -1]), summaries), [-1])
-        by_person = graph.ScatterElements(np.full(total, -FAR), self.labels, rough, reduction="max")
+        weighted = graph.Mul(graph.Unsqueeze(sketch, [1]), self._sketch_weights)
+        summaries = graph.Cast(self.summaries, to=TensorProto.FLOAT)
+        by_region = graph.Squeeze(graph.MatMul(weighted, summaries), [1])
+        owners = graph.Expand(self.labels, [len(self.summaries), 1])
+        lowest = np.full((len(self.summaries), total), -FAR)
+        highest = graph.ScatterElements(lowest, owners, by_region, axis=1, reduction="max")
+        by_person, rough = (graph.ReduceSum(each, [0], keepdims=0) for each in (highest, by_region))
         # A claim is ranked first and gets a place of its own, so it pushes no rival off the list.
         claimed = graph.Equal(np.arange(total), claim)
         count = graph.Min(graph.Add(shortlist, graph.Min(graph.Add(claim, [1]), [1])), [total])

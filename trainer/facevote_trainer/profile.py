@@ -1,6 +1,6 @@
 """The stages in which the classic and deep profiles differ. Everything else is shared."""
 
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 from facevote.alignment import Finder
 from facevote.pictures import Array
@@ -22,13 +22,18 @@ class Enrolment(NamedTuple):
 class Space(Protocol):
     """A projection for each region."""
 
+    shortlist: ClassVar[int]  # people; with this many, a full search is no more accurate
+
     def encode(self, descriptors: Array) -> Array:
         """Unit codes: regions x faces x code."""
 
     def enrol(self, descriptors: Array, labels: Array) -> Enrolment: ...
 
-    def write(self, graph: Graph, face: str) -> str:
-        """The graph from an aligned face to its unit codes: regions x code."""
+    def sketch(self, descriptors: Array) -> Array:
+        """The codes that are compared with the summaries."""
+
+    def write(self, graph: Graph, face: str) -> tuple[str, str]:
+        """The graph from an aligned face to its codes and its sketch, each regions x code."""
 
 
 class Likeness(NamedTuple):

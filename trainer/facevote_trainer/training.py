@@ -138,6 +138,7 @@ def fit(collection: Collection, profile: Profile, fpir: float = DEFAULT_FPIR) ->
         weighting=recipe.weighting,
         eta=eta,
         vote=recipe.vote,
+        shortlist=space.shortlist,
         weights=weights.tolist(),
         alignment=profile.alignment,
         identities=[
