@@ -14,7 +14,7 @@ from facevote.pictures import read_picture
 from facevote.recognizer import subject
 from facevote.workers import ordered_map
 from facevote_trainer.calibration import straighten, threshold_for
-from facevote_trainer.classic import SIDE, Classic, synthetic_mean
+from facevote_trainer.classic import SIDE, Classic, synthetic_scores
 from facevote_trainer.deep import Deep
 from facevote_trainer.recipe import Recipe
 from facevote_trainer.statistics import Population
@@ -69,7 +69,7 @@ def population(name, faces, labels, profile):
         space, weights = profile.learn(*gallery), profile.prior.weights
         values = straighten(compare(space, faces[~enrolled], *gallery) @ weights)
         if profile.name == "classic":
-            values -= synthetic_mean(space, *gallery, weights)
+            values -= synthetic_scores(space, *gallery, weights).mean()
         scores.append(values.ravel())
     scores = np.concatenate(scores)
     # Real tails are heavier than a normal curve's, so the curve is widened to meet this one.

@@ -56,7 +56,7 @@ def race(systems, task, *arguments, cores=1, rounds=3):
 
 def single():
     for cores in (1, 2):
-        results = race(("deep", "stock", "dlib"), "single", people() / "vga", cores=cores, rounds=3)
+        results = race(("deep", "stock", "dlib"), "single", people() / "vga", cores=cores, rounds=2)
         show(f"One 640 x 480 picture, file to name, {cores} thread(s)", results, "ms")
 
 
@@ -104,7 +104,7 @@ def train():
     folder, out = people() / "enrol", WORK / "scratch"
     out.mkdir(exist_ok=True)
     for cores in (1, 2):
-        systems = ("deep", "stock", "classic", "lbph", *(["dlib"] if cores == 1 else []))
+        systems = ("deep", "stock", "classic", "lbph")
         runs = {each: partial(contest, each, "train", folder, out, cores=cores) for each in systems}
         show(f"Train 100 x 5, API, {cores} core(s)", in_turn(runs, 1), "seconds")
     for title, source in (
@@ -124,7 +124,7 @@ def train():
 
 def batch():
     model = enrolled("deep") / "model.onnx"
-    for count, cores in ((200, 1), (200, 2), (2000, 2)):
+    for count, cores in ((200, 1), (2000, 2)):
         photos, claims = repeated(count)
         api = partial(contest, "deep", cores=cores)
         runs = {
@@ -180,16 +180,17 @@ def many_people():
 
 
 def archive():
-    def verify(count, cores):
-        command = [*FACEVOTE, "verify", enrolled("deep") / "model.onnx", repeated(count)[1]]
+    def verify(count, cores, profile="deep"):
+        command = [*FACEVOTE, "verify", enrolled(profile) / "model.onnx", repeated(count)[1]]
         return partial(timed, [*command, "-o", WORK / "results.csv"], cores)
 
     show(
         "verify 2,000 rows",
-        in_turn({"2 cores": verify(2000, 2), "1 core": verify(2000, 1)}, 2),
+        in_turn({"2 cores": verify(2000, 2), "1 core": verify(2000, 1)}, 1),
         "seconds",
     )
-    show("verify 50,000 rows", in_turn({"2 cores": verify(50_000, 2)}, 1), "seconds")
+    sizes = {f"{count:,} rows": verify(count, 2, "classic") for count in (2000, 50_000)}
+    show("verify, classic, 2 cores", in_turn(sizes, 1), "seconds")
 
 
 PARTS = {part.__name__: part for part in (single, classic, train, batch, start, archive)}

@@ -52,7 +52,7 @@ class HaarFinder:
     def find(self, pixels: Array, smallest: float = 0, careful: bool = False) -> list[Detection]:
         grey, longest = to_grey(pixels), max(pixels.shape[:2])
         faces = self._search(grey, zoom := min(1.0, SEARCH_SIDE / longest), smallest)
-        if careful or not is_portrait(faces, longest):
+        if not is_portrait(faces, longest):
             finer = min(1.0, GROUP_SIDE / longest, CASCADE_SIDE / (smallest or 1e-9))
             if finer > zoom or not faces:
                 faces = distinct(faces + self._search(grey, max(zoom, finer), smallest, MARGIN))

@@ -39,7 +39,7 @@ class YunetFinder:
         finest = min(1.0, SMALLEST_SEEN / smallest if smallest else 1.0)
         proposals = self._propose(pixels, zoom := min(finest, SEARCH_SIDE / longest))
         finer = min(finest, max(GROUP_SIDES[0], min(longest / 2, GROUP_SIDES[1])) / longest)
-        if finer > zoom and (careful or longest > 1000 or not is_portrait(proposals, longest)):
+        if finer > zoom and (longest > 1000 or not is_portrait(proposals, longest)):
             proposals = distinct(proposals + self._propose(pixels, finer))
         check_count(len(proposals))
         effort: Effort = "careful" if careful else "quick" if smallest else "usual"

@@ -30,6 +30,19 @@ def test_caltech_households(data, size, profile, admitted, let_in):
     assert result["rank1"] >= 0.95 and result["at_1%"] >= 0.85
 
 
+@pytest.mark.parametrize(
+    "recipe", [Recipe(grid=1), Recipe("fisherfaces"), Recipe("lpp")], ids=range(3)
+)
+def test_other_classic_recipes_are_calibrated_too(data, recipe):
+    recognizer = accuracy.trained(data / "caltech/enrol", "classic", recipe=recipe)
+    paths, truths = accuracy.probes("caltech", recognizer.people)
+    result = accuracy.summary(accuracy.ours(recognizer, paths), truths)
+    assert (
+        result["let_in"] <= 0.04 * result["strangers"]
+        and result["admitted"] > 0.2 * result["enrolled"]
+    )
+
+
 @pytest.mark.slow
 def test_lfw(data, networks, tmp_path):
     run("train", data / "lfw/enrol", "-o", model := tmp_path / "m.onnx", "--models", networks)

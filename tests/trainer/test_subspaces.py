@@ -31,7 +31,9 @@ def samples(request):
 
 
 def fitted(samples, method):
-    _, projections = fit_subspaces(samples, LABELS, Recipe(method, ridge=RIDGE, dimensions=None))
+    _, projections = fit_subspaces(
+        samples, LABELS, Recipe(method, ridge=RIDGE, dimensions=None, fisher_ridge=False)
+    )
     return [(region, matrix[:, matrix.any(0)]) for region, matrix in zip(samples, projections)]
 
 

@@ -20,7 +20,7 @@ from facevote_models.private import StrPath, private_folder, write_private
 from facevote_trainer.profile import Profile
 from facevote_trainer.shots import Sample, Shot, fingerprint, look
 
-REVISION = 2  # raise it when `look` changes what it returns
+REVISION = 1  # raise it when `look` changes what it returns
 OWNER = "photos-folder"
 
 

@@ -26,6 +26,8 @@ from facevote_trainer.weights import Prior
 
 SIDE = ALIGNMENT.side
 DECOYS, DECOY_PHOTOS = 32, 3
+# On a coarse grid scores spread wider than the shipped curves, and real ones wider than synthetic.
+REAL_OVER_SYNTHETIC = 1.2
 MAX_GALLERY_BYTES = 2**30
 
 
@@ -106,14 +108,18 @@ class Classic:
         self, space: Space, faces: Array, labels: Array, weights: Array
     ) -> list[Population]:
         """The shipped curves are relative to synthetic strangers, so they suit any recipe."""
-        mean = synthetic_mean(space, faces, labels, weights)
-        return [replace(each, mean=mean + each.mean) for each in statistics.populations(self.name)]
+        scores = synthetic_scores(space, faces, labels, weights)
+        mean, least = float(scores.mean()), REAL_OVER_SYNTHETIC * float(scores.std())
+        return [
+            replace(each, mean=mean + each.mean, deviation=max(each.deviation, least))
+            for each in statistics.populations(self.name)
+        ]
 
 
-def synthetic_mean(space: Space, faces: Array, labels: Array, weights: Array) -> float:
-    """The mean artanh(score) of synthetic strangers against these people."""
+def synthetic_scores(space: Space, faces: Array, labels: Array, weights: Array) -> Array:
+    """artanh(score) of synthetic strangers against these people."""
     similarity = compare(space, synthetic_faces(48, 1, seed=1), faces, labels)
-    return float(straighten(similarity @ weights).mean())
+    return straighten(similarity @ weights)
 
 
 def _learn(faces: Array, labels: Array, recipe: Recipe) -> ClassicSpace:

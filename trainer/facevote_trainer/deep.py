@@ -20,7 +20,7 @@ from facevote_trainer.graph import Graph
 from facevote_trainer.profile import Enrolment, Likeness, Space
 from facevote_trainer.recipe import Recipe
 from facevote_trainer.regions import unit
-from facevote_trainer.spoiling import spoiled_copies
+from facevote_trainer.spoiling import spoiled
 from facevote_trainer.statistics import Population
 from facevote_trainer.weights import Prior
 
@@ -116,7 +116,7 @@ class Deep:
         return self.backbone.cells(aligned).astype(np.float16)
 
     def harder_copies(self, aligned: Array) -> list[Array]:
-        return [self.describe(copy) for copy in spoiled_copies(aligned)]
+        return [self.describe(spoiled(aligned))]
 
     def learn(self, descriptors: Array, labels: Array) -> Space:
         return self.neutral_space()

@@ -148,12 +148,9 @@ def _probe(recognizer: Recognizer, trained: frozenset[str], job: tuple[str | Non
         return probe()
     face = subject(found, picture)
     wide = recognizer.match(picture, face, MAX_TOP, claim=truth)
-    # Decisions come from the usual shortlist; the wide search is for the comparisons.
-    usual = (
-        wide
-        if len(recognizer.metadata.identities) <= recognizer.metadata.shortlist
-        else recognizer.match(picture, face)
-    )
+    # The wide search is for the comparisons. Only for deep is the usual shortlist as good.
+    is_same = recognizer.metadata.profile == "deep" and recognizer.metadata.vote == "soft"
+    usual = wide if is_same else recognizer.match(picture, face)
     scores = {each.person: each.score for each in wide.candidates}
     genuine = scores.pop(truth or "", NO_SCORE)
     impostors = np.array(list(scores.values()), np.float32)

@@ -27,6 +27,7 @@ class Recipe:
     ridge: float | None = None  # None: a tenth of the region's mean scatter
     dimensions: int | None = 32  # most that a code keeps; None keeps all the method gives
     unit_codes: bool = True  # Euclidean distance on unit codes ranks as cosine does
+    fisher_ridge: bool = True  # the published Fisherfaces has none, and then keeps mostly noise
 
     def __post_init__(self) -> None:
         allowed = {

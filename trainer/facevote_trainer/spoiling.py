@@ -30,8 +30,7 @@ def blurred(face: Array, random: Generator) -> Array:
     return cv2.GaussianBlur(face, (0, 0), random.uniform(1.5, 3.5))
 
 
-def spoiled_copies(face: Array) -> list[Array]:
-    """One covered and one degraded copy, the same each time for the same face."""
+def spoiled(face: Array) -> Array:
+    """One of the four, the same each time for the same face."""
     random = np.random.default_rng(int(face.sum()))
-    kinds = ((sunglasses, mask), (dimmed, blurred))
-    return [pair[random.integers(2)](face, random) for pair in kinds]
+    return (sunglasses, mask, dimmed, blurred)[random.integers(4)](face, random)

@@ -58,7 +58,7 @@ def fisherfaces(data: Principal, labels: Array, ridge: Array) -> Array:
     classes = labels.max() + 1
     kept = np.arange(data.scatter.shape[1]) < max(len(labels) - classes, classes - 1)
     means = _class_sums(data.coordinates * kept, labels)
-    total = (data.scatter * kept)[:, None] * np.eye(len(kept))
+    total = ((data.scatter + ridge) * kept)[:, None] * np.eye(len(kept))
     return best_ratio(means.mT @ means, total, classes - 1)
 
 
@@ -110,6 +110,8 @@ def fit_subspaces(samples: Array, labels: Array, recipe: Recipe) -> tuple[Array,
     ridge = RELATIVE_RIDGE * data.scatter.sum(1, keepdims=True) / samples.shape[2] + 1e-12
     if recipe.ridge is not None:
         ridge[:] = recipe.ridge
+    if recipe.method == "fisherfaces" and not recipe.fisher_ridge:
+        ridge[:] = 0
     classes = np.unique(labels, return_inverse=True)[1]
     directions = METHODS[recipe.method](data, classes, ridge)[:, :, : recipe.dimensions]
     return data.mean.astype(np.float32), (data.axes @ directions).astype(np.float32)

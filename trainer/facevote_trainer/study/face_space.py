@@ -17,7 +17,17 @@ from facevote_trainer.regions import cut
 from facevote_trainer.study.datasets import resized
 from facevote_trainer.study.protocol import Row, Study
 
-WHOLE = Recipe("eigenfaces", 1, "equal", "hard", 0, "none", dimensions=None, unit_codes=False)
+WHOLE = Recipe(
+    "eigenfaces",
+    1,
+    "equal",
+    "hard",
+    0,
+    "none",
+    dimensions=None,
+    unit_codes=False,
+    fisher_ridge=False,
+)
 COUNTS = (1, 2, 3, 5, 8, 10, 15, 20, 30, 50, 80)
 MAX_LEAVE_ONE_OUT = 1000
 EIGENFACES = 20  # as Smith used

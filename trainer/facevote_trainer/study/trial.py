@@ -10,7 +10,7 @@ from facevote_trainer.recipe import Recipe, Weighting
 from facevote_trainer.voting import ballots, regional_similarity
 from facevote_trainer.weights import Prior, choose_weights, folds
 
-OURS = Recipe(grid=16, vote="hard", dimensions=None)
+OURS = Recipe(grid=16, vote="hard", dimensions=None, fisher_ridge=False)
 PAPER = replace(OURS, normalisation="sum", ridge=0.01, unit_codes=False)
 PROBES_AT_ONCE = 1000
 
