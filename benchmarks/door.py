@@ -125,10 +125,9 @@ def resident_mb():
 def faulty_frames(relay, faults, memory):
     """Visits, attacks and empty stretches, with a fault after every few."""
     random, empty = np.random.default_rng(0), empty_scenes()["an empty room"]
-    clips = [
-        [f.pixels for f in read_frames(clip)]
-        for clip in sorted(DATA.glob("webcam/[vsp]*/*/*"))[::3]
-    ]
+    others = sorted(DATA.glob("webcam/[sp]*/*/*"))[::7]
+    chosen = [*sorted(DATA.glob("webcam/visits/*/*")), *others]
+    clips = [[f.pixels for f in read_frames(clip)] for clip in chosen]
     now, number = 0.0, 0
     while True:
         clip, fault = (
@@ -157,7 +156,7 @@ def faulty_frames(relay, faults, memory):
 
 
 def soak():
-    Device.pin_factory = MockFactory()
+    os.environ["GPIOZERO_PIN_FACTORY"], Device.pin_factory = "mock", MockFactory()
     relay, faults, events, memory = Device.pin_factory.pin(17), Counter(), Counter(), []
     loaded = setup(f"[lock]\npin = 17\nunlocks_on = 'high'\nseconds = {SOAK_UNLOCK}")
     frames = islice(faulty_frames(relay, faults, memory), SOAK_FRAMES)

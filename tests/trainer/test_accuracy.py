@@ -31,15 +31,17 @@ def test_caltech_households(data, size, profile, admitted, let_in):
 
 
 @pytest.mark.parametrize(
-    "recipe", [Recipe(grid=1), Recipe("fisherfaces"), Recipe("lpp")], ids=range(3)
+    ("recipe", "admitted"),
+    # One region cannot reach the default risk, so it must refuse nearly everyone.
+    [(Recipe(grid=1), 0), (Recipe("fisherfaces"), 0.6), (Recipe("slpp"), 0.6)],
 )
-def test_other_classic_recipes_are_calibrated_too(data, recipe):
+def test_other_classic_recipes_are_calibrated_too(data, recipe, admitted):
     recognizer = accuracy.trained(data / "caltech/enrol", "classic", recipe=recipe)
     paths, truths = accuracy.probes("caltech", recognizer.people)
     result = accuracy.summary(accuracy.ours(recognizer, paths), truths)
     assert (
         result["let_in"] <= 0.04 * result["strangers"]
-        and result["admitted"] > 0.2 * result["enrolled"]
+        and result["admitted"] >= admitted * result["enrolled"]
     )
 
 

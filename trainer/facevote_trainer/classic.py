@@ -109,7 +109,7 @@ class Classic:
     ) -> list[Population]:
         """The shipped curves are relative to synthetic strangers, so they suit any recipe."""
         scores = synthetic_scores(space, faces, labels, weights)
-        mean, least = float(scores.mean()), REAL_OVER_SYNTHETIC * float(scores.std())
+        mean, least = float(scores.mean()), REAL_OVER_SYNTHETIC * float(scores.std(0).mean())
         return [
             replace(each, mean=mean + each.mean, deviation=max(each.deviation, least))
             for each in statistics.populations(self.name)
