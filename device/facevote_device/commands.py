@@ -21,6 +21,7 @@ from facevote_device.audit import AuditLog
 from facevote_device.cameras import open_source
 from facevote_device.door import run_door
 from facevote_device.events import Kind, Record
+from facevote_device.memory import return_large_blocks
 from facevote_device.owner import hand_back
 from facevote_device.pins import Relay
 from facevote_device.settings_file import default_path, load_settings, log_path
@@ -84,6 +85,7 @@ def door(
     ]
     for number in stops:
         signal.signal(number, stop)
+    return_large_blocks()
     run_door(model, config, source, show, at)
 
 

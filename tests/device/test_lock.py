@@ -302,3 +302,18 @@ def test_a_revocation_holds_even_if_the_rest_of_the_file_cannot_be_used(model, c
         door.doorstep.person = 5
         door.wait_for("locked")
     assert history(pins.pin(17)) == [False, True, False]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_memory_stays_level_over_reloads(webcam_model):
+    script = f"""
+from pathlib import Path
+from facevote_device.memory import return_large_blocks
+from facevote_device.reloading import load_model
+return_large_blocks()
+for _ in range(8):
+    model = load_model(Path("{webcam_model}"))
+    print(Path("/proc/self/status").read_text().split("RssAnon:")[1].split()[0])
+"""
+    sizes = list(map(int, subprocess.check_output([sys.executable, "-c", script]).split()))
+    assert sizes[-1] - sizes[0] < 40_000  # kB, less than one model
