@@ -140,6 +140,8 @@ def faulty_frames(relay, faults, memory):
             "noise": list(random.integers(256, size=(5, 480, 640, 3), dtype=np.uint8)),
             "resized": [frame[::2, ::2].copy() for frame in clip],
         }.get(fault, clip)
+        if fault == "log" and faults["log"] == 3:  # each costs real seconds
+            fault = "none"
         faults[str(fault)] += fault != "hang"
         now += 20 * (fault == "dropped")
         with closing(sqlite3.connect(LOG, timeout=30)) as rival:
@@ -147,7 +149,7 @@ def faulty_frames(relay, faults, memory):
                 if fault == "hang" and relay.state and faults["hang"] < 8:
                     faults["hang"], fault = faults["hang"] + 1, None
                     time.sleep(3 * SOAK_UNLOCK)
-                if fault == "log" and faults["log"] <= 3 and not rival.in_transaction:
+                if fault == "log" and not rival.in_transaction:
                     rival.execute("BEGIN IMMEDIATE")  # the door's writes now fail
                 now, number = now + 0.1, number + 1
                 if number % 10_000 == 0:

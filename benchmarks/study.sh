@@ -9,7 +9,7 @@ both() { name=$1; shift; run "$name" "$yale" "$orl" --train 2 --train 5 "$@"; }
 
 both compare --experiment compare
 both paper --paper
-run pie "$pie" --experiment compare --splits 1
+run pie "$pie" --experiment compare --splits 4
 both eta --experiment eta --splits 5
 both maps --experiment maps --splits 5
 run stability "$yale" "$orl" --experiment stability --splits 5

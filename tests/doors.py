@@ -1,13 +1,16 @@
 """Running the real door loop in a test, and real servers for it to talk to."""
 
 import getpass
+import os
 import shutil
 import subprocess
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
+import pytest
 from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 
@@ -109,7 +112,9 @@ def subscriber(port):
     """A client whose `heard` lists every (topic, payload) on the broker."""
     client, ready = Client(CallbackAPIVersion.VERSION2, protocol=MQTTv5), threading.Event()
     client.heard = []
-    client.on_message = lambda _, __, note: client.heard.append((note.topic, note.payload.decode()))
+    client.on_message = lambda _, __, note: client.heard.append(
+        (note.topic, note.payload.decode("latin-1"))
+    )
     client.on_subscribe = lambda *_: ready.set()
     client.connect("127.0.0.1", port)
     client.subscribe("#")
@@ -146,6 +151,9 @@ def rtsp_url(port):
 @contextmanager
 def sshd(folder, path=""):
     """Yields an ssh command. For it, `door` is this server and `dead` a closed loopback port."""
+    is_root = os.geteuid() == 0
+    if is_root and not Path("/run/sshd").is_dir():
+        pytest.skip("sshd needs the folder /run/sshd")
     for key in ("host", "user"):
         subprocess.run(
             ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True
@@ -153,7 +161,8 @@ def sshd(folder, path=""):
     port = free_port()
     (folder / "sshd_config").write_text(
         f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\nStrictModes no\n"
-        f"AuthorizedKeysFile {folder}/user.pub\nPasswordAuthentication no\nUsePAM yes\n"
+        f"AuthorizedKeysFile {folder}/user.pub\nPasswordAuthentication no\n"
+        f"UsePAM {'yes' if is_root else 'no'}\n"
         f"SetEnv PATH={path}:/usr/bin:/bin\n"
     )
     (folder / "known").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
