@@ -91,10 +91,8 @@ class Reloader:
                 self.updates.put(setup)
             return setup
         # The old settings stay, but whatever only refuses more people is safe to take up.
-        access, is_smaller = (
-            running.settings.access,
-            set(self._recognizer.people) <= set(running.recognizer.people),
-        )
+        access = running.settings.access
+        is_smaller = set(self._recognizer.people) <= set(running.recognizer.people)
         revoked = list(dict.fromkeys([*access.revoked, *refused_names(self._config)]))
         settings = replace(running.settings, access=replace(access, revoked=revoked))
         stricter = Setup(

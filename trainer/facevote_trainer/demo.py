@@ -38,6 +38,7 @@ def run_demo(output: Path) -> Iterator[str]:
     probes = write_orl(folder / "probes", ENROLLED, HELD_OUT)
     result = evaluate(recognizer, probes, write_orl(folder / "strangers", STRANGERS, HELD_OUT))
     yield from (f"  {line}" for line in result.lines()[:4])
+    yield "  (ORL also shaped the default threshold; docs/measurements.md tests other people.)"
     write_report(result, folder / "report.html")
     with replacing(folder / "explained.png") as file:
         _side_by_side(recognizer, VISITORS[:2]).save(file, "PNG")
