@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
-from msgspec.structs import replace
 
 from facevote.console import PATH, check_output, emit, json_option, say, tell
 from facevote.recognizer import Recognizer
@@ -103,8 +102,7 @@ def enrol(
     folder, settings = enrolment.person_folder(into, name), load_settings(config)
     model = model or (INSTALLED_MODEL if os.access(INSTALLED_MODEL, os.R_OK) else None)
     finder, alignment = eye_finder(Recognizer.load(model) if model else None)
-    camera = settings.camera if source is None else replace(settings.camera, source=source)
-    with closing(open_source(camera)) as frames:
+    with closing(open_source(settings.camera.with_source(source))) as frames:
         pictures = enrolment.capture(
             frames, finder, alignment, settings.recognition.near, count, tell
         )
@@ -142,7 +140,8 @@ def log(
     path = file or log_path(load_settings(config))
     check_output(output, path)
     is_reading = output or snapshots or any(value is not None for value in filters.values())
-    if (erase is not None or erase_snapshots) and is_reading:
+    is_erasing = erase is not None or erase_snapshots
+    if is_erasing and is_reading:
         raise FacevoteError("erasing takes no filter and no export: export first, then erase")
     with closing(AuditLog(path)) as audit:
         if erase_snapshots:
@@ -151,9 +150,9 @@ def log(
             if not (count := audit.erase(erase)):
                 raise FacevoteError(f'no event names "{erase}"{suggestion(erase, audit.people())}')
             say(f"Erased {count} events.")
-        elif erase_snapshots:
+        if is_erasing:
             return
-        elif output:
+        if output:
             with replacing(output) as sheet:
                 rows = (record.to_json().values() for record in audit.read(**filters))
                 write_csv(sheet, chain([LOG_COLUMNS], rows))

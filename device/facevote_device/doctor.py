@@ -59,8 +59,7 @@ def examine(model: Path, config: Path | None, source: str | None, picture: Path)
         yield Check("settings", "fail", NO_SPOOF_CHECK, "Train with the deep profile.")
     else:
         yield Check("settings", "ok", str(config or "defaults"))
-    if source is not None:
-        settings = replace(settings, camera=replace(settings.camera, source=source))
+    settings = replace(settings, camera=settings.camera.with_source(source))
     yield from _camera(settings, recognizer, picture)
     yield from (_gpio(settings), _clock(settings, recognizer), _disk(settings), _broker(settings))
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from datetime import datetime
 from pathlib import Path
-from typing import cast
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
@@ -153,11 +152,11 @@ class Door:
     def _open_camera(self, camera: Camera) -> None:
         self._camera.close()
         override = self._override
-        self._camera_settings = (
-            replace(camera, source=override) if isinstance(override, str) else camera
-        )
-        is_named = override is None or isinstance(override, str)
-        source = open_source(self._camera_settings) if is_named else cast(Source, override)
+        if override is None or isinstance(override, str):
+            self._camera_settings = camera.with_source(override)
+            source = open_source(self._camera_settings)
+        else:
+            self._camera_settings, source = camera, override
         self._source = self._camera.enter_context(closing(source))
         self._frames = iter(source)
 

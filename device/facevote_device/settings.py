@@ -1,9 +1,10 @@
 """The schema of door.toml. The starter file beside this one explains every key."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 SETTINGS_VERSION = 1
 
@@ -22,6 +23,10 @@ class Camera(Section, frozen=True):
     height: Annotated[int, Meta(ge=96, le=4096, multiple_of=2)] = 480
     fps: Annotated[int, Meta(ge=2, le=60)] = 15
     rotate: Literal[0, 90, 180, 270] = 0
+
+    def with_source(self, source: str | None) -> Self:
+        """--source takes the place of the settings' own."""
+        return self if source is None else replace(self, source=source)
 
 
 class Recognition(Section, frozen=True):

@@ -1,4 +1,4 @@
-"""What a model's metadata holds. docs/model-file.md describes the format."""
+"""What a model's metadata holds. docs/method.md describes the format."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -42,9 +42,7 @@ class Trial(Struct, frozen=True):
 
 
 class Calibration(Struct, frozen=True):
-    fpir: Annotated[
-        float, Meta(ge=1e-9, le=1)
-    ]  # the risk that the user asked for: an aim, not a claim
+    fpir: Annotated[float, Meta(ge=1e-9, le=1)]  # the risk asked for: an aim, not a claim
     threshold: Annotated[float, Meta(gt=0, le=2)]
     margin: Annotated[float, Meta(ge=0, le=1)]  # the lead needed over the runner-up
     decided_by: str

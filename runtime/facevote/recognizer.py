@@ -30,12 +30,13 @@ class Recognizer:
     """Safe to share between threads."""
 
     def __init__(self, session: Session, path: Path, checksum: str, threads: int) -> None:
-        entries = session.get_modelmeta().custom_metadata_map
+        described = session.get_modelmeta()
+        entries = described.custom_metadata_map
         if not entries.get(SEAL_KEY, "").endswith(checksum):
             raise ModelError("it changed while it was being read")
         self.path, self.checksum = path, checksum
         self.metadata: Metadata = parse_metadata(entries.get(METADATA_KEY, ""))
-        if self.metadata.outline != session.get_modelmeta().graph_description:
+        if self.metadata.outline != described.graph_description:
             raise ModelError("its metadata does not fit its graph")
         self.finder: Finder = FINDERS[self.metadata.profile](self.metadata.detector)
         self._session, self._threads = session, threads

@@ -13,6 +13,7 @@ from facevote.pictures import Array, shrink
 
 SEARCH_SIDE = 192
 GROUP_SIDES = (320, 960)  # a second search at half size, within these, finds the smaller faces
+LARGE_PICTURE = 1000  # longer than this, even a portrait gets the second search
 SMALLEST_SEEN = 20  # pixels at which YuNet finds a face reliably
 # Landmarks are best on a face of this size: it halves the misses with sunglasses.
 WINDOW, WINDOW_FACE = 128, 80
@@ -39,7 +40,7 @@ class YunetFinder:
         finest = min(1.0, SMALLEST_SEEN / smallest if smallest else 1.0)
         proposals = self._propose(pixels, zoom := min(finest, SEARCH_SIDE / longest))
         finer = min(finest, max(GROUP_SIDES[0], min(longest / 2, GROUP_SIDES[1])) / longest)
-        if finer > zoom and (longest > 1000 or not is_portrait(proposals, longest)):
+        if finer > zoom and (longest > LARGE_PICTURE or not is_portrait(proposals, longest)):
             proposals = distinct(proposals + self._propose(pixels, finer))
         check_count(len(proposals))
         effort: Effort = "careful" if careful else "quick" if smallest else "usual"
