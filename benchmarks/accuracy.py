@@ -17,14 +17,14 @@ from benchmarks.covers import covered
 from benchmarks.data import DATA, NETWORKS
 from benchmarks.peers import Stock, pictures
 from facevote import Recognizer
-from facevote.pictures import read_picture
+from facevote.batch.workers import ordered_map
+from facevote.media.pictures import read_picture
+from facevote.media.videos import read_frames
 from facevote.recognizer import subject
-from facevote.videos import read_frames
-from facevote.workers import ordered_map
 from facevote_trainer import train
-from facevote_trainer.classic import Classic
-from facevote_trainer.metrics import admitted_at
-from facevote_trainer.recipe import Recipe
+from facevote_trainer.method.metrics import admitted_at
+from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.profiles.classic import Classic
 
 SCRATCH = tempfile.TemporaryDirectory()
 

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from facevote.alignment import similarity, transform
-from facevote_trainer.deep import ALIGNMENT
+from facevote.faces.alignment import similarity, transform
+from facevote_trainer.profiles.deep import ALIGNMENT
 
 # Outlines of the picture-left half, on the aligned 112 x 112 face.
 LENSES = {

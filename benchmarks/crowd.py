@@ -8,15 +8,15 @@ import numpy as np
 from benchmarks.data import DATA, NETWORKS
 from benchmarks.peers import pictures
 from facevote import Recognizer
-from facevote.pictures import read_picture
+from facevote.batch.workers import ordered_map
+from facevote.media.pictures import read_picture
 from facevote.recognizer import decide, subject
 from facevote.session import open_session
-from facevote.workers import ordered_map
-from facevote_trainer.collection import collect
-from facevote_trainer.deep import Deep
-from facevote_trainer.recipe import Recipe
-from facevote_trainer.review import stack
-from facevote_trainer.selection import Photo
+from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.photos.collection import collect
+from facevote_trainer.photos.review import stack
+from facevote_trainer.photos.selection import Photo
+from facevote_trainer.profiles.deep import Deep
 from facevote_trainer.training import fit
 
 PEOPLE = 10_000

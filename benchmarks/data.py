@@ -7,4 +7,4 @@ ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("FACEVOTE_SHARED", ROOT.parent / "shared"))
 DATA = SHARED / "data"
 NETWORKS = SHARED / "models"
-STATISTICS = ROOT / "trainer/facevote_trainer/statistics"
+STATISTICS = ROOT / "trainer/facevote_trainer/profiles/statistics"

@@ -17,11 +17,11 @@ from gpiozero.pins.mock import MockFactory
 from benchmarks import peers
 from benchmarks.accuracy import SCRATCH, stock_on_webcam, trained
 from benchmarks.data import DATA
-from facevote.videos import Frame, read_frames
-from facevote_device.door import Door
-from facevote_device.reloading import load_model
-from facevote_device.settings_file import parse_settings
-from facevote_device.watch import Setup
+from facevote.media.videos import Frame, read_frames
+from facevote_device.app import Door
+from facevote_device.config.reloading import load_model
+from facevote_device.config.settings_file import parse_settings
+from facevote_device.vision.watch import Setup
 
 LOG = Path(SCRATCH.name, "door.sqlite")
 SOAK_FRAMES, SOAK_UNLOCK = 100_000, 0.5

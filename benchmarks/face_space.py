@@ -7,12 +7,12 @@ import numpy as np
 
 from benchmarks.data import DATA, NETWORKS
 from benchmarks.peers import pictures
-from facevote.alignment import align
-from facevote.pictures import read_picture
-from facevote.workers import ordered_map
-from facevote_trainer.classic import Classic
-from facevote_trainer.deep import Deep
-from facevote_trainer.recipe import Recipe
+from facevote.batch.workers import ordered_map
+from facevote.faces.alignment import align
+from facevote.media.pictures import read_picture
+from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.profiles.classic import Classic
+from facevote_trainer.profiles.deep import Deep
 from facevote_trainer.study.face_space import FaceSpace
 
 

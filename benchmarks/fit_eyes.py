@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 
 from benchmarks.data import DATA, NETWORKS
-from facevote.alignment import similarity, transform, warp
-from facevote.haar import BOX_EYES, EYE_REGRESSION, FEATURES, WINDOW_EYES, window_features
-from facevote.pictures import read_picture, to_grey
-from facevote.yunet import YunetFinder
+from facevote.faces.alignment import similarity, transform, warp
+from facevote.faces.haar import BOX_EYES, EYE_REGRESSION, FEATURES, WINDOW_EYES, window_features
+from facevote.faces.yunet import YunetFinder
+from facevote.media.pictures import read_picture, to_grey
 from facevote_models.networks import DETECTOR
 
 STEPS = 4

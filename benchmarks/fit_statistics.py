@@ -9,16 +9,16 @@ from scipy.cluster.vq import kmeans2
 from scipy.special import ndtri
 
 from benchmarks.data import DATA, NETWORKS, STATISTICS
-from facevote.alignment import align
-from facevote.pictures import read_picture
+from facevote.batch.workers import ordered_map
+from facevote.faces.alignment import align
+from facevote.media.pictures import read_picture
 from facevote.recognizer import subject
-from facevote.workers import ordered_map
-from facevote_trainer.calibration import straighten, threshold_for
-from facevote_trainer.classic import SIDE, Classic, synthetic_scores
-from facevote_trainer.deep import Deep
-from facevote_trainer.recipe import Recipe
-from facevote_trainer.statistics import Population
-from facevote_trainer.validation import compare
+from facevote_trainer.method.calibration import straighten, threshold_for
+from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.method.validation import compare
+from facevote_trainer.profiles.classic import SIDE, Classic, synthetic_scores
+from facevote_trainer.profiles.deep import Deep
+from facevote_trainer.profiles.statistics import Population
 
 SETS = {
     "web photos (LFW)": "lfw/background",

@@ -27,8 +27,8 @@ from benchmarks.harness import (
 )
 from benchmarks.peers import pictures
 from facevote import Recognizer
-from facevote.alignment import align
-from facevote.pictures import read_picture
+from facevote.faces.alignment import align
+from facevote.media.pictures import read_picture
 from facevote.recognizer import subject
 from facevote.session import open_session
 

@@ -13,7 +13,7 @@ from gpiozero.pins.mock import MockFactory
 from benchmarks.data import DATA, NETWORKS
 from facevote import Recognizer
 from facevote_trainer import train
-from facevote_trainer.orl import write_orl
+from facevote_trainer.photos.orl import write_orl
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("quick")

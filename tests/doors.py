@@ -14,10 +14,10 @@ import pytest
 from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 
-from facevote_device.cameras import LiveCamera
-from facevote_device.door import run_door
+from facevote_device.app import run_door
+from facevote_device.camera.sources import LiveCamera
 from facevote_trainer.demo import scene
-from facevote_trainer.orl import read_orl
+from facevote_trainer.photos.orl import read_orl
 from support import free_port, process, wait_until
 
 # The classic model has no spoof check, so these settings must say so to drive the lock.

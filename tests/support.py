@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 from click.testing import CliRunner
 
-from facevote.cli import facevote
-from facevote_trainer.orl import read_orl
+from facevote.cli.main import facevote
+from facevote_trainer.photos.orl import read_orl
 
 FACEVOTE = [sys.executable, "-m", "facevote"]
 

@@ -4,13 +4,13 @@ import threading
 import time
 from collections.abc import Iterable
 
-from facevote_device.access import local_time
-from facevote_device.clock import Clock
-from facevote_device.doorway import NO_LOCK, Doorway
+from facevote_device.access.rules import local_time
+from facevote_device.config.settings import Settings
 from facevote_device.events import Event, Record
-from facevote_device.journal import Journal
-from facevote_device.pins import Input, Output, Relay, are_mock
-from facevote_device.settings import Settings
+from facevote_device.lock.doorway import NO_LOCK, Doorway
+from facevote_device.lock.pins import Input, Output, Relay, are_mock
+from facevote_device.log.journal import Journal
+from facevote_device.system.clock import Clock
 
 POLL = 0.025  # seconds between reads of the button and the contact
 IDLE_POLL = 0.2  # with neither of them, nor an indicator

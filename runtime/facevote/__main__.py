@@ -1,3 +1,3 @@
-from facevote.cli import main
+from facevote.cli.main import main
 
 main()

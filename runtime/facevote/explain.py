@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from facevote.pictures import read_picture
+from facevote.media.pictures import read_picture
 from facevote.recognizer import Recognizer
 from facevote.results import Face
 from facevote_models.names import printable

@@ -7,13 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from facevote.alignment import Detection, Finder, align
-from facevote.haar import HaarFinder
-from facevote.liveness import SpoofCheck
-from facevote.pictures import ImageLike, Picture, read_picture
+from facevote.faces.alignment import Detection, Finder, align
+from facevote.faces.haar import HaarFinder
+from facevote.faces.spoof import SpoofCheck
+from facevote.faces.yunet import YunetFinder
+from facevote.media.pictures import ImageLike, Picture, read_picture
 from facevote.results import Candidate, Face, Reason, Verdict
 from facevote.session import Session, open_session
-from facevote.yunet import YunetFinder
 from facevote_models.errors import FacevoteError, ModelError, PictureError
 from facevote_models.names import name_key
 from facevote_models.private import StrPath

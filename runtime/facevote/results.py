@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from facevote.pictures import Array
+from facevote.media.pictures import Array
 
 Reason = Literal["match", "below threshold", "near tie", "known stranger", "too small"]
 

@@ -9,7 +9,7 @@ import cv2
 import pytest
 
 from doors import frames_of
-from facevote.videos import read_frames
+from facevote.media.videos import read_frames
 from facevote_trainer.demo import write_clip
 from support import parsed
 
@@ -20,7 +20,7 @@ SCRIPT = """
 import json, platform, sys
 from pathlib import Path
 from facevote import Recognizer
-from facevote_device.door import run_door
+from facevote_device.app import run_door
 model, clip, *pictures = sys.argv[1:]
 print(json.dumps([platform.machine(), 0]))
 recognizer = Recognizer.load(model)

@@ -15,7 +15,7 @@ import requests.certs
 
 from benchmarks.data import ROOT
 from facevote_trainer.demo import scene, write_clip
-from facevote_trainer.orl import read_orl
+from facevote_trainer.photos.orl import read_orl
 from support import parsed
 
 RELEASE = "13d4c18"

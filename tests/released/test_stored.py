@@ -7,7 +7,7 @@ import cv2
 import msgspec
 import pytest
 
-from facevote_device.settings_file import load_settings
+from facevote_device.config.settings_file import load_settings
 from support import group, lines, run
 
 DECISIONS = ("granted", "denied")

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks import accuracy
 from facevote_trainer import Recipe
-from facevote_trainer.classic import Classic
+from facevote_trainer.profiles.classic import Classic
 from support import lines, run
 
 pytestmark = pytest.mark.usefixtures("data", "networks")

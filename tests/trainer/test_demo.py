@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from benchmarks.data import ROOT
-from facevote_trainer.orl import read_orl
+from facevote_trainer.photos.orl import read_orl
 from support import run
 
 

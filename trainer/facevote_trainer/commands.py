@@ -7,12 +7,21 @@ from typing import Any, get_args
 import click
 
 import facevote_trainer
-from facevote.console import PATH, check_output, emit, jobs_option, json_option, progress, say, tell
+from facevote.cli.terminal import (
+    PATH,
+    check_output,
+    emit,
+    jobs_option,
+    json_option,
+    progress,
+    say,
+    tell,
+)
 from facevote.summary import evidence, plural
 from facevote_models.schema import ProfileName
-from facevote_trainer.calibration import DEFAULT_FPIR
-from facevote_trainer.evaluation import Evaluation
-from facevote_trainer.recipe import MAX_GRID, MAX_SHIFT, Method, Recipe, Vote, Weighting
+from facevote_trainer.method.calibration import DEFAULT_FPIR
+from facevote_trainer.method.recipe import MAX_GRID, MAX_SHIFT, Method, Recipe, Vote, Weighting
+from facevote_trainer.reporting.evaluation import Evaluation
 
 strangers_option = click.option(
     "--strangers", type=PATH, metavar="DIR", help="Pictures of people who must stay out."
@@ -92,7 +101,7 @@ def evaluate(model: Path, photos: Path, report: Path | None, as_json: bool, **op
 
 
 def _write_report(evaluation: Evaluation, path: Path) -> None:
-    from facevote_trainer.report import write_report  # matplotlib is slow to import
+    from facevote_trainer.reporting.report import write_report  # matplotlib is slow to import
 
     write_report(evaluation, path)
     tell(f"Wrote {path}")

@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image
 
 from facevote import Recognizer, explain
-from facevote.pictures import Array
+from facevote.media.pictures import Array
 from facevote_models.errors import FacevoteError
 from facevote_models.private import private_folder, replacing
-from facevote_trainer.evaluation import evaluate
-from facevote_trainer.orl import read_orl, write_orl
-from facevote_trainer.report import write_report
+from facevote_trainer.photos.orl import read_orl, write_orl
+from facevote_trainer.reporting.evaluation import evaluate
+from facevote_trainer.reporting.report import write_report
 from facevote_trainer.training import train
 
 ENROLLED, STRANGERS = range(1, 21), range(21, 41)

@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from facevote.pictures import Array
+from facevote.media.pictures import Array
 from facevote_models.errors import FacevoteError
 from facevote_models.private import StrPath, write_private
 from facevote_models.schema import Calibration, Identity, Metadata, ProfileName, Trial
-from facevote_trainer.calibration import (
+from facevote_trainer.export.model_file import export
+from facevote_trainer.method.calibration import (
     DEFAULT_FPIR,
     check_fpir,
     margin_for,
@@ -17,19 +18,18 @@ from facevote_trainer.calibration import (
     threshold_for,
     trial,
 )
-from facevote_trainer.classic import Classic
-from facevote_trainer.collection import Collection, Progress, collect, quietly
-from facevote_trainer.deep import Deep
-from facevote_trainer.evaluation import Evaluation, probe_from_scores
-from facevote_trainer.export import export
-from facevote_trainer.gallery import Gallery, Ranking
-from facevote_trainer.profile import Profile
-from facevote_trainer.recipe import Recipe
-from facevote_trainer.review import Finding, People, confusable, stack
-from facevote_trainer.selection import LeftOut, Photo, spread_out
-from facevote_trainer.statistics import Population
-from facevote_trainer.validation import HeldOut, compare, hold_out, sample_people
-from facevote_trainer.weights import choose_weights
+from facevote_trainer.method.gallery import Gallery, Ranking
+from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.method.validation import HeldOut, compare, hold_out, sample_people
+from facevote_trainer.method.weights import choose_weights
+from facevote_trainer.photos.collection import Collection, Progress, collect, quietly
+from facevote_trainer.photos.review import Finding, People, confusable, stack
+from facevote_trainer.photos.selection import LeftOut, Photo, spread_out
+from facevote_trainer.profiles.classic import Classic
+from facevote_trainer.profiles.deep import Deep
+from facevote_trainer.profiles.profile import Profile
+from facevote_trainer.profiles.statistics import Population
+from facevote_trainer.reporting.evaluation import Evaluation, probe_from_scores
 
 # A few strangers are mostly those who got in. They would raise the threshold on everyone.
 FEWEST_FOR_A_CURVE = 10

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from facevote.pictures import Array
-from facevote_trainer.regions import layout, shifted
-from facevote_trainer.subspaces import best_ratio
-from facevote_trainer.voting import ballots, regional_similarity
+from facevote.media.pictures import Array
+from facevote_trainer.method.regions import layout, shifted
+from facevote_trainer.method.subspaces import best_ratio
+from facevote_trainer.method.voting import ballots, regional_similarity
 
 CLOCKWISE = [0, 1, 2, 5, 8, 7, 6, 3]  # a pixel's neighbours, in a 3 x 3 window
 # A pattern with at most two changes round the circle has a bin of its own; the rest share bin 0.

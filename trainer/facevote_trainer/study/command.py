@@ -7,11 +7,18 @@ from typing import Any
 
 import click
 
-from facevote.console import PATH, emit, jobs_option, json_option, progress, say
+from facevote.cli.terminal import PATH, emit, jobs_option, json_option, progress, say
 from facevote_models.errors import FacevoteError
 from facevote_models.private import private_folder, write_private
 from facevote_trainer.commands import choice
-from facevote_trainer.recipe import MAX_GRID, MAX_SHIFT, Method, Normalisation, Vote, Weighting
+from facevote_trainer.method.recipe import (
+    MAX_GRID,
+    MAX_SHIFT,
+    Method,
+    Normalisation,
+    Vote,
+    Weighting,
+)
 from facevote_trainer.study import face_space, finder, voting_experiments
 from facevote_trainer.study.datasets import joined, load_faces
 from facevote_trainer.study.protocol import Experiment, Study

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 import scipy.io
 
-from facevote.pictures import Array, read_picture, to_grey
+from facevote.media.pictures import Array, read_picture, to_grey
 from facevote_models.errors import FacevoteError, PictureError
-from facevote_trainer.layout import list_people
+from facevote_trainer.photos.listing import list_people
 
 MAX_FACES = 50_000
 MAX_MAT_BYTES = 2**30

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
-from facevote.pictures import Array, encode
+from facevote.media.pictures import Array, encode
 from facevote_models.errors import FacevoteError
 from facevote_models.private import write_private
-from facevote_trainer.pixels import PixelSpace
-from facevote_trainer.recipe import Recipe
-from facevote_trainer.regions import cut
+from facevote_trainer.method.pixels import PixelSpace
+from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.method.regions import cut
 from facevote_trainer.study.datasets import resized
 from facevote_trainer.study.protocol import Row, Study
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from facevote.pictures import Array
-from facevote_trainer.plots import png
+from facevote.media.pictures import Array
+from facevote_trainer.reporting.plots import png
 from facevote_trainer.study.protocol import Row
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facevote import haar
-from facevote.pictures import Array, read_picture, shrink, to_grey
+from facevote.faces import haar
+from facevote.media.pictures import Array, read_picture, shrink, to_grey
 from facevote_models.errors import FacevoteError
 from facevote_trainer.study.datasets import resized
 from facevote_trainer.study.face_space import FaceSpace

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.special import stdtrit
 from threadpoolctl import threadpool_limits
 
-from facevote.pictures import Array
-from facevote.workers import ordered_map
-from facevote_trainer.collection import Progress, quietly
-from facevote_trainer.recipe import Recipe
+from facevote.batch.workers import ordered_map
+from facevote.media.pictures import Array
+from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.photos.collection import Progress, quietly
 from facevote_trainer.study.datasets import Faces
 from facevote_trainer.study.trial import Voter
 

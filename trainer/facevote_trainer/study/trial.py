@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from facevote.pictures import Array
-from facevote_trainer.pixels import PixelSpace
-from facevote_trainer.recipe import Recipe, Weighting
-from facevote_trainer.voting import ballots, regional_similarity
-from facevote_trainer.weights import Prior, choose_weights, folds
+from facevote.media.pictures import Array
+from facevote_trainer.method.pixels import PixelSpace
+from facevote_trainer.method.recipe import Recipe, Weighting
+from facevote_trainer.method.voting import ballots, regional_similarity
+from facevote_trainer.method.weights import Prior, choose_weights, folds
 
 OURS = Recipe(grid=16, vote="hard", dimensions=None, fisher_ridge=False)
 PAPER = replace(OURS, normalisation="sum", ridge=0.01, unit_codes=False)

@@ -7,13 +7,13 @@ from typing import Any, get_args
 import numpy as np
 from numpy.random import Generator
 
-from facevote.pictures import Array
+from facevote.media.pictures import Array
 from facevote_models.private import write_private
-from facevote_trainer.recipe import Recipe, Weighting
+from facevote_trainer.method.recipe import Recipe, Weighting
+from facevote_trainer.method.voting import ballots
+from facevote_trainer.method.weights import ETAS, mistakes, weigh
 from facevote_trainer.study import baselines
 from facevote_trainer.study.protocol import Row, Split, Study, paired
-from facevote_trainer.voting import ballots
-from facevote_trainer.weights import ETAS, mistakes, weigh
 
 EMBEDDED = ("eigenfaces", "fisherfaces", "srda", "slpp")
 WEIGHTINGS = get_args(Weighting)
@@ -72,7 +72,7 @@ def eta(study: Study) -> Iterator[Row]:
 
 def maps(study: Study) -> Iterator[Row]:
     """Each weighting's mean weights, as a map."""
-    from facevote_trainer.plots import weight_map
+    from facevote_trainer.reporting.plots import weight_map
 
     def run(split: Split) -> list[Array]:
         voter = split.fit(study.recipe)

@@ -1,0 +1,171 @@
+"""Checking a door's set-up, and saying how to mend what fails. It never touches the lock."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from facevote.recognizer import Recognizer
+from facevote_device.access.rules import clock_is_set, local_time
+from facevote_device.admin.aiming import survey
+from facevote_device.camera.sources import open_source
+from facevote_device.config.reloading import load_model
+from facevote_device.config.settings import Settings
+from facevote_device.config.settings_file import load_settings, log_path
+from facevote_device.integrations.mqtt import make_client
+from facevote_device.lock.pins import are_mock
+from facevote_device.system.owner import hand_back
+from facevote_device.vision.watch import NO_SPOOF_CHECK, Setup
+from facevote_models.errors import FacevoteError
+from facevote_models.private import write_private
+
+SERVICE_USER = "facevote"
+BOOT_CONFIG = Path("/boot/firmware/config.txt")
+LEAST_FREE_MB = 200
+SLOWEST_FPS, SLOWEST_LOOK = 5, 0.6
+
+
+class Check(NamedTuple):
+    name: str
+    status: Literal["ok", "warn", "fail"]
+    detail: str
+    fix: str | None = None
+
+
+def examine(model: Path, config: Path | None, source: str | None, picture: Path) -> Iterator[Check]:
+    recognizer = None
+    try:
+        recognizer = load_model(model)
+        yield Check("model", "ok", f"{recognizer.id}, {len(recognizer.people)} enrolled")
+    except FacevoteError as error:
+        yield Check(
+            "model", "fail", str(error), "Run `facevote deploy MODEL HOST`, or name a model."
+        )
+    try:
+        settings = load_settings(config, recognizer.people if recognizer else None)
+    except FacevoteError as error:
+        yield Check("settings", "fail", str(error), "Correct the file; the other checks need it.")
+        return
+    if recognizer and not Setup(recognizer, settings).may_unlock:
+        yield Check("settings", "fail", NO_SPOOF_CHECK, "Train with the deep profile.")
+    else:
+        yield Check("settings", "ok", str(config or "defaults"))
+    settings = replace(settings, camera=settings.camera.with_source(source))
+    yield from _camera(settings, recognizer, picture)
+    yield from (_gpio(settings), _clock(settings, recognizer), _disk(settings), _broker(settings))
+
+
+def _camera(settings: Settings, recognizer: Recognizer | None, picture: Path) -> Iterator[Check]:
+    try:
+        with closing(open_source(settings.camera)) as source:
+            seen = survey(source, recognizer, settings.recognition.near)
+    except FacevoteError as error:
+        fix = "Check camera.source and the cable. A running door holds the camera: stop it first."
+        yield Check("camera", "fail", str(error), fix)
+        return
+    write_private(picture, seen.picture)
+    hand_back(picture)
+    detail = f"{seen.size} at {seen.fps:.1f} fps; saved {picture}"
+    if seen.fault:
+        yield Check("camera", "fail", f"{seen.fault}; {detail}", "Uncover the lens, and add light.")
+    elif seen.fps < SLOWEST_FPS:
+        yield Check("camera", "warn", detail, "Add light, or ask the camera for a smaller size.")
+    else:
+        yield Check("camera", "ok", detail)
+    detail = f"the face is {seen.face:.0f} pixels, and {seen.needed:.0f} count as near"
+    fix = "Stand at the door during this check. Move the camera, or lower recognition.near."
+    if seen.face >= seen.needed:
+        yield Check("aim", "ok", detail)
+    else:
+        yield Check("aim", "warn", detail if seen.face else "no face in view", fix)
+    if seen.look_seconds:
+        detail = f"{1 / seen.look_seconds:.1f} frames a second while deciding"
+        is_slow = seen.look_seconds > SLOWEST_LOOK
+        fix = "Check the power supply and cooling, and stop other programs."
+        yield Check("speed", "warn", detail, fix) if is_slow else Check("speed", "ok", detail)
+
+
+def _gpio(settings: Settings) -> Check:
+    if not settings.pins:
+        return Check("gpio", "warn", "no pins set: the door only watches", "Fill in [lock].")
+    if are_mock():
+        return Check("gpio", "warn", "mock pins", "Unset GPIOZERO_PIN_FACTORY on a real door.")
+    if not (chips := sorted(Path("/dev").glob("gpiochip*"))):
+        return Check("gpio", "fail", "this machine has no GPIO", "Run on a Pi, or remove the pins.")
+    if not find_spec("lgpio"):
+        return Check("gpio", "fail", "lgpio is missing", "Run install.sh again.")
+    if not may_use(chips[0]):
+        fix = f"Run `sudo adduser {SERVICE_USER} gpio`, or the same for whoever runs the door."
+        return Check("gpio", "fail", f"no right to use {chips[0]}", fix)
+    if BOOT_CONFIG.exists() and "dtparam=strict_gpiod" not in BOOT_CONFIG.read_text().split():
+        fix = f"Add the line dtparam=strict_gpiod to {BOOT_CONFIG}, and reboot."
+        return Check("gpio", "warn", "a crash leaves pins as they were until the relock", fix)
+    return Check("gpio", "ok", ", ".join(f"{part} on {pin}" for part, pin in settings.pins.items()))
+
+
+def may_use(path: Path) -> bool:
+    """Under sudo it is the service's rights that matter, not root's."""
+    asking = ["runuser", "-u", SERVICE_USER, "--", "test", "-w", str(path)]
+    has_service = (
+        os.geteuid() == 0
+        and not subprocess.run(["id", SERVICE_USER], capture_output=True).returncode
+    )
+    return not subprocess.run(asking).returncode if has_service else os.access(path, os.W_OK)
+
+
+def _clock(settings: Settings, recognizer: Recognizer | None) -> Check:
+    now = datetime.now(UTC)
+    detail = f"{local_time(settings, now):%Y-%m-%d %H:%M %Z}"
+    fix = "Connect a network and run `sudo timedatectl set-ntp true`, or fit a clock battery."
+    if recognizer and not clock_is_set(now, recognizer.metadata.created):
+        return Check("clock", "fail", f"{detail} is before the model was trained", fix)
+    if shutil.which("timedatectl"):
+        answer = subprocess.run(
+            ["timedatectl", "show", "-p", "NTPSynchronized"], capture_output=True
+        )
+        if b"=no" in answer.stdout:
+            return Check("clock", "warn", f"{detail}, not synchronised", fix)
+    return Check("clock", "ok", detail)
+
+
+def _disk(settings: Settings) -> Check:
+    folder = next(each for each in log_path(settings).absolute().parents if each.exists())
+    free = shutil.disk_usage(folder).free >> 20
+    if not may_use(folder):
+        return Check("disk", "fail", f"cannot write in {folder}", "Change log.path, or use sudo.")
+    if free < LEAST_FREE_MB:
+        fix = "Free some space: with a full disk, no face opens the door."
+        return Check("disk", "fail", f"{free} MB free in {folder}", fix)
+    return Check("disk", "ok", f"{free:,} MB free in {folder}")
+
+
+def _broker(settings: Settings) -> Check:
+    if not settings.mqtt:
+        return Check("broker", "ok", "not set up, so nothing leaves this device")
+    answers: SimpleQueue[str] = SimpleQueue()
+    try:
+        client = make_client(settings.mqtt)
+        client.on_connect = lambda _client, _data, _flags, reason, _more: answers.put(str(reason))
+        client.reconnect()
+        deadline = time.monotonic() + 5
+        while answers.empty() and time.monotonic() < deadline and not client.loop(0.2):
+            pass
+        client.disconnect()
+        answer = answers.get_nowait()
+    except (FacevoteError, OSError, ValueError) as error:
+        answer = str(error)
+    except Empty:
+        answer = "no MQTT 5 answer"
+    if answer == "Success":
+        return Check("broker", "ok", settings.mqtt.host)
+    fix = "Check host, port, tls, ca_file, username and password in [mqtt]."
+    return Check("broker", "fail", f"{settings.mqtt.host}: {answer}", fix)

@@ -1,0 +1,51 @@
+"""A door's MQTT topics, and how Home Assistant discovers them."""
+
+import json
+from importlib.metadata import version
+from typing import Any
+
+from facevote_device.config.settings import Mqtt
+
+VISIT_EVENTS = ["granted", "denied", "exit", "remote", "alarm", "fault"]
+# A command carries the time it was sent, so that one that comes late can be told and dropped.
+COMMAND_TEMPLATE = '{"command": "{{ value }}", "time": {{ now().timestamp() }} }'
+
+
+def topic(mqtt: Mqtt, leaf: str) -> str:
+    return f"facevote/{mqtt.door}/{leaf}"
+
+
+def discovery(mqtt: Mqtt, has_contact: bool) -> dict[str, str]:
+    """Payloads by topic. An empty one removes an entity that this door no longer has."""
+
+    def state(leaf: str, name: str, **keys: Any) -> dict[str, Any]:
+        return {"name": name, "state_topic": topic(mqtt, leaf), **keys}
+
+    commands = {"command_topic": topic(mqtt, "command"), "command_template": COMMAND_TEMPLATE}
+    lock = state("lock", "Lock", **commands, retain=False, optimistic=False)
+    lock_sensor = state(
+        "lock", "Lock", device_class="lock", payload_on="UNLOCKED", payload_off="LOCKED"
+    )
+    entities = {
+        ("event", "visit"): state("event", "Visit", event_types=VISIT_EVENTS),
+        ("sensor", "person"): state(
+            "person", "Last person", value_template="{{ value_json.person }}"
+        ),
+        ("lock", "lock"): lock if mqtt.remote_unlock else None,
+        ("binary_sensor", "locked"): None if mqtt.remote_unlock else lock_sensor,
+        ("binary_sensor", "door"): state("door", "Door", device_class="door")
+        if has_contact
+        else None,
+    }
+    device = f"facevote_{mqtt.door}"
+    shared = {
+        "availability_topic": topic(mqtt, "availability"),
+        "device": {"identifiers": [device], "name": mqtt.door, "sw_version": version("facevote")},
+        "origin": {"name": "facevote"},
+    }
+    return {
+        f"{mqtt.discovery_prefix}/{component}/{device}/{name}/config": (
+            json.dumps({**keys, **shared, "unique_id": f"{device}_{name}"}) if keys else ""
+        )
+        for (component, name), keys in entities.items()
+    }

@@ -1,0 +1,147 @@
+"""Publishing a door over MQTT. paho's own thread does the talking, so the door never waits."""
+
+import json
+import threading
+import time
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import msgspec
+from paho.mqtt.client import Client, MQTTMessage, MQTTv5
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.subscribeoptions import SubscribeOptions
+
+from facevote_device.access.rules import clock_is_set
+from facevote_device.config.settings import Mqtt
+from facevote_device.controller import Controller
+from facevote_device.events import Event, Record
+from facevote_device.integrations.home_assistant import VISIT_EVENTS, discovery, topic
+from facevote_models.errors import FacevoteError
+
+FRESH = 5.0  # seconds by which a command's time may differ from ours
+KEEPALIVE = 20
+STATES = {
+    "locked": ("lock", "LOCKED"),
+    "unlocked": ("lock", "UNLOCKED"),
+    "opened": ("door", "ON"),
+    "closed": ("door", "OFF"),
+}
+
+
+class Command(msgspec.Struct):
+    command: Literal["LOCK", "UNLOCK"]
+    time: float  # Unix seconds
+
+
+def make_client(settings: Mqtt, client_id: str = "") -> Client:
+    """Set to connect once its loop starts, with a clean session: no command waits for it."""
+    client = Client(CallbackAPIVersion.VERSION2, client_id, protocol=MQTTv5)
+    client.suppress_exceptions = True  # one in a callback would silently end paho's thread
+    client.reconnect_delay_set(1, 30)
+    if settings.username:
+        client.username_pw_set(settings.username, settings.password)
+    if settings.tls:
+        try:
+            client.tls_set(settings.ca_file)
+        except OSError as error:
+            raise FacevoteError(f"mqtt.ca_file {settings.ca_file}: {error.strerror}") from None
+    port = settings.port or (8883 if settings.tls else 1883)
+    client.connect_async(settings.host, port, KEEPALIVE, clean_start=True)
+    return client
+
+
+class Bridge:
+    def __init__(self, settings: Mqtt, has_contact: bool) -> None:
+        self._settings, self._discovery = settings, discovery(settings, has_contact)
+        self._states = {"lock": "LOCKED"}
+        self._guard = threading.Lock()  # keeps a repeat of the states from overtaking a change
+        self._newest_command = time.time()
+        self._is_reachable = True
+        self._ignored_at = float("-inf")
+        self._client = make_client(settings, f"facevote-{settings.door}")
+        self._client.will_set(topic(settings, "availability"), "offline", retain=True)
+
+    def start(self, controller: Controller, trained: datetime) -> None:
+        self._controller, self._trained = controller, trained
+        self._client.on_connect = self._connected
+        self._client.on_connect_fail = lambda *_: self._report(False, "cannot connect")
+        self._client.on_disconnect = lambda *_: self._report(False, "connection lost")
+        self._client.on_message = self._received
+        self._client.loop_start()
+
+    def publish(self, record: Record) -> None:
+        """At most once: news that came late would mislead, and the audit log has it all."""
+        event = record.event
+        if event.kind in VISIT_EVENTS:
+            self._send("event", json.dumps({"event_type": event.kind, **record.to_json()}))
+        person = "person", json.dumps({"person": event.person})
+        if change := person if event.kind == "granted" else STATES.get(event.kind):
+            with self._guard:
+                self._states[change[0]] = change[1]
+                self._send(*change)
+
+    def close(self) -> None:
+        self._client.on_connect_fail = self._client.on_disconnect = self._client.on_message = None
+        self._send("availability", "offline")
+        self._client.disconnect()
+        stopping = threading.Thread(target=self._client.loop_stop, daemon=True)
+        stopping.start()
+        stopping.join(0.5)
+
+    def _send(self, leaf: str, payload: str) -> None:
+        is_retained = leaf not in ("event", "person")  # names do not stay on the broker
+        self._client.publish(topic(self._settings, leaf), payload, retain=is_retained)
+
+    def _connected(self, client: Client, _data: Any, _flags: Any, reason: Any, _more: Any) -> None:
+        self._report(not reason.is_failure, str(reason))
+        if reason.is_failure:
+            return
+        client.subscribe(f"{self._settings.discovery_prefix}/status")
+        if self._settings.remote_unlock:
+            # A command that was published as retained keeps its flag, even when it comes at once.
+            options = SubscribeOptions(retainAsPublished=True, retainHandling=2)
+            client.subscribe(topic(self._settings, "command"), options=options)
+        self._announce()
+
+    def _announce(self) -> None:
+        for address, payload in self._discovery.items():
+            self._client.publish(address, payload, retain=True)
+        with self._guard:
+            for leaf, payload in self._states.items():
+                self._send(leaf, payload)
+        self._send("availability", "online")
+
+    def _report(self, is_reachable: bool, detail: str) -> None:
+        if is_reachable != self._is_reachable:
+            self._is_reachable = is_reachable
+            fault = Event("fault", f"MQTT broker: {detail}")
+            self._controller.handle([Event("recovered", "MQTT broker") if is_reachable else fault])
+
+    def _received(self, _client: Client, _data: Any, message: MQTTMessage) -> None:
+        if message.topic != topic(self._settings, "command"):
+            if message.payload == b"online":
+                self._announce()
+        elif (problem := self._obey(message)) and time.monotonic() - self._ignored_at > 10:
+            self._ignored_at = time.monotonic()  # a flood must not fill the log
+            self._controller.handle([Event("fault", f"ignored an MQTT command: {problem}")])
+
+    def _obey(self, message: MQTTMessage) -> str | None:
+        """Carry out a command, or say why not."""
+        if message.retain or not self._settings.remote_unlock:
+            return "it is retained" if message.retain else "remote_unlock is off"
+        try:
+            command, now = msgspec.json.decode(message.payload, type=Command), datetime.now(UTC)
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            return "it is not JSON with a command and a time"
+        if command.command == "LOCK":  # safe however late it is
+            self._controller.lock("remote")
+        elif not (
+            abs(age := now.timestamp() - command.time) <= FRESH and clock_is_set(now, self._trained)
+        ):
+            return f"its time is {age:.3g} s behind this door's clock"
+        elif command.time <= self._newest_command:
+            return "it is no newer than the last"
+        else:
+            self._newest_command = command.time
+            self._controller.handle([Event("remote", "unlock over MQTT")])
+        return None

@@ -1,0 +1,1 @@
+"""The relay, the exit button, the contact and the indicator."""

@@ -1,0 +1,1 @@
+"""The clock, the service manager and the operating system."""

@@ -1,0 +1,1 @@
+"""From frames to the credential of a face: tracks, looks and visits."""

@@ -1,0 +1,1 @@
+"""Many pictures or claims at once."""

@@ -1,0 +1,1 @@
+"""The `facevote` command, and what all its subcommands share."""

@@ -1,0 +1,98 @@
+"""The `facevote` command. Subcommands load when called, so the runtime needs no extras."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+import cv2
+
+from facevote.cli.terminal import tell
+from facevote_models.errors import FacevoteError
+
+RUNTIME = "facevote.cli.commands"
+TRAINER = "facevote_trainer.commands"
+DEVICE = "facevote_device.admin.commands"
+# name: module, the extra that it needs, what it does
+COMMANDS = {
+    "demo": (TRAINER, "demo", "Train and test on public faces."),
+    "train": (TRAINER, "train", "Fit a model to a folder per person."),
+    "inspect": (RUNTIME, "", "Say what a model holds."),
+    "identify": (RUNTIME, "", "Name the faces in pictures and videos."),
+    "verify": (RUNTIME, "", "Check a CSV of claims."),
+    "evaluate": (TRAINER, "train", "Measure a model on labelled photos."),
+    "door": (DEVICE, "door", "Watch a camera and run a door."),
+    "enrol": (
+        DEVICE,
+        "door",
+        "Take someone's photos with the door's camera.",
+    ),
+    "log": (
+        DEVICE,
+        "door",
+        "Read, export or erase the door's audit log.",
+    ),
+    "doctor": (DEVICE, "door", "Check a door's set-up."),
+    "deploy": (DEVICE, "door", "Send a model to doors over ssh."),
+    "receive": (DEVICE, "door", "Take in a model (deploy runs this)."),
+    "relock": (
+        DEVICE,
+        "door",
+        "Drive the lock shut (the service runs this).",
+    ),
+    "study": ("facevote_trainer.study.command", "train", "Rerun the papers' experiments."),
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(import_module(COMMANDS[cmd_name][0]), cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, about) for name, (_, _, about) in COMMANDS.items()])
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        ctx.meta["extra"] = COMMANDS.get(args[0], ("", ""))[1]
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Turn what users can cause into one line and exit status 2."""
+        try:
+            return super().invoke(ctx)
+        except ModuleNotFoundError as error:
+            extra = ctx.meta.get("extra") or "all"
+            problem = f"{error.name} is missing: install facevote with its [{extra}] extra"
+        except FacevoteError as error:
+            problem = str(error)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        except MemoryError:
+            problem = "out of memory"
+        except KeyboardInterrupt:
+            tell("Interrupted.")
+            ctx.exit(130)
+        tell(f"Error: {problem}")
+        ctx.exit(2)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="facevote")
+def facevote() -> None:
+    """Face recognition for a door, by weighted regional voting."""
+
+
+def main() -> None:
+    os.umask(0o077)  # whatever a command writes may hold faces or names
+    cv2.setNumThreads(1)  # OpenCV's idle workers spin, and its jobs here are too small to share
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so clean-ups run
+    facevote(prog_name="facevote")

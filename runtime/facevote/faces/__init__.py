@@ -1,0 +1,1 @@
+"""Finding a face, aligning it, and judging its quality and liveness."""

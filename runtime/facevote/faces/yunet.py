@@ -1,0 +1,116 @@
+"""The deep finder: OpenCV's YuNet over the picture, then again on each face for its landmarks."""
+
+import threading
+from functools import lru_cache
+from math import copysign
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from facevote.faces.alignment import Detection, check_count, distinct, is_portrait, transform, warp
+from facevote.media.pictures import Array, shrink
+
+SEARCH_SIDE = 192
+GROUP_SIDES = (320, 960)  # a second search at half size, within these, finds the smaller faces
+LARGE_PICTURE = 1000  # longer than this, even a portrait gets the second search
+SMALLEST_SEEN = 20  # pixels at which YuNet finds a face reliably
+# Landmarks are best on a face of this size: it halves the misses with sunglasses.
+WINDOW, WINDOW_FACE = 128, 80
+PROPOSED, ACCEPTED = 0.5, 0.6
+SURE = 0.92  # below this the landmarks are averaged with those of the mirror image
+MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
+# On a tilted or sideways face YuNet draws upright landmarks, and all faces so misaligned look
+# alike. It is then a little less confident, so below this the window is tried at other turns.
+UPRIGHT = 0.905
+TURNS: tuple[float, ...] = (28, -28, 90, -90, 180)
+TILTED = 7  # degrees; YuNet reports only a part of a tilt, so this may mean four times as much
+
+# A camera's next frame is a cheaper second try, and a face that is to be enrolled deserves most.
+Effort = Literal["quick", "usual", "careful"]
+
+
+class YunetFinder:
+    def __init__(self, network: bytes) -> None:
+        self._network = np.frombuffer(network, np.uint8)
+        self._local = threading.local()
+
+    def find(self, pixels: Array, smallest: float = 0, careful: bool = False) -> list[Detection]:
+        longest = max(pixels.shape[:2])
+        finest = min(1.0, SMALLEST_SEEN / smallest if smallest else 1.0)
+        proposals = self._propose(pixels, zoom := min(finest, SEARCH_SIDE / longest))
+        finer = min(finest, max(GROUP_SIDES[0], min(longest / 2, GROUP_SIDES[1])) / longest)
+        if finer > zoom and (longest > LARGE_PICTURE or not is_portrait(proposals, longest)):
+            proposals = distinct(proposals + self._propose(pixels, finer))
+        check_count(len(proposals))
+        effort: Effort = "careful" if careful else "quick" if smallest else "usual"
+        wanted = (face for face in proposals if face.size >= smallest / 2)
+        return distinct(filter(None, (self._settle(pixels, face, effort) for face in wanted)))
+
+    def follow(self, pixels: Array, face: Detection) -> Detection | None:
+        return self._look(pixels, face, _tilt(face))
+
+    def _settle(self, pixels: Array, proposal: Detection, effort: Effort) -> Detection | None:
+        """Find the turn at which the face is upright, and its landmarks there."""
+        if (face := self._look(pixels, proposal, 0)) is None:
+            return None
+        if effort == "careful" or (effort == "usual" and face.confidence < UPRIGHT):
+            turns = TURNS if face.confidence < UPRIGHT else TURNS[:2]
+        else:
+            turns = (copysign(TURNS[0], _tilt(face)),) if abs(_tilt(face)) > TILTED else ()
+        turn = 0.0
+        for other in turns:
+            turned = self._look(pixels, proposal, other)
+            if turned and turned.confidence > face.confidence + 0.003:
+                face, turn = turned, other
+        if turn:
+            face, turn = self.follow(pixels, face) or face, _tilt(face)
+        if face.confidence < SURE and (mirror := self._look(pixels, face, turn, mirrored=True)):
+            return Detection(face.box, (face.landmarks + mirror.landmarks) / 2, face.confidence)
+        return face
+
+    def _look(
+        self, pixels: Array, near: Detection, turn: float, mirrored: bool = False
+    ) -> Detection | None:
+        """The face in the middle of a window; a neighbour at its edge never stands in."""
+        zoom, middle = WINDOW_FACE / near.box[2:].max(), (WINDOW - 1) / 2
+        matrix = cv2.getRotationMatrix2D((0, 0), turn, zoom) * [[-1 if mirrored else 1], [1]]
+        matrix[:, 2] = middle - transform(near.centre, matrix)
+        rows = self._detect(warp(pixels, matrix, WINDOW))
+        offsets = np.abs(rows[:, :2] + rows[:, 2:4] / 2 - middle).max(1)
+        if not len(rows) or offsets.min() > 0.4 * WINDOW_FACE:
+            return None
+        row, back = rows[offsets.argmin()], cv2.invertAffineTransform(matrix)
+        landmarks = transform(row[4:14].reshape(5, 2), back)
+        size = (row[2:4] if abs(turn % 180 - 90) > 45 else row[3:1:-1]) / zoom
+        box = np.append(transform(row[:2] + row[2:4] / 2, back) - size / 2, size)
+        face = Detection(
+            box, landmarks[MIRRORED_LANDMARKS] if mirrored else landmarks, float(row[14])
+        )
+        return face if face.confidence >= ACCEPTED else None
+
+    def _propose(self, pixels: Array, zoom: float) -> list[Detection]:
+        return [
+            Detection(row[:4] / zoom, row[4:14].reshape(5, 2) / zoom, float(row[14]))
+            for row in self._detect(shrink(pixels, zoom))
+        ]
+
+    def _detect(self, pixels: Array) -> Array:
+        # OpenCV replans its network at each change of size, so each size keeps a detector.
+        if not hasattr(self._local, "sized"):
+            self._local.sized = lru_cache(maxsize=6)(self._create)
+        below, beside = (-side % 32 for side in pixels.shape[:2])
+        padded = cv2.copyMakeBorder(pixels, 0, below, 0, beside, cv2.BORDER_CONSTANT)
+        rows = self._local.sized(padded.shape[1::-1]).detect(padded)[1]
+        return np.empty((0, 15)) if rows is None else rows[(rows[:, 2:4] > 2).all(1)]
+
+    def _create(self, size: tuple[int, int]) -> cv2.FaceDetectorYN:
+        return cv2.FaceDetectorYN.create(
+            "onnx", self._network, np.empty(0, np.uint8), size, PROPOSED
+        )
+
+
+def _tilt(face: Detection) -> float:
+    """Degrees clockwise, from the line of the eyes and that of the mouth."""
+    across, down = face.landmarks[[1, 4]].sum(0) - face.landmarks[[0, 3]].sum(0)
+    return float(np.degrees(np.arctan2(down, across)))

@@ -1,0 +1,1 @@
+"""Pictures and videos, however they were saved."""

@@ -1,0 +1,67 @@
+"""Reading a video file frame by frame, on its own timestamps."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import cv2
+import filetype
+
+from facevote.limits import MAX_PIXELS
+from facevote.media.pictures import Array
+from facevote_models.errors import PictureError
+from facevote_models.private import StrPath
+
+# FFmpeg and OpenCV print to the terminal on their own, camera passwords included.
+os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+# Formats that start with no signature to go by.
+BARE_STREAMS = {".h264", ".h265", ".m2ts", ".mjpeg", ".mjpg", ".mts", ".ts"}
+STILL_BRANDS = (b"heic", b"heix", b"hevc", b"mif1", b"msf1", b"avif", b"avis")
+
+
+class Frame(NamedTuple):
+    pixels: Array
+    time: float  # seconds
+
+
+def is_video(path: StrPath) -> bool:
+    """Judged by content. FFmpeg is not asked: it would play a text file too."""
+    path = Path(path)
+    if not (os.access(path, os.R_OK) and path.is_file()):
+        return False
+    with path.open("rb") as file:
+        head = file.read(512)
+    # HEIC and AVIF share MP4's container, and MP4 has more brands than filetype knows.
+    is_movie = head[4:8] == b"ftyp" or filetype.is_video(head)
+    is_still = head[8:12] in STILL_BRANDS or filetype.is_image(head)
+    return (is_movie and not is_still) or (bool(head) and path.suffix.lower() in BARE_STREAMS)
+
+
+def read_frames(path: StrPath) -> Iterator[Frame]:
+    # OpenCV gets an open file, because a name that is not UTF-8 crashes it.
+    with Path(path).open("rb") as file:
+        capture = cv2.VideoCapture(cast(Any, file), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+        try:
+            yield from _frames(capture)
+        finally:
+            capture.release()
+
+
+def _frames(capture: cv2.VideoCapture) -> Iterator[Frame]:
+    if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
+        raise PictureError(f"frames have more than the limit of {MAX_PIXELS // 10**6} megapixels")
+    interval = 1 / max(1.0, capture.get(cv2.CAP_PROP_FPS))
+    time = None
+    while (read := capture.read())[0]:
+        stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+        time = max(0.0, stamp) if time is None else stamp if stamp > time else time + interval
+        yield Frame(read[1], time)
+    if time is None:
+        raise PictureError("damaged video: no frame can be decoded")
+    # Containers only estimate their length, and sound may run on, hence the slack.
+    promised = capture.get(cv2.CAP_PROP_FRAME_COUNT) * interval
+    if time + interval < 0.8 * promised - 0.1:
+        raise PictureError(f"truncated video: it ends at {time:.1f} s of {promised:.1f} s")

@@ -1,0 +1,180 @@
+import json
+import signal
+import subprocess
+import time
+from datetime import UTC, datetime
+
+import jinja2
+import pytest
+
+from doors import broker, history, lock_settings, running_door, subscriber
+from support import free_port, wait_until
+
+pytestmark = pytest.mark.needs("mosquitto")
+
+# From Home Assistant's pages on the MQTT event, lock and binary sensor, and on discovery.
+COMMON = {
+    "name",
+    "unique_id",
+    "device",
+    "origin",
+    "availability_topic",
+    "state_topic",
+    "value_template",
+}
+KEYS = {
+    "event": COMMON | {"event_types"},
+    "sensor": COMMON,
+    "lock": COMMON | {"command_topic", "command_template", "retain", "optimistic"},
+    "binary_sensor": COMMON | {"device_class", "payload_on", "payload_off"},
+}
+
+
+@pytest.fixture
+def port():
+    return free_port()
+
+
+@pytest.fixture
+def settings(tmp_path, port):
+    def settings(door="front", extra="tls = false", wiring=None):
+        wiring = lock_settings() if wiring is None else wiring
+        mqtt = f'[mqtt]\nhost = "127.0.0.1"\nport = {port}\ndoor = "{door}"\n{extra}\n'
+        (path := tmp_path / f"{door}.toml").write_text(
+            f'{wiring}\n[log]\npath = "{door}.sqlite"\n{mqtt}'
+        )
+        return path
+
+    return settings
+
+
+def hears(client, leaf, payload, door="front"):
+    wait_until(lambda: (f"facevote/{door}/{leaf}", payload) in client.heard)
+
+
+def entities(client):
+    return {
+        topic: json.loads(payload)
+        for topic, payload in client.heard
+        if topic.endswith("/config") and payload
+    }
+
+
+def test_two_doors_announce_themselves_and_their_visits(model, settings, pins, tmp_path, port):
+    with broker(tmp_path, port), subscriber(port) as client:
+        with (
+            running_door(model, settings()) as front,
+            running_door(model, settings("back", wiring="[contact]\npin = 22")),
+        ):
+            hears(client, "availability", "online")
+            hears(client, "door", "ON", "back")
+            hears(client, "availability", "online", "back")
+            front.doorstep.person = 12
+            hears(client, "lock", "UNLOCKED")
+            found = entities(client)
+            assert len({each["unique_id"] for each in found.values()}) == len(found) == 3 + 4
+            assert all(set(config) <= KEYS[topic.split("/")[1]] for topic, config in found.items())
+            visit, person = (
+                found[f"homeassistant/{name}/config"]
+                for name in ("event/facevote_front/visit", "sensor/facevote_front/person")
+            )
+            event = json.loads(dict(client.heard)[visit["state_topic"]])
+            assert event["event_type"] in visit["event_types"] and event["person"] == "s12"
+            value = json.loads(dict(client.heard)[person["state_topic"]])
+            assert jinja2.Template(person["value_template"]).render(value_json=value) == "s12"
+            assert not [
+                topic for topic, payload in client.heard if "back" in topic and "s12" in payload
+            ]
+
+            client.heard.clear()
+            client.publish("homeassistant/status", "online")
+            wait_until(lambda: entities(client) == found)
+        with subscriber(port) as late:
+            hears(late, "availability", "offline")
+            hears(late, "lock", "LOCKED")
+            assert "s12" not in str(late.heard)
+
+
+def command(age=0.0):
+    return json.dumps({"command": "UNLOCK", "time": time.time() - age})
+
+
+def test_remote_unlock_is_off_by_default(model, settings, pins, tmp_path, port):
+    with broker(tmp_path, port), subscriber(port) as client, running_door(model, settings()):
+        hears(client, "availability", "online")
+        client.publish("facevote/front/command", command())
+        time.sleep(0.5)
+    assert history(pins.pin(17)) == [False]
+
+
+def test_only_a_fresh_command_unlocks(model, settings, pins, tmp_path, port):
+    topic = "facevote/front/command"
+    with broker(tmp_path, port), subscriber(port) as client:
+        client.publish(topic, command(-3), retain=True)
+        with running_door(model, settings(extra="tls = false\nremote_unlock = true")) as door:
+            hears(client, "availability", "online")
+            client.publish(topic, command(), retain=True)
+            for payload in (
+                command(30),
+                command(-30),
+                "UNLOCK",
+                b"\xff",
+                "[" * 9999,
+                '{"command": "UNLOCK"}',
+            ):
+                client.publish(topic, payload)
+            door.wait_for("fault", "ignored")
+            time.sleep(0.3)
+            assert history(pins.pin(17)) == [False]
+
+            lock = entities(client)["homeassistant/lock/facevote_front/lock/config"]
+            sent = jinja2.Template(lock["command_template"]).render(
+                value="UNLOCK", now=lambda: datetime.now(UTC)
+            )
+            client.publish(lock["command_topic"], sent, retain=lock["retain"])
+            door.wait_for("locked")
+            client.publish(topic, sent)
+            time.sleep(0.3)
+    assert history(pins.pin(17)) == [False, True, False] and len(door.events("remote")) == 1
+
+
+def test_a_dead_or_stalled_broker_does_not_hold_up_the_door(model, settings, pins, tmp_path, port):
+    with running_door(model, settings()) as door:
+        door.wait_for("fault", "MQTT")
+        door.doorstep.person = 12
+        door.wait_for("locked")
+        with broker(tmp_path, port) as server, subscriber(port) as client:
+            door.wait_for("recovered", "MQTT")
+            hears(client, "lock", "LOCKED")
+            assert "granted" not in str(
+                [payload for topic, payload in client.heard if topic.endswith("/event")]
+            )
+            server.send_signal(signal.SIGSTOP)
+            door.doorstep.person = 5
+            door.wait_for("locked", count=2)
+            server.send_signal(signal.SIGCONT)
+    assert history(pins.pin(17)) == [False, True, False, True, False]
+
+
+@pytest.mark.needs("openssl", "mosquitto_passwd")
+def test_tls_and_credentials(model, settings, pins, tmp_path, port):
+    certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem"
+    certify += " -subj /CN=broker -addext subjectAltName=IP:127.0.0.1"
+    for line in (certify, "mosquitto_passwd -b -c passwords door hunter2"):
+        subprocess.run(line.split(), cwd=tmp_path, check=True, capture_output=True)
+    secured = f"certfile {tmp_path}/ca.pem\nkeyfile {tmp_path}/key.pem\n"
+    secured += f"password_file {tmp_path}/passwords"
+    login = 'username = "door"\npassword = "hunter2"\n'
+    with broker(tmp_path, port, secured), running_door(model, settings(extra=login)) as door:
+        door.wait_for("fault", "cannot connect")  # nobody vouches for the certificate
+        settings(extra=login.replace("hunter2", "wrong") + 'ca_file = "ca.pem"')
+        door.wait_for("fault", "Not authorized")
+        from facevote_device.admin.doctor import _broker
+        from facevote_device.config.settings_file import load_settings
+
+        assert _broker(load_settings(tmp_path / "front.toml")).status == "fail"
+        assert _broker(load_settings(settings(extra=login + 'ca_file = "ca.pem"'))).status == "ok"
+        door.wait_for("reloaded", count=2)
+        faults = len(door.events("fault"))
+        time.sleep(1)
+        assert len(door.events("fault")) == faults

@@ -1,0 +1,105 @@
+import csv
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from doors import frames_of
+from facevote_device.config.settings import Log
+from facevote_device.events import Event, Record
+from facevote_device.log.audit import AuditLog
+from facevote_trainer.demo import write_clip
+from support import is_private, lines, refusal, run
+
+NOW = datetime.now(UTC)
+
+
+def record(person, days_ago=0, kind="granted"):
+    return Record(
+        Event(kind, "why", person, 0.7, b"face of " + person.encode()),
+        NOW - timedelta(days_ago),
+        "model",
+    )
+
+
+@pytest.fixture
+def log(tmp_path):
+    with closing(AuditLog(path := tmp_path / "log.sqlite", Log())) as audit:
+        for each in (
+            record("Zoë", 9),
+            record("=cmd()", 5),
+            record("Zoë", 1, "denied"),
+            record("x' OR '1'='1"),
+        ):
+            audit.append(each)
+        yield path  # still open, as under a running door
+
+
+def people(*arguments):
+    return [each["person"] for each in lines("log", *arguments)]
+
+
+def test_filters(log):
+    assert people(log, "--person", "ZOE\u0308") == ["Zoë", "Zoë"]
+    assert people(log, "--person", "x' OR '1'='1") == ["x' OR '1'='1"]
+    assert people(log, "--event", "granted", "--last", 2) == ["=cmd()", "x' OR '1'='1"]
+    assert people(log, "--since", NOW - timedelta(6), "--until", NOW - timedelta(2)) == ["=cmd()"]
+    assert all(map(is_private, log.parent.glob("log.sqlite*")))
+
+
+def test_export_is_safe_for_a_spreadsheet(log, tmp_path):
+    run("log", log, "-o", tmp_path / "out.csv", "--snapshots", tmp_path / "faces")
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["person"], row["score"], row["model"]) for row in rows[:2]] == [
+        ("Zoë", "0.7", "model"),
+        ("'=cmd()", "0.7", "model"),
+    ]
+    assert len(list((tmp_path / "faces").iterdir())) == 4
+
+
+def test_erasing_leaves_no_trace(log):
+    assert "Erased 2" in run("log", log, "--erase", "zoë").stdout
+    assert len(people(log)) == 2
+    assert not [
+        path for path in log.parent.glob("log.sqlite*") if "Zoë".encode() in path.read_bytes()
+    ]
+
+
+def test_erasing_is_never_silently_partial(log, tmp_path):
+    assert 'did you mean "Zoë"' in refusal("log", log, "--erase", "Zoe")
+    assert "export first" in refusal("log", log, "--erase", "Zoë", "-o", tmp_path / "kept.csv")
+    assert run("log", log, "--erase-snapshots").stdout == "Erased 4 snapshots.\n"
+    assert len(people(log)) == 4 and b"face of" not in log.read_bytes()
+
+
+def test_retention_by_age_and_by_count(log):
+    with closing(AuditLog(log, Log(days=3, max_events=100))) as audit:
+        audit.append(record("from an unset clock", 20_000))
+        audit.prune()
+        assert len(people(log)) == 3
+        for n in range(150):
+            audit.append(record(str(n)))
+        audit.prune()
+    assert people(log) == [str(n) for n in range(50, 150)]
+
+
+@pytest.mark.parametrize(
+    ("pragma", "words"),
+    [("user_version = 2", "newer facevote"), ("application_id = 7", "not a facevote")],
+)
+def test_a_newer_or_foreign_log_is_left_alone(log, pragma, words):
+    with closing(sqlite3.connect(log)) as database:
+        database.execute(f"PRAGMA {pragma}")
+    assert words in refusal("log", log)
+
+
+@pytest.mark.parametrize("snapshots", [False, True])
+def test_the_door_logs_what_it_prints_and_faces_only_if_asked(model, tmp_path, snapshots):
+    (config := tmp_path / "door.toml").write_text("[log]\n" + "snapshots = true" * snapshots)
+    clip = write_clip(tmp_path / "clip.avi", frames_of((5, 12), (20, 27)))
+    assert lines("door", model, "--source", clip, "--config", config) == lines(
+        "log", "--config", config
+    )
+    run("log", "--config", config, "--snapshots", tmp_path / "faces")
+    assert len(list(tmp_path.glob("faces/*.jpg"))) == 2 * snapshots

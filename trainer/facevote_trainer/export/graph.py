@@ -1,0 +1,72 @@
+"""Writing an ONNX graph as a series of calls."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from facevote.media.pictures import Array
+from facevote_models.seal import PRODUCER
+from facevote_trainer.method.regions import TINY
+
+# The oldest that has ScatterElements with a maximum. onnx's default is too new for onnxruntime.
+OPSET, IR_VERSION = 18, 8
+
+Shape = list[int | str]
+
+
+class Graph:
+    """`graph.Add(x, array)` adds a node and returns its output's name. Arrays become constants."""
+
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[onnx.TensorProto] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+
+    def __getattr__(self, operator: str) -> Any:
+        def add(*inputs: Any, outputs: int = 1, **attributes: Any) -> str | list[str]:
+            names = [self._name(value) for value in inputs]
+            results = [f"{operator}_{len(self.nodes)}_{n}" for n in range(outputs)]
+            self.nodes.append(helper.make_node(operator, names, results, **attributes))
+            return results[0] if outputs == 1 else results
+
+        return add
+
+    def input(self, name: str, dtype: type, shape: Shape, default: Array | None = None) -> str:
+        self._inputs.append(_declare(name, dtype, shape))
+        if default is not None:
+            self.constants.append(numpy_helper.from_array(default, name))
+        return name
+
+    def unit(self, vectors: str) -> str:
+        return self.Div(vectors, self.Add(self.ReduceL2(vectors, [-1]), TINY))
+
+    def model(self, outputs: Mapping[str, tuple[str, type, Shape]]) -> onnx.ModelProto:
+        model = onnx.ModelProto(
+            ir_version=IR_VERSION,
+            producer_name=PRODUCER,
+            opset_import=[helper.make_opsetid("", OPSET)],
+        )
+        model.graph.name = PRODUCER
+        model.graph.input.extend(self._inputs)
+        model.graph.initializer.extend(self.constants)
+        model.graph.node.extend(self.nodes)
+        for name, (value, dtype, shape) in outputs.items():
+            model.graph.node.append(helper.make_node("Identity", [value], [name]))
+            model.graph.output.append(_declare(name, dtype, shape))
+        return model
+
+    def _name(self, value: Any) -> str:
+        if isinstance(value, str):
+            return value
+        array = np.asarray(value)
+        array = array.astype(np.float32, copy=False) if array.dtype.kind == "f" else array
+        self.constants.append(numpy_helper.from_array(array, f"constant_{len(self.constants)}"))
+        return self.constants[-1].name
+
+
+def _declare(name: str, dtype: type, shape: Shape) -> onnx.ValueInfoProto:
+    kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+    return helper.make_tensor_value_info(name, kind, shape)

@@ -1,0 +1,1 @@
+"""Weighted regional voting, on arrays: regions, subspaces, weights and calibration."""

@@ -1,0 +1,1 @@
+"""From folders to each person's usable faces."""

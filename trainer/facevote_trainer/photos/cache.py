@@ -1,0 +1,75 @@
+"""Remembering what each photo showed, so that retraining looks only at new ones.
+
+The cache holds faces. It keeps only what the last training on a folder used, and nothing for a
+folder that is gone.
+"""
+
+import hashlib
+import io
+import os
+import shutil
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import platformdirs
+
+from facevote_models.private import StrPath, private_folder, write_private
+from facevote_trainer.photos.shots import Sample, Shot, fingerprint, look
+from facevote_trainer.profiles.profile import Profile
+
+REVISION = 1  # raise it when `look` changes what it returns
+OWNER = "photos-folder"
+
+
+def cache_root() -> Path:
+    return platformdirs.user_cache_path("facevote") / "faces"
+
+
+class FaceCache:
+    def __init__(self, photos: StrPath, profile: Profile, enabled: bool = True) -> None:
+        self._owner = os.fsencode(Path(photos).resolve())
+        self._folder = cache_root() / hashlib.sha256(self._owner).hexdigest()[:24]
+        self._suffix = f".{profile.name}-{version('facevote')}-{REVISION}"
+        self._profile, self._enabled = profile, enabled
+        self._used: set[str] = set()
+        if enabled:
+            private_folder(cache_root())
+            write_private(private_folder(self._folder) / OWNER, self._owner)
+
+    def look(self, path: Path) -> list[Shot]:
+        if not (self._enabled and (digest := fingerprint(path))):
+            return look(path, self._profile)
+        self._used.add(digest)
+        entry = self._folder / (digest + self._suffix)
+        try:
+            return [_unpack(shot) for shot in msgspec.msgpack.decode(entry.read_bytes())]
+        except (OSError, ValueError, EOFError):
+            shots = look(path, self._profile)
+        write_private(entry, msgspec.msgpack.encode(shots, enc_hook=_pack))
+        return shots
+
+    def prune(self) -> None:
+        for owner in cache_root().glob(f"*/{OWNER}"):
+            if not Path(os.fsdecode(owner.read_bytes())).is_dir():
+                shutil.rmtree(owner.parent, ignore_errors=True)
+        for entry in self._folder.glob("*"):
+            if entry.name != OWNER and entry.name.partition(".")[0] not in self._used:
+                entry.unlink(missing_ok=True)
+
+
+def _pack(array: Any) -> bytes:
+    np.save(buffer := io.BytesIO(), array)
+    return buffer.getvalue()
+
+
+def _unpack(shot: dict[str, Any]) -> Shot:
+    faces = [
+        Sample(
+            **face | {key: np.load(io.BytesIO(face[key])) for key in ("descriptors", "appearance")}
+        )
+        for face in shot["faces"]
+    ]
+    return Shot(faces, shot["time"], shot["problem"])

@@ -1,0 +1,134 @@
+"""Looking at one photo or clip: its usable faces, or why it has none."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from facevote.faces.alignment import Detection, align, sharpness
+from facevote.faces.quality import BLURRED_BELOW, appearance, pick_varied
+from facevote.limits import MAX_PICTURE_BYTES
+from facevote.media.pictures import Array, ImageLike, encode, read_picture
+from facevote.media.videos import is_video, read_frames
+from facevote_models.errors import PictureError
+from facevote_trainer.profiles.profile import Profile
+
+SMALLEST_FACE = 40  # pixels
+FACES_CONSIDERED = 24  # the largest, in a group photo
+FRAMES_FROM_CLIP = 8
+MAX_CLIP_SECONDS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One face."""
+
+    descriptors: Array  # the face itself, then its harder copies
+    appearance: Array  # of the face, and of the whole picture
+    thumbnail: bytes  # JPEG
+    size: float
+    flaw: str | None  # why it must not be enrolled
+    file: str  # the fingerprint of where it came from
+
+
+@dataclass(frozen=True)
+class Shot:
+    """One photo, or one frame of a clip."""
+
+    faces: list[Sample]  # largest first
+    time: float | None = None
+    problem: str | None = None
+
+
+def fingerprint(path: Path) -> str:
+    """Names a file by its content; empty if it cannot be read."""
+    if not (os.access(path, os.R_OK) and path.is_file()):
+        return ""
+    status = path.stat()
+    return _fingerprint(path, status.st_size, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=64)  # each frame of a clip asks again
+def _fingerprint(path: Path, size: int, _changed: int) -> str:
+    if size > MAX_PICTURE_BYTES and not is_video(path):
+        return ""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:20]
+
+
+class View(NamedTuple):
+    """A picture reduced to its aligned faces largest first."""
+
+    faces: list[tuple[Array, Detection]]
+    scene: Array
+    time: float | None
+
+
+def look(path: Path, profile: Profile) -> list[Shot]:
+    try:
+        views = _clip(path, profile) if is_video(path) else [_view(path, profile)]
+    except PictureError as error:
+        return [Shot([], problem=f"unreadable: {error}")]
+    return [_shot(view, fingerprint(path), profile) for view in views]
+
+
+def _view(image: ImageLike, profile: Profile, time: float | None = None) -> View:
+    pixels = read_picture(image).pixels
+    for _ in range(4 if time is None else 1):  # a scan or a stripped copy may lie on its side
+        if found := profile.finder.find(pixels, careful=True)[:FACES_CONSIDERED]:
+            break
+        pixels = cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE)
+    faces = [(align(pixels, face, profile.alignment), face) for face in found]
+    return View(faces, appearance(pixels), time)
+
+
+def _shot(view: View, file: str, profile: Profile) -> Shot:
+    if not view.faces:
+        return Shot([], problem="no face")
+    if (size := view.faces[0][1].size) < SMALLEST_FACE:
+        return Shot(
+            [], problem=f"too small: a face of {size:.0f} pixels; {SMALLEST_FACE} are needed"
+        )
+    samples = [
+        Sample(
+            np.array([profile.describe(aligned), *profile.harder_copies(aligned)]),
+            np.array([appearance(aligned), view.scene], np.float16),
+            encode(aligned),
+            face.size,
+            _flaw(aligned, face, profile),
+            file,
+        )
+        for aligned, face in view.faces
+        if face.size >= SMALLEST_FACE
+    ]
+    return Shot(samples, view.time)
+
+
+def _flaw(aligned: Array, face: Detection, profile: Profile) -> str | None:
+    """Faces that are hard to make out all get like codes, so enrolling one lets in the rest."""
+    if sharpness(aligned) < BLURRED_BELOW:
+        return "blurred"
+    is_clear = face.confidence >= profile.clear_face
+    return None if is_clear else "unclear: the face is turned away, covered or badly lit"
+
+
+def _clip(path: Path, profile: Profile) -> list[View]:
+    views, due = [], 0.0
+    for frame in read_frames(path):
+        if frame.time > MAX_CLIP_SECONDS:
+            raise PictureError(f"the clip is longer than the limit of {MAX_CLIP_SECONDS} seconds")
+        if frame.time >= due:
+            due = frame.time + max(0.09, frame.time / 40)  # the longer the clip, the sparser
+            views.append(_view(frame.pixels, profile, frame.time))
+    usable = [view for view in views if view.faces and view.faces[0][1].size >= SMALLEST_FACE]
+    usable = [view for view in usable if not _flaw(*view.faces[0], profile)] or usable[:1]
+    if not usable:
+        return [max(views, key=lambda view: len(view.faces))]
+    return [
+        usable[at] for at in pick_varied([view.faces[0][0] for view in usable], FRAMES_FROM_CLIP)
+    ]

@@ -1,0 +1,1 @@
+"""The stages in which classic and deep differ."""

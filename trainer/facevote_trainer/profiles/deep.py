@@ -1,0 +1,131 @@
+"""The deep profile: YuNet eyes, and SFace's last layer split into 7 x 7 cells plus their sum."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+from onnx import TensorProto
+
+from facevote.faces.alignment import Finder
+from facevote.faces.yunet import YunetFinder
+from facevote.media.pictures import Array
+from facevote.session import open_session
+from facevote_models import networks
+from facevote_models.errors import FacevoteError
+from facevote_models.private import StrPath
+from facevote_models.schema import Alignment, ProfileName
+from facevote_trainer.export import surgery
+from facevote_trainer.export.graph import Graph
+from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.method.regions import unit
+from facevote_trainer.method.weights import Prior
+from facevote_trainer.profiles import statistics
+from facevote_trainer.profiles.download import read_network
+from facevote_trainer.profiles.profile import Enrolment, Likeness, Space
+from facevote_trainer.profiles.spoiling import spoiled
+from facevote_trainer.profiles.statistics import Population
+
+GRID = 7
+# The landmarks that SFace was trained with.
+ALIGNMENT = Alignment(
+    side=112,
+    colour=True,
+    landmarks=[(38.29, 51.70), (73.53, 51.50), (56.03, 71.74), (41.55, 92.37), (70.73, 92.20)],
+)
+# Cells help with sunglasses, and the whole face with masks; this balances them on lfw/background.
+WHOLE_FACE_SHARE = 0.6
+
+
+class Backbone:
+    """SFace from an aligned face to a code for each cell."""
+
+    def __init__(self, network: bytes, side: int = ALIGNMENT.side) -> None:
+        steps = surgery.read_steps(network)
+        self._trunk, self._projections, self._offsets = surgery.split_by_cell(steps)
+        graph = Graph()
+        cells = self.write(graph, graph.input("face", np.uint8, [side, side, 3]))
+        model = graph.model({"cells": (cells, np.float32, list(self._offsets.shape))})
+        self._session = open_session(model.SerializeToString())
+
+    def cells(self, aligned: Array) -> Array:
+        return self._session.run(None, {"face": aligned})[0]
+
+    def write(self, graph: Graph, face: str) -> str:
+        rgb = graph.Gather(graph.Transpose(face, perm=[2, 0, 1]), [2, 1, 0])
+        batch = graph.Cast(graph.Unsqueeze(rgb, [0]), to=TensorProto.FLOAT)
+        features = surgery.write_steps(graph, self._trunk, batch)
+        flat = graph.Reshape(features, [1, -1, len(self._offsets)])
+        codes = graph.MatMul(graph.Transpose(flat, perm=[2, 0, 1]), self._projections)
+        return graph.Add(graph.Squeeze(codes, [1]), self._offsets)
+
+
+@dataclass(frozen=True)
+class DeepSpace:
+    backbone: Backbone
+    mean: Array  # cells x code; what all faces share tells nobody apart
+    shortlist: ClassVar[int] = 8
+
+    def encode(self, descriptors: Array) -> Array:
+        cells = (descriptors - self.mean).swapaxes(0, 1)
+        return unit(np.concatenate([cells, cells.sum(0, keepdims=True)]))
+
+    def enrol(self, descriptors: Array, labels: Array) -> Enrolment:
+        """A person is the mean of their photos: better than the nearest photo, and smaller.
+
+        Covered copies stay out, or two people in sunglasses would look alike.
+        """
+        _, template_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        people = np.split(descriptors, sizes.cumsum()[:-1])
+        means = np.array([photos.mean(0, dtype=np.float32) for photos in people])
+        return Enrolment(self.encode(means)[:, :, None], template_of, self.sketch(descriptors))
+
+    def sketch(self, descriptors: Array) -> Array:
+        """The whole face alone."""
+        return unit(descriptors.sum(1, dtype=np.float32) - self.mean.sum(0))[None]
+
+    def write(self, graph: Graph, face: str) -> tuple[str, str]:
+        cells = graph.Sub(self.backbone.write(graph, face), self.mean)
+        whole = graph.unit(graph.ReduceSum(cells, [0]))
+        return graph.Concat(graph.unit(cells), whole, axis=0), whole
+
+
+class Deep:
+    name: ProfileName = "deep"
+    method = "sface"
+    alignment = ALIGNMENT
+    likeness = Likeness(foreign=0.15, plausible=0.3, same=0.55, lead=0.1)
+    clear_face = 0.87  # frontal photos reach this, and most profiles do not
+    max_photos = 200_000
+
+    def __init__(self, recipe: Recipe, folder: StrPath | None = None) -> None:
+        if replace(recipe, weighting=Recipe.weighting, vote=Recipe.vote) != Recipe():
+            raise FacevoteError("the method, grid and shift are choices of --profile classic")
+        self.recipe = replace(recipe, grid=GRID)
+        self.detector = read_network(networks.DETECTOR, folder)
+        self.backbone = Backbone(read_network(networks.BACKBONE, folder))
+        self.spoof_check: bytes | None = surgery.speed_up(
+            read_network(networks.SPOOF_CHECK, folder)
+        )
+        self.finder: Finder = YunetFinder(self.detector)
+
+        # A cell starts with a weight in proportion to how much it adds to the embedding.
+        lengths = statistics.aggregate("cell_lengths")
+        cells = (1 - WHOLE_FACE_SHARE) * lengths / lengths.sum()
+        self.prior = Prior(np.append(cells, WHOLE_FACE_SHARE), pinned=1, spread=0.6)
+
+    def describe(self, aligned: Array) -> Array:
+        return self.backbone.cells(aligned).astype(np.float16)
+
+    def harder_copies(self, aligned: Array) -> list[Array]:
+        return [self.describe(spoiled(aligned))]
+
+    def learn(self, descriptors: Array, labels: Array) -> Space:
+        return self.neutral_space()
+
+    def neutral_space(self) -> Space:
+        return DeepSpace(self.backbone, statistics.aggregate("cell_means"))
+
+    def strangers(
+        self, space: Space, faces: Array, labels: Array, weights: Array
+    ) -> list[Population]:
+        return statistics.populations(self.name)

@@ -1,0 +1,44 @@
+"""Getting the pretrained networks: from a folder, or fetched once into the user's cache."""
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from facevote.cli.terminal import tell
+from facevote_models.errors import FacevoteError
+from facevote_models.networks import Network
+from facevote_models.private import StrPath
+
+WAYS_ON = "Put the networks in a folder and pass --models DIR, or use --profile classic."
+
+
+def read_network(network: Network, folder: StrPath | None = None) -> bytes:
+    folder = folder or os.environ.get("FACEVOTE_MODELS")
+    path = Path(folder, network.file) if folder else _fetch(network)
+    if not path.is_file():
+        raise FacevoteError(f"{path} is missing; it comes from {network.url}. {WAYS_ON}")
+    data = path.read_bytes()
+    if hashlib.sha256(data).hexdigest() != network.sha256:
+        raise FacevoteError(f"{path} has the wrong SHA-256; get it from {network.url}. {WAYS_ON}")
+    return data
+
+
+def _fetch(network: Network) -> Path:
+    import pooch  # slow to import, and needed only here
+
+    folder = platformdirs.user_cache_path("facevote") / "networks"
+    if not (folder / network.file).exists():
+        tell(f"Fetching {network.file}")
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=20)
+    try:
+        digest = f"sha256:{network.sha256}"
+        return Path(pooch.retrieve(network.url, digest, network.file, folder, None, downloader))
+    except ValueError:
+        problem = "what arrived has the wrong SHA-256"
+    except OSError as error:
+        problem = error.strerror if isinstance(error.strerror, str) else type(error).__name__
+    raise FacevoteError(f"cannot fetch {network.url}: {problem}. {WAYS_ON}")

@@ -1,0 +1,34 @@
+"""Aggregates over public research sets. `python -m benchmarks.fit_statistics` makes them."""
+
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from facevote.media.pictures import Array
+from facevote_models.schema import ProfileName
+
+FOLDER = Path(__file__).parent
+
+
+class Population(msgspec.Struct, frozen=True):
+    """How strangers score against one enrolled person, as a normal curve of artanh(score)."""
+
+    name: str
+    mean: float
+    deviation: float
+    pictures: int = 0
+    people: int = 0
+
+
+@cache
+def aggregate(name: str) -> Array:
+    """mean_face, eigenfaces (each scaled by its deviation), cell_means or cell_lengths."""
+    with np.load(FOLDER / "background.npz") as arrays:
+        return arrays[name].astype(np.float32)
+
+
+def populations(profile: ProfileName) -> list[Population]:
+    text = (FOLDER / "strangers.json").read_bytes()
+    return msgspec.json.decode(text, type=dict[str, list[Population]])[profile]

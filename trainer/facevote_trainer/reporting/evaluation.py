@@ -1,0 +1,191 @@
+"""Measuring a model on labelled pictures, through the exported graph."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facevote.batch.identification import Task, tasks
+from facevote.batch.workers import ordered_map
+from facevote.media.pictures import Array, encode, read_picture
+from facevote.recognizer import MAX_TOP, Recognizer, decide, subject
+from facevote.summary import plural
+from facevote_models.errors import PictureError
+from facevote_models.private import StrPath
+from facevote_models.schema import Calibration, Metadata
+from facevote_trainer.method.metrics import Rate, equal_error_rate
+from facevote_trainer.photos.collection import Progress, quietly
+from facevote_trainer.photos.listing import list_people, list_strangers
+from facevote_trainer.photos.selection import Photo
+from facevote_trainer.photos.shots import fingerprint
+
+NO_SCORE = -1.0
+RATES = {
+    "rank1": "Rank 1 (the right person is nearest)",
+    "fnir": "FNIR (enrolled people not let in as themselves)",
+    "fpir": "FPIR (strangers let in)",
+    "fnmr": "FNMR (own comparisons below the threshold)",
+    "fmr": "FMR (other comparisons above it)",
+    "eer": "EER (where FMR and FNMR meet)",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """One picture or frame, and what the model made of it."""
+
+    source: str
+    truth: str | None  # None for a stranger
+    person: str | None = None
+    nearest: str | None = None
+    score: float = NO_SCORE
+    genuine: float = NO_SCORE  # against the true person
+    impostors: Array = field(default_factory=lambda: np.empty(0, np.float32))  # against the others
+    thumbnail: bytes | None = None  # None if no face was found
+    error: str | None = None
+    was_trained_on: bool = False
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    metadata: Metadata = field(repr=False)
+    probes: list[Probe] = field(repr=False)
+    notes: list[str]
+
+    @property
+    def enrolled(self) -> list[Probe]:
+        return [probe for probe in self.probes if probe.truth is not None]
+
+    @property
+    def strangers(self) -> list[Probe]:
+        """Only those whose face was found: the rest would flatter the rate."""
+        return [probe for probe in self.probes if probe.truth is None and probe.thumbnail]
+
+    @property
+    def genuine_scores(self) -> Array:
+        return np.array([probe.genuine for probe in self.enrolled], np.float32)
+
+    @property
+    def impostor_scores(self) -> Array:
+        return np.concatenate([np.empty(0, np.float32), *(each.impostors for each in self.probes)])
+
+    @property
+    def rates(self) -> dict[str, Rate | None]:
+        """A rate is None where nothing was tried."""
+        enrolled, strangers = self.enrolled, self.strangers
+        genuine, impostors = self.genuine_scores, self.impostor_scores
+        threshold = self.metadata.calibration.threshold
+        compared = sum(len(probe.impostors) > 0 for probe in self.probes)
+        return {
+            "rank1": Rate.of(sum(each.nearest == each.truth for each in enrolled), len(enrolled)),
+            "fnir": Rate.of(sum(each.person != each.truth for each in enrolled), len(enrolled)),
+            "fpir": Rate.of(sum(each.person is not None for each in strangers), len(strangers)),
+            "fnmr": Rate.of(int((genuine < threshold).sum()), len(genuine)),
+            # The comparisons of one picture go wrong together, so pictures set the interval.
+            "fmr": Rate.of(int((impostors >= threshold).sum()), len(impostors), compared),
+            "eer": equal_error_rate(genuine, impostors),
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **{name: rate and asdict(rate) for name, rate in self.rates.items()},
+            "threshold": self.metadata.calibration.threshold,
+            "enrolled": len(self.enrolled),
+            "strangers": len(self.strangers),
+            "training_photos": sum(probe.was_trained_on for probe in self.probes),
+            "errors": {probe.source: probe.error for probe in self.probes if probe.error},
+            "notes": self.notes,
+        }
+
+    def lines(self) -> list[str]:
+        counts = (
+            f"{len(self.enrolled):,} faces of enrolled people, {len(self.strangers):,} of strangers"
+        )
+        rates = [f"{RATES[name]}: {rate or 'not measured'}" for name, rate in self.rates.items()]
+        return [counts, *rates, *self.notes]
+
+
+def evaluate(
+    model: Recognizer | StrPath,
+    photos: StrPath,
+    strangers: StrPath | None = None,
+    *,
+    jobs: int | None = None,
+    progress: Progress = quietly,
+) -> Evaluation:
+    """`photos` holds a folder per person. People whom the model lacks count as strangers."""
+    recognizer = model if isinstance(model, Recognizer) else Recognizer.load(model)
+    listing = list_people(photos)
+    groups = [(recognizer.enrolled(name), files) for name, files in listing.people.items()]
+    groups += [(None, files) for files in (list_strangers(strangers) if strangers else [])]
+
+    def labelled() -> Iterator[tuple[str | None, Task]]:
+        for truth, files in groups:
+            yield from ((truth, task) for task in tasks(files))
+
+    trained = frozenset(each for who in recognizer.metadata.identities for each in who.fingerprints)
+    scored = ordered_map(partial(_probe, recognizer, trained), labelled(), jobs)
+    probes = list(progress(scored, "Evaluating", sum(len(files) for _, files in groups)))
+    unknown = [name for name in listing.people if recognizer.enrolled(name) is None]
+    return Evaluation(recognizer.metadata, probes, _notes(probes, unknown, len(listing.loose)))
+
+
+def _probe(recognizer: Recognizer, trained: frozenset[str], job: tuple[str | None, Task]) -> Probe:
+    truth, (place, image) = job
+    source = place.source + ("" if place.time is None else f" at {place.time:.2f} s")
+    probe = partial(Probe, source, truth, was_trained_on=fingerprint(Path(place.source)) in trained)
+    if image is None:
+        return probe(error=place.error)
+    try:
+        picture = read_picture(image)
+        found = recognizer.finder.find(picture.pixels)
+    except PictureError as error:
+        return probe(error=str(error))
+    if not found:
+        return probe()
+    face = subject(found, picture)
+    wide = recognizer.match(picture, face, MAX_TOP, claim=truth)
+    # The wide search is for the comparisons. Only for deep is the usual shortlist as good.
+    is_same = recognizer.metadata.profile == "deep" and recognizer.metadata.vote == "soft"
+    usual = wide if is_same else recognizer.match(picture, face)
+    scores = {each.person: each.score for each in wide.candidates}
+    genuine = scores.pop(truth or "", NO_SCORE)
+    impostors = np.array(list(scores.values()), np.float32)
+    return probe(
+        usual.person, usual.nearest, usual.score, genuine, impostors, encode(usual.aligned)
+    )
+
+
+def probe_from_scores(
+    photo: Photo, truth: str | None, scores: dict[str, float], calibration: Calibration
+) -> Probe:
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    ordered = [float(scores[name]) for name in ranked]
+    person = ranked[0] if decide(ordered, 0, calibration) == "match" else None
+    genuine = float(scores.pop(truth or "", NO_SCORE))
+    impostors = np.array(list(scores.values()), np.float32)
+    outcome = person, ranked[0], ordered[0], genuine, impostors
+    return Probe(photo.name, truth, *outcome, photo.face.thumbnail)
+
+
+def _notes(probes: list[Probe], unknown: list[str], loose: int) -> list[str]:
+    faceless = [each for each in probes if not each.thumbnail]
+    counts = {
+        "used in training, so these rates flatter the model": sum(
+            each.was_trained_on for each in probes
+        ),
+        "of enrolled people with no face found, counted as missed": sum(
+            bool(each.truth) for each in faceless
+        ),
+        "of strangers with no face found, not counted": sum(not each.truth for each in faceless),
+        "in no person's folder, not counted": loose,
+    }
+    notes = [f"{plural(count, 'picture')} {what}." for what, count in counts.items() if count]
+    if unknown:
+        more = f" and {len(unknown) - 10} more" if len(unknown) > 10 else ""
+        notes.append(f"Not enrolled, so counted as strangers: {', '.join(unknown[:10])}{more}.")
+    notes += [f"Unreadable: {each.source}: {each.error}" for each in probes if each.error]
+    return [*notes, "Intervals take pictures as independent; frames of one clip are not."]
