@@ -8,9 +8,10 @@ import numpy as np
 from benchmarks.data import DATA, NETWORKS
 from benchmarks.peers import pictures
 from facevote import Recognizer
+from facevote.acceptance import judge
 from facevote.batch.workers import ordered_map
 from facevote.media.pictures import read_picture
-from facevote.recognizer import decide, subject
+from facevote.recognizer import subject
 from facevote.session import open_session
 from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.photos.collection import collect
@@ -59,7 +60,7 @@ def compare_with_full_search(model, probes):
         ranked, scores, *_ = session.run(
             None, {"face": face.aligned, "shortlist": np.array([PEOPLE])}
         )
-        is_match = decide(scores.tolist(), 0, recognizer.metadata.calibration) == "match"
+        is_match = judge(scores.tolist(), 0, recognizer.metadata.calibration) == "match"
         return face.person == (names[ranked[0]] if is_match else None), face.nearest == names[
             ranked[0]
         ]

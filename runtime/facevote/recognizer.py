@@ -7,17 +7,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from facevote.acceptance import judge
 from facevote.faces.alignment import Detection, Finder, align
 from facevote.faces.haar import HaarFinder
 from facevote.faces.spoof import SpoofCheck
 from facevote.faces.yunet import YunetFinder
-from facevote.media.pictures import ImageLike, Picture, read_picture
-from facevote.results import Candidate, Face, Reason, Verdict
+from facevote.media.pictures import Array, ImageLike, Picture, read_picture
+from facevote.results import Candidate, Face, Verdict
 from facevote.session import Session, open_session
 from facevote_models.errors import FacevoteError, ModelError, PictureError
 from facevote_models.names import name_key
 from facevote_models.private import StrPath
-from facevote_models.schema import Calibration, Metadata, ProfileName, parse_metadata
+from facevote_models.schema import Metadata, ProfileName, parse_metadata
 from facevote_models.seal import METADATA_KEY, SEAL_KEY, check_seal
 
 FINDERS: dict[ProfileName, Any] = {"classic": HaarFinder, "deep": YunetFinder}
@@ -126,7 +127,7 @@ class Recognizer:
             if place < top or self._names[ranked[row]] == claim
         )
         best = candidates[0]
-        reason = decide(scores.tolist(), rows[0], self.metadata.calibration)
+        reason = judge(scores.tolist(), rows[0], self.metadata.calibration)
         if reason == "near tie" and self._names[ranked[1]] is None:
             reason = "known stranger"
         if reason == "match" and face.size < SMALLEST_FACE:
@@ -145,22 +146,23 @@ class Recognizer:
             aligned=aligned,
         )
 
+    def trial_run(self, pixels: Array, size: float) -> None:
+        """Run every stage of a look once. They work on any patch, so it needs no face in view."""
+        landmarks = np.array(self.metadata.alignment.landmarks)
+        patch = Detection(np.array([0.0, 0, size, size]), landmarks, 1)
+        try:
+            self.finder.find(pixels, size)
+            self.finder.follow(pixels, patch)
+            score = self.match(Picture(pixels), patch).score
+            liveness = self.spoof_check.liveness(pixels, patch) if self.spoof_check else 0
+            if not np.isfinite(score + liveness):
+                raise ValueError("a score is not a number")
+        except Exception as error:  # whatever the cause, this model must not be relied on
+            raise ModelError(f"the model {self.path} fails a trial run: {error}") from None
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker on another machine loads the same file, once."""
         return _load_shared, (self.path, self.checksum)
-
-
-def decide(scores: list[float], row: int, calibration: Calibration) -> Reason:
-    """`scores` is in rank order, and `row` the first that is not a known stranger's.
-
-    Each test is one that must be passed, so a NaN is a refusal.
-    """
-    if not scores[row] >= calibration.threshold:
-        return "below threshold"
-    if row != 0:
-        return "known stranger"
-    is_clear = all(scores[0] - other >= calibration.margin for other in scores[1:])
-    return "match" if is_clear else "near tie"
 
 
 def subject(faces: list[Detection], picture: Picture) -> Detection:

@@ -1,6 +1,7 @@
 """Watching a camera for a moment: its rate, the device's speed, and a picture to aim by."""
 
 import time
+import timeit
 from typing import NamedTuple
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 
 from facevote.faces import haar
 from facevote.faces.alignment import Detection, Finder
-from facevote.media.pictures import Array, Picture, encode, read_picture
+from facevote.media.pictures import Array, encode, read_picture
 from facevote.recognizer import Recognizer
 from facevote_device.camera.sources import Source
 from facevote_device.vision.health import Health, thumbnail
@@ -61,17 +62,7 @@ def survey(source: Source, recognizer: Recognizer | None, near: float) -> Survey
 
 
 def _look_seconds(recognizer: Recognizer, pixels: Array, near: float) -> float:
-    """The networks take as long on any patch, so this needs no face in view."""
-    landmarks = np.array(recognizer.metadata.alignment.landmarks)
-    patch, seconds = Detection(np.array([0, 0, near, near]), landmarks, 1), []
-    for _ in range(5):
-        began = time.perf_counter()
-        recognizer.finder.find(pixels, near)
-        recognizer.match(Picture(pixels), patch)
-        if recognizer.spoof_check:
-            recognizer.spoof_check.liveness(pixels, patch)
-        seconds.append(time.perf_counter() - began)
-    return float(np.median(seconds))
+    return float(np.median(timeit.repeat(lambda: recognizer.trial_run(pixels, near), number=1)))
 
 
 def _annotated(pixels: Array, faces: list[Detection], needed: float) -> Array:

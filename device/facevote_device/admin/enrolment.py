@@ -6,12 +6,11 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from facevote.faces.alignment import Detection, Finder, align, sharpness
-from facevote.faces.quality import BLURRED_BELOW, pick_varied
+from facevote.faces.alignment import Detection, Finder, align
+from facevote.faces.quality import BLURRED_BELOW, is_facing, pick_varied, sharpness
 from facevote.media.pictures import Array, encode, read_picture
 from facevote_device.camera.sources import Source
 from facevote_device.system.owner import hand_back
-from facevote_device.vision.tracking import is_facing
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key, tidy
 from facevote_models.private import private_folder, write_private

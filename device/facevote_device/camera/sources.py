@@ -10,8 +10,9 @@ from typing import Protocol
 
 import cv2
 
+from facevote.media.content import is_video
 from facevote.media.pictures import Array
-from facevote.media.videos import Frame, is_video, read_frames
+from facevote.media.videos import Frame, read_frames
 from facevote_device.camera.captures import (
     OPEN_TIMEOUT,
     Frames,

@@ -8,12 +8,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from facevote.batch.workers import cores
-from facevote.faces.alignment import Detection
-from facevote.media.pictures import Picture
 from facevote.recognizer import Recognizer
 from facevote_device.config.settings_file import load_settings, refused_names
 from facevote_device.vision.watch import Setup
-from facevote_models.errors import FacevoteError, ModelError
+from facevote_models.errors import FacevoteError
 
 CHECK_EVERY = 0.3  # seconds; a file must also rest this long, in case it is still being written
 MAX_THREADS = 4
@@ -22,17 +20,7 @@ MAX_THREADS = 4
 def load_model(path: Path) -> Recognizer:
     """Load and run every stage once: it proves the file on this device, and warms it up."""
     recognizer = Recognizer.load(path, min(cores(), MAX_THREADS))
-    alignment = recognizer.metadata.alignment
-    pixels = np.random.default_rng(0).integers(0, 255, (128, 128, 3), np.uint8)
-    face = Detection(np.array([0.0, 0, 64, 64]), np.array(alignment.landmarks), 1)
-    try:
-        recognizer.finder.follow(pixels, face)
-        score = recognizer.match(Picture(pixels), face).score
-        liveness = recognizer.spoof_check.liveness(pixels, face) if recognizer.spoof_check else 0
-        if not np.isfinite(score + liveness):
-            raise ValueError("a score is not a number")
-    except Exception as error:  # whatever the cause, this model must not take over
-        raise ModelError(f"the model {path} fails a trial run: {error}") from None
+    recognizer.trial_run(np.random.default_rng(0).integers(0, 255, (128, 128, 3), np.uint8), 64)
     return recognizer
 
 

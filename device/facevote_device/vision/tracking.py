@@ -5,8 +5,8 @@ from itertools import count
 
 import numpy as np
 
-from facevote.faces.alignment import Detection, Finder, align, sharpness
-from facevote.faces.quality import BLURRED_BELOW, appearance
+from facevote.faces.alignment import Detection, Finder, align
+from facevote.faces.quality import BLURRED_BELOW, appearance, is_facing, sharpness
 from facevote.media.pictures import Array
 from facevote_models.schema import Alignment
 
@@ -117,11 +117,3 @@ class Tracker:
         x, y, width, height = face.box.clip(0).astype(int)
         area = np.s_[y : y + height : 3, x : x + width : 3]
         return bool(abs(pixels[area].astype(np.int16) - self._previous[area]).mean() > FRESH_ABOVE)
-
-
-def is_facing(face: Detection, pixels: Array) -> bool:
-    """All landmarks are in the picture and, where the nose is known, it is between the eyes."""
-    if (face.landmarks < 0).any() or (face.landmarks >= pixels.shape[1::-1]).any():
-        return False
-    left, right, *rest = face.landmarks
-    return not rest or bool(0 < (rest[0] - left) @ (right - left) < (right - left) @ (right - left))

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from facevote.batch.workers import ordered_map
+from facevote.media.content import is_video
 from facevote.media.folders import walk
 from facevote.media.pictures import ImageLike
-from facevote.media.videos import is_video, read_frames
+from facevote.media.videos import read_frames
 from facevote.recognizer import Recognizer
 from facevote.results import Identification
 from facevote_models.errors import PictureError

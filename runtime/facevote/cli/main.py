@@ -1,5 +1,6 @@
 """The `facevote` command. Subcommands load when called, so the runtime needs no extras."""
 
+import logging
 import os
 import signal
 import sys
@@ -9,7 +10,7 @@ from typing import Any
 import click
 import cv2
 
-from facevote.cli.terminal import tell
+from facevote.cli.terminal import Messages, tell
 from facevote_models.errors import FacevoteError
 
 RUNTIME = "facevote.cli.commands"
@@ -89,6 +90,10 @@ class Commands(click.Group):
 @click.version_option(package_name="facevote")
 def facevote() -> None:
     """Face recognition for a door, by weighted regional voting."""
+    for package in ("facevote", "facevote_trainer", "facevote_device"):
+        logger = logging.getLogger(package)
+        logger.handlers = [Messages()]
+        logger.setLevel(logging.INFO)
 
 
 def main() -> None:

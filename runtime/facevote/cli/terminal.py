@@ -1,6 +1,7 @@
 """What commands share: results on standard output, everything else on standard error."""
 
 import json
+import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -8,8 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 import click
-import filetype
 
+from facevote.media.content import sniff
 from facevote_models.errors import FacevoteError
 from facevote_models.names import printable
 from facevote_models.private import StrPath, check_writable
@@ -31,6 +32,16 @@ def say(*lines: str) -> None:
 def tell(*lines: str) -> None:
     for line in lines:
         click.echo(printable(line), err=True)
+
+
+class Messages(logging.Handler):
+    """Shows what the libraries log."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            tell(*self.format(record).splitlines())
+        except OSError:  # a closed terminal must not stop a door
+            self.handleError(record)
 
 
 def emit(record: object) -> None:
@@ -62,7 +73,7 @@ def check_output(output: StrPath | None, *inputs: StrPath) -> None:
         check_writable(output)
         if any(Path(output).resolve() == Path(other).resolve() for other in inputs):
             raise FacevoteError(f"cannot write {output}: this command also needs that file")
-        if Path(output).is_file() and (filetype.is_image(output) or filetype.is_video(output)):
+        if sniff(output):
             raise FacevoteError(
                 f"cannot write {output}: it is a picture or video, and would be lost"
             )

@@ -99,10 +99,3 @@ def align(pixels: Array, face: Detection, alignment: Alignment) -> Array:
     matrix = similarity(face.landmarks, np.array(alignment.landmarks))
     view = warp(pixels, matrix, alignment.side)
     return view if alignment.colour else to_grey(view)
-
-
-def sharpness(aligned: Array) -> float:
-    """Fine detail over coarse detail in the middle of a face, so light does not matter."""
-    grey = shrink(to_grey(aligned), 64 / len(aligned))[10:54, 10:54].astype(np.float32)
-    soft = cv2.GaussianBlur(grey, (0, 0), 1)
-    return float((grey - soft).std() / ((soft - cv2.GaussianBlur(grey, (0, 0), 3)).std() + 0.1))

@@ -5,8 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-import filetype
-
+from facevote.media.content import is_readable, sniff
 from facevote_models.private import StrPath
 
 # What operating systems and photo tools leave beside pictures, besides hidden files.
@@ -39,13 +38,5 @@ def is_document(path: str) -> bool:
     """Named like a document, and not a picture under a wrong extension."""
     suffix = Path(path).suffix.lower()
     kind = mimetypes.types_map.get(suffix, "image/")
-    if (kind.startswith(("image/", "video/")) and suffix not in SIDECARS) or not os.access(
-        path, os.R_OK
-    ):
-        return False
-    if not Path(path).is_file():
-        return False
-    with Path(path).open("rb") as file:
-        head = file.read(512)
-    is_netpbm = head[:2] in (b"P5", b"P6")
-    return not (is_netpbm or filetype.is_image(head) or filetype.is_video(head))
+    is_named_as_media = kind.startswith(("image/", "video/")) and suffix not in SIDECARS
+    return not is_named_as_media and is_readable(path) and not sniff(path)

@@ -67,9 +67,9 @@ def read_picture(image: ImageLike) -> Picture:
 
 @cache
 def _formats() -> tuple[str, ...]:
-    import pi_heif  # several megabytes that a door never needs
+    import pillow_heif  # several megabytes that a door never needs
 
-    pi_heif.register_heif_opener(thumbnails=False)
+    pillow_heif.register_heif_opener(thumbnails=False)
     return FORMATS
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import cv2
-import filetype
 
 from facevote.limits import MAX_PIXELS
 from facevote.media.pictures import Array
@@ -17,27 +16,10 @@ from facevote_models.private import StrPath
 os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
-# Formats that start with no signature to go by.
-BARE_STREAMS = {".h264", ".h265", ".m2ts", ".mjpeg", ".mjpg", ".mts", ".ts"}
-STILL_BRANDS = (b"heic", b"heix", b"hevc", b"mif1", b"msf1", b"avif", b"avis")
-
 
 class Frame(NamedTuple):
     pixels: Array
     time: float  # seconds
-
-
-def is_video(path: StrPath) -> bool:
-    """Judged by content. FFmpeg is not asked: it would play a text file too."""
-    path = Path(path)
-    if not (os.access(path, os.R_OK) and path.is_file()):
-        return False
-    with path.open("rb") as file:
-        head = file.read(512)
-    # HEIC and AVIF share MP4's container, and MP4 has more brands than filetype knows.
-    is_movie = head[4:8] == b"ftyp" or filetype.is_video(head)
-    is_still = head[8:12] in STILL_BRANDS or filetype.is_image(head)
-    return (is_movie and not is_still) or (bool(head) and path.suffix.lower() in BARE_STREAMS)
 
 
 def read_frames(path: StrPath) -> Iterator[Frame]:

@@ -12,8 +12,8 @@ from PIL import Image
 
 from doors import frames_of
 from facevote import Recognizer
+from facevote.acceptance import judge
 from facevote.faces.alignment import similarity, transform, warp
-from facevote.recognizer import decide
 from facevote_trainer.demo import write_clip
 from support import group, is_private, lines, portrait, run
 
@@ -149,7 +149,7 @@ def test_idle_threads_do_not_spin(model):
     ],
 )
 def test_decisions(recognizer, scores, row, reason):
-    assert decide(scores, row, recognizer.metadata.calibration) == reason
+    assert judge(scores, row, recognizer.metadata.calibration) == reason
 
 
 @given(st.floats(0.15, 3), st.floats(-0.6, 0.6), st.floats(-20, 20))

@@ -1,7 +1,6 @@
 """Looking at one photo or clip: its usable faces, or why it has none."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,11 +9,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facevote.faces.alignment import Detection, align, sharpness
-from facevote.faces.quality import BLURRED_BELOW, appearance, pick_varied
+from facevote.faces.alignment import Detection, align
+from facevote.faces.quality import BLURRED_BELOW, appearance, pick_varied, sharpness
 from facevote.limits import MAX_PICTURE_BYTES
+from facevote.media.content import is_readable, is_video
 from facevote.media.pictures import Array, ImageLike, encode, read_picture
-from facevote.media.videos import is_video, read_frames
+from facevote.media.videos import read_frames
 from facevote_models.errors import PictureError
 from facevote_trainer.profiles.profile import Profile
 
@@ -47,7 +47,7 @@ class Shot:
 
 def fingerprint(path: Path) -> str:
     """Names a file by its content; empty if it cannot be read."""
-    if not (os.access(path, os.R_OK) and path.is_file()):
+    if not is_readable(path):
         return ""
     status = path.stat()
     return _fingerprint(path, status.st_size, status.st_ctime_ns)

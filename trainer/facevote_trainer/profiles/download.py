@@ -1,13 +1,13 @@
 """Getting the pretrained networks: from a folder, or fetched once into the user's cache."""
 
 import hashlib
+import logging
 import os
 import sys
 from pathlib import Path
 
 import platformdirs
 
-from facevote.cli.terminal import tell
 from facevote_models.errors import FacevoteError
 from facevote_models.networks import Network
 from facevote_models.private import StrPath
@@ -31,7 +31,7 @@ def _fetch(network: Network) -> Path:
 
     folder = platformdirs.user_cache_path("facevote") / "networks"
     if not (folder / network.file).exists():
-        tell(f"Fetching {network.file}")
+        logging.getLogger(__name__).info("Fetching %s", network.file)
     pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=20)
     try:

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from facevote.acceptance import judge
 from facevote.batch.identification import Task, tasks
 from facevote.batch.workers import ordered_map
 from facevote.media.pictures import Array, encode, read_picture
-from facevote.recognizer import MAX_TOP, Recognizer, decide, subject
+from facevote.recognizer import MAX_TOP, Recognizer, subject
 from facevote.summary import plural
 from facevote_models.errors import PictureError
 from facevote_models.private import StrPath
@@ -164,7 +165,7 @@ def probe_from_scores(
 ) -> Probe:
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     ordered = [float(scores[name]) for name in ranked]
-    person = ranked[0] if decide(ordered, 0, calibration) == "match" else None
+    person = ranked[0] if judge(ordered, 0, calibration) == "match" else None
     genuine = float(scores.pop(truth or "", NO_SCORE))
     impostors = np.array(list(scores.values()), np.float32)
     outcome = person, ranked[0], ordered[0], genuine, impostors
