@@ -13,12 +13,11 @@ from facevote.batch.workers import ordered_map
 from facevote.faces.alignment import align
 from facevote.media.pictures import read_picture
 from facevote.recognizer import subject
-from facevote_trainer.method.calibration import straighten, threshold_for
+from facevote_trainer.method.calibration import Population, straighten, threshold_for
 from facevote_trainer.method.recipe import Recipe
-from facevote_trainer.method.validation import compare
+from facevote_trainer.method.space import compare
 from facevote_trainer.profiles.classic import SIDE, Classic, synthetic_scores
 from facevote_trainer.profiles.deep import Deep
-from facevote_trainer.profiles.statistics import Population
 
 SETS = {
     "web photos (LFW)": "lfw/background",

@@ -66,6 +66,7 @@ class Metadata(Struct, frozen=True):
     calibration: Calibration
     detector: bytes
     spoof_check: bytes | None
+    shift: Count = 2  # of the classic profile's templates, so that a retraining can repeat it
 
     def __post_init__(self) -> None:
         keys = [name_key(name) for name in self.people]

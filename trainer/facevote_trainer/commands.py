@@ -63,10 +63,12 @@ def train(photos: Path, output: Path, report: Path | None, as_json: bool, **opti
     model.save(output)
     if report:
         _write_report(model.evaluation(), report)
+    _show(model, output, as_json)
+
+
+def _show(model: facevote_trainer.Model, output: Path, as_json: bool) -> None:
     tell(*(f"Left out {photo}: {reason}" for photo, reason in model.left_out))
-    tell(
-        *(f"Warning: {finding.message}" for finding in model.findings if finding.kind != "misfiled")
-    )
+    tell(*(f"Warning: {each.message}" for each in model.findings if each.kind != "misfiled"))
     people, calibration = model.metadata.people, model.metadata.calibration
     used = sum(len(each.photos) for each in model.metadata.identities if each.name)
     if as_json:

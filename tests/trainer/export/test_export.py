@@ -10,9 +10,10 @@ from facevote import Recognizer
 from facevote_trainer import Recipe
 from facevote_trainer.export import surgery
 from facevote_trainer.export.graph import Graph
+from facevote_trainer.export.search import write_search
 from facevote_trainer.method.gallery import PHOTOS_SEARCHED, Gallery
 from facevote_trainer.method.recipe import Method, Weighting
-from facevote_trainer.method.validation import compare
+from facevote_trainer.method.space import compare
 from facevote_trainer.photos.collection import collect
 from facevote_trainer.photos.orl import write_orl
 from facevote_trainer.photos.review import stack
@@ -142,7 +143,7 @@ def test_a_tiny_backbone_goes_through_the_same_gallery(tiny_network):
         DeepSpace(backbone, cells.mean(0)), np.full(10, 0.1), "soft", cells[:24], np.arange(24) // 2
     )
     graph = Graph()
-    model = graph.model(gallery.write(graph, graph.input("face", np.uint8, [12, 12, 3])))
+    model = graph.model(write_search(gallery, graph, graph.input("face", np.uint8, [12, 12, 3])))
     assert_graph_agrees(
         onnxruntime.InferenceSession(model.SerializeToString()), gallery, faces, cells
     )

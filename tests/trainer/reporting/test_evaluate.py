@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest, norm
 
-from facevote_trainer.method.calibration import EXTRA_PEOPLE, threshold_for
+from facevote_trainer.method.calibration import EXTRA_PEOPLE, Population, threshold_for
 from facevote_trainer.method.metrics import Rate, admitted_at, equal_error_rate
 from facevote_trainer.photos.orl import write_orl
-from facevote_trainer.profiles.statistics import Population
 from support import is_private, lines, portrait, run
 
 

@@ -5,14 +5,18 @@ scores are modelled, as a normal curve of artanh(score), and the threshold is re
 Each source of evidence gives a curve, and the most demanding one decides.
 """
 
+from typing import NamedTuple
+
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 from scipy.special import ndtri
 
+from facevote.acceptance import judge
 from facevote.media.pictures import Array
 from facevote_models.errors import FacevoteError
-from facevote_models.schema import Trial, TrialKind
+from facevote_models.schema import Calibration, Trial, TrialKind
 from facevote_trainer.method.metrics import upper_bound
-from facevote_trainer.profiles.statistics import Population
 
 DEFAULT_FPIR = 0.001
 LOWEST_FPIR, HIGHEST_FPIR = 1e-6, 0.1
@@ -22,6 +26,16 @@ EXTRA_PEOPLE = 100
 PRIOR_PAIRS = 30  # the shipped curve counts as this many pairs of people
 OUTLIER = 4  # deviations; beyond lie twins and misfiled photos, which are named instead
 MARGIN = 0.5  # deviations of lead that the winner needs
+
+
+class Population(msgspec.Struct, frozen=True):
+    """How strangers score against one enrolled person, as a normal curve of artanh(score)."""
+
+    name: str
+    mean: float
+    deviation: float
+    pictures: int = 0
+    people: int = 0
 
 
 def check_fpir(fpir: float) -> None:
@@ -61,3 +75,37 @@ def trial(kind: TrialKind, best_scores: Array, owners: Array, threshold: float) 
     )
     bound = upper_bound(admitted, people)
     return Trial(kind, len(owners), people, admitted, bound)
+
+
+class Attempts(NamedTuple):
+    """Faces that should not pass."""
+
+    kind: TrialKind
+    best_scores: Array
+    owners: Array  # the person that each face shows
+
+
+def calibrate(
+    curves: list[Population],
+    people: int,
+    fpir: float,
+    attempts: list[Attempts],
+    genuine: Array,
+    truth: Array,
+) -> Calibration:
+    """`genuine` is held-out photos x people, and `truth` the person that each photo shows."""
+    worst = max(curves, key=lambda curve: threshold_for(curve, people, fpir))
+    threshold = threshold_for(worst, people, fpir)
+    shipped = sum(each.pictures for each in curves), sum(each.people for each in curves)
+    trials = [Trial("shipped", *shipped, admitted=0, bound=None)]
+    trials += [trial(*each, threshold) for each in attempts if len(each.owners)]
+    margin = margin_for(worst, threshold)
+    calibration = Calibration(fpir, threshold, margin, worst.name, trials, len(genuine), 0)
+    admitted = sum(winner(scores, calibration) == own for scores, own in zip(genuine, truth))
+    return replace(calibration, genuine_admitted=int(admitted))
+
+
+def winner(scores: Array, calibration: Calibration) -> int | None:
+    """Which of these people the accept rule lets in, if any."""
+    order = np.argsort(-scores, kind="stable")
+    return int(order[0]) if judge(scores[order].tolist(), 0, calibration) == "match" else None

@@ -28,11 +28,16 @@ def cache_root() -> Path:
     return platformdirs.user_cache_path("facevote") / "faces"
 
 
+def cache_folder(photos: StrPath) -> Path:
+    return cache_root() / hashlib.sha256(os.fsencode(Path(photos).resolve())).hexdigest()[:24]
+
+
 class FaceCache:
     def __init__(self, photos: StrPath, profile: Profile, enabled: bool = True) -> None:
         self._owner = os.fsencode(Path(photos).resolve())
-        self._folder = cache_root() / hashlib.sha256(self._owner).hexdigest()[:24]
-        self._suffix = f".{profile.name}-{version('facevote')}-{REVISION}"
+        self._folder = cache_folder(photos)
+        networks = hashlib.sha256(b"".join(profile.networks)).hexdigest()[:12]
+        self._suffix = f".{profile.name}-{networks}-{version('facevote')}-{REVISION}"
         self._profile, self._enabled = profile, enabled
         self._used: set[str] = set()
         if enabled:

@@ -89,3 +89,16 @@ def confusable(
             advice = f"(score {score:.2f}). More photos of each will help."
             findings.append(Finding("look-alike", f"{both} look alike {advice}"))
     return findings
+
+
+def passing_strangers(
+    photos: list[Photo], rankings: list[Ranking], names: list[str], threshold: float, same: float
+) -> list[Finding]:
+    findings = []
+    for photo, ranking in zip(photos, rankings):
+        name, score = names[ranking.identities[0]], ranking.scores[0]
+        if score >= threshold:
+            message = f"The stranger in {photo.name} would pass as {name}, and is now kept out."
+            doubt = f" If it shows {name}, remove it, or {name} may be refused."
+            findings.append(Finding("stranger", message + doubt * bool(score >= same)))
+    return findings

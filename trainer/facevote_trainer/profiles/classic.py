@@ -14,15 +14,15 @@ from facevote.media.pictures import Array
 from facevote_models.errors import FacevoteError
 from facevote_models.schema import ProfileName
 from facevote_trainer.export.graph import Graph
-from facevote_trainer.method.calibration import straighten
+from facevote_trainer.export.search import GraphSpace
+from facevote_trainer.method.calibration import Population, straighten
 from facevote_trainer.method.pixels import PixelSpace
 from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.method.regions import layout, shifted, unit
-from facevote_trainer.method.validation import compare
+from facevote_trainer.method.space import Enrolment, Space, compare
 from facevote_trainer.method.weights import Prior
 from facevote_trainer.profiles import statistics
-from facevote_trainer.profiles.profile import Enrolment, Likeness, Space
-from facevote_trainer.profiles.statistics import Population
+from facevote_trainer.profiles.profile import Likeness
 
 SIDE = ALIGNMENT.side
 DECOYS, DECOY_PHOTOS = 32, 3
@@ -87,6 +87,7 @@ class Classic:
         self.recipe = recipe
         self.method: str = recipe.method
         self.detector = EYE_REGRESSION.read_bytes()
+        self.networks = [self.detector]
         self.finder: Finder = HaarFinder(self.detector)
         self.prior = Prior(np.full(recipe.grid**2, recipe.grid**-2.0), spread=0.6)
         size = min(layout(SIDE, SIDE, recipe.grid)[1].shape[1], recipe.dimensions or SIDE**2)
@@ -98,10 +99,10 @@ class Classic:
     def harder_copies(self, aligned: Array) -> list[Array]:
         return []
 
-    def learn(self, descriptors: Array, labels: Array) -> Space:
+    def learn(self, descriptors: Array, labels: Array) -> GraphSpace:
         return _learn(descriptors, labels, self.recipe)
 
-    def neutral_space(self) -> Space:
+    def neutral_space(self) -> GraphSpace:
         return _neutral_space(self.recipe)
 
     def strangers(

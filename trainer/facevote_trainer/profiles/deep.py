@@ -16,14 +16,16 @@ from facevote_models.private import StrPath
 from facevote_models.schema import Alignment, ProfileName
 from facevote_trainer.export import surgery
 from facevote_trainer.export.graph import Graph
+from facevote_trainer.export.search import GraphSpace
+from facevote_trainer.method.calibration import Population
 from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.method.regions import unit
+from facevote_trainer.method.space import Enrolment, Space
 from facevote_trainer.method.weights import Prior
 from facevote_trainer.profiles import statistics
 from facevote_trainer.profiles.download import read_network
-from facevote_trainer.profiles.profile import Enrolment, Likeness, Space
+from facevote_trainer.profiles.profile import Likeness
 from facevote_trainer.profiles.spoiling import spoiled
-from facevote_trainer.profiles.statistics import Population
 
 GRID = 7
 # The landmarks that SFace was trained with.
@@ -102,7 +104,8 @@ class Deep:
             raise FacevoteError("the method, grid and shift are choices of --profile classic")
         self.recipe = replace(recipe, grid=GRID)
         self.detector = read_network(networks.DETECTOR, folder)
-        self.backbone = Backbone(read_network(networks.BACKBONE, folder))
+        self.backbone = Backbone(backbone := read_network(networks.BACKBONE, folder))
+        self.networks = [self.detector, backbone]
         self.spoof_check: bytes | None = surgery.speed_up(
             read_network(networks.SPOOF_CHECK, folder)
         )
@@ -119,10 +122,10 @@ class Deep:
     def harder_copies(self, aligned: Array) -> list[Array]:
         return [self.describe(spoiled(aligned))]
 
-    def learn(self, descriptors: Array, labels: Array) -> Space:
+    def learn(self, descriptors: Array, labels: Array) -> GraphSpace:
         return self.neutral_space()
 
-    def neutral_space(self) -> Space:
+    def neutral_space(self) -> GraphSpace:
         return DeepSpace(self.backbone, statistics.aggregate("cell_means"))
 
     def strangers(

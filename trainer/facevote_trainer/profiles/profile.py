@@ -1,39 +1,15 @@
 """The stages in which the classic and deep profiles differ. Everything else is shared."""
 
-from typing import ClassVar, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from facevote.faces.alignment import Finder
 from facevote.media.pictures import Array
 from facevote_models.schema import Alignment, ProfileName
-from facevote_trainer.export.graph import Graph
+from facevote_trainer.export.search import GraphSpace
+from facevote_trainer.method.calibration import Population
 from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.method.space import Space
 from facevote_trainer.method.weights import Prior
-from facevote_trainer.profiles.statistics import Population
-
-
-class Enrolment(NamedTuple):
-    """Photos as the gallery stores them."""
-
-    templates: Array  # regions x templates x shifts x code
-    template_of: Array  # for each photo
-    summaries: Array  # regions that draw up the shortlist x photos x code
-
-
-class Space(Protocol):
-    """A projection for each region."""
-
-    shortlist: ClassVar[int]  # people; with this many, a full search is no more accurate
-
-    def encode(self, descriptors: Array) -> Array:
-        """Unit codes: regions x faces x code."""
-
-    def enrol(self, descriptors: Array, labels: Array) -> Enrolment: ...
-
-    def sketch(self, descriptors: Array) -> Array:
-        """The codes that are compared with the summaries."""
-
-    def write(self, graph: Graph, face: str) -> tuple[str, str]:
-        """The graph from an aligned face to its codes and its sketch, each regions x code."""
 
 
 class Likeness(NamedTuple):
@@ -57,6 +33,7 @@ class Profile(Protocol):
     likeness: Likeness
     clear_face: float  # the finder's confidence in a face that is fit to enrol
     max_photos: int
+    networks: list[bytes]  # all that a face's descriptors depend on
 
     def describe(self, aligned: Array) -> Array:
         """What is worth caching about a face: the costly part, which no gallery affects."""
@@ -64,9 +41,9 @@ class Profile(Protocol):
     def harder_copies(self, aligned: Array) -> list[Array]:
         """Descriptors of spoiled copies, which give the weights mistakes to learn from."""
 
-    def learn(self, descriptors: Array, labels: Array) -> Space: ...
+    def learn(self, descriptors: Array, labels: Array) -> GraphSpace: ...
 
-    def neutral_space(self) -> Space:
+    def neutral_space(self) -> GraphSpace:
         """A space that no user's photo has shaped."""
 
     def strangers(

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from facevote.acceptance import judge
 from facevote.batch.identification import Task, tasks
 from facevote.batch.workers import ordered_map
 from facevote.media.pictures import Array, encode, read_picture
@@ -16,11 +15,10 @@ from facevote.recognizer import MAX_TOP, Recognizer, subject
 from facevote.summary import plural
 from facevote_models.errors import PictureError
 from facevote_models.private import StrPath
-from facevote_models.schema import Calibration, Metadata
+from facevote_models.schema import Metadata
 from facevote_trainer.method.metrics import Rate, equal_error_rate
 from facevote_trainer.photos.collection import Progress, quietly
 from facevote_trainer.photos.listing import list_people, list_strangers
-from facevote_trainer.photos.selection import Photo
 from facevote_trainer.photos.shots import fingerprint
 
 NO_SCORE = -1.0
@@ -158,18 +156,6 @@ def _probe(recognizer: Recognizer, trained: frozenset[str], job: tuple[str | Non
     return probe(
         usual.person, usual.nearest, usual.score, genuine, impostors, encode(usual.aligned)
     )
-
-
-def probe_from_scores(
-    photo: Photo, truth: str | None, scores: dict[str, float], calibration: Calibration
-) -> Probe:
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    ordered = [float(scores[name]) for name in ranked]
-    person = ranked[0] if judge(ordered, 0, calibration) == "match" else None
-    genuine = float(scores.pop(truth or "", NO_SCORE))
-    impostors = np.array(list(scores.values()), np.float32)
-    outcome = person, ranked[0], ordered[0], genuine, impostors
-    return Probe(photo.name, truth, *outcome, photo.face.thumbnail)
 
 
 def _notes(probes: list[Probe], unknown: list[str], loose: int) -> list[str]:

@@ -8,18 +8,9 @@ import numpy as np
 
 from facevote.media.pictures import Array
 from facevote_models.schema import ProfileName
+from facevote_trainer.method.calibration import Population
 
 FOLDER = Path(__file__).parent
-
-
-class Population(msgspec.Struct, frozen=True):
-    """How strangers score against one enrolled person, as a normal curve of artanh(score)."""
-
-    name: str
-    mean: float
-    deviation: float
-    pictures: int = 0
-    people: int = 0
 
 
 @cache

@@ -1,0 +1,85 @@
+"""The gallery's search as ONNX nodes. It must rank as `Gallery.search` does."""
+
+from typing import Protocol
+
+import numpy as np
+from onnx import TensorProto
+
+from facevote_trainer.export.graph import Graph, Shape
+from facevote_trainer.method.gallery import FAR, LEVELS, Gallery
+from facevote_trainer.method.space import Space
+
+FLOATS_AT_ONCE = 2**20
+
+
+class GraphSpace(Space, Protocol):
+    def write(self, graph: Graph, face: str) -> tuple[str, str]:
+        """The graph from an aligned face to its codes and its sketch, each regions x code."""
+
+
+Exportable = Gallery[GraphSpace]
+
+
+def write_search(
+    gallery: Exportable, graph: Graph, face: str
+) -> dict[str, tuple[str, type, Shape]]:
+    """Returns the graph's outputs."""
+    codes, sketch = gallery.space.write(graph, face)
+    count, people, photos, best = _write_shortlist(gallery, graph, sketch)
+    searched = graph.Reshape(graph.GatherElements(photos, best, axis=1), [-1])
+    similarity = _write_similarity(
+        gallery, graph, codes, graph.Gather(gallery.template_of, searched), count
+    )
+    choices = graph.Gather(people, graph.ArgMax(similarity, axis=1, keepdims=0))
+    hard = graph.Cast(graph.Equal(graph.Unsqueeze(choices, [1]), people), to=TensorProto.FLOAT)
+    scores, votes = graph.MatMul(gallery.weights, similarity), graph.MatMul(gallery.weights, hard)
+    _, order = graph.TopK(scores if gallery.vote == "soft" else votes, count, outputs=2)
+    return {
+        "identities": (graph.Gather(people, order), np.int64, ["ranked"]),
+        "scores": (graph.Gather(scores, order), np.float32, ["ranked"]),
+        "votes": (graph.Gather(votes, order), np.float32, ["ranked"]),
+        "photos": (graph.Gather(graph.Gather(best, 0, axis=1), order), np.int64, ["ranked"]),
+        "choices": (choices, np.int64, [len(gallery.weights)]),
+    }
+
+
+def _write_similarity(
+    gallery: Exportable, graph: Graph, codes: str, searched: str, count: str
+) -> str:
+    """regions x people. A few regions at a time, so that their floats stay in the cache."""
+    regions, _, shifts, size = gallery.templates.shape
+    step = max(
+        1, FLOATS_AT_ONCE // (gallery.space.shortlist * gallery.photos_searched * shifts * size)
+    )
+    probes, parts = graph.Unsqueeze(graph.Div(codes, float(LEVELS)), [1]), []
+    for at in range(0, regions, step):
+        stored = gallery.templates[at : at + step]
+        chosen = graph.Reshape(graph.Gather(stored, searched, axis=1), [len(stored), -1, size])
+        columns = graph.Transpose(graph.Cast(chosen, to=TensorProto.FLOAT), perm=[0, 2, 1])
+        products = graph.MatMul(graph.Slice(probes, [at], [at + step]), columns)
+        by_person = graph.Reshape(products, graph.Concat([len(stored)], count, [-1], axis=0))
+        parts.append(graph.ReduceMax(by_person, [2], keepdims=0))
+    return graph.Concat(*parts, axis=0)
+
+
+def _write_shortlist(gallery: Exportable, graph: Graph, sketch: str) -> tuple[str, str, str, str]:
+    """How many people, which, their photos, and the places of their best photos."""
+    total, places = len(gallery.sizes), np.arange(gallery.sizes.max())
+    shortlist = graph.input("shortlist", np.int64, [1], default=np.array([gallery.space.shortlist]))
+    claim = graph.input("claim", np.int64, [1], default=np.array([-1]))
+    weighted = graph.Mul(graph.Unsqueeze(sketch, [1]), gallery.sketch_weights)
+    summaries = graph.Cast(gallery.summaries, to=TensorProto.FLOAT)
+    by_region = graph.Squeeze(graph.MatMul(weighted, summaries), [1])
+    owners = graph.Expand(gallery.labels, [len(gallery.summaries), 1])
+    lowest = np.full((len(gallery.summaries), total), -FAR)
+    highest = graph.ScatterElements(lowest, owners, by_region, axis=1, reduction="max")
+    by_person, rough = (graph.ReduceSum(each, [0], keepdims=0) for each in (highest, by_region))
+    # A claim is ranked first and gets a place of its own, so it pushes no rival off the list.
+    claimed = graph.Equal(np.arange(total), claim)
+    count = graph.Min(graph.Add(shortlist, graph.Min(graph.Add(claim, [1]), [1])), [total])
+    _, people = graph.TopK(graph.Where(claimed, FAR, by_person), count, outputs=2)
+    last = graph.Gather(gallery.sizes[:, None] - 1, people)
+    photos = graph.Add(graph.Gather(gallery.starts[:, None], people), graph.Min(places, last))
+    rough = graph.Where(graph.Greater(places, last), -FAR, graph.Gather(rough, photos))
+    _, best = graph.TopK(rough, [gallery.photos_searched], outputs=2)
+    return count, people, photos, best
