@@ -8,6 +8,7 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from statistics import median
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -18,10 +19,7 @@ from benchmarks import peers
 from benchmarks.accuracy import SCRATCH, stock_on_webcam, trained
 from benchmarks.data import DATA
 from facevote.media.videos import Frame, read_frames
-from facevote_device.app import Door
-from facevote_device.config.reloading import load_model
-from facevote_device.config.settings_file import parse_settings
-from facevote_device.vision.watch import Setup
+from facevote_device.app.door import Door
 
 LOG = Path(SCRATCH.name, "door.sqlite")
 SOAK_FRAMES, SOAK_UNLOCK = 100_000, 0.5
@@ -29,7 +27,7 @@ DOOR_SIDE = 148  # at which the door searches a 640 x 480 frame for near faces
 
 
 class Frames:
-    is_replay = True
+    is_replay, problem = True, None
 
     def __init__(self, frames):
         self.frames = frames
@@ -44,14 +42,15 @@ class Frames:
 
 
 def setup(extra=""):
-    recognizer = load_model(trained(DATA / "webcam/enrol").path)
-    return Setup(recognizer, parse_settings(f"{extra}\n[log]\npath = '{LOG}'"))
+    (config := LOG.with_name("door.toml")).write_text(f"{extra}\n[log]\npath = '{LOG}'")
+    return trained(DATA / "webcam/enrol").path, config
 
 
-def play(loaded, frames, listener):
+def play(files, frames, hear):
     """CPU seconds in all, and the seconds that each frame took."""
-    with closing(Door(Frames(frames), listener, None)) as door:
-        door.open(loaded)
+    listeners = [SimpleNamespace(name="benchmark", hear=hear)] if hear else []
+    with closing(Door(*files, Frames(frames), listeners)) as door:
+        door.open()
         cpu, marks = time.process_time(), [time.perf_counter()]
         while door.step():
             marks.append(time.perf_counter())

@@ -49,6 +49,13 @@ for module in /usr/lib/python3/dist-packages/lgpio.py /usr/lib/python3/dist-pack
     [ ! -e "$module" ] || ln -s "$module" "$site/"
 done
 "$venv/bin/facevote" door --help >/dev/null
+# A new version may read the settings more strictly, and would then let nobody in.
+if [ -e "$etc/door.toml" ]; then
+    set -- --config "$etc/door.toml"
+    [ ! -e "$state/model.onnx" ] || set -- "$@" --model "$state/model.onnx"
+    "$venv/bin/facevote" check "$@" ||
+        fail "nothing was changed, and the door runs as before. Mend that, and install again."
+fi
 ln -sfn "$venv" "$opt/next" && mv -T "$opt/next" "$opt/current"
 trap - EXIT
 

@@ -11,6 +11,7 @@ from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 
 from benchmarks.data import DATA, NETWORKS
+from doors import WIRING
 from facevote import Recognizer
 from facevote_trainer import train
 from facevote_trainer.photos.orl import write_orl
@@ -50,6 +51,13 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("FACEVOTE_CONFIG", str(folder / "door.toml"))
     monkeypatch.delenv("FACEVOTE_MODELS", raising=False)
     return folder
+
+
+@pytest.fixture
+def config(tmp_path):
+    """A lock on pin 17, and a log beside the settings."""
+    (path := tmp_path / "door.toml").write_text(WIRING)
+    return path
 
 
 @pytest.fixture

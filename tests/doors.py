@@ -1,21 +1,29 @@
 """Running the real door loop in a test, and real servers for it to talk to."""
 
 import getpass
+import json
 import os
 import shutil
 import subprocess
 import threading
 import time
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 
-from facevote_device.app import run_door
+from facevote.media.videos import Frame
+from facevote_device.app.door import Door
 from facevote_device.camera.sources import LiveCamera
+from facevote_device.system.clock import Clock
+from facevote_models.private import write_private
+from facevote_models.seal import METADATA_KEY, seal
 from facevote_trainer.demo import scene
 from facevote_trainer.photos.orl import read_orl
 from support import free_port, process, wait_until
@@ -33,6 +41,9 @@ seconds = {seconds}
 
 def lock_settings(level="high", seconds=0.4):
     return LOCK.format(level=level, seconds=seconds)
+
+
+WIRING = lock_settings() + '[log]\npath = "log.sqlite"\n'
 
 
 def history(pin):
@@ -62,8 +73,13 @@ class Doorstep:
 
 
 class RunningDoor:
+    name = "the test"
+
     def __init__(self):
         self.records, self.doorstep, self.error = [], Doorstep(), None
+
+    def hear(self, record):
+        self.records.append(record)
 
     def events(self, *kinds):
         return [each.event for each in list(self.records) if each.event.kind in kinds]
@@ -78,13 +94,13 @@ class RunningDoor:
 
 
 @contextmanager
-def running_door(model, config, source=None):
+def running_door(model, config, source=None, listeners=()):
     door, stop = RunningDoor(), threading.Event()
 
     def run():
         try:
             camera = LiveCamera(door.doorstep) if source is None else source or None
-            run_door(model, config, camera, door.records.append, should_stop=stop.is_set)
+            Door(model, config, camera, [*listeners, door]).run(stop.is_set)
         except Exception as error:
             door.error = error
 
@@ -97,6 +113,82 @@ def running_door(model, config, source=None):
         stop.set()
         thread.join(20)
     assert not thread.is_alive()
+
+
+class HandClock(Clock):
+    """Moves only when the test moves it. It starts on a Monday at noon, years after any model."""
+
+    def __init__(self):
+        self.now, self.offset = 0.0, timedelta()
+
+    def seconds(self):
+        return self.now
+
+    def calendar(self):
+        return datetime(2080, 1, 1, 12, tzinfo=UTC) + timedelta(seconds=self.now) + self.offset
+
+
+class SteppedDoor(RunningDoor):
+    """A live door on the test's own thread, with a camera, a clock and reloads moved by hand."""
+
+    is_replay, problem = False, None
+
+    def __init__(self, model, config, clock=None, listeners=()):
+        super().__init__()
+        self.clock, self._next = clock or HandClock(), None
+        self.door = Door(model, config, self, [*listeners, self], clock=self.clock)
+        self.door.open()
+
+    def __iter__(self):
+        while True:
+            yield None if self._next is None else Frame(self._next, self.clock.now)
+
+    def reconnect(self):
+        pass
+
+    close = reconnect
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.door.close()
+
+    def show(self, frames, interval=0.1):
+        for self._next in frames:
+            self.clock.now += interval
+            self.door.step()
+
+    def reload(self, model=False):
+        self.door.reloader.reload_model() if model else self.door.reloader.reload_rules()
+        self.show([None], 0)
+
+    def visit(self, person):
+        """The outcome for one ORL person who comes and goes: granted, or the refusal's code."""
+        count = len(self.events("granted", "denied"))
+        self.show(visit_of(person))
+        self.show(frames_of((3,)), interval=1)
+        (event,) = wait_until(lambda: self.events("granted", "denied")[count:])
+        return event.kind if event.kind == "granted" else event.code
+
+
+@cache
+def visit_of(person):
+    random = np.random.default_rng(0)
+    return [scene([(read_orl(person, 1), 110)], random) for _ in range(4)]
+
+
+def renamed(model, path, **names):
+    """A copy of a model in which people have other names, or with None, no name."""
+    proto = onnx.load(model)
+    entry = next(each for each in proto.metadata_props if each.key == METADATA_KEY)
+    metadata = json.loads(entry.value)
+    for identity in metadata["identities"]:
+        identity["name"] = names.get(identity["name"], identity["name"])
+    entry.value = json.dumps(metadata)
+    del proto.metadata_props[-1]  # the seal
+    write_private(path, seal(proto.SerializeToString()))
+    return path
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """What happens at a door."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -21,15 +22,35 @@ Kind = Literal[
     "reloaded",
     "stopped",
 ]
+# What programs go by. docs/door.md lists which code comes with which kind.
+Code = Literal[
+    # ways in, and what ends an unlock
+    "face", "remote", "exit-button", "time-up", "door-opened", "stopping",
+    # a face that names nobody
+    "unknown", "unsteady", "spoof",
+    # the rules
+    "revoked", "renamed", "not-started", "expired", "outside-hours", "clock-not-set",
+    "rules-in-doubt", "no-spoof-check", "remote-off",
+    # the door itself
+    "contact", "forced-open", "held-open", "many-refusals", "live", "replay", "reload",
+    # faults
+    "camera-lost", "camera-frozen", "camera-black", "too-slow", "log", "gpio", "model", "state",
+    "broker", "command-ignored", "listener", "crash",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Event:
     kind: Kind
-    reason: str
+    code: Code
+    reason: str  # for people; nothing parses it
     person: str | None = None
     score: float | None = None
     snapshot: bytes | None = field(default=None, repr=False)  # JPEG
+    discreet_reason: str | None = field(default=None, compare=False)  # if `reason` lists people
+
+
+Report = Callable[[Event], None]
 
 
 @dataclass(frozen=True)
@@ -52,6 +73,7 @@ class Record:
             "model": self.model,
             "replay": self.replay,
             "frame": self.frame,
+            "code": self.event.code,
         }
 
     def __str__(self) -> str:

@@ -25,8 +25,10 @@ def printable(text: str) -> str:
     )
 
 
-def suggestion(typed: str, known: Iterable[str]) -> str:
-    """A hint to append to an error about a mistyped word, or nothing."""
-    by_key = {word.casefold(): word for word in known}
-    close = difflib.get_close_matches(typed.casefold(), by_key, n=1)
-    return f' (did you mean "{by_key[close[0]]}"?)' if close else ""
+def suggestion(typed: str, known: Iterable[str], most: int = 1) -> str:
+    """A hint to append to an error about a mistyped or shortened word, or nothing."""
+    by_key, key = {word.casefold(): word for word in known}, typed.casefold()
+    close = difflib.get_close_matches(key, by_key, n=most)
+    close = list(dict.fromkeys([*close, *(each for each in by_key if key in each.split())]))
+    words = " or ".join(f'"{by_key[each]}"' for each in close[:most])
+    return f" (did you mean {words}?)" if close else ""

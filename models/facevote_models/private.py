@@ -60,9 +60,9 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
 def _drafting(draft: Path) -> Iterator[BinaryIO]:
     """On Linux the file has no name until it is whole, so a killed write leaves nothing."""
     try:
-        handle, is_named = os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, 0o600), False
+        handle, is_named = os.open(draft.parent, os.O_TMPFILE | os.O_RDWR, 0o600), False
     except (AttributeError, OSError):
-        flags = os.O_CREAT | os.O_EXCL | os.O_WRONLY | getattr(os, "O_BINARY", 0)
+        flags = os.O_CREAT | os.O_EXCL | os.O_RDWR | getattr(os, "O_BINARY", 0)
         handle, is_named = os.open(draft, flags, 0o600), True
     with os.fdopen(handle, "wb") as file:
         yield file

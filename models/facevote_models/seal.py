@@ -24,6 +24,10 @@ _SEAL = re.compile(re.escape(_FRAME) + rb"(\d{4}):([0-9a-f]{64})")
 _SEAL_BYTES = len(_FRAME) + 69
 
 
+class NewerModel(ModelError):
+    pass
+
+
 def seal(onnx_bytes: bytes) -> bytes:
     checksum = hashlib.sha256(onnx_bytes).hexdigest()
     return onnx_bytes + _FRAME + f"{FORMAT_VERSION:04}:{checksum}".encode()
@@ -40,7 +44,7 @@ def check_seal(path: StrPath) -> str:
         if body > MAX_MODEL_BYTES or not (found := _SEAL.fullmatch(file.read())):
             raise ModelError("it is damaged or cut short" if is_ours else "not a facevote model")
         if (version := int(found[1])) > FORMAT_VERSION:
-            raise ModelError(
+            raise NewerModel(
                 f"its format {version} is newer than this facevote reads ({FORMAT_VERSION}); "
                 "upgrade facevote"
             )

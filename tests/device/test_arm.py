@@ -19,8 +19,9 @@ pytestmark = [pytest.mark.slow, pytest.mark.needs("qemu-aarch64-static")]
 SCRIPT = """
 import json, platform, sys
 from pathlib import Path
+from types import SimpleNamespace
 from facevote import Recognizer
-from facevote_device.app import run_door
+from facevote_device.app.door import Door
 model, clip, *pictures = sys.argv[1:]
 print(json.dumps([platform.machine(), 0]))
 recognizer = Recognizer.load(model)
@@ -28,7 +29,7 @@ for picture in pictures:
     face = recognizer.identify(picture)[0]
     print(json.dumps([face.person, face.score]))
 records = []
-run_door(Path(model), None, clip, records.append)
+Door(Path(model), None, clip, [SimpleNamespace(name="test", hear=records.append)]).run()
 for each in records:
     print(json.dumps([[each.event.kind, each.event.person, each.frame], each.event.score or 0]))
 """

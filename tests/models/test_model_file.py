@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import msgspec
@@ -108,3 +109,13 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_nothing(tmp_path):
         file.write(b"half")
         raise KeyboardInterrupt
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_with_no_nameless_files_a_later_write_sweeps_what_a_kill_left(tmp_path, monkeypatch):
+    monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    for name in ("killed", "running"):
+        (tmp_path / f".facevote-{name}.partial").write_text("faces")
+    os.utime(tmp_path / ".facevote-killed.partial", (0, 0))
+    with replacing(tmp_path / "out") as file:
+        file.write(b"whole")
+    assert sorted(each.name for each in tmp_path.iterdir()) == [".facevote-running.partial", "out"]

@@ -87,7 +87,13 @@ def test_an_audit_log_is_read_and_carried_on(
     assert len(faces) == 5
     assert_holds(lines("log", *config), old)
 
+    codes = [each["code"] for each in lines("log", *config, "--event", "denied")]
+    assert codes == ["outside-hours", "revoked", "outside-hours", "unknown"]
+    before = lines("log", *config)
+
     added = lines(*door, "--at", "2089-03-02T10:00")
-    assert_holds(lines("log", *config), old + added)
+    after = lines("log", *config)
+    assert after[: len(before)] == before
+    assert sorted(after[len(before) :], key=str) == sorted(added, key=str)  # two threads report
     run("log", *config, "--snapshots", tmp_path / "new")
     assert {name: (tmp_path / "new" / name).read_bytes() for name in faces} == faces

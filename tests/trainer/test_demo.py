@@ -56,3 +56,14 @@ def test_the_demo_runs_outside_the_checkout(tmp_path, origin):
     call(pip, "install", "--no-compile", source)
     assert "granted s12" in call(tmp_path / "venv/bin/facevote", "demo")
     shutil.rmtree(tmp_path / "venv")
+
+
+@pytest.mark.needs("make")
+@pytest.mark.parametrize("version", [(3, 10), (3, 15)])
+def test_make_says_which_pythons_work(tmp_path, version):
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.version_info = {version}")
+    python = f"PYTHON=PYTHONPATH={tmp_path} {sys.executable}"
+    command = ["make", "demo", python, f"VENV={tmp_path}/venv"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode and "Python 3.11, 3.12, 3.13 or 3.14" in done.stderr
+    assert not (tmp_path / "venv").exists()

@@ -1,4 +1,4 @@
-"""The trainer's commands: train, evaluate, demo."""
+"""The trainer's commands: train, evaluate, erase, demo."""
 
 import sys
 from pathlib import Path
@@ -18,7 +18,9 @@ from facevote.cli.terminal import (
     tell,
 )
 from facevote.summary import evidence, plural
+from facevote_models.names import printable
 from facevote_models.schema import ProfileName
+from facevote_trainer.erasing import Doors, Erasure
 from facevote_trainer.method.calibration import DEFAULT_FPIR
 from facevote_trainer.method.recipe import MAX_GRID, MAX_SHIFT, Method, Recipe, Vote, Weighting
 from facevote_trainer.reporting.evaluation import Evaluation
@@ -27,6 +29,9 @@ strangers_option = click.option(
     "--strangers", type=PATH, metavar="DIR", help="Pictures of people who must stay out."
 )
 report_option = click.option("--report", type=PATH, metavar="FILE", help="Write an HTML report.")
+models_option = click.option(
+    "--models", type=PATH, metavar="DIR", help="Folder of networks, for offline use."
+)
 
 
 def choice(kind: Any) -> click.Choice[str]:
@@ -39,7 +44,7 @@ def choice(kind: Any) -> click.Choice[str]:
 @click.option("--profile", type=choice(ProfileName), default="deep")
 @strangers_option
 @click.option("--fpir", default=DEFAULT_FPIR, help="Risk of letting a stranger in, per search.")
-@click.option("--models", type=PATH, metavar="DIR", help="Folder of networks, for offline use.")
+@models_option
 @report_option
 @click.option("--weights", "weighting", type=choice(Weighting), default=Recipe.weighting)
 @click.option("--vote", type=choice(Vote), default=Recipe.vote)
@@ -107,6 +112,45 @@ def _write_report(evaluation: Evaluation, path: Path) -> None:
 
     write_report(evaluation, path)
     tell(f"Wrote {path}")
+
+
+@click.command()
+@click.argument("name")
+@click.argument("hosts", nargs=-1, metavar="[HOST]...")
+@click.option("--photos", type=PATH, required=True, metavar="DIR", help="The training folder.")
+@click.option("--model", type=PATH, required=True, help="The model that was trained on it.")
+@click.option("--config", type=PATH, metavar="door.toml", help="Of a door on this machine.")
+@strangers_option
+@models_option
+@click.option("--ssh", help="As for deploy.")
+@click.option("--receiver", help="As for deploy.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+def erase(
+    name: str,
+    hosts: tuple[str, ...],
+    photos: Path,
+    model: Path,
+    config: Path | None,
+    strangers: Path | None,
+    models: Path | None,
+    yes: bool,
+    **how: str | None,
+) -> None:
+    """Remove NAME from the photos, the cache, the model and the door at each HOST.
+
+    Exits 1 if a door failed; the same command then finishes the job.
+    """
+    doors = Doors(hosts, [f"--{key}={value}" for key, value in how.items() if value], config)
+    erasure = Erasure(name, photos, model, doors, strangers, models)
+    if erasure.folder and not yes:
+        click.confirm(printable(f"Delete {erasure.folder} for good?"), abort=True, err=True)
+    failed = False
+    for place, ok, message in erasure.run(progress):
+        failed |= not ok
+        say(f"{place}: {'' if ok else 'FAILED: '}{message}")
+    elsewhere = "doors that were not named" if hosts or config else "any door (name its HOST)"
+    say(f"Not reached: {elsewhere}, other people's photos, and copies, reports and exports.")
+    sys.exit(failed)
 
 
 @click.command()

@@ -72,11 +72,14 @@ def train(
 ) -> Model:
     """Fit a model to a folder per person. `fpir` is the accepted risk of admitting a stranger."""
     check_fpir(fpir)
-    if profile not in ("deep", "classic"):
-        raise FacevoteError(f"profile must be deep or classic, not {profile!r}")
-    recipe = recipe or Recipe()
-    stages: Profile = Deep(recipe, models) if profile == "deep" else Classic(recipe)
+    stages = make_profile(profile, recipe or Recipe(), models)
     return fit(collect(photos, strangers, stages, cache, jobs, progress), stages, fpir)
+
+
+def make_profile(name: ProfileName, recipe: Recipe, models: StrPath | None = None) -> Profile:
+    if name not in ("deep", "classic"):
+        raise FacevoteError(f"profile must be deep or classic, not {name!r}")
+    return Deep(recipe, models) if name == "deep" else Classic(recipe)
 
 
 def fit(collection: Collection, profile: Profile, fpir: float = DEFAULT_FPIR) -> Model:

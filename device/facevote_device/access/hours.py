@@ -1,44 +1,145 @@
-"""Weekly hours, such as "Mon-Fri 08:00-18:00", on the wall clock."""
+"""Weekly hours, such as "Mon-Fri 08:00-18:00", on the wall clock.
+
+Whatever a reader could take for fewer hours than we would is an error, with both spellings.
+"""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cached_property, lru_cache, reduce
+from itertools import pairwise
+from operator import or_
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-DAY = 24 * 60
-_SPAN = re.compile(r"(?P<days>[a-z ,-]*?) *(?:(\d\d?):([0-5]\d) *- *(\d\d?):([0-5]\d))?", re.ASCII)
+HOUR, NOON, DAY, WEEK = 60, 12 * 60, 24 * 60, 7 * 24 * 60  # minutes
+ALL_WEEK = (1 << WEEK) - 1
+_SPAN = re.compile(
+    r"(?P<days>[a-z ,-]*?) *"
+    r"(?:(?P<start>\d\d?:[0-5]\d) *- *(?P<end>\d\d?:[0-5]\d)(?P<next_day> next day)?)?",
+    re.ASCII,
+)
+
+
+class HoursError(ValueError):
+    def __init__(self, text: str, problem: str) -> None:
+        super().__init__(problem)
+        self.text = text
 
 
 @dataclass(frozen=True)
 class Span:
+    text: str
+    day_words: str  # as written; empty if it names no days
+    time_words: str
     days: frozenset[int]  # on which it starts; Monday is 0
     start: int  # minutes from midnight
-    end: int  # before `start` if the span runs overnight
+    end: int  # past DAY if the span runs overnight
+
+    @property
+    def minutes(self) -> int:
+        """A bit for each minute of the week."""
+        one = (1 << self.end) - (1 << self.start)
+        bits = reduce(or_, (one << day * DAY for day in self.days))
+        return (bits | bits >> WEEK) & ALL_WEEK
+
+    def __str__(self) -> str:
+        if not self.time_words:
+            return "always" if len(self.days) == len(DAYS) else f"{self.day_words} all day"
+        times = f"{_clock(self.start)} to {_clock(self.end)}" + " the next day" * (self.end > DAY)
+        return f"{self.day_words or 'daily'} {times}"
+
+
+@dataclass(frozen=True)
+class Hours:
+    spans: tuple[Span, ...]
+
+    @cached_property
+    def minutes(self) -> int:
+        return reduce(or_, (span.minutes for span in self.spans), 0)
 
     @property
     def is_always(self) -> bool:
-        return len(self.days) == len(DAYS) and (self.start, self.end) == (0, DAY)
+        return self.minutes == ALL_WEEK
 
     def covers(self, local: datetime) -> bool:
-        day, minute = local.weekday(), local.hour * 60 + local.minute
-        if self.start < self.end:
-            return day in self.days and self.start <= minute < self.end
-        tonight = day in self.days and minute >= self.start
-        return tonight or ((day - 1) % len(DAYS) in self.days and minute < self.end)
+        return bool(self.minutes >> (local.weekday() * DAY + local.hour * HOUR + local.minute) & 1)
+
+    def __str__(self) -> str:
+        return "always" if self.is_always else ", and ".join(map(str, self.spans)) or "never"
 
 
-@cache
-def parse_span(text: str) -> Span:
+@lru_cache(maxsize=1024)  # people with the same hours share one value
+def parse_hours(*lists: tuple[str, ...]) -> Hours:
+    """The hours of several lists together."""
+    parsed = [[_span(text) for text in texts] for texts in lists]
+    for spans in parsed:
+        _check_apart(spans)
+    return Hours(tuple(dict.fromkeys(span for spans in parsed for span in spans)))
+
+
+def _span(text: str) -> Span:
     tidied = " ".join(text.lower().replace("\N{EN DASH}", "-").split())
     if not tidied or len(tidied) > 200 or not (found := _SPAN.fullmatch(tidied)):
-        raise ValueError(f'"{text}" is not like "Mon-Fri 08:00-18:00" or "always"')
-    start, end = 0, DAY
-    if found[2]:
-        start, end = int(found[2]) * 60 + int(found[3]), int(found[4]) * 60 + int(found[5])
-    if start >= DAY or end > DAY or start == end:
-        raise ValueError(f'"{text}" needs two different times from 00:00 to 24:00')
-    return Span(_days(found["days"]), start, end)
+        raise HoursError(text, f'"{text}" is not like "Mon-Fri 08:00-18:00" or "always"')
+    words = found["days"] if found["days"] in ("always", "daily") else found["days"].title()
+    try:
+        days = _days(found["days"])
+    except ValueError as error:
+        raise HoursError(text, str(error)) from None
+    if not found["start"]:
+        return Span(text, words, "", days, 0, DAY)
+    start, end = _minutes(found["start"]), _minutes(found["end"])
+    if start >= DAY or end > DAY or (start == end and not found["next_day"]):
+        raise HoursError(text, f'"{text}" needs two different times from 00:00 to 24:00')
+    if found["next_day"] and end > start:
+        raise HoursError(text, f'"{text}" is longer than a day: write it as two spans')
+    if not found["next_day"] and (readings := _readings(start, end, found["start"])):
+        both = " or ".join(f'"{words} {times}"'.replace('" ', '"') for times in readings)
+        raise HoursError(text, f'"{text}" could be on a 12-hour clock: write {both}')
+    times = tidied[found.start("start") :]
+    return Span(text, words, times, days, start, end + DAY * (end <= start))
+
+
+def _readings(start: int, end: int, start_word: str) -> tuple[str, str] | None:
+    """The 12-hour reading and the 24-hour one, where both are likely."""
+    ours = f"{_clock(start)}-{_clock(end)}"
+    if HOUR <= end < start < min(NOON + HOUR, end + NOON):  # 9:00-5:00
+        return f"{_clock(start)}-{_clock(end + NOON)}", f"{ours} next day"
+    if NOON <= end < NOON + HOUR <= start:  # 18:00-12:00
+        return f"{_clock(start)}-{_clock(end + NOON)}", f"{ours} next day"
+    if start_word[0] in "12345" and start_word[1] == ":" and start < end < NOON:  # 1:00-5:00
+        return f"{_clock(start + NOON)}-{_clock(end + NOON)}", ours
+    return None
+
+
+def _check_apart(spans: Sequence[Span]) -> None:
+    """Days in one string and times in another look like one span."""
+    named = [span for span in spans if span.day_words]
+    if named and (loose := next((span for span in spans if not span.day_words), None)):
+        days = next((span for span in named if not span.time_words), named[0])
+        whole = days.text if days.time_words else f"{days.day_words} 00:00-24:00"
+        raise HoursError(
+            loose.text,
+            f'"{loose.text}" has no days of its own: write "{days.day_words} {loose.time_words}" '
+            f'for those days only, or "{whole}", "daily {loose.time_words}" for every day',
+        )
+    for first, second in pairwise(spans):
+        is_run = len(first.days) == len(second.days) == 1 and min(first.days) < min(second.days)
+        if is_run and second.time_words and not first.time_words:
+            raise HoursError(
+                first.text,
+                f'"{first.text}" has no times of its own: write "{first.day_words},{second.text}" '
+                f'for the same times, or "{first.day_words} 00:00-24:00" for all day',
+            )
+
+
+def _minutes(word: str) -> int:
+    return int(word[:-3]) * HOUR + int(word[-2:])
+
+
+def _clock(minutes: int) -> str:
+    return "{:02}:{:02}".format(*divmod(minutes - DAY * (minutes > DAY), HOUR))
 
 
 def _days(text: str) -> frozenset[int]:

@@ -1,11 +1,53 @@
-"""Who may come in, and when."""
+"""Who may come in, and when, as one value."""
 
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Literal, NamedTuple
 
-from facevote_device.access.hours import parse_span
-from facevote_device.config.settings import Group, Rule, Settings
-from facevote_models.names import name_key
+from facevote_device.access.hours import Hours
+
+EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One person's access."""
+
+    hours: Hours
+    starts: datetime = EARLIEST
+    expires: datetime = LATEST  # the first moment that no longer counts
+    refusal: Literal["revoked", "renamed"] | None = None
+
+    @property
+    def is_unlimited(self) -> bool:
+        return self.hours.is_always and (self.starts, self.expires) == (EARLIEST, LATEST)
+
+    def is_void(self, since: datetime = EARLIEST) -> bool:
+        is_over = max(self.starts, since) >= self.expires
+        return bool(self.refusal) or not self.hours.minutes or is_over
+
+    def exceeds(self, other: "Terms", since: datetime = EARLIEST) -> bool:
+        """Whether these may let someone in, from `since` on, when the others would not."""
+        return not self.is_void(since) and (
+            other.is_void(since)
+            or bool(self.hours.minutes & ~other.hours.minutes)
+            or max(self.starts, since) < other.starts
+            or self.expires > other.expires
+        )
+
+
+NOBODY = Terms(Hours(()))
+
+
+@dataclass(frozen=True)
+class Rules:
+    trained: datetime  # when the model was
+    zone: tzinfo | None = None  # None is the system's
+    people: Mapping[str, Terms] = field(default_factory=dict)  # by the model's spelling
+    needs_live_face: bool = True
+    remote_unlock: bool = False
+    doubt: str | None = None  # why the rules are not known
 
 
 def clock_is_set(now: datetime, trained: datetime) -> bool:
@@ -13,31 +55,17 @@ def clock_is_set(now: datetime, trained: datetime) -> bool:
     return trained - now < timedelta(days=1)
 
 
-def local_time(settings: Settings, now: datetime) -> datetime:
-    zone = settings.access.timezone
-    return now.astimezone(ZoneInfo(zone) if zone else None)
+class Changes(NamedTuple):
+    gained: list[str]
+    lost: list[str]  # someone whose hours moved is in both
 
 
-def refusal(settings: Settings, person: str, now: datetime | None) -> str | None:
-    """Why this person may not come in, or None. `now` is None if the clock is not set."""
-    key, access = name_key(person), settings.access
-    if key in map(name_key, [*access.revoked, *access.absent]):
-        return "revoked"
-    own = next((rule for name, rule in settings.people.items() if name_key(name) == key), Rule())
-    groups = [group for group in settings.groups.values() if key in map(name_key, group.members)]
-    reasons = []
-    for group in groups or [Group()]:
-        hours = next(each for each in (own.hours, group.hours, access.hours) if each is not None)
-        spans = [parse_span(text) for text in hours]
-        last_days = [day for day in (own.expires, group.expires) if day]
-        if not last_days and any(span.is_always for span in spans):
-            return None
-        if now is None:
-            reasons.append("clock not set")
-        elif last_days and local_time(settings, now).date() > min(last_days):
-            reasons.append("expired")
-        elif any(span.covers(local_time(settings, now)) for span in spans):
-            return None
-        else:
-            reasons.append("outside hours")
-    return max(reasons)
+def changes(old: Rules, new: Rules, now: datetime) -> Changes:
+    def ahead(one: Rules, other: Rules) -> list[str]:
+        return [
+            name
+            for name, terms in one.people.items()
+            if terms.exceeds(other.people.get(name, NOBODY), now)
+        ]
+
+    return Changes(ahead(new, old), ahead(old, new))

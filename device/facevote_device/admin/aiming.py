@@ -12,7 +12,8 @@ from facevote.faces.alignment import Detection, Finder
 from facevote.media.pictures import Array, encode, read_picture
 from facevote.recognizer import Recognizer
 from facevote_device.camera.sources import Source
-from facevote_device.vision.health import Health, thumbnail
+from facevote_device.vision.health import Health, in_words
+from facevote_device.vision.sight import thumbnail
 from facevote_models.errors import FacevoteError
 from facevote_models.schema import Alignment
 
@@ -47,13 +48,13 @@ def survey(source: Source, recognizer: Recognizer | None, near: float) -> Survey
         if time.monotonic() > deadline or (times and times[-1] - times[0] >= SECONDS):
             break
     if not times:
-        raise FacevoteError(f"no frame came in {PATIENCE:.0f} s")
+        raise FacevoteError(source.problem or f"no frame came in {PATIENCE:.0f} s")
     size, pixels = "{1} x {0}".format(*pixels.shape), read_picture(pixels).pixels
     faces, needed = eye_finder(recognizer)[0].find(pixels), near * min(pixels.shape[:2])
     return Survey(
         size,
         (len(times) - 1) / max(times[-1] - times[0], 1e-3),
-        health.fault,
+        health.fault and in_words(health.fault),
         faces[0].size if faces else 0,
         needed,
         _look_seconds(recognizer, pixels, needed) if recognizer else None,

@@ -15,16 +15,17 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from facevote.recognizer import Recognizer
-from facevote_device.access.rules import clock_is_set, local_time
+from facevote_device.access.decide import REASONS
+from facevote_device.access.rules import clock_is_set
 from facevote_device.admin.aiming import survey
 from facevote_device.camera.sources import open_source
-from facevote_device.config.reloading import load_model
+from facevote_device.config.loading import load_model
+from facevote_device.config.rulebook import Rulebook
 from facevote_device.config.settings import Settings
 from facevote_device.config.settings_file import load_settings, log_path
 from facevote_device.integrations.mqtt import make_client
-from facevote_device.lock.pins import are_mock
+from facevote_device.lock.gpio import are_mock, header_chip
 from facevote_device.system.owner import hand_back
-from facevote_device.vision.watch import NO_SPOOF_CHECK, Setup
 from facevote_models.errors import FacevoteError
 from facevote_models.private import write_private
 
@@ -51,12 +52,13 @@ def examine(model: Path, config: Path | None, source: str | None, picture: Path)
             "model", "fail", str(error), "Run `facevote deploy MODEL HOST`, or name a model."
         )
     try:
-        settings = load_settings(config, recognizer.people if recognizer else None)
+        setup = Rulebook(config).read(recognizer) if recognizer else None
+        settings = setup.settings if setup else load_settings(config)
     except FacevoteError as error:
         yield Check("settings", "fail", str(error), "Correct the file; the other checks need it.")
         return
-    if recognizer and not Setup(recognizer, settings).may_unlock:
-        yield Check("settings", "fail", NO_SPOOF_CHECK, "Train with the deep profile.")
+    if setup and setup.lacks_spoof_check:
+        yield Check("settings", "fail", REASONS["no-spoof-check"], "Train with the deep profile.")
     else:
         yield Check("settings", "ok", str(config or "defaults"))
     settings = replace(settings, camera=settings.camera.with_source(source))
@@ -99,13 +101,17 @@ def _gpio(settings: Settings) -> Check:
         return Check("gpio", "warn", "no pins set: the door only watches", "Fill in [lock].")
     if are_mock():
         return Check("gpio", "warn", "mock pins", "Unset GPIOZERO_PIN_FACTORY on a real door.")
-    if not (chips := sorted(Path("/dev").glob("gpiochip*"))):
+    if not any(Path("/dev").glob("gpiochip*")):
         return Check("gpio", "fail", "this machine has no GPIO", "Run on a Pi, or remove the pins.")
     if not find_spec("lgpio"):
         return Check("gpio", "fail", "lgpio is missing", "Run install.sh again.")
-    if not may_use(chips[0]):
-        fix = f"Run `sudo adduser {SERVICE_USER} gpio`, or the same for whoever runs the door."
-        return Check("gpio", "fail", f"no right to use {chips[0]}", fix)
+    fix = f"Run `sudo adduser {SERVICE_USER} gpio`, or the same for whoever runs the door."
+    try:
+        chip = Path(f"/dev/gpiochip{header_chip()}")
+    except FacevoteError as error:
+        return Check("gpio", "fail", str(error), fix)
+    if not may_use(chip):
+        return Check("gpio", "fail", f"no right to use {chip}", fix)
     if BOOT_CONFIG.exists() and "dtparam=strict_gpiod" not in BOOT_CONFIG.read_text().split():
         fix = f"Add the line dtparam=strict_gpiod to {BOOT_CONFIG}, and reboot."
         return Check("gpio", "warn", "a crash leaves pins as they were until the relock", fix)
@@ -124,7 +130,7 @@ def may_use(path: Path) -> bool:
 
 def _clock(settings: Settings, recognizer: Recognizer | None) -> Check:
     now = datetime.now(UTC)
-    detail = f"{local_time(settings, now):%Y-%m-%d %H:%M %Z}"
+    detail = f"{now.astimezone(settings.access.zone):%Y-%m-%d %H:%M %Z}"
     fix = "Connect a network and run `sudo timedatectl set-ntp true`, or fit a clock battery."
     if recognizer and not clock_is_set(now, recognizer.metadata.created):
         return Check("clock", "fail", f"{detail} is before the model was trained", fix)

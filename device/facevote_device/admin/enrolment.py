@@ -68,7 +68,7 @@ def capture(
             if said and said not in POSES
             else "Move your head more."
             if said
-            else "No frame came."
+            else source.problem or "No frame came."
         )
         raise FacevoteError(
             f"got {len(chosen)} good, different pictures, so none were saved. {why}"

@@ -2,45 +2,56 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from facevote.recognizer import Recognizer
-from facevote_device.config.reloading import load_model
-from facevote_device.config.settings_file import load_settings
-from facevote_device.vision.watch import NO_SPOOF_CHECK, Setup
+from facevote_device.access.decide import REASONS
+from facevote_device.config.loading import load_model
+from facevote_device.config.rulebook import Rulebook
+from facevote_device.config.settings import SettingsError
 from facevote_models.errors import FacevoteError, ModelError
-from facevote_models.private import replacing
-from facevote_models.seal import MAX_MODEL_BYTES, check_seal
+from facevote_models.names import name_key
+from facevote_models.private import DRAFTS, replacing
+from facevote_models.seal import MAX_MODEL_BYTES, NewerModel, check_seal
+
+
+class _Unchanged(Exception):
+    pass
 
 
 def previous(model: Path) -> Path:
     return model.with_name(f"{model.name}.previous")
 
 
-def receive(data: BinaryIO, checksum: str, model: Path, config: Path | None) -> str:
-    with _staging(model) as incoming:
-        with replacing(incoming) as file:
-            while (block := data.read(2**20)) and file.tell() <= MAX_MODEL_BYTES:
-                file.write(block)
-        if _checksum(incoming) != checksum:
+def receive(
+    data: BinaryIO, checksum: str, model: Path, config: Path | None, may_add: bool = True
+) -> str:
+    """The new model has no name on disk until it is approved, so a kill leaves nothing."""
+    with _staging(model), suppress(_Unchanged), replacing(model) as file:
+        while (block := data.read(2**20)) and file.tell() <= MAX_MODEL_BYTES:
+            file.write(block)
+        file.flush()
+        if _checksum(incoming := Path("/dev/fd", str(file.fileno()))) != checksum:
             raise FacevoteError("the transfer was broken; nothing changed")
-        recognizer = _approve(incoming, config)
+        recognizer = _approve(incoming, model, config, may_add)
         if _checksum(model) == checksum:
-            return f"already has model {recognizer.id}"
-        _switch(incoming, model)
+            raise _Unchanged
+        _keep_previous(model)
         return f"now has model {recognizer.id}"
+    return f"already has model {recognizer.id}"
 
 
 def roll_back(model: Path, config: Path | None) -> str:
     """Swap the two, so that a second rollback undoes the first."""
-    with _staging(model) as incoming:
+    with _staging(model):
         if not previous(model).exists():
             raise FacevoteError("there is no previous model")
-        os.link(previous(model), incoming)
-        recognizer = _approve(incoming, config)
-        _switch(incoming, model)
+        recognizer = _approve(previous(model), model, config, may_add=True)
+        os.link(previous(model), incoming := model.with_name(f".{model.name}.incoming"))
+        _keep_previous(model)
+        incoming.replace(model)
         return f"rolled back to model {recognizer.id}"
 
 
@@ -51,13 +62,13 @@ def forget_previous(model: Path) -> str:
 
 
 @contextmanager
-def _staging(model: Path) -> Iterator[Path]:
+def _staging(model: Path) -> Iterator[None]:
     """One deployment at a time, with nothing left of it, nor of one that was killed."""
     import fcntl  # a workstation that only sends may not have it
 
     def sweep() -> None:
         for draft in [
-            *model.parent.glob(".facevote-*.partial"),
+            *model.parent.glob(DRAFTS),
             *model.parent.glob(f".{model.name}.*"),
         ]:
             draft.unlink()
@@ -66,7 +77,7 @@ def _staging(model: Path) -> Iterator[Path]:
     try:
         fcntl.flock(folder, fcntl.LOCK_EX)
         sweep()
-        yield model.with_name(f".{model.name}.incoming")
+        yield
     finally:
         sweep()
         os.fsync(folder)
@@ -76,22 +87,34 @@ def _staging(model: Path) -> Iterator[Path]:
 def _checksum(path: Path) -> str | None:
     try:
         return check_seal(path)
-    except ModelError as error:
-        if "upgrade" in str(error):
-            raise
+    except NewerModel:
+        raise
+    except ModelError:
         return None
 
 
-def _approve(path: Path, config: Path | None) -> Recognizer:
-    recognizer = load_model(path)
-    if not Setup(recognizer, load_settings(config, recognizer.people)).may_unlock:
-        raise FacevoteError(f"nobody could get in: {NO_SPOOF_CHECK}")
-    return recognizer
+def _approve(path: Path, model: Path, config: Path | None, may_add: bool) -> Recognizer:
+    """A model with fewer people is taken even while the settings are faulty."""
+    new, rulebook, before = load_model(path), Rulebook(config), set()
+    if _checksum(model):
+        rulebook.learn(old := Recognizer.load(model))
+        before = set(map(name_key, old.people))
+    after = set(map(name_key, new.people))
+    if not (may_add or after <= before):
+        raise FacevoteError("this door has another model, and the new one would add people to it")
+    try:
+        if rulebook.read(new).lacks_spoof_check:
+            raise FacevoteError(f"nobody could get in: {REASONS['no-spoof-check']}")
+    except SettingsError:
+        if not after < before:
+            raise
+    with suppress(OSError):  # the door reports a state that cannot be written
+        rulebook.keep(model)
+    return new
 
 
-def _switch(incoming: Path, model: Path) -> None:
+def _keep_previous(model: Path) -> None:
     """The model's path names a whole file at every moment."""
     if _checksum(model):  # a damaged one is not worth going back to
         os.link(model, outgoing := model.with_name(f".{model.name}.outgoing"))
         outgoing.replace(previous(model))
-    incoming.replace(model)

@@ -3,24 +3,18 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 import cv2
 
-from facevote.media.content import is_video
+from facevote.media.content import sniff
 from facevote.media.pictures import Array
 from facevote.media.videos import Frame, read_frames
-from facevote_device.camera.captures import (
-    OPEN_TIMEOUT,
-    Frames,
-    check_source,
-    connect,
-    is_live,
-    public_name,
-)
+from facevote_device.camera.captures import OPEN_TIMEOUT, Frames, check_source, connect
+from facevote_device.config.address import is_live, public_name
 from facevote_device.config.settings import Camera
 from facevote_models.errors import FacevoteError
 
@@ -33,6 +27,7 @@ TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CO
 
 class Source(Protocol):
     is_replay: bool
+    problem: str | None  # why no frames come, if that is known
 
     def __iter__(self) -> Iterator[Frame | None]:
         """None when a live camera has nothing new. Iterating again carries on."""
@@ -47,7 +42,7 @@ def open_source(camera: Camera) -> Source:
     if is_live(source):
         check_source(camera)
         return LiveCamera(partial(connect, camera), camera.rotate)
-    if not is_video(source):
+    if sniff(source) not in ("video", "animation"):
         kinds = "a video file, a camera's index or /dev path, a URL, or picamera"
         raise FacevoteError(f"cannot open {public_name(source)}: the source must be {kinds}")
     return Replay(Path(source), camera.rotate)
@@ -59,6 +54,7 @@ def _turned(pixels: Array, degrees: int) -> Array:
 
 class Replay:
     is_replay = True
+    problem: str | None = None
 
     def __init__(self, path: Path, rotate: int = 0) -> None:
         self._frames = (
@@ -79,6 +75,7 @@ class LiveCamera:
     """A thread drains the camera and keeps only the newest frame, stamped with monotonic time."""
 
     is_replay = False
+    problem: str | None = None
 
     def __init__(self, connect: Callable[[], Frames], rotate: int = 0) -> None:
         self._connect, self._rotate = connect, rotate
@@ -117,13 +114,22 @@ class LiveCamera:
         pause = FIRST_RETRY
         while not dismissed.is_set():
             self._last_sign = time.monotonic()
-            with suppress(cv2.error, OSError), closing(self._connect()) as frames:
-                for pixels in frames:
-                    if dismissed.is_set():
-                        return
-                    pause, self._last_sign = FIRST_RETRY, time.monotonic()
-                    with self._arrived:
-                        self._newest = Frame(pixels, self._last_sign)
-                        self._arrived.notify()
+            try:
+                with closing(self._connect()) as frames:
+                    for pixels in frames:
+                        if dismissed.is_set():
+                            return
+                        pause = FIRST_RETRY
+                        self._offer(pixels)
+            except FacevoteError as error:
+                self.problem = str(error)
+            except (cv2.error, OSError):  # their messages may hold the camera's password
+                self.problem = None
             dismissed.wait(pause)
             pause = min(2 * pause, LONGEST_RETRY)
+
+    def _offer(self, pixels: Array) -> None:
+        self.problem, self._last_sign = None, time.monotonic()
+        with self._arrived:
+            self._newest = Frame(pixels, self._last_sign)
+            self._arrived.notify()

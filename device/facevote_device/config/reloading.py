@@ -1,91 +1,70 @@
-"""Loading the model and settings, and loading them again when either file changes."""
+"""Reading the model and the rules again when they change, off the door's own thread."""
 
 import threading
 from pathlib import Path
 from queue import SimpleQueue
+from typing import NamedTuple
 
-import numpy as np
-from msgspec.structs import replace
-
-from facevote.batch.workers import cores
 from facevote.recognizer import Recognizer
-from facevote_device.config.settings_file import load_settings, refused_names
-from facevote_device.vision.watch import Setup
+from facevote_device.config.loading import load_model
+from facevote_device.config.rulebook import Rulebook, Setup
+from facevote_device.config.watching import Watcher
+from facevote_device.events import Event
 from facevote_models.errors import FacevoteError
 
-CHECK_EVERY = 0.3  # seconds; a file must also rest this long, in case it is still being written
-MAX_THREADS = 4
 
+class Doubt(NamedTuple):
+    """A model always takes effect, even while the rules cannot be known."""
 
-def load_model(path: Path) -> Recognizer:
-    """Load and run every stage once: it proves the file on this device, and warms it up."""
-    recognizer = Recognizer.load(path, min(cores(), MAX_THREADS))
-    recognizer.trial_run(np.random.default_rng(0).integers(0, 255, (128, 128, 3), np.uint8), 64)
-    return recognizer
-
-
-def _stamp(path: Path | None) -> tuple[int, ...] | None:
-    try:
-        status = path.stat() if path else None
-    except OSError:
-        return None
-    return status and (status.st_ino, status.st_size, status.st_mtime_ns)
+    recognizer: Recognizer
+    why: str
 
 
 class Reloader:
-    """Loads in the background, so the door misses no frame. `updates` gets the outcomes."""
+    """Each has a thread of its own, so that loading a model never holds up a revocation."""
 
     def __init__(self, model: Path, config: Path | None) -> None:
-        self.updates: SimpleQueue[Setup | FacevoteError] = SimpleQueue()
-        self._model, self._config = model, config
-        self._loaded = self._stamps()
+        self.updates: SimpleQueue[Setup | Doubt | Event] = SimpleQueue()
+        self._model, self._rulebook = model, Rulebook(config)
+        self._guard = threading.RLock()
+        rules = [self._rulebook.state.revoked_folder, *([config] if config else [])]
+        self._watchers = Watcher([model], self.reload_model), Watcher(rules, self.reload_rules)
         self._recognizer = load_model(model)
-        self.setup = Setup(self._recognizer, load_settings(config, self._recognizer.people))
-        self._closed = threading.Event()
-        threading.Thread(target=self._run, name="reloader", daemon=True).start()
+
+    def start(self) -> None:
+        for watcher in self._watchers:
+            watcher.start()
 
     def close(self) -> None:
-        self._closed.set()
+        for watcher in self._watchers:
+            watcher.close()
 
-    def _stamps(self) -> tuple[object, object]:
-        return _stamp(self._model), _stamp(self._config)
+    def read(self) -> Setup | Doubt:
+        outcome: Setup | Doubt
+        try:
+            outcome = self._rulebook.read(self._recognizer)
+        except Exception as error:  # whatever went wrong, the rules are not known
+            outcome = Doubt(self._recognizer, describe(error))
+        try:
+            self._rulebook.keep(self._model)
+        except (OSError, FacevoteError) as error:
+            self.updates.put(Event("fault", "state", f"cannot remember former names: {error}"))
+        return outcome
 
-    def _run(self) -> None:
-        previous = self._loaded
-        while not self._closed.wait(CHECK_EVERY):
-            stamps = self._stamps()
-            if stamps == previous != self._loaded:
-                is_new_model, self._loaded = stamps[0] != self._loaded[0], stamps
-                try:
-                    self.setup = self._reload(self.setup, is_new_model)
-                except Exception as error:  # were this thread to die, no revocation would apply
-                    self.updates.put(FacevoteError(f"{type(error).__name__}: {error}"))
-            previous = stamps
+    def reload_rules(self) -> None:
+        with self._guard:
+            self.updates.put(self.read())
 
-    def _reload(self, running: Setup, is_new_model: bool) -> Setup:
-        """Try the newest pair first. A bad model must not hold up a revocation, nor the reverse."""
-        if is_new_model:
-            try:
-                self._recognizer = load_model(self._model)
-            except FacevoteError as error:
-                self.updates.put(error)
-        for recognizer in dict.fromkeys([self._recognizer, running.recognizer]):
-            try:
-                setup = Setup(recognizer, load_settings(self._config, recognizer.people))
-            except FacevoteError as error:
-                self.updates.put(error)
-                continue
-            if setup != running or not is_new_model:
-                self.updates.put(setup)
-            return setup
-        # The old settings stay, but whatever only refuses more people is safe to take up.
-        access = running.settings.access
-        is_smaller = set(self._recognizer.people) <= set(running.recognizer.people)
-        revoked = list(dict.fromkeys([*access.revoked, *refused_names(self._config)]))
-        settings = replace(running.settings, access=replace(access, revoked=revoked))
-        stricter = Setup(
-            self._recognizer if is_smaller else running.recognizer, settings, is_partial=True
-        )
-        if stricter != running:
-            self.updates.put(stricter)
-        return stricter
+    def reload_model(self) -> None:
+        try:
+            recognizer = load_model(self._model)
+        except Exception as error:  # were this thread to die, no later model would be loaded
+            self.updates.put(Event("fault", "model", f"not reloaded: {describe(error)}"))
+            return
+        with self._guard:
+            self._recognizer = recognizer
+            self.reload_rules()
+
+
+def describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, FacevoteError) else f"{type(error).__name__}: {error}"

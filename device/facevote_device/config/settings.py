@@ -1,16 +1,25 @@
-"""The schema of door.toml. The starter file beside this one explains every key."""
+"""The schema of door.toml. The starter file, door.toml, explains every key."""
 
-from datetime import date
 from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
+
+from facevote_models.errors import FacevoteError
 
 SETTINGS_VERSION = 1
 
 Level = Literal["high", "low"]
 PathText = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
 Pin = Annotated[int, Meta(ge=2, le=27, description="BCM number")]
+
+
+Moment = Annotated[str, Meta(description="A date, or a date and a time")]
+
+
+class SettingsError(FacevoteError):
+    """The rules cannot be known."""
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,6 +32,7 @@ class Camera(Section, frozen=True):
     height: Annotated[int, Meta(ge=96, le=4096, multiple_of=2)] = 480
     fps: Annotated[int, Meta(ge=2, le=60)] = 15
     rotate: Literal[0, 90, 180, 270] = 0
+    ca_file: PathText | None = None
 
     def with_source(self, source: str | None) -> Self:
         """--source takes the place of the settings' own."""
@@ -60,7 +70,8 @@ class Indicator(Section, frozen=True):
 
 class Rule(Section, frozen=True):
     hours: list[str] | None = None
-    expires: date | None = None
+    starts: Moment | None = None
+    expires: Moment | None = None
 
 
 class Group(Rule, frozen=True):
@@ -72,6 +83,11 @@ class Access(Section, frozen=True):
     hours: list[str] = field(default_factory=lambda: ["always"])
     revoked: list[str] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        """None is the system's."""
+        return None if self.timezone is None else ZoneInfo(self.timezone)
 
 
 class Log(Section, frozen=True):
@@ -111,3 +127,12 @@ class Settings(Section, frozen=True):
     def pins(self) -> dict[str, int]:
         parts = ("lock", "exit_button", "contact", "indicator")
         return {name: part.pin for name in parts if (part := getattr(self, name))}
+
+    @property
+    def wiring(self) -> Self:
+        """All but who gets in."""
+        return replace(self, access=Access(self.access.timezone, hours=[]), groups={}, people={})
+
+    @property
+    def needs_live_face(self) -> bool:
+        return self.lock is not None and self.recognition.require_spoof_check

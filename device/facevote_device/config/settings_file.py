@@ -3,34 +3,29 @@
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 import platformdirs
 from msgspec.structs import replace
 
-from facevote_device.access.hours import parse_span
-from facevote_device.config.settings import SETTINGS_VERSION, Group, Rule, Section, Settings
-from facevote_models.errors import FacevoteError
-from facevote_models.names import name_key, suggestion
+from facevote_device.config.address import without_secrets
+from facevote_device.config.mistakes import Mistake, Names, check_names, check_values
+from facevote_device.config.settings import (
+    SETTINGS_VERSION,
+    Group,
+    Rule,
+    Section,
+    Settings,
+    SettingsError,
+)
+from facevote_models.names import suggestion
 
 INSTALLED = Path("/etc/facevote/door.toml")
 MAX_SETTINGS_BYTES = 2**22
+CURLY_QUOTES = re.compile("[\u2018-\u201f]")
 COMMENT = re.compile(r"""(".*?"|'.*?')|#.*""")  # a string is matched only to be kept
-
-
-class SettingsError(FacevoteError):
-    pass
-
-
-class _Mistake(Exception):
-    """`words` lead to the line: each is sought from where the one before it was found."""
-
-    def __init__(self, problem: str, *words: str) -> None:
-        self.problem, self.words = problem, words
 
 
 def default_path() -> Path | None:
@@ -44,8 +39,8 @@ def log_path(settings: Settings) -> Path:
     return Path(settings.log.path or platformdirs.user_state_path("facevote") / "door.sqlite")
 
 
-def load_settings(path: Path | None, people: Collection[str] | None = None) -> Settings:
-    """With the model's `people`, every name is checked too."""
+def load_settings(path: Path | None, names: Names | None = None) -> Settings:
+    """With the door's `names`, every name is checked too."""
     if path is None:
         return Settings()
     try:
@@ -53,43 +48,43 @@ def load_settings(path: Path | None, people: Collection[str] | None = None) -> S
             data = file.read(MAX_SETTINGS_BYTES + 1)
         if len(data) > MAX_SETTINGS_BYTES:
             raise SettingsError(f"it is larger than the limit of {MAX_SETTINGS_BYTES >> 20} MB")
-        return _anchored(parse_settings(data.decode("utf-8-sig"), people), path.absolute().parent)
+        return _anchored(parse_settings(data.decode("utf-8-sig"), names), path.absolute().parent)
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: save it as UTF-8") from None
     except (OSError, SettingsError) as error:
         raise SettingsError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def refused_names(path: Path | None) -> list[str]:
-    """Whom a file refuses, even if it has mistakes elsewhere."""
+def parse_settings(text: str, names: Names | None = None) -> Settings:
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig")) if path else {}
-        lists = (table.get("access", {}).get(key, []) for key in ("revoked", "absent"))
-        return [name for names in lists for name in msgspec.convert(names, list[str])]
-    except (OSError, ValueError, AttributeError, RecursionError, msgspec.ValidationError):
-        return []
-
-
-def parse_settings(text: str, people: Collection[str] | None = None) -> Settings:
-    try:
-        table = tomllib.loads(text)
+        table = msgspec.to_builtins(tomllib.loads(text))  # dates become text
     except (ValueError, RecursionError) as error:
-        raise SettingsError(f"not valid TOML: {error}") from None
+        raise SettingsError(
+            without_secrets(f"not valid TOML: {error}") + _hint(text, error)
+        ) from None
     if not table:  # as it is for a moment while an editor saves it
         raise SettingsError(f"it is empty; the least it can say is version = {SETTINGS_VERSION}")
     try:
         settings = _convert(table)
-        _check(settings)
-        if people is not None:
-            _check_names(settings, people)
-    except _Mistake as mistake:
-        raise SettingsError(_line(text, mistake.words) + mistake.problem) from None
+        check_values(settings)
+        if names is not None:
+            check_names(settings, names)
+    except Mistake as mistake:
+        raise SettingsError(_line(text, mistake.words) + without_secrets(mistake.problem)) from None
     return settings
+
+
+def _hint(text: str, error: Exception) -> str:
+    number = re.search(r"at line (\d+)", str(error))
+    line = COMMENT.sub("", text.split("\n")[int(number[1]) - 1]) if number else ""
+    if CURLY_QUOTES.search(line):
+        return '; use straight quotes ("), not curly ones'
+    return "; a time needs its seconds: 18:00:00" * bool(re.search(r"\d[T ]\d\d:\d\d\s*$", line))
 
 
 def _convert(table: dict[str, Any]) -> Settings:
     if isinstance(version := table.get("version"), int) and version > SETTINGS_VERSION:
-        raise _Mistake(f"version {version} needs a newer facevote", "version")
+        raise Mistake(f"version {version} needs a newer facevote", "version")
     # Named tables go first, one at a time, since msgspec's errors leave out their names.
     for section, kind in (("groups", Group), ("people", Rule)):
         named = table.get(section)
@@ -115,52 +110,14 @@ def _convert_part(table: Any, kind: type, *above: str) -> Any:
                 if is_misplaced
                 else suggestion(unknown[1], [*homes, "members"])
             )
-            raise _Mistake(f'{where}unknown key "{unknown[1]}"{hint}', *words, unknown[1]) from None
+            raise Mistake(
+                f'{where}unknown key "{unknown[1][:200]}"{hint}', *words, unknown[1]
+            ) from None
         problem = problem.replace("Object missing required field", "needs the key")
         problem += "; put it in quotes" * problem.startswith("Expected `str")
+        problem += '; write a list, as in ["one", "two"]' * problem.startswith("Expected `array")
         problem = problem.replace("Invalid enum value", "not one of the allowed values:")
-        raise _Mistake(where + problem.replace("`", '"'), *words) from None
-
-
-def _check(settings: Settings) -> None:
-    rules = [*settings.groups.values(), *settings.people.values()]
-    for text in [*settings.access.hours, *(text for rule in rules for text in rule.hours or ())]:
-        try:
-            parse_span(text)
-        except ValueError as error:
-            raise _Mistake(f"hours: {error}", text) from None
-    if (zone := settings.access.timezone) is not None:
-        try:
-            ZoneInfo(zone)
-        except (KeyError, ValueError, OSError):
-            hint = suggestion(zone, available_timezones())
-            raise _Mistake(f'unknown time zone "{zone}"{hint}', "timezone") from None
-    users: dict[int, str] = {}
-    for part, pin in settings.pins.items():
-        if users.setdefault(pin, part) != part:
-            raise _Mistake(f"{part} and {users[pin]} both use pin {pin}", part, "pin")
-    spellings: dict[str, str] = {}
-    for name in settings.people:
-        if spellings.setdefault(name_key(name), name) != name:
-            raise _Mistake(f'"{name}" has two [people] tables', "people", name)
-    if (mqtt := settings.mqtt) and mqtt.ca_file and not mqtt.tls:
-        raise _Mistake("mqtt: ca_file is set, but tls is false", "mqtt", "ca_file")
-
-
-def _check_names(settings: Settings, people: Collection[str]) -> None:
-    def mentions() -> Iterator[tuple[str, str]]:
-        yield from (("revoked", name) for name in settings.access.revoked)
-        yield from (("people", name) for name in settings.people)
-        for group in settings.groups.values():
-            yield from (("members", name) for name in group.members)
-
-    known = {name_key(name) for name in [*people, *settings.access.absent]}
-    for where, name in mentions():
-        if name_key(name) not in known:
-            hint = (
-                f"{suggestion(name, people)}; if they are not enrolled, list them in access.absent"
-            )
-            raise _Mistake(f'{where}: the model has nobody called "{name}"{hint}', where, name)
+        raise Mistake(where + problem.replace("`", '"'), *words) from None
 
 
 def _line(text: str, words: tuple[str, ...]) -> str:
@@ -178,6 +135,8 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
         settings = replace(settings, log=replace(settings.log, path=path))
     if (mqtt := settings.mqtt) and mqtt.ca_file:
         settings = replace(settings, mqtt=replace(mqtt, ca_file=os.fspath(folder / mqtt.ca_file)))
+    if (camera := settings.camera).ca_file:
+        settings = replace(settings, camera=replace(camera, ca_file=str(folder / camera.ca_file)))
     source = str(settings.camera.source)
     if os.path.isfile(folder / source):  # noqa: PTH113 - unlike Path.is_file, it never raises
         settings = replace(settings, camera=replace(settings.camera, source=str(folder / source)))

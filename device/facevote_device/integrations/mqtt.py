@@ -3,7 +3,6 @@
 import json
 import threading
 import time
-from datetime import UTC, datetime
 from typing import Any, Literal
 
 import msgspec
@@ -11,11 +10,12 @@ from paho.mqtt.client import Client, MQTTMessage, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
-from facevote_device.access.rules import clock_is_set
+from facevote_device.access.credentials import Remote
+from facevote_device.access.entrance import Entrance
 from facevote_device.config.settings import Mqtt
-from facevote_device.controller import Controller
 from facevote_device.events import Event, Record
 from facevote_device.integrations.home_assistant import VISIT_EVENTS, discovery, topic
+from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 
 FRESH = 5.0  # seconds by which a command's time may differ from ours
@@ -51,31 +51,34 @@ def make_client(settings: Mqtt, client_id: str = "") -> Client:
 
 
 class Bridge:
-    def __init__(self, settings: Mqtt, has_contact: bool) -> None:
+    name = "MQTT"
+
+    def __init__(self, settings: Mqtt, has_contact: bool, door: Entrance, clock: Clock) -> None:
         self._settings, self._discovery = settings, discovery(settings, has_contact)
+        self._door, self._clock = door, clock
         self._states = {"lock": "LOCKED"}
         self._guard = threading.Lock()  # keeps a repeat of the states from overtaking a change
-        self._newest_command = time.time()
+        self._newest_command = clock.calendar().timestamp()
         self._is_reachable = True
         self._ignored_at = float("-inf")
         self._client = make_client(settings, f"facevote-{settings.door}")
         self._client.will_set(topic(settings, "availability"), "offline", retain=True)
 
-    def start(self, controller: Controller, trained: datetime) -> None:
-        self._controller, self._trained = controller, trained
+    def start(self) -> None:
         self._client.on_connect = self._connected
         self._client.on_connect_fail = lambda *_: self._report(False, "cannot connect")
         self._client.on_disconnect = lambda *_: self._report(False, "connection lost")
         self._client.on_message = self._received
         self._client.loop_start()
 
-    def publish(self, record: Record) -> None:
+    def hear(self, record: Record) -> None:
         """At most once: news that came late would mislead, and the audit log has it all."""
         event = record.event
         if event.kind in VISIT_EVENTS:
             self._send("event", json.dumps({"event_type": event.kind, **record.to_json()}))
-        person = "person", json.dumps({"person": event.person})
-        if change := person if event.kind == "granted" else STATES.get(event.kind):
+        if event.kind == "granted":  # never repeated: each one may fire an automation
+            self._send("person", json.dumps({"person": event.person}))
+        if change := STATES.get(event.kind):
             with self._guard:
                 self._states[change[0]] = change[1]
                 self._send(*change)
@@ -114,8 +117,10 @@ class Bridge:
     def _report(self, is_reachable: bool, detail: str) -> None:
         if is_reachable != self._is_reachable:
             self._is_reachable = is_reachable
-            fault = Event("fault", f"MQTT broker: {detail}")
-            self._controller.handle([Event("recovered", "MQTT broker") if is_reachable else fault])
+            fault = Event("fault", "broker", f"MQTT broker: {detail}")
+            self._door.report(
+                Event("recovered", "broker", "MQTT broker") if is_reachable else fault
+            )
 
     def _received(self, _client: Client, _data: Any, message: MQTTMessage) -> None:
         if message.topic != topic(self._settings, "command"):
@@ -123,25 +128,25 @@ class Bridge:
                 self._announce()
         elif (problem := self._obey(message)) and time.monotonic() - self._ignored_at > 10:
             self._ignored_at = time.monotonic()  # a flood must not fill the log
-            self._controller.handle([Event("fault", f"ignored an MQTT command: {problem}")])
+            reason = f"ignored an MQTT command: {problem}"
+            self._door.report(Event("fault", "command-ignored", reason))
 
     def _obey(self, message: MQTTMessage) -> str | None:
         """Carry out a command, or say why not."""
         if message.retain or not self._settings.remote_unlock:
             return "it is retained" if message.retain else "remote_unlock is off"
         try:
-            command, now = msgspec.json.decode(message.payload, type=Command), datetime.now(UTC)
+            command = msgspec.json.decode(message.payload, type=Command)
         except (ValueError, RecursionError, msgspec.DecodeError):
             return "it is not JSON with a command and a time"
+        now = self._clock.calendar().timestamp()
         if command.command == "LOCK":  # safe however late it is
-            self._controller.lock("remote")
-        elif not (
-            abs(age := now.timestamp() - command.time) <= FRESH and clock_is_set(now, self._trained)
-        ):
+            self._door.relock()
+        elif not abs(age := now - command.time) <= FRESH:
             return f"its time is {age:.3g} s behind this door's clock"
-        elif command.time <= self._newest_command:
+        elif command.time <= self._newest_command <= now + FRESH:  # a later one was a wrong clock's
             return "it is no newer than the last"
         else:
             self._newest_command = command.time
-            self._controller.handle([Event("remote", "unlock over MQTT")])
+            self._door.present(Remote("unlock over MQTT"))
         return None

@@ -1,67 +1,33 @@
 """The relay, the inputs and the indicator, on gpiozero's pins."""
 
-import os
-import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from facevote_device.config.settings import Level, Lock
 from facevote_models.errors import FacevoteError
 
-
-class PinError(FacevoteError):
-    pass
+Pins = Callable[[int], Any]  # gpiozero's pin for a BCM number
 
 
 @contextmanager
-def _claiming(number: int) -> Iterator[Any]:
+def _claiming(pins: Pins, number: int) -> Iterator[Any]:
     try:
-        yield pin_factory().pin(number)
+        yield pins(number)
     except Exception as error:  # lgpio's errors have no narrower common class
-        raise PinError(
+        raise FacevoteError(
             f"cannot use GPIO {number}: {error}. A Pi needs python3-lgpio, the gpio group and no "
             "other program on the pin; elsewhere, set GPIOZERO_PIN_FACTORY=mock."
         ) from None
 
 
-def are_mock() -> bool:
-    return os.environ.get("GPIOZERO_PIN_FACTORY", "").lower() == "mock"
-
-
-def pin_factory() -> Any:
-    from gpiozero import Device
-
-    if Device.pin_factory is None and "GPIOZERO_PIN_FACTORY" not in os.environ:
-        return lgpio_factory()
-    Device.ensure_pin_factory()
-    return Device.pin_factory
-
-
-@cache
-def lgpio_factory() -> Any:
-    os.environ.setdefault("LG_WD", tempfile.gettempdir())  # lgpio writes a pipe there on import
-    import lgpio
-    from gpiozero.pins.lgpio import LGPIOFactory, LGPIOPin
-
-    class SteadyPin(LGPIOPin):  # type: ignore[misc]
-        def output_with_state(self, state: bool) -> None:
-            """gpiozero would drive it low first, which blips a relay that is active low."""
-            lgpio.gpio_claim_output(self.factory._handle, self._number, int(state))
-
-    factory = LGPIOFactory()
-    factory.pin_class = SteadyPin
-    return factory
-
-
 class Output:
     """Starts off. It is never closed: that would leave the pin floating, not off."""
 
-    def __init__(self, number: int, on: Level) -> None:
+    def __init__(self, pins: Pins, number: int, on: Level) -> None:
         self._on_level = on == "high"
-        with _claiming(number) as self._pin:
+        with _claiming(pins, number) as self._pin:
             self._pin.output_with_state(not self._on_level)
 
     def set(self, is_on: bool) -> None:
@@ -71,9 +37,9 @@ class Output:
 class Input:
     """Pulled to its idle level. A change counts once two reads in a row agree."""
 
-    def __init__(self, number: int, active: Level) -> None:
+    def __init__(self, pins: Pins, number: int, active: Level) -> None:
         self._active_level = active == "high"
-        with _claiming(number) as self._pin:
+        with _claiming(pins, number) as self._pin:
             self._pin.input_with_pull("down" if self._active_level else "up")
         self.is_active = self._last = self._read()
 
@@ -91,8 +57,8 @@ class Input:
 class Relay:
     """Opens only for a time, and shuts on a timer of its own that waits for nothing else."""
 
-    def __init__(self, lock: Lock) -> None:
-        self._output = Output(lock.pin, lock.unlocks_on)
+    def __init__(self, pins: Pins, lock: Lock) -> None:
+        self._output = Output(pins, lock.pin, lock.unlocks_on)
         self._guard = threading.RLock()
         self._timer: threading.Timer | None = None
 
@@ -100,6 +66,7 @@ class Relay:
         with self._guard:
             # The new timer runs before the old one stops, so no moment is without one.
             timer = threading.Timer(seconds, self._expire)
+            timer.daemon = True  # a pin that fails must not keep the process from its relock
             timer.start()
             earlier, self._timer = self._timer, timer
             if earlier:
@@ -116,4 +83,5 @@ class Relay:
     def _expire(self) -> None:
         with self._guard:
             if threading.current_thread() is self._timer:
-                self.shut()
+                with suppress(Exception):  # the driver shuts it too, and reports a failure
+                    self.shut()

@@ -1,66 +1,124 @@
-"""Passing events to the audit log and to listeners, in order, off the door's own threads."""
+"""Passing events to the audit log in order, on a thread of its own.
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import replace
+What cannot be written waits in memory, and is written once the log works again.
+"""
 
-from facevote_device.events import Event, Record
-from facevote_device.log.audit import AuditLog, LogError
+import threading
+from collections import deque
+from dataclasses import dataclass
 
-Listener = Callable[[Record], None]
+from facevote_device.events import Event, Record, Report
+from facevote_device.log.writer import LogWriter
+
 COMMIT_TIMEOUT = 2.0  # seconds; a door that opens later than this opens for whoever came next
+RETRY_EVERY = 1.0  # seconds; an idle log is checked as often
+MAX_WAITING = 2000  # events
+
+
+@dataclass(eq=False)
+class Entry:
+    record: Record
+    must_sync: bool = False
+    row: int | None = None  # once it is written
 
 
 class Journal:
-    def __init__(self, log: AuditLog, listeners: list[Listener]) -> None:
-        self.listeners = listeners
-        self._log = log
-        self._is_failing = False
-        # Apart, so that a stalled terminal cannot hold up the log, nor so a grant.
-        self._writer, self._teller = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._writer: LogWriter | None = None
+        self._waiting: deque[Entry] = deque(maxlen=MAX_WAITING)
+        self._changed = threading.Condition()
+        self._failures = 0
+        self._is_failing = self._has_news = self._is_closing = False
+        self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
+
+    def use(self, writer: LogWriter) -> None:
+        is_first, self._writer = self._writer is None, writer
+        if is_first:
+            self._thread.start()
 
     def note(self, record: Record) -> None:
         """Never waits."""
-        self._writer.submit(self._write, record, is_needed=False)
+        self._add(Entry(record))
 
-    def commit(self, record: Record) -> bool:
-        """Whether the record is on disk. If not, listeners hear of a refusal in its place."""
-        try:
-            return self._writer.submit(self._write, record, is_needed=True).result(COMMIT_TIMEOUT)
-        except TimeoutError:
-            self.note(replace(record, event=Event("fault", "the audit log is slow: kept locked")))
-            return False
+    def commit(self, entry: Entry) -> bool:
+        """Whether it is on disk in time. If not, it may still get there, so correct it."""
+        with self._changed:
+            failures, entry.must_sync = self._failures, True
+            self._add(entry)
+            is_answered = self._changed.wait_for(
+                lambda: entry.row is not None or self._failures > failures, COMMIT_TIMEOUT
+            )
+            is_written = entry.row is not None
+        if not is_answered:
+            self._report(Event("fault", "log", "the audit log is slow: kept locked"))
+        return is_written
 
-    def tidy(self) -> None:
-        if self._log.prune_is_due:
-            self._writer.submit(self._log.prune)
+    def correct(self, entry: Entry, record: Record) -> None:
+        """Put `record` in the entry's place, whether or not that is written yet."""
+        with self._changed:
+            entry.record, entry.must_sync = record, False
+            if entry not in self._waiting:
+                self._waiting.appendleft(entry)
+            self._wake()
 
     def close(self) -> None:
-        self._writer.shutdown()
-        self._teller.shutdown()
-        self._log.close()
+        with self._changed:
+            self._is_closing = True
+            self._wake()
+        if self._thread.is_alive():
+            self._thread.join()
 
-    def _write(self, record: Record, is_needed: bool) -> bool:
-        try:
-            self._log.append(record)
-        except LogError as error:
-            if not self._is_failing:
-                self._tell(replace(record, event=Event("fault", str(error))))
-            self._is_failing = True
-            refusal = replace(record.event, kind="denied", reason="the audit log cannot be written")
-            self._tell(replace(record, event=refusal) if is_needed else record)
-            return False
-        self._tell(record)
-        if self._is_failing:
-            self._is_failing = False
-            self._write(replace(record, event=Event("recovered", "audit log")), is_needed=False)
+    def _add(self, entry: Entry) -> None:
+        with self._changed:
+            self._waiting.append(entry)
+            self._wake()
+
+    def _wake(self) -> None:
+        self._has_news = True
+        self._changed.notify_all()
+
+    def _run(self) -> None:
+        is_last = False
+        while not is_last:
+            with self._changed:
+                self._changed.wait_for(lambda: self._has_news, RETRY_EVERY)
+                self._has_news, is_last = False, self._is_closing
+            try:
+                self._write_all()
+            except Exception as error:  # were this thread to die, nothing more would be logged
+                self._fail(error)
+
+    def _write_all(self) -> None:
+        writer = self._writer
+        assert writer
+        while True:
+            while self._write_one(writer):
+                if self._is_failing:
+                    self._is_failing = False
+                    self._report(Event("recovered", "log", "audit log"))
+            writer.tidy()
+            if not self._waiting:
+                return
+
+    def _write_one(self, writer: LogWriter) -> bool:
+        with self._changed:
+            if not self._waiting:
+                return False
+            entry = self._waiting[0]
+            record = entry.record
+        row = writer.put(record, entry.row, entry.must_sync)
+        with self._changed:
+            entry.row = row
+            if entry.record is record and entry in self._waiting:  # or it was corrected meanwhile
+                self._waiting.remove(entry)
+            self._changed.notify_all()
         return True
 
-    def _tell(self, record: Record) -> None:
-        self._teller.submit(self._deliver, record)
-
-    def _deliver(self, record: Record) -> None:
-        for listener in self.listeners:
-            with suppress(OSError):  # a closed terminal must not stop a door
-                listener(record)
+    def _fail(self, error: Exception) -> None:
+        if not self._is_failing:
+            self._is_failing = True
+            self._report(Event("fault", "log", str(error)))
+        with self._changed:
+            self._failures += 1
+            self._changed.notify_all()

@@ -1,7 +1,7 @@
 """The door's two times: steady seconds for durations, and the calendar for rules and the log."""
 
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 
 class Clock:
@@ -23,7 +23,9 @@ class ReplayClock(Clock):
 
     is_replay = True
 
-    def __init__(self, start: datetime | None = None) -> None:
+    def __init__(self, start: datetime | None = None, zone: tzinfo | None = None) -> None:
+        """A `start` with no time zone of its own is in `zone`, or else in the system's."""
+        start = start and start.replace(tzinfo=start.tzinfo or zone)
         self._start, self._seconds = (start or datetime.now(UTC)).astimezone(UTC), 0.0
 
     def seconds(self) -> float:

@@ -1,15 +1,9 @@
-"""Readiness and the watchdog, and a note of the lock for whoever cleans up after a crash."""
+"""Readiness and the watchdog."""
 
 import os
 import socket
 import time
 from contextlib import suppress
-from pathlib import Path
-
-import msgspec
-
-from facevote_device.config.settings import Lock
-from facevote_models.private import write_private
 
 
 def notify(message: str) -> None:
@@ -28,21 +22,3 @@ class Watchdog:
         if self._interval and time.monotonic() - self._fed >= self._interval:
             self._fed = time.monotonic()
             notify("WATCHDOG=1")
-
-
-def _note() -> Path | None:
-    folder = os.environ.get("RUNTIME_DIRECTORY")
-    return Path(folder, "lock.json") if folder else None
-
-
-def remember_lock(lock: Lock | None) -> None:
-    """door.toml may be broken or changed by the time `relock` runs."""
-    if note := _note():
-        write_private(note, msgspec.json.encode(lock))
-
-
-def remembered_lock() -> Lock | None:
-    note = _note()
-    return (
-        msgspec.json.decode(note.read_bytes(), type=Lock | None) if note and note.exists() else None
-    )

@@ -1,9 +1,10 @@
-"""Deciding once a visit. A pure state machine: looks and time in, events out."""
+"""One credential for each visit. A pure state machine: looks and time in, outcomes out."""
 
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 
+from facevote_device.access.credentials import Face
 from facevote_device.events import Event
 
 LOOKS_TO_GRANT = 3  # in a row, each one live and of the same person
@@ -18,25 +19,21 @@ LONGEST_PAUSE = 30.0
 FORGIVEN_AFTER = 300.0
 
 
-@dataclass(frozen=True)
-class Look:
-    """One face in one frame. `person` is set only if that very face was live and matched."""
+UNSTEADY = Face(None, "unsteady", "no steady match")
 
-    person: str | None
-    reason: str
-    score: float | None = None
-    snapshot: bytes | None = None
+Outcome = Face | Event  # a credential to present, or news
 
 
 @dataclass
 class _Visit:
     began: float
     looks: int = 0
-    streak: list[Look] = field(default_factory=list)
-    failures: list[Look] = field(default_factory=list)
+    streak: list[Face] = field(default_factory=list)
+    failures: list[Face] = field(default_factory=list)
     last_look: float = 0.0
     next_look: float = 0.0
     is_decided: bool = False
+    presented: Face | None = None
     granted: str | None = None
 
 
@@ -47,7 +44,7 @@ class Visits:
         self._refusals = 0
         self._last_refusal = self._paused_until = float("-inf")
 
-    def update(self, tracks: Collection[int], seen: Collection[int], now: float) -> list[Event]:
+    def update(self, tracks: Collection[int], seen: Collection[int], now: float) -> list[Outcome]:
         """`tracks` are still at the door, and `seen` are those in this very frame."""
         events = []
         for track in [track for track in self._visits if track not in tracks]:
@@ -57,13 +54,13 @@ class Visits:
                 self._granted_seen[person] = now
         return events
 
-    def doubt(self, track: int, now: float) -> list[Event]:
+    def doubt(self, track: int, now: float) -> list[Outcome]:
         """The track may now be on another face, so its visit ends and a new one begins."""
         events = self._end(track, now) if track in self._visits else []
         self._visits[track] = _Visit(now)
         return events
 
-    def _end(self, track: int, now: float) -> list[Event]:
+    def _end(self, track: int, now: float) -> list[Outcome]:
         visit = self._visits.pop(track)
         return self._refuse(visit, now) if visit.looks and not visit.is_decided else []
 
@@ -77,9 +74,7 @@ class Visits:
             visit and not visit.is_decided and now >= max(visit.next_look, self._paused_until)
         )
 
-    def look(
-        self, track: int, look: Look, now: float, refusal: Callable[[str], str | None]
-    ) -> list[Event]:
+    def look(self, track: int, look: Face, now: float) -> list[Outcome]:
         if not self.wants_look(track, now):
             return []
         visit = self._visits[track]
@@ -94,37 +89,45 @@ class Visits:
         else:
             visit.streak.append(look)
             if len(visit.streak) == LOOKS_TO_GRANT:
-                return self._recognised(visit, look.person, refusal(look.person), now)
+                return self._recognised(visit, look.person, now)
         is_hopeless = LOOKS_A_VISIT - visit.looks + len(visit.streak) < LOOKS_TO_GRANT
         return self._refuse(visit, now) if is_hopeless else []
 
-    def _recognised(
-        self, visit: _Visit, person: str, objection: str | None, now: float
-    ) -> list[Event]:
-        visit.is_decided, last = True, visit.streak[-1]
-        score = min(look.score or 0.0 for look in visit.streak)
-        event = Event("granted", last.reason, person, score, last.snapshot)
-        if objection:
-            return [replace(event, kind="denied", reason=objection)]
-        never_left = visit.began - self._granted_seen.get(person, float("-inf")) < AWAY
-        visit.granted, self._granted_seen[person] = person, now
-        if never_left:
+    def _recognised(self, visit: _Visit, person: str, now: float) -> list[Outcome]:
+        visit.is_decided = True
+        if visit.began - self._granted_seen.get(person, float("-inf")) < AWAY:  # they never left
+            visit.granted, self._granted_seen[person] = person, now
             return []
-        self._refusals = 0
-        return [event]
+        score = min(look.score or 0.0 for look in visit.streak)
+        visit.presented = replace(visit.streak[-1], score=score)
+        return [visit.presented]
 
-    def _refuse(self, visit: _Visit, now: float) -> list[Event]:
+    def admitted(self, track: int, person: str, now: float) -> None:
+        self._visits[track].granted, self._granted_seen[person] = person, now
+        self._refusals = 0
+
+    def reconsider(self, would_pass: Callable[[Face], bool], now: float) -> None:
+        """The rules have changed, so someone whom the old ones refused need not step away."""
+        for track, visit in self._visits.items():
+            if visit.presented and not visit.granted and would_pass(visit.presented):
+                self._visits[track] = _Visit(now)
+
+    def _refuse(self, visit: _Visit, now: float) -> list[Outcome]:
         visit.is_decided = True
         commonest = Counter(look.reason for look in visit.failures).most_common(1)
         looks = [look for look in visit.failures if look.reason == commonest[0][0]]
-        look = max(looks, key=lambda look: look.score or 0.0, default=Look(None, "no steady match"))
-        events = [Event("denied", look.reason, None, look.score, look.snapshot)]
+        look = max(looks, key=lambda look: look.score or 0.0, default=UNSTEADY)
+        events: list[Outcome] = [look]
         self._refusals = 1 + (self._refusals if now - self._last_refusal < FORGIVEN_AFTER else 0)
         self._last_refusal = now
         if (extra := self._refusals - FREE_REFUSALS) >= 0:
             pause = min(LONGEST_PAUSE, 2.0 ** min(1 + extra, 10))
             self._paused_until = now + pause
             events.append(
-                Event("throttled", f"{self._refusals} refusals in a row: {pause:g} s pause")
+                Event(
+                    "throttled",
+                    "many-refusals",
+                    f"{self._refusals} refusals in a row: {pause:g} s pause",
+                )
             )
         return events

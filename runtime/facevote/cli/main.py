@@ -16,6 +16,8 @@ from facevote_models.errors import FacevoteError
 RUNTIME = "facevote.cli.commands"
 TRAINER = "facevote_trainer.commands"
 DEVICE = "facevote_device.admin.commands"
+LOG = "facevote_device.admin.log_command"
+DEPLOY = "facevote_device.admin.deploy_commands"
 # name: module, the extra that it needs, what it does
 COMMANDS = {
     "demo": (TRAINER, "demo", "Train and test on public faces."),
@@ -25,24 +27,15 @@ COMMANDS = {
     "verify": (RUNTIME, "", "Check a CSV of claims."),
     "evaluate": (TRAINER, "train", "Measure a model on labelled photos."),
     "door": (DEVICE, "door", "Watch a camera and run a door."),
-    "enrol": (
-        DEVICE,
-        "door",
-        "Take someone's photos with the door's camera.",
-    ),
-    "log": (
-        DEVICE,
-        "door",
-        "Read, export or erase the door's audit log.",
-    ),
+    "check": (DEVICE, "door", "Say who a door lets in, and when."),
+    "revoke": (DEVICE, "door", "Refuse someone at a door, at once."),
+    "erase": (TRAINER, "all", "Remove someone from the photos, the model and the doors."),
+    "enrol": (DEVICE, "door", "Take someone's photos with the door's camera."),
+    "log": (LOG, "door", "Read, export or erase the door's audit log."),
     "doctor": (DEVICE, "door", "Check a door's set-up."),
-    "deploy": (DEVICE, "door", "Send a model to doors over ssh."),
-    "receive": (DEVICE, "door", "Take in a model (deploy runs this)."),
-    "relock": (
-        DEVICE,
-        "door",
-        "Drive the lock shut (the service runs this).",
-    ),
+    "deploy": (DEPLOY, "door", "Send a model to doors over ssh."),
+    "receive": (DEPLOY, "door", "Take in a model (deploy runs this)."),
+    "relock": (DEVICE, "door", "Drive the lock shut (the service runs this)."),
     "study": ("facevote_trainer.study.command", "train", "Rerun the papers' experiments."),
 }
 

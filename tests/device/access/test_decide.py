@@ -1,162 +1,36 @@
-"""The pure state machines, alone and under the real controller."""
+"""From the text of the settings to a decision."""
 
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
-from gpiozero import Device
-from gpiozero.pins.mock import MockFactory
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from facevote_device.access.rules import clock_is_set, refusal
-from facevote_device.config.settings_file import parse_settings
-from facevote_device.controller import Controller
-from facevote_device.events import Event
-from facevote_device.lock.doorway import Doorway
-from facevote_device.system.clock import ReplayClock
-from facevote_device.vision.visits import LOOKS_A_VISIT, Look, Visits
+from facevote_device.access.credentials import Face, Remote
+from facevote_device.access.decide import decide
+from facevote_device.access.rules import Rules, clock_is_set
+from facevote_device.config.rulebook import Rulebook
+from facevote_models.schema import Identity
 
-WIRED = parse_settings(
-    "[lock]\npin=17\nunlocks_on='high'\n[exit_button]\npin=27\n[contact]\npin=22\n"
-)
+TRAINED = datetime(2027, 1, 1, tzinfo=UTC)
+PEOPLE = ["Ada", "Bob", "Carol", "Dan", "Eve", "Fay", "Gus", "Hal", "Ida", "Jo", "Zoë"]
 
 
-def play(visits, script, start=0.0):
-    """A letter a frame at 10 fps on one track: a person, x a stranger, . nobody, ! a change."""
-    events = []
-    for step, letter in enumerate(script):
-        now, tracks = start + step / 10, [] if letter == "." else [1]
-        events += visits.doubt(1, now) if letter == "!" else []
-        events += visits.update(tracks, tracks, now)
-        if letter not in ".!":
-            look = Look(None if letter == "x" else letter, "why", 0.5)
-            events += visits.look(1, look, now, lambda person: "revoked" if person == "R" else None)
-    return [event.person if event.kind == "granted" else event.kind for event in events]
+@pytest.fixture
+def refusal(tmp_path):
+    def refusal(text, person, utc):
+        (config := tmp_path / "door.toml").write_text(text)
+        identities = [Identity(name, ["1.jpg"], [name]) for name in PEOPLE]
+        metadata = SimpleNamespace(created=TRAINED, identities=identities)
+        rules = Rulebook(config).read(SimpleNamespace(people=PEOPLE, metadata=metadata)).rules
+        now = datetime.fromisoformat(utc or "1970-01-01").replace(tzinfo=UTC)
+        unlocks, event = decide(rules, Face(person, "face", "match"), now)
+        assert unlocks == (event.kind == "granted") and event.person == person
+        return None if unlocks else event.reason
+
+    return refusal
 
 
-@pytest.mark.parametrize(
-    ("script", "outcome"),
-    [
-        ("AAA", ["A"]),
-        ("A" * 600, ["A"]),
-        ("AAA" + "." * 20 + "AAA", ["A", "A"]),
-        ("AAA..AAA", ["A"]),
-        ("AAA!AAA", ["A"]),
-        ("AAA!BBB", ["A", "B"]),
-        ("AA!A.", ["denied", "denied"]),
-        ("AABBAABB", ["denied"]),
-        ("AAxxAAxxx.", ["denied"]),
-        ("xxAAAA", ["A"]),
-        ("x" * 100 + "A" * 100, ["denied"]),
-        ("RRRRRR", ["denied"]),
-    ],
-)
-def test_visits(script, outcome):
-    assert play(Visits(), script) == outcome
-
-
-def test_repeated_refusals_slow_the_door_until_it_is_quiet_again():
-    visits = Visits()
-    assert play(visits, "x." * 5) == ["denied"] * 5 + ["throttled"]
-    assert play(visits, "AAAA.", start=1) == []
-    assert play(visits, "x." * 3000, start=2).count("denied") <= 25  # in ten minutes
-    assert play(visits, "x.AAA", start=1000) == ["denied", "A"]
-
-
-class FlakyJournal:
-    is_full = False
-
-    def __init__(self):
-        self.kinds = []
-
-    def note(self, record):
-        self.kinds.append(record.event.kind)
-
-    def commit(self, record):
-        return not self.is_full
-
-
-SIGHT = st.tuples(
-    st.just("see"), st.integers(1, 2), st.sampled_from(["A", "A", "A", "B", "R", None])
-)
-OTHER = st.tuples(
-    st.sampled_from(["leave", "doubt", "button", "door", "remote", "disk"]),
-    st.integers(1, 2),
-    st.none(),
-)
-STEPS = st.lists(
-    st.tuples(
-        st.one_of(SIGHT, SIGHT, SIGHT, OTHER),
-        st.sampled_from([0.1, 0.1, 0.1, 0.7, 6]),
-        st.integers(1, 4),
-    ),
-    max_size=25,
-)
-
-
-@settings(max_examples=400)
-@given(STEPS)
-def test_nothing_opens_the_lock_but_a_permitted_track_or_a_request(steps):
-    pins = Device.pin_factory = MockFactory()
-    clock, journal, visits = ReplayClock(), FlakyJournal(), Visits()
-    controller = Controller(WIRED, "model", clock, journal)
-    evidence, allowed_until, now = {}, -1, 0
-    for (action, track, person), pause in (step[:2] for step in steps for _ in range(step[2])):
-        clock.show(now := now + pause)
-        if action == "see":
-            controller.handle(visits.update({*evidence, track}, [track], now))
-            looks = evidence.setdefault(track, [])
-            if visits.wants_look(track, now):
-                looks.append(person)
-                if looks[-3:] in (["A"] * 3, ["B"] * 3) and not journal.is_full:
-                    allowed_until = now + 5
-            assert len(looks) <= LOOKS_A_VISIT
-            controller.handle(visits.look(track, Look(person, ""), now, {"R": "revoked"}.get))
-        elif action == "leave":
-            evidence.pop(track, None)
-            controller.handle(visits.update(evidence, [], now))
-        elif action == "doubt":
-            evidence[track] = []
-            controller.handle(visits.doubt(track, now))
-        elif action == "remote":
-            allowed_until = allowed_until if journal.is_full else now + 5
-            controller.handle([Event("remote", "")])
-        elif action == "disk":
-            journal.is_full = not journal.is_full
-        else:
-            pin = pins.pin(27 if action == "button" else 22)
-            pin.drive_low() if pin.state else pin.drive_high()
-            allowed_until = now + 5 if action == "button" and not pin.state else allowed_until
-        controller.poll()
-        controller.poll()
-        assert not pins.pin(17).state or now < allowed_until
-    controller.close()
-    assert not pins.pin(17).state
-
-
-def reasons(events):
-    return [event.reason if event.kind == "alarm" else event.kind for event in events]
-
-
-def test_the_contact_relocks_and_raises_alarms():
-    doorway = Doorway(WIRED)
-    doorway.contact(False, 0)
-    assert reasons(doorway.unlock("granted", 1) + doorway.contact(True, 2)) == [
-        "unlocked",
-        "opened",
-        "locked",
-    ]
-    assert reasons(doorway.contact(False, 2.1) + doorway.contact(True, 2.2)) == ["closed", "opened"]
-    assert reasons(doorway.tick(32) + doorway.tick(32.3) + doorway.tick(40)) == ["held open"]
-    assert reasons(doorway.contact(False, 50) + doorway.contact(True, 51)) == [
-        "closed",
-        "opened",
-        "forced open",
-    ]
-    assert reasons(Doorway(WIRED).contact(True, 0)) == ["opened"]
-
-
-RULES = parse_settings("""
+RULES = """
 [access]
 timezone = "Europe/Berlin"
 revoked = ["bob"]
@@ -170,9 +44,20 @@ hours = ["Mon,Wednesday 8:00-18:00"]
 expires = 2030-06-30
 [people.Fay]
 hours = []
-[people."Zoë"]
+[people."Zoe\u0308"]
 expires = 2030-01-31
-""")
+[groups.guests]
+members = ["Gus", "Dan"]
+starts = 2030-01-02
+[people.Hal]
+starts = 2030-01-07T09:30:00
+expires = "2030-01-07 17:00"
+[people.Ida]
+starts = 0001-01-01
+expires = 9999-12-31
+[people.Jo]
+expires = 2030-01-07T12:00:00-05:00
+"""
 
 
 @pytest.mark.parametrize(
@@ -195,17 +80,43 @@ expires = 2030-01-31
         ("Dan", "2030-10-27T00:15", None),  # 02:15 comes twice
         ("Dan", "2030-10-27T01:15", None),
         ("Eve", "2030-01-07T07:00", None),
-        ("Eve", "2030-07-01T10:00", "outside hours"),
+        ("Eve", "2030-01-07T20:00", "outside hours"),
+        ("Eve", "2030-07-05T20:00", "expired"),  # though her other group has no end
+        ("Gus", "2030-01-01T22:59", "not started"),
+        ("Gus", "2030-01-01T23:00", None),  # his group has no hours, so the door's apply
+        ("Gus", None, "clock not set"),
+        ("Dan", "2029-12-28T21:00", "not started"),
+        ("Hal", "2030-01-07T08:29", "not started"),
+        ("Hal", "2030-01-07T08:30", None),
+        ("Hal", "2030-01-07T15:59", None),
+        ("Hal", "2030-01-07T16:00", "expired"),
+        ("Ida", "2030-01-07T16:00", None),
+        ("Jo", "2030-01-07T16:59", None),
+        ("Jo", "2030-01-07T17:00", "expired"),
+        ("Nobody", "2030-01-07T12:00", "outside hours"),
         ("Fay", "2030-01-04T22:00", "outside hours"),
-        ("Zoe\u0308", "2030-01-31T22:59", None),
+        ("Zoë", "2030-01-31T22:59", None),
         ("Zoë", "2030-01-31T23:00", "expired"),
     ],
 )
-def test_hours_expiry_and_revocation(person, utc, reason):
-    assert refusal(RULES, person, utc and datetime.fromisoformat(utc).replace(tzinfo=UTC)) == reason
+def test_hours_expiry_and_revocation(refusal, person, utc, reason):
+    assert refusal(RULES, person, utc) == reason
 
 
 def test_a_clock_before_the_model_is_unset():
     trained = datetime(2027, 1, 1, tzinfo=UTC)
     assert not clock_is_set(datetime(1970, 1, 1, tzinfo=UTC), trained)
     assert clock_is_set(datetime(2027, 1, 1, tzinfo=UTC), trained)
+
+
+def test_a_group_with_no_hours_does_not_lift_the_doors_own(refusal):
+    text = '[access]\nhours = []\n[groups.all]\nmembers = ["Ada"]'
+    assert refusal(text, "Ada", "2030-01-07T12:00") == "outside hours"
+
+
+def test_in_doubt_only_the_owners_remote_unlock_works():
+    rules = Rules(TRAINED, needs_live_face=False, remote_unlock=True, doubt="a typo")
+    assert decide(rules, Face("Ada", "face", ""), TRAINED).event.code == "rules-in-doubt"
+    assert decide(rules, Remote(""), TRAINED).unlocks
+    assert decide(rules, Remote(""), TRAINED.replace(1970)).event.code == "clock-not-set"
+    assert decide(Rules(TRAINED), Remote(""), TRAINED).event.code == "remote-off"

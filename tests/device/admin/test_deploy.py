@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from benchmarks.data import ROOT
-from doors import broker, rtsp_camera, rtsp_url, running_door, sshd, subscriber
+from doors import broker, renamed, rtsp_camera, rtsp_url, running_door, sshd, subscriber
 from facevote import Recognizer
-from support import free_port, is_private, lines, process, refusal, run, wait_until
+from support import FACEVOTE, free_port, is_private, lines, process, refusal, run, wait_until
 
 INSTALLER = ROOT / "device/install.sh"
 
@@ -57,11 +57,32 @@ def test_a_bad_transfer_or_model_leaves_the_old_one(model, other_model, target, 
     data, config = other_model.read_bytes(), tmp_path / "door.toml"
     receive = "receive", "--model", target, "--checksum", Recognizer.load(other_model).checksum
     assert "transfer was broken" in refusal(*receive, stdin=data[:-999])
-    config.write_text('[access]\nrevoked = ["s12"]')
-    assert 'nobody called "s12"' in refusal(*receive, "--config", config, stdin=data)
+    config.write_text('[access]\nrevoked = ["s122"]')
+    assert 'nobody called "s122"' in refusal(*receive, "--config", config, stdin=data)
     config.write_text('[lock]\npin = 17\nunlocks_on = "high"')
     assert "no spoof check" in refusal(*receive, "--config", config, stdin=data)
     assert list(target.parent.iterdir()) == [target] and target.read_bytes() == model.read_bytes()
+
+
+@pytest.mark.parametrize("settings", ['[access]\nrevoked = ["s12"]\n[people.s12]', "broken ["])
+def test_a_smaller_model_is_always_taken(model, target, config, tmp_path, settings):
+    shutil.copy(model, target)
+    config.write_text(settings)
+    smaller = renamed(model, tmp_path / "smaller", s12=None)
+    receive = "receive", "--model", target, "--config", config
+    run(*receive, "--checksum", Recognizer.load(smaller).checksum, stdin=smaller.read_bytes())
+    assert target.read_bytes() == smaller.read_bytes()
+    config.write_text('[access]\nrevoked = ["s12"]')
+    assert "no fault" in run("check", "--config", config).stdout
+
+
+def test_a_killed_transfer_leaves_nothing(model, target):
+    receive = "receive", "--model", target, "--checksum", "0"
+    with subprocess.Popen([*FACEVOTE, *receive], stdin=subprocess.PIPE) as child:
+        child.stdin.write(model.read_bytes())
+        child.stdin.flush()
+        child.kill()
+    assert not list(target.parent.iterdir())
 
 
 def test_a_host_cannot_be_an_option_or_a_command(model):
@@ -146,6 +167,15 @@ def test_the_whole_path_as_a_new_user(webcam_model, data, tmp_path):
         subprocess.run(service["ExecStopPost"].split(), capture_output=True).stdout == b"locked\n"
     )
 
+    installed = (root / "opt/facevote/current").resolve()
+    config.write_text(text + '[people.p04]\nhours = ["9:00-5:00"]')
+    done = subprocess.run(["sh", INSTALLER, "--root", root], capture_output=True, text=True)
+    assert done.returncode == 2 and "09:00-17:00" in done.stderr
+    assert list(root.glob("opt/facevote/venv-*")) == [installed]
+
+    config.write_text(text)
+    run("revoke", "p06", "--config", config)
+    assert list(root.glob("var/lib/facevote/door.state/revoked/*"))
     subprocess.run(["sh", INSTALLER, "--root", root], check=True)
     assert config.read_text() == text and len(list(root.glob("opt/facevote/venv-*"))) == 1
     assert (root / "var/lib/facevote/model.onnx").read_bytes() == webcam_model.read_bytes()

@@ -1,25 +1,29 @@
+import base64
 import os
 import signal
+import ssl
 import subprocess
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import count, cycle, pairwise
+from itertools import count, cycle, islice, pairwise
 from unittest.mock import Mock
 
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from doors import frames_of, rtsp_camera, rtsp_url, running_door
 from facevote import FacevoteError
 from facevote.media.pictures import encode
-from facevote_device.camera import captures
-from facevote_device.camera import sources as cameras
+from facevote_device.camera import captures, sources, tls
+from facevote_device.config.address import clean_url
 from facevote_device.config.settings import Camera
+from facevote_device.vision import health
 from facevote_trainer.demo import write_clip
-from support import FACEVOTE, free_port, process, wait_until
+from support import FACEVOTE, free_port, process, refusal, wait_until
 
 
 def first_frame(source):
@@ -35,26 +39,26 @@ def test_a_slow_reader_gets_the_newest_frame():
             yield np.array([number])
             time.sleep(0.005)
 
-    with closing(cameras.LiveCamera(connect)) as camera:
+    with closing(sources.LiveCamera(connect)) as camera:
         wait_until(lambda: len(made) > 50)
         assert first_frame(camera).pixels[0] >= 49
 
 
 def test_reconnection_backs_off(monkeypatch):
-    monkeypatch.setattr(cameras, "FIRST_RETRY", 0.05)
+    monkeypatch.setattr(sources, "FIRST_RETRY", 0.05)
     tries = []
 
     def connect():
         tries.append(time.monotonic())
         yield from ()
 
-    with closing(cameras.LiveCamera(connect)):
+    with closing(sources.LiveCamera(connect)):
         wait_until(lambda: len(tries) >= 5)
     assert all(b - a >= 0.05 * 2**n for n, (a, b) in enumerate(pairwise(tries[:5])))
 
 
 def test_a_reader_stuck_in_the_driver_is_replaced(monkeypatch):
-    monkeypatch.setattr(cameras, "HUNG_AFTER", 0.3)
+    monkeypatch.setattr(sources, "HUNG_AFTER", 0.3)
     release, attempts = threading.Event(), count()
 
     def connect():
@@ -62,7 +66,7 @@ def test_a_reader_stuck_in_the_driver_is_replaced(monkeypatch):
         release.wait(None if number == 0 else 0)
         yield np.array([number])
 
-    with closing(cameras.LiveCamera(connect)) as camera:
+    with closing(sources.LiveCamera(connect)) as camera:
         assert first_frame(camera).pixels[0] == 1
     release.set()
 
@@ -80,42 +84,125 @@ def test_an_old_frame_after_a_stall_is_dropped(monkeypatch):
     assert capture.release.called
 
 
-def test_the_pi_camera_keeps_red_red(tmp_path, monkeypatch):
+@pytest.fixture
+def rpicam(tmp_path, monkeypatch):
     """A stand-in for rpicam-vid, which needs a Pi."""
-    red = np.full((480, 640, 3), (0, 0, 255), np.uint8)
-    (tmp_path / "frame").write_bytes(cv2.cvtColor(red, cv2.COLOR_BGR2YUV_I420).tobytes())
-    (script := tmp_path / "rpicam-vid").write_text(
-        f'#!/bin/sh\ncd {tmp_path}\necho "$@" >args\ncat frame frame\n'
-    )
-    script.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    with closing(cameras.open_source(Camera("picamera", rotate=90))) as camera:
+
+    def rpicam(lines):
+        (script := tmp_path / "rpicam-vid").write_text(f"#!/bin/sh\ncd {tmp_path}\n{lines}\n")
+        script.chmod(0o755)
+
+    return rpicam
+
+
+@pytest.mark.parametrize("colour", [(0, 0, 255), (8, 8, 8), (245, 245, 245), (200, 120, 30)])
+def test_the_pi_cameras_full_range_colours_are_kept(rpicam, tmp_path, colour):
+    y, cb, cr = Image.new("RGB", (1, 1), colour[::-1]).convert("YCbCr").getpixel((0, 0))
+    (tmp_path / "frame").write_bytes(bytes([y] * 640 * 480 + [cb] * 320 * 240 + [cr] * 320 * 240))
+    rpicam('echo "$@" >args\nyes "#1 (15.00 fps)" | head -c 200000 >&2\ncat frame frame')
+    with closing(sources.open_source(Camera("picamera", rotate=90))) as camera:
         pixels = first_frame(camera).pixels
-    assert pixels.shape == (640, 480, 3) and pixels[0, 0].tolist() == pytest.approx(
-        (0, 0, 255), abs=3
-    )
+    assert pixels.shape == (640, 480, 3) and pixels[0, 0].tolist() == pytest.approx(colour, abs=3)
     assert (tmp_path / "args").read_text().startswith("-t 0 -n --flush --codec yuv420 --width 640")
     with pytest.raises(FacevoteError, match="multiple of 128"):
-        cameras.open_source(Camera("picamera", width=800))
+        sources.open_source(Camera("picamera", width=800))
 
 
-def test_mjpeg_over_http(model, home):
+def test_the_pi_cameras_reason_for_failing_is_reported(rpicam, model, monkeypatch):
+    rpicam('echo "INFO libcamera v0.5" >&2\necho "ERROR: *** no cameras available ***" >&2')
+    monkeypatch.setattr(health, "STARTING", 0)
+    with running_door(model, None, "picamera") as door:
+        fault = door.wait_for("fault")
+    assert fault.code == "camera-lost"
+    assert fault.reason == "camera lost: rpicam-vid: ERROR: *** no cameras available ***"
+
+
+@contextmanager
+def mjpeg_camera(password=None, certificate=None):
+    """Shows s12 while `is_on`, and lists the logins that it is `sent`."""
+
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.send_response(200)
+            login = base64.b64decode(self.headers.get("Authorization", "Basic ")[6:]).decode()
+            server.sent.append(login)
+            is_allowed = password is None or login == f"door:{password}"
+            self.send_response(200 if is_allowed else 401)
+            self.send_header("WWW-Authenticate", 'Basic realm="camera"')
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
             self.end_headers()
-            for data, _ in zip(cycle(map(encode, frames_of((20, 12)))), range(400)):
+            for data in islice(cycle(map(encode, frames_of((20, 12)))), 600 * is_allowed):
+                if not server.is_on:
+                    return
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(data)}\r\n\r\n"
                 self.wfile.write(head.encode() + data + b"\r\n")
                 time.sleep(0.05)
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.sent, server.is_on = [], True
         server.handle_error = lambda *_: None  # the door hangs up mid-stream
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate, certificate.with_suffix(".key"))
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        with running_door(model, None, f"http://127.0.0.1:{server.server_port}/video") as door:
-            assert door.wait_for("granted").person == "s12"
-        server.shutdown()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def test_mjpeg_over_http_reconnects(model):
+    with (
+        mjpeg_camera() as camera,
+        running_door(model, None, f"http://127.0.0.1:{camera.server_port}/video") as door,
+    ):
+        assert door.wait_for("granted").person == "s12"
+        camera.is_on = False
+        door.wait_for("fault", "camera lost")
+        camera.is_on = True
+        door.wait_for("recovered", "camera lost")
+        door.wait_for("granted", count=2)
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("1#a", "1#a"), ("a@b#c", "a@b#c"), ("a%2Fb", "a/b")])
+def test_a_password_as_it_is_typed_reaches_the_camera(typed, meant):
+    with mjpeg_camera(meant) as camera:
+        url = f"http://door:{typed}@127.0.0.1:{camera.server_port}/video"
+        assert clean_url(url).count("#") == 0  # or what follows would ask another host
+        with closing(captures.connect(Camera(url))) as frames:
+            assert next(frames).shape == (240, 320, 3)
+
+
+@pytest.mark.needs("openssl")
+def test_an_https_camera_needs_a_certificate_that_is_trusted(tmp_path, monkeypatch):
+    (folder := tmp_path / "a|b; c").mkdir()
+    for name in ("camera", "other"):
+        certify = f"openssl req -x509 -newkey rsa:2048 -nodes -keyout {name}.key -out {name}.pem"
+        subprocess.run(
+            f"{certify} -subj /CN={name}".split(), cwd=folder, check=True, capture_output=True
+        )
+    own, other = str(folder / "camera.pem"), str(folder / "other.pem")
+    with mjpeg_camera("hunter2", folder / "camera.pem") as camera:
+        url = f"https://door:hunter2@127.0.0.1:{camera.server_port}/video"
+        (config := tmp_path / "door.toml").write_text(f'[camera]\nsource = "{url}"')
+        assert "camera.ca_file" in refusal("check", "--config", config)
+        with monkeypatch.context() as patch:
+            patch.setenv("SSL_CERT_FILE", own)  # an authority vouches for it, under another name
+            for ca_file in (None, other):
+                with pytest.raises(FacevoteError, match="not trusted"):
+                    captures.connect(Camera(url, ca_file=ca_file))
+        monkeypatch.setattr(
+            tls, "check_certificate", Mock()
+        )  # the stream's own connection checks too
+        assert [list(captures.connect(Camera(url, ca_file=each))) for each in (None, other)] == [
+            [],
+            [],
+        ]
+        assert camera.sent == []
+        monkeypatch.undo()
+        with closing(captures.connect(Camera(url, ca_file=own))) as frames:
+            assert next(frames).shape == (240, 320, 3)
 
 
 @pytest.mark.needs("mediamtx", "ffmpeg")

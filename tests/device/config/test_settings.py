@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 import facevote_device
 from benchmarks.data import ROOT
+from facevote_device.config.mistakes import Names
 from facevote_device.config.settings import Settings
 from facevote_device.config.settings_file import SettingsError, load_settings, parse_settings
 
 STARTER = Path(facevote_device.__file__).with_name("door.toml").read_text()
 FULL = re.sub(r"^# (\[\S.*\]$|\w+ = )", r"\1", STARTER, flags=re.MULTILINE)
-PEOPLE = ["Ada Lovelace", "Bob", "Dan", "Eve"]
+PEOPLE = Names(["Ada Lovelace", "Bob", "Dan", "Eve"])
 
 
 def test_the_starter_and_the_reference_show_every_key():
@@ -56,6 +57,19 @@ def test_the_starter_and_the_reference_show_every_key():
         ("pin = 22", "pin = 17", "both use pin 17"),
         ('door = "front"', 'door = "a/#"', "mqtt.door"),
         ("version = 1", "version = 2", "newer facevote"),
+        ('revoked = ["Bob"]', 'revoked = "Bob"', "write a list"),
+        ('revoked = ["Bob"]', "revoked = [\u201cBob\u201d]", "straight quotes"),
+        ('revoked = ["Bob"]', 'revoked = ["Bob, Carol"]', 'write "Bob", "Carol"'),
+        ('["Carol"]', '["Carol; bob"]', 'write "Carol", "bob"'),
+        ('["Carol"]', '["Carol and Ada Lovelace"]', 'write "Carol", "Ada Lovelace"'),
+        ('["Carol"]', '["Bob Eve"]', 'write "Bob", "Eve"'),
+        ('["Carol"]', '["Bob,"]', 'write "Bob"'),
+        ('["Dan", "Eve"]', '["Dan/Eve"]', 'write "Dan", "Eve"'),
+        ("2030-01-07T08:00:00", "2030-01-07T08:00", "needs its seconds"),
+        ("2030-01-07T08:00:00", "08:00:00", "is not like 2027-03-01"),
+        ("expires = 2030-06-30", "expires = 2029-06-30", "expires before it starts"),
+        ('path = "door.sqlite"', 'path = "door.toml"', "a file of its own"),
+        ('source = "picamera"', 'source = "rtsp://door:12/34@camera/x"', "%2F"),
         ("days = 90", "days = ", "not valid TOML"),
     ],
 )
@@ -95,3 +109,28 @@ def test_any_value_loads_within_bounds_or_is_a_settings_error(tmp_path_factory, 
     except SettingsError:
         return
     assert 0 < loaded.lock.seconds <= 60
+
+
+def test_names_that_only_hold_a_members_are_names():
+    names = Names(["Ada", "Lovelace, Ada"])
+    assert parse_settings('[access]\nabsent = ["Ada Byron"]\nrevoked = ["Lovelace, Ada"]', names)
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["rtsp://door:hunter2@camera/x", "http://camera/v?user=door&pwd=hunter2", "door:hunter2@x"],
+)
+def test_no_error_shows_a_cameras_password(url):
+    for line in ASSIGNMENTS:
+        key = line.split()[0]
+        for wrong in (
+            f'{key} = "{url}"',
+            f'{key} = ["{url}"]',
+            f"{key} = {url}",
+            f'"{url}" = 1',
+            f'["{url}"]\n["{url}"]',
+        ):
+            try:
+                parse_settings(FULL.replace(line, wrong), PEOPLE)
+            except SettingsError as error:
+                assert "hunter2" not in str(error), wrong

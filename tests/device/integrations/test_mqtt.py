@@ -88,7 +88,8 @@ def test_two_doors_announce_themselves_and_their_visits(model, settings, pins, t
 
             client.heard.clear()
             client.publish("homeassistant/status", "online")
-            wait_until(lambda: entities(client) == found)
+            hears(client, "availability", "online")
+            assert entities(client) == found and "s12" not in str(client.heard)
         with subscriber(port) as late:
             hears(late, "availability", "offline")
             hears(late, "lock", "LOCKED")
@@ -138,6 +139,21 @@ def test_only_a_fresh_command_unlocks(model, settings, pins, tmp_path, port):
     assert history(pins.pin(17)) == [False, True, False] and len(door.events("remote")) == 1
 
 
+def test_remote_unlock_and_lock_work_while_the_rules_are_in_doubt(
+    model, settings, pins, tmp_path, port
+):
+    config = settings(extra="tls = false\nremote_unlock = true", wiring=lock_settings(seconds=60))
+    with broker(tmp_path, port), subscriber(port) as client, running_door(model, config) as door:
+        hears(client, "availability", "online")
+        config.write_text("broken [")
+        door.wait_for("fault", "no face opens")
+        client.publish("facevote/front/command", command())
+        hears(client, "lock", "UNLOCKED")
+        client.publish("facevote/front/command", '{"command": "LOCK", "time": 0}')
+        assert door.wait_for("locked").code == "remote"
+        assert history(pins.pin(17)) == [False, True, False]
+
+
 def test_a_dead_or_stalled_broker_does_not_hold_up_the_door(model, settings, pins, tmp_path, port):
     with running_door(model, settings()) as door:
         door.wait_for("fault", "MQTT")
@@ -146,7 +162,8 @@ def test_a_dead_or_stalled_broker_does_not_hold_up_the_door(model, settings, pin
         with broker(tmp_path, port) as server, subscriber(port) as client:
             door.wait_for("recovered", "MQTT")
             hears(client, "lock", "LOCKED")
-            assert "granted" not in str(
+            hears(client, "availability", "online")
+            assert "s12" not in str(client.heard) and "granted" not in str(
                 [payload for topic, payload in client.heard if topic.endswith("/event")]
             )
             server.send_signal(signal.SIGSTOP)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import socket
 import sqlite3
@@ -20,17 +19,11 @@ from facevote import Recognizer
 from facevote_device.config.settings import Lock
 from facevote_device.lock import pins as pins_module
 from facevote_trainer.demo import write_clip
-from support import process, run, wait_until
+from support import lines, process, run, wait_until
 
 INPUTS = (
     "[exit_button]\npin = 27\n[contact]\npin = 22\nheld_open_seconds = 0.3\n[indicator]\npin = 23\n"
 )
-
-
-@pytest.fixture
-def config(tmp_path):
-    (path := tmp_path / "door.toml").write_text(lock_settings() + '[log]\npath = "log.sqlite"\n')
-    return path
 
 
 @pytest.mark.parametrize("level", ["high", "low"])
@@ -43,26 +36,6 @@ def test_a_grant_is_one_pulse_with_no_blip(model, config, pins, level):
         door.doorstep.person = 12
         door.wait_for("locked")
     assert history(pin) == [locked, not locked, locked] and pin.function == "output"
-
-
-def test_lgpio_claims_an_active_low_relay_at_its_locked_level(monkeypatch):
-    from gpiozero import Device
-    from gpiozero.pins.local import LocalPiFactory
-
-    monkeypatch.setitem(sys.modules, "lgpio", lgpio := Mock(**{"gpio_get_mode.return_value": 2}))
-    monkeypatch.setattr(LocalPiFactory, "_get_revision", lambda self: 0xC03111)
-    monkeypatch.setattr(Device, "pin_factory", None)
-    monkeypatch.delenv("GPIOZERO_PIN_FACTORY")
-    pins_module.Relay(Lock(17, "low")).shut()
-    driving = [
-        (name, args[1:])
-        for name, args, _ in lgpio.method_calls
-        if name in ("gpio_claim_output", "gpio_write")
-    ]
-    assert driving == [("gpio_claim_output", (17, 1)), ("gpio_write", (17, True))]
-    assert os.access(os.environ["LG_WD"], os.W_OK)
-    pins_module.lgpio_factory.cache_clear()
-    LocalPiFactory.pins.clear()
 
 
 def test_it_relocks_and_lets_people_out_while_the_recogniser_hangs(
@@ -101,7 +74,7 @@ def test_a_verdict_that_comes_late_opens_nothing(model, config, pins, monkeypatc
 
 
 def test_the_relay_shuts_on_its_own_timer(pins):
-    pins_module.Relay(Lock(17, "high")).open_for(0.1)
+    pins_module.Relay(pins.pin, Lock(17, "high")).open_for(0.1)
     wait_until(lambda: history(pins.pin(17)) == [False, True, False])
 
 
@@ -198,9 +171,9 @@ ReplayClock.show = lambda *arguments: (show(*arguments), time.sleep(0.1))
 """
 FILLING_UP = """
 import resource
-from facevote_device.app import Door
-announce = Door._announce
-Door._announce = lambda *all: (resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1)), announce(*all))
+from facevote_device.app.door import Door
+step = Door.step
+Door.step = lambda door: resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1)) or step(door)
 """
 
 
@@ -221,8 +194,13 @@ def test_a_full_disk_is_reported_and_opens_nothing(model, config, tmp_path):
     with door_process(model, config, clip, FILLING_UP) as child:
         output, errors = child.communicate(timeout=30)
     events = [json.loads(line) for line in output.splitlines()]
-    assert [each["event"] for each in events] == ["fault", "started", "denied", "stopped"]
-    assert "audit log" in events[0]["reason"] and levels(errors) == []
+    assert [(each["event"], each["code"]) for each in events] == [
+        ("started", "replay"),
+        ("fault", "log"),
+        ("denied", "log"),
+        ("stopped", "stopping"),
+    ]
+    assert levels(errors) == []
 
 
 def test_systemd_hears_from_the_real_loop_and_relock_needs_no_settings(
@@ -258,62 +236,49 @@ def test_systemd_hears_from_the_real_loop_and_relock_needs_no_settings(
     assert pins.pin(17).state
 
 
-def test_settings_and_model_reload_and_bad_ones_do_not(model, other_model, config, pins, tmp_path):
-    live = shutil.copy(model, tmp_path / "live.onnx")
-    with running_door(live, config) as door:
-        live.write_bytes(b"junk")
-        door.wait_for("fault", "not a facevote model")
-        config.write_text(lock_settings() + '[access]\nrevoked = ["s12"]\n')
-        door.wait_for("reloaded")
-        config.write_text(lock_settings() + "[access]\nrevokd = []\n")
-        door.wait_for("fault", "revokd")
-        door.doorstep.person = 12
-        assert door.wait_for("denied").reason == "revoked"
+def failing(pin, monkeypatch, when):
+    change = pin._change_state
 
-        door.doorstep.person = None
-        config.write_text(lock_settings().replace("17", "18"))
-        door.wait_for("reloaded", count=2)
-        shutil.copy(other_model, live)
-        door.wait_for("reloaded", Recognizer.load(other_model).id)
-        door.doorstep.person = 27
-        assert door.wait_for("granted").person == "s27"
-        door.wait_for("locked")
-    assert (history(pins.pin(17)), history(pins.pin(18))) == ([False], [False, True, False])
+    def write(level):
+        if when(level):
+            raise OSError("bad handle")
+        return change(level)
+
+    monkeypatch.setattr(pin, "_change_state", write)
 
 
-def test_a_revocation_holds_despite_a_mistake_elsewhere(model, config, pins):
+def test_a_relay_that_cannot_open_is_no_grant_and_stops_the_door(model, config, pins, monkeypatch):
     with running_door(model, config) as door:
-        config.write_text(lock_settings() + '[access]\nrevoked = ["s12"]\n[people.Nobody]\n')
-        door.wait_for("fault", "Nobody")
-        door.wait_for("reloaded", "only the refusals")
+        failing(pins.pin(17), monkeypatch, lambda level: level)
         door.doorstep.person = 12
-        assert door.wait_for("denied").reason == "revoked"
+        assert str(wait_until(lambda: door.error)) == "GPIO failed: bad handle"
+    story = [("started", "live"), ("denied", "gpio"), ("fault", "gpio"), ("stopped", "stopping")]
+    assert [(each.event.kind, each.event.code) for each in door.records] == story
+    assert [(each["event"], each["code"]) for each in lines("log", "--config", config)] == story
     assert history(pins.pin(17)) == [False]
 
 
-def test_a_revocation_holds_even_if_the_rest_of_the_file_cannot_be_used(model, config, pins):
+def test_a_relay_that_cannot_shut_is_never_called_shut(model, config, pins, monkeypatch):
     with running_door(model, config) as door:
-        config.write_text(
-            lock_settings() + '[access]\nrevoked = ["s12"]\n[log]\npath = "/proc/none/log"\n'
-        )
-        door.wait_for("fault", "kept the old")
+        failing(pins.pin(17), monkeypatch, lambda level: not level)
         door.doorstep.person = 12
-        assert door.wait_for("denied").reason == "revoked"
-        door.doorstep.person = 5
-        door.wait_for("locked")
+        wait_until(lambda: door.error)
+    assert not door.events("locked") and "could not" in door.events("stopped")[0].reason
+
+
+def test_an_input_that_fails_shuts_the_lock(model, config, pins, monkeypatch):
+    config.write_text(lock_settings(seconds=60) + "[exit_button]\npin = 27\n")
+    with running_door(model, config) as door:
+        door.doorstep.person = 12
+        door.wait_for("unlocked")
+        monkeypatch.setattr(pins.pin(27), "_get_state", Mock(side_effect=OSError("gone")))
+        assert "GPIO failed" in str(wait_until(lambda: door.error))
     assert history(pins.pin(17)) == [False, True, False]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_memory_stays_level_over_reloads(webcam_model):
-    script = f"""
-from pathlib import Path
-from facevote_device.system.memory import return_large_blocks
-from facevote_device.config.reloading import load_model
-return_large_blocks()
-for _ in range(8):
-    model = load_model(Path("{webcam_model}"))
-    print(Path("/proc/self/status").read_text().split("RssAnon:")[1].split()[0])
-"""
-    sizes = list(map(int, subprocess.check_output([sys.executable, "-c", script]).split()))
-    assert sizes[-1] - sizes[0] < 40_000  # kB, less than one model
+def test_relock_falls_back_on_the_last_good_wiring(model, config, pins):
+    with running_door(model, config):
+        config.write_text("broken [")
+    pins.pin(17).state = True
+    run("relock", "--config", config)
+    assert not pins.pin(17).state

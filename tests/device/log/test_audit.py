@@ -8,7 +8,7 @@ import pytest
 from doors import frames_of
 from facevote_device.config.settings import Log
 from facevote_device.events import Event, Record
-from facevote_device.log.audit import AuditLog
+from facevote_device.log.writer import LogWriter
 from facevote_trainer.demo import write_clip
 from support import is_private, lines, refusal, run
 
@@ -17,23 +17,26 @@ NOW = datetime.now(UTC)
 
 def record(person, days_ago=0, kind="granted"):
     return Record(
-        Event(kind, "why", person, 0.7, b"face of " + person.encode()),
+        Event(kind, "face", "why", person, 0.7, b"face of " + person.encode()),
         NOW - timedelta(days_ago),
         "model",
     )
 
 
+def write(path, *records):
+    with closing(LogWriter(path, Log(), datetime.now, print)) as writer:
+        for each in records:
+            writer.put(each)
+
+
 @pytest.fixture
 def log(tmp_path):
-    with closing(AuditLog(path := tmp_path / "log.sqlite", Log())) as audit:
-        for each in (
-            record("Zoë", 9),
-            record("=cmd()", 5),
-            record("Zoë", 1, "denied"),
-            record("x' OR '1'='1"),
-        ):
-            audit.append(each)
-        yield path  # still open, as under a running door
+    path = tmp_path / "log.sqlite"
+    write(path, record("Zoë", 9), record("=cmd()", 5))
+    with closing(sqlite3.connect(path)) as reader:  # so that the journal stays, as in a burst
+        reader.execute("SELECT * FROM events").fetchall()
+        write(path, record("Zoë", 1, "denied"), record("x' OR '1'='1"))
+        yield path
 
 
 def people(*arguments):
@@ -73,20 +76,9 @@ def test_erasing_is_never_silently_partial(log, tmp_path):
     assert len(people(log)) == 4 and b"face of" not in log.read_bytes()
 
 
-def test_retention_by_age_and_by_count(log):
-    with closing(AuditLog(log, Log(days=3, max_events=100))) as audit:
-        audit.append(record("from an unset clock", 20_000))
-        audit.prune()
-        assert len(people(log)) == 3
-        for n in range(150):
-            audit.append(record(str(n)))
-        audit.prune()
-    assert people(log) == [str(n) for n in range(50, 150)]
-
-
 @pytest.mark.parametrize(
     ("pragma", "words"),
-    [("user_version = 2", "newer facevote"), ("application_id = 7", "not a facevote")],
+    [("user_version = 3", "newer facevote"), ("application_id = 7", "not a facevote")],
 )
 def test_a_newer_or_foreign_log_is_left_alone(log, pragma, words):
     with closing(sqlite3.connect(log)) as database:
@@ -103,3 +95,28 @@ def test_the_door_logs_what_it_prints_and_faces_only_if_asked(model, tmp_path, s
     )
     run("log", "--config", config, "--snapshots", tmp_path / "faces")
     assert len(list(tmp_path.glob("faces/*.jpg"))) == 2 * snapshots
+
+
+def test_a_mistyped_person_gets_the_near_matches(log):
+    write(log, record("Zoey"), record("Ada Lovelace"))
+    said = run("log", log, "--person", "Zoe")
+    assert said.stdout == "" and '"Zoey" or "Zoë"' in said.stderr
+    assert '"Ada Lovelace"' in run("log", log, "--person", "ada").stderr
+
+
+def test_erasing_takes_a_name_out_of_every_text(tmp_path):
+    texts = [
+        ("fault", "rules-in-doubt", "not reloaded: line 4: people.Ada O'Neil: unknown key"),
+        ("fault", "rules-in-doubt", "Cannot declare ('people', 'ada o\u2019neil') twice"),
+        ("fault", "rules-in-doubt", '"Ada O\'Neill, Bo" is read as one name'),
+        ("started", "replay", "replay of clips/Ada_O'Neil.mp4"),
+        ("reloaded", "reload", 'model 1; lost access: "Bo", "Ada O\'Neil", "Cy"'),
+        ("fault", "camera-lost", "camera lost"),
+    ]
+    write(log := tmp_path / "log.sqlite", *(Record(Event(*text), NOW, "model") for text in texts))
+    assert "Erased 5" in run("log", log, "--erase", "Ada O'Neil").stdout
+    assert b"neil" not in log.read_bytes().lower()
+    assert [each["reason"] for each in lines("log", log)[-2:]] == [
+        'model 1; lost access: "Bo", (erased), "Cy"',
+        "camera lost",
+    ]

@@ -139,7 +139,7 @@ def test_an_interrupted_run_keeps_the_earlier_output(model, claims, tmp_path, ho
         child.send_signal(how)
         assert b"Traceback" not in child.communicate(timeout=20)[1] and child.returncode != 0
     assert output.read_text() == "earlier"
-    assert how == signal.SIGKILL or not list(tmp_path.glob(".*"))
+    assert not list(tmp_path.glob(".*")) or (how == signal.SIGKILL and sys.platform != "linux")
 
 
 def test_a_full_disk_keeps_the_earlier_output(model, claims, tmp_path):

@@ -32,6 +32,10 @@ def cache_folder(photos: StrPath) -> Path:
     return cache_root() / hashlib.sha256(os.fsencode(Path(photos).resolve())).hexdigest()[:24]
 
 
+def is_cached(photos: StrPath) -> bool:
+    return any(entry.name != OWNER for entry in cache_folder(photos).glob("*"))
+
+
 class FaceCache:
     def __init__(self, photos: StrPath, profile: Profile, enabled: bool = True) -> None:
         self._owner = os.fsencode(Path(photos).resolve())

@@ -25,13 +25,22 @@ def list_people(root: StrPath) -> Listing:
         )
     if len(folders) > MAX_PEOPLE:
         raise FacevoteError(f"{root} has more than the limit of {MAX_PEOPLE:,} people")
+    return Listing({tidy(each.name): _files(each) for each in _by_key(folders).values()}, loose)
+
+
+def person_folders(root: StrPath) -> dict[str, Path]:
+    """By the key of each name."""
+    return _by_key(_split(Path(root))[0])
+
+
+def _by_key(folders: list[Path]) -> dict[str, Path]:
     seen: dict[str, Path] = {}
     for folder in folders:
         if not (key := name_key(folder.name)):
             raise FacevoteError(f'the folder "{folder}" needs a name')
         if (twin := seen.setdefault(key, folder)) != folder:
             raise FacevoteError(f'"{twin}" and "{folder}" spell one name: merge or rename them')
-    return Listing({tidy(each.name): _files(each) for each in seen.values()}, loose)
+    return seen
 
 
 def list_strangers(root: StrPath) -> list[list[Path]]:

@@ -1,0 +1,27 @@
+"""Every way of asking to come in."""
+
+from dataclasses import dataclass, field
+
+from facevote_device.events import Code
+
+
+@dataclass(frozen=True)
+class Face:
+    """What the camera made of someone. Without a `person`, the code and reason say why."""
+
+    person: str | None
+    code: Code
+    reason: str
+    score: float | None = None
+    snapshot: bytes | None = field(default=None, repr=False)  # JPEG
+    is_live: bool = False  # it passed the spoof check
+
+
+@dataclass(frozen=True)
+class Remote:
+    """The owner's command, which its integration has found fresh."""
+
+    reason: str
+
+
+Credential = Face | Remote

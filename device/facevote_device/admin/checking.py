@@ -1,0 +1,106 @@
+"""A door's settings in plain words."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from pathlib import Path
+
+from facevote.recognizer import Recognizer
+from facevote.summary import plural
+from facevote_device.access.decide import REASONS, objection
+from facevote_device.access.roster import name_hash
+from facevote_device.access.rules import EARLIEST, LATEST, Terms
+from facevote_device.camera import tls
+from facevote_device.config.address import clean_url, is_stream
+from facevote_device.config.mistakes import mentions
+from facevote_device.config.rulebook import Rulebook, Setup, named_terms, usual_terms
+from facevote_device.config.settings import Settings, SettingsError
+from facevote_device.config.settings_file import load_settings
+from facevote_device.config.state import DoorState
+from facevote_models.names import name_key, suggestion
+
+CAMERA_TIMEOUT = 3.0  # seconds
+BY_COMMAND = "never: revoked by facevote revoke"
+
+
+def check(config: Path | None, model: Path | None) -> list[str]:
+    """Raises the fault for which a door would let nobody in. It changes nothing on disk."""
+    rulebook = Rulebook(config)
+    if model := model or rulebook.state.model():
+        setup = rulebook.read(Recognizer.load(model))
+        if setup.lacks_spoof_check:
+            raise SettingsError(f"nobody could get in: {REASONS['no-spoof-check']}")
+        settings, people = setup.settings, _members(setup, rulebook.state)
+    else:
+        people = _named(settings := load_settings(config), rulebook.state)
+    _check_certificates(settings)
+    heading = f"{config or 'With no settings file, the defaults'}: no fault found."
+    return [heading, *_door(settings), *people]
+
+
+def _check_certificates(settings: Settings) -> None:
+    if is_stream(source := str(settings.camera.source)):
+        tls.check_authorities(settings.camera.ca_file)
+        tls.check_certificate(clean_url(source), settings.camera.ca_file, CAMERA_TIMEOUT)
+    if settings.mqtt:
+        from facevote_device.integrations.mqtt import make_client  # paho is slow to import
+
+        make_client(settings.mqtt)
+
+
+def _door(settings: Settings) -> Iterator[str]:
+    now = datetime.now(UTC).astimezone(settings.access.zone)
+    zone = settings.access.timezone or f"this system's time zone, {now:%Z}"
+    yield f"It is {now:%a %Y-%m-%d %H:%M} in {zone}."
+    if not settings.lock:
+        yield "There is no [lock], so the door only watches."
+        return
+    yield f"The lock opens for {settings.lock.seconds:g} s."
+    if not settings.recognition.require_spoof_check:
+        yield "require_spoof_check is false, so a photo of any of these people opens it too."
+    if settings.exit_button and settings.exit_button.unlocks:
+        yield "The exit button always opens it."
+    if settings.mqtt and settings.mqtt.remote_unlock:
+        yield "Whoever can publish to its MQTT command topic opens it, at any time."
+
+
+def _members(setup: Setup, state: DoorState) -> Iterator[str]:
+    recognizer, rules, now = setup.recognizer, setup.rules, datetime.now(UTC)
+    yield f"Model {recognizer.path} has {plural(len(rules.people), 'person', 'people')}:"
+    revoked = state.revoked()
+    for name, terms in rules.people.items():
+        code = objection(rules, name, now)
+        if name_hash(name) in revoked:
+            yield f"  {name}: {BY_COMMAND}"
+        elif terms.refusal or terms.is_unlimited:
+            yield f"  {name}: {in_words(terms, rules.zone)}"
+        else:
+            verdict = f"not now: {REASONS[code]}" if code else "gets in now"
+            yield f"  {name}: {in_words(terms, rules.zone)} ({verdict})"
+    admitted = [name for name, terms in rules.people.items() if not terms.refusal]
+    for name in dict.fromkeys(name for _, name in mentions(setup.settings)):
+        if not recognizer.enrolled(name):
+            hint = suggestion(name, admitted)
+            yield f'The settings also name "{name}", who is not in the model{hint}.'
+
+
+def _named(settings: Settings, state: DoorState) -> Iterator[str]:
+    yield "No name was checked, since this door has not run yet: name its --model."
+    named, revoked, zone = named_terms(settings), state.revoked(), settings.access.zone
+    for name in {name_key(name): name for _, name in mentions(settings)}.values():
+        if name_hash(name) not in revoked:
+            yield f"  {name}: {in_words(named[name_hash(name)], zone)}"
+    yield from (f"  {name}: {BY_COMMAND}" for name in revoked.values() if name)
+    yield f"  Anyone else in the model: {in_words(usual_terms(settings), zone)}"
+
+
+def in_words(terms: Terms, zone: tzinfo | None) -> str:
+    if terms.refusal:
+        return f"never: {REASONS[terms.refusal]}"
+    words = str(terms.hours)
+    if terms.starts != EARLIEST:
+        words += f", from {terms.starts.astimezone(zone):%Y-%m-%d %H:%M}"
+    if terms.expires == LATEST:
+        return words
+    if (end := terms.expires.astimezone(zone)).time() == time():
+        return f"{words}, until the end of {end - timedelta(days=1):%Y-%m-%d}"
+    return f"{words}, until {end:%Y-%m-%d %H:%M}"

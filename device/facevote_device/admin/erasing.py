@@ -1,0 +1,63 @@
+"""A door's part in erasing someone."""
+
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from facevote.recognizer import Recognizer
+from facevote.summary import plural
+from facevote_device.admin import receiving, revoking
+from facevote_device.config.mistakes import mentions
+from facevote_device.config.settings_file import load_settings, log_path
+from facevote_device.config.state import DoorState
+from facevote_device.log.audit import AuditLog
+from facevote_device.log.schema import set_aside_copies
+from facevote_models.errors import FacevoteError
+from facevote_models.names import name_key
+
+SETTLE = 1.5  # seconds for a running door to log what it has to say of the change
+
+
+def erase(name: str, data: BinaryIO, checksum: str | None, model: Path, config: Path | None) -> str:
+    """`data` is a model without them, if there is a `checksum`. Says what is gone, and what not."""
+    state, gone, left = DoorState(config), [], []
+    try:
+        revoking.revoke(name, config, model)
+        state.revoke(name, keep_name=False)
+    except revoking.NeverHad:
+        # Someone may have left before the door kept names. Otherwise this is a typo.
+        if not _is_logged(name, state):
+            raise
+    if checksum and _holds(model, name):
+        receiving.receive(data, checksum, model, config, may_add=False)
+    while checksum and data.read(2**20):
+        pass
+    if holding := [each for each in (model, state.model()) if each and _holds(each, name)]:
+        left.append(f"their codes in {holding[0]}, though they are refused")
+    else:
+        gone.append("the model")
+    receiving.forget_previous(model)
+    gone.append("the rollback copy")
+    time.sleep(SETTLE)
+    if (path := log_path(state.wiring())).exists():
+        with closing(AuditLog(path)) as log:
+            gone.append(f"the audit log ({plural(log.erase(name), 'event')})")
+            if count := log.nameless_snapshots():
+                left.append(f"{plural(count, 'snapshot')} with no name (log --erase-snapshots)")
+        left += [f"the damaged log {copy}" for copy in set_aside_copies(path)]
+    with suppress(FacevoteError):
+        if name_key(name) in (name_key(each) for _, each in mentions(load_settings(config))):
+            left.append(f"their name in {config}, which can be taken out at any time")
+    return f"gone from {', '.join(gone)}." + f" Still there: {'; '.join(left)}." * bool(left)
+
+
+def _is_logged(name: str, state: DoorState) -> bool:
+    if not (path := log_path(state.wiring())).exists():
+        return False
+    with closing(AuditLog(path)) as log:
+        return name_key(name) in map(name_key, log.people())
+
+
+def _holds(model: Path, name: str) -> bool:
+    return model.exists() and Recognizer.load(model).enrolled(name) is not None

@@ -1,0 +1,1 @@
+"""The only place that wires a door's parts together."""

@@ -1,0 +1,207 @@
+"""The door's loop: frames in, the lock and events out, for months."""
+
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing
+from datetime import datetime
+from pathlib import Path
+
+from facevote_device.access.rules import Rules
+from facevote_device.app import news
+from facevote_device.app.wiring import LAST_WORDS, Wiring
+from facevote_device.camera.sources import Source
+from facevote_device.config.address import is_live, public_name
+from facevote_device.config.reloading import Doubt, Reloader, describe
+from facevote_device.config.rulebook import Setup, in_doubt
+from facevote_device.config.settings import Settings, SettingsError
+from facevote_device.config.state import DoorState
+from facevote_device.events import Code, Event
+from facevote_device.gate import Gate
+from facevote_device.integrations.listeners import Listener
+from facevote_device.lock.gpio import are_mock, system_pin
+from facevote_device.lock.pins import Pins
+from facevote_device.system import systemd
+from facevote_device.system.clock import Clock, ReplayClock
+from facevote_device.vision.health import FROZEN
+from facevote_device.vision.watch import Watch
+from facevote_models.errors import FacevoteError
+
+UNFREEZE_EVERY = 30.0  # seconds between reconnections to a frozen camera
+
+
+class Door:
+    """`source` takes the place of the settings' camera. `start` is a replay's calendar time."""
+
+    def __init__(
+        self,
+        model: Path,
+        config: Path | None = None,
+        source: str | Source | None = None,
+        listeners: Iterable[Listener] = (),
+        start: datetime | None = None,
+        clock: Clock | None = None,
+        pins: Pins = system_pin,
+    ) -> None:
+        self._model, self._source, self._listeners = model, source, listeners
+        self._start, self._clock, self._pins = start, clock or Clock(), pins
+        self._state, self._parts = DoorState(config), ExitStack()
+        self._last_rules: Rules | None = None  # that were not in doubt
+        self._unfrozen_at = float("-inf")
+
+    def run(self, should_stop: Callable[[], bool] = lambda: False) -> None:
+        """Until a replay ends or `should_stop` says so. The lock is shut on every way out."""
+        with closing(self):
+            self.open()
+            self.reloader.start()
+            systemd.notify("READY=1")
+            watchdog = systemd.Watchdog()
+            while not should_stop() and self.step():
+                watchdog.feed()
+
+    def open(self) -> None:
+        try:
+            self.reloader = Reloader(self._model.absolute(), self._state.config)
+            self._parts.callback(self.reloader.close)
+            self._begin(self.reloader.read())
+        except Exception as error:
+            self._parts.close()
+            if (last := self._state.last_good()) and not self._is_replay(last.settings):
+                news.log_failed_start(last.settings, error)
+            raise
+
+    def step(self) -> bool:
+        """One frame, or one wait for it. False once the source has ended."""
+        try:
+            frame = next(self._wiring.frames)
+        except StopIteration:
+            self._watch.finish()
+            return False
+        if frame:
+            self._clock.show(frame.time)
+        while not self.reloader.updates.empty():
+            self._update(self.reloader.updates.get())
+        assert self._gate.lock
+        self._gate.lock.tick()
+        self._watch.step(frame, self._wiring.source.problem)
+        if self._gate.lock.failure:
+            raise GpioError(f"GPIO failed: {self._gate.lock.failure}")
+        for delivery in self._gate.deliveries:
+            delivery.check()
+        now = self._clock.seconds()
+        if self._watch.health.fault == FROZEN and now - self._unfrozen_at > UNFREEZE_EVERY:
+            self._unfrozen_at = now
+            self._wiring.source.reconnect()
+        return True
+
+    def close(self) -> None:
+        self._parts.close()
+
+    def _begin(self, reading: Setup | Doubt) -> None:
+        """A live door with faulty settings starts on its last good wiring, if it has one."""
+        last = self._state.last_good()
+        if isinstance(reading, Setup):
+            setup = reading
+        elif last and not self._is_replay(last.settings):
+            setup = in_doubt(reading.recognizer, last.settings, reading.why)
+        else:
+            raise SettingsError(reading.why)
+        self._assemble(setup)
+        try:
+            self._wiring.change(setup.settings)
+        except FacevoteError as error:
+            if not last or self._clock.is_replay:
+                raise
+            self._wiring.change(last.settings)
+            setup = in_doubt(setup.recognizer, last.settings, _kept_wiring(error))
+        self._parts.callback(self._end)
+        self._watch = Watch(setup, self._clock, self._gate)
+        self._adopt(setup)
+        name = public_name(self._camera(setup.settings)) + ", no lock set up" * (
+            not setup.settings.lock
+        )
+        if self._clock.is_replay:
+            self._report(Event("started", "replay", f"replay of {name}"))
+        else:
+            self._report(Event("started", "live", f"watching {name}"), *self._earlier)
+        self._report(*news.standing_faults(setup))
+
+    def _assemble(self, setup: Setup) -> None:
+        pins: Pins | None = self._pins
+        if self._is_replay(setup.settings):
+            self._clock = ReplayClock(self._start, setup.settings.access.zone)
+            pins = pins if are_mock() else None  # a recording must never open a real door
+        elif self._start:
+            raise FacevoteError("--at is for replaying a file, not for a live camera")
+        else:
+            self._earlier = news.unclean_end(setup.settings, self._clock)
+        self._gate = Gate(setup.rules, setup.recognizer.id, self._clock)
+        self._wiring = Wiring(self._gate, self._clock, self._source, pins)
+        self._parts.callback(self._gate.journal.close)
+        for listener in self._listeners:
+            self._wiring.listen(
+                listener, self._parts, None if self._clock.is_replay else LAST_WORDS
+            )
+        self._parts.callback(self._wiring.close)
+
+    def _update(self, update: Setup | Doubt | Event) -> None:
+        if isinstance(update, Event):
+            self._report(update)
+            return
+        old, before, setup = self._setup, self._last_rules, self._rewire(update)
+        self._adopt(setup)
+        is_sure = setup.rules.doubt is None
+        if is_sure and old.rules.doubt is not None:
+            self._report(Event("recovered", "rules-in-doubt", "the rules are known again"))
+        self._report(*news.standing_faults(setup))
+        if is_sure or setup.recognizer is not old.recognizer:
+            self._report(news.reloaded(setup, before, self._clock.calendar()))
+
+    def _rewire(self, reading: Setup | Doubt) -> Setup:
+        if isinstance(reading, Doubt):
+            return in_doubt(reading.recognizer, self._setup.settings, reading.why)
+        try:
+            self._wiring.change(reading.settings)
+        except FacevoteError as error:
+            return in_doubt(reading.recognizer, self._setup.settings, _kept_wiring(error))
+        return reading
+
+    def _adopt(self, setup: Setup) -> None:
+        self._setup, self._gate.rules, self._gate.model = setup, setup.rules, setup.recognizer.id
+        self._watch.use(setup, self._gate.would_pass)
+        if setup.rules.doubt is not None:
+            return
+        self._last_rules = setup.rules
+        try:
+            if not self._clock.is_replay:
+                self._state.keep_wiring(setup.recognizer.path, setup.settings)
+        except (OSError, FacevoteError) as error:
+            self._report(Event("fault", "state", f"cannot remember the wiring: {error}"))
+
+    def _end(self) -> None:
+        is_shut = self._gate.lock is not None and self._gate.lock.close()
+        if isinstance(error := sys.exception(), Exception):
+            code: Code = "gpio" if isinstance(error, GpioError) else "crash"
+            self._report(Event("fault", code, describe(error)))
+        reason = "the lock is shut" if is_shut else "the lock could not be driven shut"
+        self._wiring.close()
+        self._report(Event("stopped", "stopping", reason))
+
+    def _report(self, *events: Event) -> None:
+        for event in events:
+            self._gate.report(event)
+
+    def _camera(self, settings: Settings) -> str:
+        return self._source if isinstance(self._source, str) else str(settings.camera.source)
+
+    def _is_replay(self, settings: Settings) -> bool:
+        if isinstance(self._source, str | None):
+            return not is_live(self._camera(settings))
+        return self._source.is_replay
+
+
+class GpioError(FacevoteError):
+    pass
+
+
+def _kept_wiring(error: FacevoteError) -> str:
+    return f"kept the old camera, pins, log and MQTT: {error}"

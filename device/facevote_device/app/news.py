@@ -1,0 +1,63 @@
+"""What a door says of its own start, reloads and end."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import datetime
+
+from facevote_device.access.decide import REASONS
+from facevote_device.access.rules import Rules, changes
+from facevote_device.app.wiring import log_writer
+from facevote_device.config.reloading import describe
+from facevote_device.config.rulebook import Setup
+from facevote_device.config.settings import Settings
+from facevote_device.events import Event, Record
+from facevote_device.system.clock import Clock
+from facevote_models.errors import FacevoteError
+
+MAX_LISTED = 200  # names in one event
+
+
+def standing_faults(setup: Setup) -> Iterator[Event]:
+    if setup.rules.doubt is not None:
+        reason = f"not reloaded: {setup.rules.doubt}; no face opens the door until this is mended"
+        yield Event("fault", "rules-in-doubt", reason)
+    elif setup.lacks_spoof_check:
+        yield Event("fault", "no-spoof-check", f"faces unlock nothing: {REASONS['no-spoof-check']}")
+
+
+def reloaded(setup: Setup, before: Rules | None, now: datetime) -> Event:
+    """`before` are the last rules that were not in doubt."""
+    what = f"model {setup.recognizer.id}"
+    if setup.rules.doubt is not None:
+        return Event("reloaded", "reload", f"{what}, but not the settings")
+    gained, lost = changes(before, setup.rules, now) if before else ([], [])
+    reason = discreet = f"{what} and settings"
+    for verb, names in (("gained", gained), ("lost", lost)):
+        if names:
+            more = f" and {len(names) - MAX_LISTED:,} more" * (len(names) > MAX_LISTED)
+            listed = ", ".join(f'"{name}"' for name in names[:MAX_LISTED])
+            reason += f"; {verb} access: {listed}{more}"
+            discreet += f"; {len(names):,} {verb} access"
+    return Event("reloaded", "reload", reason, discreet_reason=discreet)
+
+
+def unclean_end(settings: Settings, clock: Clock) -> list[Event]:
+    """A watchdog's kill or a power cut leaves no word of its own."""
+    news: list[Event] = []
+    with suppress(FacevoteError), closing(log_writer(settings, clock, news.append)) as log:
+        kind, _ = log.last_live_event() or ("stopped", "")
+        if kind != "stopped":
+            news.append(Event("fault", "crash", "the last run was killed, or lost its power"))
+    return news
+
+
+def log_failed_start(settings: Settings, error: Exception) -> None:
+    """The system's journal may not outlive a reboot. A service retries, so it is logged once."""
+    event, clock = Event("stopped", "crash", f"did not start: {describe(error)}"), Clock()
+    news: list[Event] = []
+    with suppress(FacevoteError), closing(log_writer(settings, clock, news.append)) as log:
+        if log.last_live_event() != (event.kind, event.reason):
+            now = clock.calendar().astimezone(settings.access.zone)
+            for each in (*news, replace(event, kind="fault"), event):
+                log.put(Record(each, now, ""))

@@ -1,0 +1,140 @@
+"""From a door's settings, model and own state to its rules."""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from facevote.recognizer import Recognizer
+from facevote_device.access.hours import parse_hours
+from facevote_device.access.roster import Roster, meet, name_hash
+from facevote_device.access.rules import EARLIEST, LATEST, Rules, Terms
+from facevote_device.config.mistakes import Names, mentions
+from facevote_device.config.moments import parse_moment
+from facevote_device.config.settings import Rule, Settings, SettingsError
+from facevote_device.config.settings_file import load_settings
+from facevote_device.config.state import DoorState, Memory
+from facevote_models.names import suggestion
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A model, with settings that were checked against it."""
+
+    recognizer: Recognizer
+    settings: Settings
+    rules: Rules
+
+    @property
+    def lacks_spoof_check(self) -> bool:
+        return self.rules.needs_live_face and self.recognizer.metadata.spoof_check is None
+
+
+def in_doubt(recognizer: Recognizer, wiring: Settings, why: str) -> Setup:
+    return Setup(recognizer, wiring, replace(_door_rules(recognizer, wiring), doubt=why))
+
+
+class Rulebook:
+    """Reading changes nothing on disk. `keep` stores what was learnt of the names."""
+
+    def __init__(self, config: Path | None) -> None:
+        self.state = DoorState(config)
+        self._unkept: Memory | None = None
+
+    def read(self, recognizer: Recognizer) -> Setup:
+        """Raises SettingsError while the rules are in doubt."""
+        memory = self._unkept = self._unkept or self.state.memory()
+        meet(memory.roster, recognizer.metadata.identities)
+        settings = load_settings(self.state.config, Names(recognizer.people, memory.roster))
+        revoked = self.state.revoked()
+        _check_revoked(revoked, memory.roster, settings, recognizer.people)
+        people = _people(recognizer.people, settings, memory.roster, set(revoked))
+        return Setup(
+            recognizer, settings, replace(_door_rules(recognizer, settings), people=people)
+        )
+
+    def learn(self, recognizer: Recognizer) -> None:
+        """Take in a model's names, whatever the settings are like."""
+        with suppress(SettingsError):
+            self.read(recognizer)
+
+    def keep(self, model: Path) -> None:
+        if self._unkept:
+            self._unkept.model = os.fsencode(model.absolute())
+            self.state.keep_memory(self._unkept)
+            self._unkept = None
+
+
+def _door_rules(recognizer: Recognizer, settings: Settings) -> Rules:
+    return Rules(
+        recognizer.metadata.created,
+        settings.access.zone,
+        needs_live_face=settings.needs_live_face,
+        remote_unlock=bool(settings.mqtt and settings.mqtt.remote_unlock),
+    )
+
+
+def _check_revoked(
+    revoked: dict[str, str], roster: Roster, settings: Settings, members: list[str]
+) -> None:
+    """A name that was revoked before the door first ran could not be checked then."""
+    absent = {name_hash(name) for name in settings.access.absent}
+    for hashed, name in revoked.items():
+        if name and hashed not in roster and hashed not in absent:
+            raise SettingsError(
+                f'facevote revoke refused "{name}", whom this door has never had'
+                f'{suggestion(name, members)}; run facevote revoke "{name}" --undo'
+            )
+
+
+def _people(
+    members: list[str], settings: Settings, roster: Roster, revoked: set[str]
+) -> dict[str, Terms]:
+    usual, named = usual_terms(settings), named_terms(settings)
+    hashes = {name: name_hash(name) for name in members}
+    current = set(hashes.values())
+    for hashed, known in roster.items():
+        is_restricted = usual.exceeds(named.get(hashed, usual))
+        known.is_restricted = is_restricted or (known.is_restricted and hashed not in current)
+    restricted = {hashed for hashed, known in roster.items() if known.is_restricted}
+
+    def terms(hashed: str) -> Terms:
+        aliases = roster[hashed].aliases
+        if hashed in revoked or aliases & revoked:
+            return replace(usual, refusal="revoked")
+        is_renamed = hashed not in named and aliases & restricted
+        return replace(usual, refusal="renamed") if is_renamed else named.get(hashed, usual)
+
+    return {name: terms(hashed) for name, hashed in hashes.items()}
+
+
+def usual_terms(settings: Settings) -> Terms:
+    """For anyone whom the settings do not name."""
+    return _terms(settings, Rule(), [])
+
+
+def named_terms(settings: Settings) -> dict[str, Terms]:
+    """By the hash of each name in the settings."""
+    own = {name_hash(name): rule for name, rule in settings.people.items()}
+    groups: dict[str, list[Rule]] = defaultdict(list)
+    for group in settings.groups.values():
+        for name in group.members:
+            groups[name_hash(name)].append(group)
+    named = {
+        hashed: _terms(settings, own.get(hashed, Rule()), groups[hashed])
+        for hashed in {name_hash(name) for _, name in mentions(settings)}
+    }
+    for hashed in map(name_hash, [*settings.access.revoked, *settings.access.absent]):
+        named[hashed] = replace(named[hashed], refusal="revoked")
+    return named
+
+
+def _terms(settings: Settings, own: Rule, groups: list[Rule]) -> Terms:
+    """Own hours replace the groups', and theirs the door's. Every start and expiry applies."""
+    of_groups = [group.hours for group in groups if group.hours is not None]
+    lists = [own.hours] if own.hours is not None else of_groups or [settings.access.hours]
+    zone, rules = settings.access.zone, [own, *groups]
+    starts = [parse_moment(each.starts, zone) for each in rules if each.starts]
+    ends = [parse_moment(each.expires, zone, is_end=True) for each in rules if each.expires]
+    return Terms(parse_hours(*map(tuple, lists)), max([EARLIEST, *starts]), min([LATEST, *ends]))

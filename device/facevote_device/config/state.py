@@ -1,0 +1,128 @@
+"""What a door keeps for itself, where no edit of its settings can reach.
+
+memory.json    the roster, and the model that the door last ran
+wiring.json    the last good settings of a live door, less the rules
+revoked/HASH   an empty file or a name, for each person whom `facevote revoke` refused
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+import platformdirs
+from msgspec import Struct, field
+
+from facevote_device.access.roster import Roster, name_hash
+from facevote_device.config.settings import Settings, SettingsError
+from facevote_device.config.settings_file import load_settings
+from facevote_device.system.owner import share_with_folder
+from facevote_models.private import private_folder, sync_folder, write_private
+
+Stored = TypeVar("Stored", "Memory", "LastGood")
+
+
+class Memory(Struct):
+    version: Literal[1] = 1  # of the whole folder
+    model: bytes | None = None  # its path
+    roster: Roster = field(default_factory=dict)
+
+
+class LastGood(Struct):
+    model: bytes
+    settings: Settings
+
+
+def state_folder(config: Path | None) -> Path:
+    """It follows from the settings' path alone, so it is found whatever they say."""
+    if config is None:
+        return platformdirs.user_state_path("facevote") / "door.state"
+    folder = config.absolute().parent.resolve()
+    if folder.parts[-2:] == ("etc", "facevote"):  # the service may not write there
+        folder = folder.parents[1] / "var/lib/facevote"
+    return folder / f"{config.stem}.state"
+
+
+class DoorState:
+    def __init__(self, config: Path | None) -> None:
+        self.config, self.folder = config, state_folder(config)
+        self.revoked_folder = self.folder / "revoked"
+
+    def memory(self) -> Memory:
+        return self._read("memory.json", Memory) or Memory()
+
+    def keep_memory(self, memory: Memory) -> None:
+        self._write(self.folder / "memory.json", msgspec.json.encode(memory, order="sorted"))
+
+    def last_good(self) -> LastGood | None:
+        try:
+            return self._read("wiring.json", LastGood)
+        except SettingsError:
+            return None
+
+    def keep_wiring(self, model: Path, settings: Settings) -> None:
+        stored = LastGood(os.fsencode(model), settings.wiring)
+        self._write(self.folder / "wiring.json", msgspec.json.encode(stored))
+
+    def wiring(self) -> Settings:
+        """The settings or, while they are faulty, the wiring that the door runs on."""
+        try:
+            return load_settings(self.config)
+        except SettingsError:
+            if stored := self.last_good():
+                return stored.settings
+            raise
+
+    def model(self) -> Path | None:
+        """The one that the door runs, or last replayed. Before that, the only one at hand."""
+        stored = self.last_good() or self.memory()
+        if stored.model and (path := Path(os.fsdecode(stored.model))).exists():
+            return path
+        at_hand = list(self.folder.parent.glob("*.onnx"))
+        return at_hand[0] if len(at_hand) == 1 else None
+
+    def revoked(self) -> dict[str, str]:
+        """Names by their hashes. An erased person's name is empty."""
+        with self._explained(self.revoked_folder):
+            files = self.revoked_folder.iterdir() if self.revoked_folder.exists() else ()
+            return {
+                file.name: file.read_text("utf-8", "replace")
+                for file in files
+                if not file.name.startswith(".")
+            }
+
+    def revoke(self, name: str, keep_name: bool = True) -> None:
+        self._write(self.revoked_folder / name_hash(name), name.encode() * keep_name)
+
+    def restore(self, hashed: str) -> None:
+        (self.revoked_folder / hashed).unlink()
+        sync_folder(self.revoked_folder)
+
+    def _read(self, name: str, kind: type[Stored]) -> Stored | None:
+        with self._explained(path := self.folder / name):
+            return msgspec.json.decode(path.read_bytes(), type=kind) if path.exists() else None
+
+    def _write(self, path: Path, data: bytes) -> None:
+        if path.exists() and path.read_bytes() == data:
+            return
+        for folder in (self.folder, path.parent):
+            if not folder.exists():
+                share_with_folder(private_folder(folder))
+                sync_folder(folder.parent)
+        write_private(path, data)
+        share_with_folder(path)
+
+    @contextmanager
+    def _explained(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            problem = f"{error.strerror}; use sudo, or give it to the user who runs the door"
+            raise SettingsError(f"{path}: {problem}") from None
+        except msgspec.DecodeError:
+            raise SettingsError(
+                f"{path} is damaged, or a newer facevote's. Delete it, which forgets former names, "
+                "and restart the door"
+            ) from None

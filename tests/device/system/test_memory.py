@@ -1,0 +1,19 @@
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_memory_stays_level_over_reloads(webcam_model):
+    script = f"""
+from pathlib import Path
+from facevote_device.system.memory import return_large_blocks
+from facevote_device.config.loading import load_model
+return_large_blocks()
+for _ in range(8):
+    model = load_model(Path("{webcam_model}"))
+    print(Path("/proc/self/status").read_text().split("RssAnon:")[1].split()[0])
+"""
+    sizes = list(map(int, subprocess.check_output([sys.executable, "-c", script]).split()))
+    assert sizes[-1] - sizes[0] < 40_000  # kB, less than one model

@@ -1,0 +1,206 @@
+"""The whole door, through any order of faces, edits, restarts and faults."""
+
+import json
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from contextlib import ExitStack, suppress
+from datetime import timedelta
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from gpiozero import Device
+from gpiozero.pins.mock import MockFactory
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from paho.mqtt.publish import single
+
+from doors import HandClock, SteppedDoor, broker, frames_of, history, lock_settings, renamed
+from facevote_device.log import journal
+from facevote_device.log.schema import LogError
+from facevote_device.log.writer import LogWriter
+from support import free_port, lines, run, wait_until
+
+SECONDS = 30  # longer than any step takes, so that only the test's clock ends an unlock
+# What each text means: whom it refuses, or None if it is faulty.
+EDITS = {
+    "": set(),
+    '[access]\nrevoked = ["s12"]': {12},
+    "[people.s05]\nexpires = 2040-01-01": {5},
+    '[access]\nrevoked = ["s122"]': None,
+    '[access]\nhours = ["9:00-5:00"]': None,
+    "[access": None,
+}
+PEOPLE = st.sampled_from([12, 5, 12, 27])
+
+
+class WholeDoor(RuleBasedStateMachine):
+    def __init__(self, model, disk, seen):
+        super().__init__()
+        self.parts, self.server, self.disk, self.seen = ExitStack(), None, disk, seen
+        self.folder = Path(self.parts.enter_context(tempfile.TemporaryDirectory()))
+        self.full_model, self.model = model, shutil.copy(model, self.folder / "model.onnx")
+        self.config, self.port = self.folder / "door.toml", free_port()
+        self.pins = Device.pin_factory = MockFactory()
+        self.pins.reset()
+        self.relay, self.clock, self.heard, self.lost_logs = self.pins.pin(17), HandClock(), [], []
+        self.revoked, self.left, self.opened_at, self.disk["state"] = set(), set(), 0, "good"
+        self.write("")
+        self.change_broker("start")
+        self.door = SteppedDoor(self.model, self.config, self.clock)
+
+    def write(self, text):
+        self.refused = EDITS[text]
+        self.config.write_text(
+            f'{lock_settings(seconds=SECONDS)}[exit_button]\npin = 27\n[log]\npath = "log"\n'
+            f'[mqtt]\nhost = "127.0.0.1"\nport = {self.port}\ndoor = "a"\ntls = false\n'
+            f"remote_unlock = true\n{text}"
+        )
+
+    @rule(person=PEOPLE)
+    def someone_comes(self, person):
+        self.pass_time(400)  # so that no pause after refusals is running
+        is_allowed = self.refused is not None and person not in {
+            27,
+            *self.refused,
+            *self.revoked,
+            *self.left,
+        }
+        outcome, self.opened_at = self.door.visit(person), self.clock.now
+        self.seen.add(outcome)
+        assert (outcome == "granted") == bool(self.relay.state)
+        assert is_allowed or outcome != "granted"
+        assert not is_allowed or outcome in ("granted", "log")
+
+    @rule(text=st.sampled_from(list(EDITS)), restarts=st.booleans(), person=PEOPLE)
+    def edit(self, text, restarts, person):
+        self.write(text)
+        self.restart() if restarts else self.door.reload()
+        self.someone_comes(person)
+
+    @rule()
+    def revoke_or_undo(self):
+        run("revoke", "s12", "--config", self.config, *["--undo"] * bool(self.revoked))
+        self.revoked ^= {12}
+        self.door.reload()
+
+    @rule()
+    def change_model(self):
+        self.left ^= {12}
+        renamed(self.full_model, self.model, **({"s12": None} if self.left else {}))
+        self.door.reload(model=True)
+
+    @rule()
+    def restart(self):
+        self.stop()
+        self.door = SteppedDoor(self.model, self.config, self.clock)
+
+    def stop(self):
+        self.disk["state"] = "good"  # what waits in memory at a stop is lost
+        self.door.door.close()
+        self.heard += self.door.records
+        assert not self.relay.state
+
+    @rule()
+    def press_exit(self):
+        count, self.opened_at = len(self.door.events("exit")), self.clock.now
+        self.pins.pin(27).drive_low()
+        self.door.wait_for("exit", count=count + 1)
+        wait_until(lambda: self.relay.state)
+        self.pins.pin(27).drive_high()
+        time.sleep(0.15)
+
+    @rule(command=st.sampled_from(["UNLOCK", "UNLOCK", "LOCK"]))
+    def send_command(self, command):
+        self.pass_time(1)
+        payload = json.dumps({"command": command, "time": self.clock.calendar().timestamp()})
+        if self.server and not self.is_stalled:
+            single("facevote/a/command", payload, 1, hostname="127.0.0.1", port=self.port)
+            time.sleep(0.1)
+
+    @rule(how=st.sampled_from(["start", "stall", "kill"]))
+    def change_broker(self, how):
+        self.is_stalled = how == "stall"
+        if self.server and how == "kill":
+            self.server.kill()
+            self.server.wait()
+            self.server = None
+        elif self.server:
+            self.server.send_signal(signal.SIGSTOP if self.is_stalled else signal.SIGCONT)
+        elif how == "start":
+            self.server = self.parts.enter_context(broker(self.folder, self.port))
+
+    @rule(state=st.sampled_from(["good", "full", "slow"]))
+    def change_disk(self, state):
+        self.disk["state"] = state
+
+    @rule()
+    def move_the_log_away(self):
+        with suppress(FileNotFoundError), self.disk["idle"]:
+            self.lost_logs.append(
+                (self.folder / "log").rename(self.folder / f"{len(self.lost_logs)}")
+            )
+
+    @rule(days=st.sampled_from([0, 4000, -40_000]))
+    def set_the_clock(self, days):
+        self.clock.offset = timedelta(days)
+
+    @rule(seconds=st.sampled_from([1, SECONDS]))
+    def pass_time(self, seconds):
+        self.door.show(frames_of((2,)), seconds / 2)
+
+    @invariant()
+    def the_lock_shuts_on_time(self):
+        if self.door.events("remote") != getattr(self, "remotes", None):
+            self.remotes, self.opened_at = self.door.events("remote"), self.clock.now
+        assert not self.relay.state or self.clock.now - self.opened_at < SECONDS
+
+    def teardown(self):
+        with self.parts:
+            self.stop()
+            logs = [*self.lost_logs, self.folder / "log"]
+            logged = [(each["event"], each["code"]) for log in logs for each in lines("log", log)]
+        heard = [(each.event.kind, each.event.code) for each in self.heard]
+        causes, acts = ("granted", "remote", "exit"), ("unlocked", "locked")
+        story = [each for each in heard if each[0] in causes + acts]
+        assert sorted(story) == sorted(each for each in logged if each[0] in causes + acts)
+        is_open = False
+        for (kind, code), (next_kind, next_code) in pairwise([("", ""), *story, ("", "")]):
+            is_open = kind == "unlocked" or (is_open and kind != "locked")
+            if next_kind == "unlocked" or (kind in causes and not is_open):
+                assert kind in causes and (next_kind, next_code) == ("unlocked", code)
+        assert history(self.relay).count(True) == [kind for kind, _ in story].count("unlocked")
+        self.seen.update(kind for kind, _ in story)
+
+
+@pytest.mark.needs("mosquitto")
+def test_each_unlock_has_a_logged_cause_and_each_grant_an_unlock(model, pins, monkeypatch):
+    disk, seen = {"idle": threading.Lock()}, set()
+    put, write_all = LogWriter.put, journal.Journal._write_all
+
+    def faulty_put(writer, record, *rest):
+        if disk["state"] == "full":
+            raise LogError("the disk is full")
+        row = put(writer, record, *rest)
+        time.sleep(0.4 * (disk["state"] == "slow" and record.event.kind in ("granted", "remote")))
+        return row
+
+    def between_moves(journal):
+        with disk["idle"]:
+            write_all(journal)
+
+    monkeypatch.setattr(LogWriter, "put", faulty_put)
+    monkeypatch.setattr(journal.Journal, "_write_all", between_moves)
+    monkeypatch.setattr(journal, "COMMIT_TIMEOUT", 0.3)
+    options = settings(
+        max_examples=20,
+        stateful_step_count=40,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate],
+    )
+    run_state_machine_as_test(lambda: WholeDoor(model, disk, seen), settings=options)
+    assert seen >= {"granted", "exit", "remote", "revoked", "rules-in-doubt", "unknown", "log"}
