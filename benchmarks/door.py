@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections import Counter
 from contextlib import closing
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -20,6 +21,8 @@ from benchmarks.accuracy import SCRATCH, stock_on_webcam, trained
 from benchmarks.data import DATA
 from facevote.media.videos import Frame, read_frames
 from facevote_device.app.door import Door
+from facevote_device.config import reloading
+from facevote_device.config.loading import load_model
 
 LOG = Path(SCRATCH.name, "door.sqlite")
 SOAK_FRAMES, SOAK_UNLOCK = 100_000, 0.5
@@ -43,6 +46,7 @@ class Frames:
 
 def setup(extra=""):
     (config := LOG.with_name("door.toml")).write_text(f"{extra}\n[log]\npath = '{LOG}'")
+    reloading.load_model = cache(load_model)  # a door loads it once, not for each visit
     return trained(DATA / "webcam/enrol").path, config
 
 
