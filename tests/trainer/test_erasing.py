@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from doors import WIRING, SteppedDoor, running_door, sshd
+from doors import WIRING, SteppedDoor, renamed, running_door, sshd
 from facevote import Recognizer
 from facevote_trainer.photos.orl import write_orl
 from facevote_trainer.photos.shots import fingerprint
@@ -58,10 +58,12 @@ def test_a_door_on_this_machine_refuses_them_even_with_an_old_model(
 ):
     folder, model, options = trained
     old = model.read_bytes()
-    with SteppedDoor(model, config) as door:
-        door.visit(12)
+    for each in (renamed(model, tmp_path / "former", **{NAME: "Robert O'Neil"}), model):
+        with SteppedDoor(each, config) as door:
+            door.visit(12)
+    (tmp_path / "former").unlink()
     said = run("erase", NAME, *options, "--config", config, "--yes").stdout
-    assert f"{folder / NAME}: deleted, with its 5 files" in said and "(1 event)" in said
+    assert f"{folder / NAME}: deleted, with its 5 files" in said and "(2 events)" in said
     assert traces(tmp_path) == []
     model.write_bytes(old)
     with SteppedDoor(model, config) as door:

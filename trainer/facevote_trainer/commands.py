@@ -58,7 +58,7 @@ def choice(kind: Any) -> click.Choice[str]:
 @json_option
 def train(photos: Path, output: Path, report: Path | None, as_json: bool, **options: Any) -> None:
     """Fit a model to PHOTOS, which holds a folder of photos or clips for each person."""
-    check_output(output)
+    check_output(output, is_model=True)
     check_output(report, output)
     recipe = Recipe(
         **{key: options.pop(key) for key in ("method", "grid", "weighting", "vote", "shift")}
@@ -148,7 +148,9 @@ def erase(
     for place, ok, message in erasure.run(progress):
         failed |= not ok
         say(f"{place}: {'' if ok else 'FAILED: '}{message}")
-    elsewhere = "doors that were not named" if hosts or config else "any door (name its HOST)"
+    elsewhere = (
+        "doors that were not named" if hosts or config else "any door (name its HOST or --config)"
+    )
     say(f"Not reached: {elsewhere}, other people's photos, and copies, reports and exports.")
     sys.exit(failed)
 

@@ -127,9 +127,12 @@ def _check_apart(spans: Sequence[Span]) -> None:
     for first, second in pairwise(spans):
         is_run = len(first.days) == len(second.days) == 1 and min(first.days) < min(second.days)
         if is_run and second.time_words and not first.time_words:
+            run = ",".join(
+                span.day_words for span in spans[: spans.index(second)] if not span.time_words
+            )
             raise HoursError(
                 first.text,
-                f'"{first.text}" has no times of its own: write "{first.day_words},{second.text}" '
+                f'"{first.text}" has no times of its own: write "{run},{second.text}" '
                 f'for the same times, or "{first.day_words} 00:00-24:00" for all day',
             )
 

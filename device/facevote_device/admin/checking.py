@@ -7,10 +7,11 @@ from pathlib import Path
 from facevote.recognizer import Recognizer
 from facevote.summary import plural
 from facevote_device.access.decide import REASONS, objection
-from facevote_device.access.roster import name_hash
+from facevote_device.access.roster import Known, name_hash
 from facevote_device.access.rules import EARLIEST, LATEST, Terms
 from facevote_device.camera import tls
-from facevote_device.config.address import clean_url, is_stream
+from facevote_device.camera.sources import open_source
+from facevote_device.config.address import clean_url, is_live, is_stream
 from facevote_device.config.mistakes import mentions
 from facevote_device.config.rulebook import Rulebook, Setup, named_terms, usual_terms
 from facevote_device.config.settings import Settings, SettingsError
@@ -32,15 +33,17 @@ def check(config: Path | None, model: Path | None) -> list[str]:
         settings, people = setup.settings, _members(setup, rulebook.state)
     else:
         people = _named(settings := load_settings(config), rulebook.state)
-    _check_certificates(settings)
+    _check_connections(settings)
     heading = f"{config or 'With no settings file, the defaults'}: no fault found."
     return [heading, *_door(settings), *people]
 
 
-def _check_certificates(settings: Settings) -> None:
+def _check_connections(settings: Settings) -> None:
     if is_stream(source := str(settings.camera.source)):
         tls.check_authorities(settings.camera.ca_file)
         tls.check_certificate(clean_url(source), settings.camera.ca_file, CAMERA_TIMEOUT)
+    elif not is_live(source):
+        open_source(settings.camera).close()
     if settings.mqtt:
         from facevote_device.integrations.mqtt import make_client  # paho is slow to import
 
@@ -71,15 +74,24 @@ def _members(setup: Setup, state: DoorState) -> Iterator[str]:
         code = objection(rules, name, now)
         if name_hash(name) in revoked:
             yield f"  {name}: {BY_COMMAND}"
+        elif name_key(name) in map(name_key, setup.settings.access.absent):
+            yield f"  {name}: never: listed as absent"
         elif terms.refusal or terms.is_unlimited:
             yield f"  {name}: {in_words(terms, rules.zone)}"
         else:
             verdict = f"not now: {REASONS[code]}" if code else "gets in now"
             yield f"  {name}: {in_words(terms, rules.zone)} ({verdict})"
     admitted = [name for name, terms in rules.people.items() if not terms.refusal]
+    roster = state.memory().roster
+
+    def aliases(name: str) -> set[str]:
+        return roster.get(name_hash(name), Known()).aliases
+
     for name in dict.fromkeys(name for _, name in mentions(setup.settings)):
         if not recognizer.enrolled(name):
             hint = suggestion(name, admitted)
+            if heirs := [each for each in admitted if name_hash(each) in aliases(name)]:
+                hint = f': "{heirs[0]}" has their photos now, and none of their rules'
             yield f'The settings also name "{name}", who is not in the model{hint}.'
 
 

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from facevote.recognizer import Recognizer
 from facevote.summary import plural
+from facevote_device.access.roster import Known, name_hash
 from facevote_device.admin import receiving, revoking
 from facevote_device.config.mistakes import mentions
 from facevote_device.config.settings_file import load_settings, log_path
@@ -42,7 +43,8 @@ def erase(name: str, data: BinaryIO, checksum: str | None, model: Path, config: 
     time.sleep(SETTLE)
     if (path := log_path(state.wiring())).exists():
         with closing(AuditLog(path)) as log:
-            gone.append(f"the audit log ({plural(log.erase(name), 'event')})")
+            count = sum(map(log.erase, [name, *_former_names(name, log, state)]))
+            gone.append(f"the audit log ({plural(count, 'event')})")
             if count := log.nameless_snapshots():
                 left.append(f"{plural(count, 'snapshot')} with no name (log --erase-snapshots)")
         left += [f"the damaged log {copy}" for copy in set_aside_copies(path)]
@@ -52,11 +54,18 @@ def erase(name: str, data: BinaryIO, checksum: str | None, model: Path, config: 
     return f"gone from {', '.join(gone)}." + f" Still there: {'; '.join(left)}." * bool(left)
 
 
+def _former_names(name: str, log: AuditLog, state: DoorState) -> list[str]:
+    """What the log called them before a rename, unless someone else has that name now."""
+    aliases, model = state.memory().roster.get(name_hash(name), Known()).aliases, state.model()
+    former = [each for each in log.names() if name_hash(each) in aliases]
+    return [each for each in former if not (model and _holds(model, each))]
+
+
 def _is_logged(name: str, state: DoorState) -> bool:
     if not (path := log_path(state.wiring())).exists():
         return False
     with closing(AuditLog(path)) as log:
-        return name_key(name) in map(name_key, log.people())
+        return name_key(name) in map(name_key, log.names())
 
 
 def _holds(model: Path, name: str) -> bool:

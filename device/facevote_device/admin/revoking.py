@@ -25,8 +25,10 @@ def revoke(name: str, config: Path | None, model: Path | None = None) -> str:
     spelling = (recognizer and recognizer.enrolled(name)) or tidy(name)
     if name_hash(name) not in state.revoked():
         state.revoke(spelling)
-    unchecked = " It has not run yet, so the name was not checked." * (not roster)
-    return f"{spelling} is refused at {door}, whatever its settings say.{unchecked}"
+    if state.has_run():
+        return f"{spelling} is refused at {door}, whatever its settings say."
+    unchecked = " The name was not checked." * (not roster)
+    return f"No door has run on {config} yet. One that does will refuse {spelling}.{unchecked}"
 
 
 def restore(name: str, config: Path | None, model: Path | None = None) -> str:
@@ -37,6 +39,7 @@ def restore(name: str, config: Path | None, model: Path | None = None) -> str:
     earlier -= set(map(name_hash, recognizer.people if recognizer else []))
     if not (lifted := revoked.keys() & {hashed, *earlier}):
         hint = suggestion(name, filter(None, revoked.values()), 3)
+        hint = hint or "; a refusal in the settings is lifted there"
         raise FacevoteError(f'facevote revoke has not refused "{name}" at {_door(config)}{hint}')
     for each in lifted:
         state.restore(each)
@@ -59,6 +62,12 @@ def _look_up(
     if not (config.is_file() if config else state.folder.exists()):
         problem = f"there are no settings at {config}" if config else "no door was found"
         raise FacevoteError(f"{problem}: name the door's --config")
+    others = [] if state.folder.exists() else list(state.folder.parent.glob("*.state"))
+    if others and not model:
+        raise FacevoteError(
+            f"no door has run on {config}, but one has on {others[0].stem}.toml: name that, or "
+            "name this new door's --model"
+        )
     if not (model := model or state.model()):
         return state, None
     try:
@@ -66,7 +75,7 @@ def _look_up(
     except FacevoteError:  # the door runs on its last good one, whose names it remembers
         return state, None
     rulebook.learn(recognizer)
-    rulebook.keep(state.model() or model)
+    rulebook.keep()
     return state, recognizer
 
 

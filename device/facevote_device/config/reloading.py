@@ -42,6 +42,8 @@ class Reloader:
     def read(self) -> Setup | Doubt:
         outcome: Setup | Doubt
         try:
+            if self._rulebook.put_back():
+                self.updates.put(Event("fault", "state", "restored the door's deleted state"))
             outcome = self._rulebook.read(self._recognizer)
         except Exception as error:  # whatever went wrong, the rules are not known
             outcome = Doubt(self._recognizer, describe(error))

@@ -41,13 +41,15 @@ class Rulebook:
     def __init__(self, config: Path | None) -> None:
         self.state = DoorState(config)
         self._unkept: Memory | None = None
+        self._kept: bytes | None = None
+        self._revoked: dict[str, str] = {}
 
     def read(self, recognizer: Recognizer) -> Setup:
         """Raises SettingsError while the rules are in doubt."""
         memory = self._unkept = self._unkept or self.state.memory()
         meet(memory.roster, recognizer.metadata.identities)
         settings = load_settings(self.state.config, Names(recognizer.people, memory.roster))
-        revoked = self.state.revoked()
+        revoked = self._revoked = self.state.revoked()
         _check_revoked(revoked, memory.roster, settings, recognizer.people)
         people = _people(recognizer.people, settings, memory.roster, set(revoked))
         return Setup(
@@ -59,11 +61,18 @@ class Rulebook:
         with suppress(SettingsError):
             self.read(recognizer)
 
-    def keep(self, model: Path) -> None:
-        if self._unkept:
-            self._unkept.model = os.fsencode(model.absolute())
-            self.state.keep_memory(self._unkept)
-            self._unkept = None
+    def keep(self, model: Path | None = None) -> None:
+        """`model` is the one that the door runs."""
+        if memory := self._unkept:
+            memory.model = os.fsencode(model.absolute()) if model else memory.model
+            self._kept, self._unkept = self.state.keep_memory(memory), None
+
+    def put_back(self) -> bool:
+        """Whether the state had been deleted since it was kept. That must lift nothing."""
+        is_gone = self._kept is not None and not self.state.folder.exists()
+        if self._kept and is_gone:
+            self.state.put_back(self._kept, self._revoked)
+        return is_gone
 
 
 def _door_rules(recognizer: Recognizer, settings: Settings) -> Rules:

@@ -42,7 +42,10 @@ def state_folder(config: Path | None) -> Path:
     folder = config.absolute().parent.resolve()
     if folder.parts[-2:] == ("etc", "facevote"):  # the service may not write there
         folder = folder.parents[1] / "var/lib/facevote"
-    return folder / f"{config.stem}.state"
+    own = folder / f"{config.stem}.state"
+    if config.is_symlink() and not own.exists() and config.exists():
+        return target if (target := state_folder(config.resolve())).exists() else own
+    return own
 
 
 class DoorState:
@@ -53,8 +56,16 @@ class DoorState:
     def memory(self) -> Memory:
         return self._read("memory.json", Memory) or Memory()
 
-    def keep_memory(self, memory: Memory) -> None:
-        self._write(self.folder / "memory.json", msgspec.json.encode(memory, order="sorted"))
+    def keep_memory(self, memory: Memory) -> bytes:
+        self._write(
+            self.folder / "memory.json", data := msgspec.json.encode(memory, order="sorted")
+        )
+        return data
+
+    def put_back(self, memory: bytes, revoked: dict[str, str]) -> None:
+        for hashed, name in revoked.items():
+            self._write(self.revoked_folder / hashed, name.encode())
+        self._write(self.folder / "memory.json", memory)
 
     def last_good(self) -> LastGood | None:
         try:
@@ -74,6 +85,9 @@ class DoorState:
             if stored := self.last_good():
                 return stored.settings
             raise
+
+    def has_run(self) -> bool:
+        return bool(self.last_good() or self.memory().model)
 
     def model(self) -> Path | None:
         """The one that the door runs, or last replayed. Before that, the only one at hand."""

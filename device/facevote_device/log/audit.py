@@ -10,7 +10,7 @@ from facevote_device.log.schema import LogError, connect, explained
 from facevote_models.names import name_key
 
 PATIENCE = 10.0  # seconds to wait for the door to finish a write
-ERASED = "(erased)"
+ERASED = "(a name was erased)"
 LISTED = re.compile(r'"(.*?)"(?=[,;]| and |$)')  # a name in a reload's list
 # The codes whose reasons can quote the settings, a file's name or an error.
 QUOTING = "('rules-in-doubt', 'reload', 'model', 'replay', 'state', 'listener', 'crash')"
@@ -59,6 +59,11 @@ class AuditLog:
             return [
                 name for (name,) in self._db.execute("SELECT DISTINCT person FROM events") if name
             ]
+
+    def names(self) -> set[str]:
+        """Its people, and those whom only a reload lists."""
+        reloads = (record.event.reason for record in self.read(kind="reloaded"))
+        return {*self.people(), *(name for text in reloads for name in LISTED.findall(text))}
 
     def erase(self, person: str) -> int:
         """Delete a person's events, and take their name out of the text of others."""

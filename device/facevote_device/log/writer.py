@@ -23,6 +23,7 @@ from facevote_models.private import private_folder
 PATIENCE = 1.0  # seconds to wait for another program's write
 PRUNE_EVERY = 3600  # seconds; or after a hundredth of max_events, if that is sooner
 SIDE_FILES = ("-wal", "-shm", "-journal")
+SAME_ROW = "(SELECT id FROM events WHERE id = ? AND time = ?)"  # null if the file is another
 RECENT = 5000  # events that are read back after another program has changed the file
 
 
@@ -36,6 +37,7 @@ class LogWriter:
         self._calendar, self._report = calendar, report
         self._db: sqlite3.Connection | None = None
         self._left_as: tuple[int, ...] | None = None  # the file's stamp after our last write
+        self._newest: tuple[object, object] | None = None  # a row and its time
         self._pruned_at, self._added = float("-inf"), 0
 
     def put(self, record: Record, row: int | None = None, must_sync: bool = False) -> int | None:
@@ -48,15 +50,16 @@ class LogWriter:
         with self._opened() as db:
             # Other events reach the disk together, as the burst ends.
             db.execute(f"PRAGMA synchronous = {'FULL' if must_sync else 'NORMAL'}")
-            same = "(SELECT id FROM events WHERE id = ? AND time = ?)"  # unless the file is another
             columns, marks = ", ".join(values), ", ".join("?" * len(values))
             row = db.execute(
-                f"REPLACE INTO events (id, {columns}) VALUES ({same}, {marks})",
+                f"REPLACE INTO events (id, {columns}) VALUES ({SAME_ROW}, {marks})",
                 [row, values["time"], *values.values()],
             ).lastrowid
             if not self._is_in_place():
                 raise OSError("it was deleted or replaced during a write")
         self._added += 1
+        if record.event.person is None:  # erasing someone leaves these
+            self._newest = row, values["time"]
         return row
 
     def last_live_event(self) -> tuple[str, str] | None:
@@ -72,6 +75,7 @@ class LogWriter:
             self._pruned_at, self._added = time.monotonic(), 0
             with self._opened() as db:
                 prune(db, self._retention, self._calendar().timestamp())
+                self._newest = self._newest if self._holds_newest(db) else None
         elif self._db is None and stamp(self._path) != self._left_as:
             with self._opened():
                 pass
@@ -88,6 +92,12 @@ class LogWriter:
                 self._left_as = stamp(self._path)
             else:
                 self._drop_side_files()
+
+    def _holds_newest(self, db: sqlite3.Connection) -> bool:
+        """If not, an older copy has been put over the file."""
+        return not self._newest or bool(
+            db.execute(f"SELECT {SAME_ROW}", self._newest).fetchone()[0]
+        )
 
     def _is_in_place(self) -> bool:
         now = stamp(self._path)
@@ -130,11 +140,13 @@ class LogWriter:
                 db.execute(
                     f"SELECT max(code) FROM (SELECT * FROM events ORDER BY id DESC LIMIT {RECENT})"
                 )
+            is_ours = self._holds_newest(db)
         except sqlite3.Error:
             db.close()
             raise
-        if self._left_as and (not version or (found and found[0] != self._left_as[0])):
-            self._tell("was replaced" if version else "was deleted, and a new one begun")
+        if self._left_as and not (version and is_ours and found and found[0] == self._left_as[0]):
+            self._newest = None
+            self._tell("was replaced" if version else "was deleted or moved, and a new one begun")
         self._db, self._left_as = db, stamp(self._path)
         return db
 
@@ -143,7 +155,7 @@ class LogWriter:
         for ending in (*SIDE_FILES, ""):
             with suppress(FileNotFoundError):
                 Path(f"{self._path}{ending}").rename(aside + ending)
-        self._left_as = None
+        self._left_as = self._newest = None
         self._tell(f"was {why}: it is kept as {Path(aside).name}, and a new one begun")
 
     def _drop_side_files(self) -> None:

@@ -17,6 +17,7 @@ from facevote_models.private import StrPath, check_writable
 
 Item = TypeVar("Item")
 
+DOOR_FILES = {".onnx": "a model", ".toml": "a settings file", ".sqlite": "an audit log"}
 PATH = click.Path(path_type=Path, readable=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
 jobs_option = click.option(
@@ -67,12 +68,17 @@ def _logged(items: Iterable[Item], what: str, total: int | None) -> Iterator[Ite
         yield item
 
 
-def check_output(output: StrPath | None, *inputs: StrPath) -> None:
+def check_output(output: StrPath | None, *inputs: StrPath, is_model: bool = False) -> None:
     """Refuse, before any work, an output that cannot be written or would replace an input."""
     if output is not None:
         check_writable(output)
         if any(Path(output).resolve() == Path(other).resolve() for other in inputs):
             raise FacevoteError(f"cannot write {output}: this command also needs that file")
+        suffix = Path(output).suffix.lower()
+        if suffix in DOOR_FILES and Path(output).exists() and not (is_model and suffix == ".onnx"):
+            raise FacevoteError(
+                f"cannot write {output}: it is {DOOR_FILES[suffix]}, and would be lost"
+            )
         if sniff(output):
             raise FacevoteError(
                 f"cannot write {output}: it is a picture or video, and would be lost"

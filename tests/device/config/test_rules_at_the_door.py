@@ -223,6 +223,17 @@ def test_a_name_revoked_before_the_first_run_is_checked_then(model, config, pins
         assert door.visit(12) == "granted"
 
 
+def test_deleting_the_state_under_a_running_door_lifts_nothing(live, config):
+    with SteppedDoor(live, config) as door:
+        run("revoke", "s12", "--config", config)
+        door.reload()
+        shutil.rmtree(config.with_suffix(".state"))
+        door.reload()
+        assert door.wait_for("fault").code == "state"
+    with SteppedDoor(live, config) as door:
+        assert [door.visit(12), door.visit(5)] == ["revoked", "granted"]
+
+
 def test_a_damaged_state_is_doubt(live, config):
     with SteppedDoor(live, config) as door:
         (config.with_suffix(".state") / "memory.json").write_text('{"roster": ')

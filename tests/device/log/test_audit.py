@@ -117,6 +117,12 @@ def test_erasing_takes_a_name_out_of_every_text(tmp_path):
     assert "Erased 5" in run("log", log, "--erase", "Ada O'Neil").stdout
     assert b"neil" not in log.read_bytes().lower()
     assert [each["reason"] for each in lines("log", log)[-2:]] == [
-        'model 1; lost access: "Bo", (erased), "Cy"',
+        'model 1; lost access: "Bo", (a name was erased), "Cy"',
         "camera lost",
     ]
+
+
+@pytest.mark.parametrize("name", ["door.toml", "door.ONNX", "other.sqlite"])
+def test_an_export_replaces_no_file_of_a_door(log, name):
+    (path := log.with_name(name)).write_text("kept")
+    assert "would be lost" in refusal("log", log, "-o", path) and path.read_text() == "kept"

@@ -71,6 +71,16 @@ def test_the_log_mends_itself(model, config, log, harm, words, is_kept):
     assert is_private(log)
 
 
+def test_an_older_copy_put_over_the_log_is_a_fault(model, config, log):
+    SteppedDoor(model, config).door.close()
+    older = log.read_bytes()
+    with SteppedDoor(model, config) as door:
+        door.visit(5)
+        at_rest(log)
+        log.write_bytes(older)
+        door.wait_for("fault", "was replaced")
+
+
 def test_a_log_deleted_while_someone_reads_it(model, config, log):
     with SteppedDoor(model, config) as door:
         door.visit(5)
