@@ -44,10 +44,14 @@ class Frames:
     close = reconnect
 
 
-def setup(extra=""):
+def settings(extra=""):
     (config := LOG.with_name("door.toml")).write_text(f"{extra}\n[log]\npath = '{LOG}'")
     reloading.load_model = cache(load_model)  # a door loads it once, not for each visit
-    return trained(DATA / "webcam/enrol").path, config
+    return config
+
+
+def setup(extra=""):
+    return trained(DATA / "webcam/enrol").path, settings(extra)
 
 
 def play(files, frames, hear):

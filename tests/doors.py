@@ -20,11 +20,13 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from facevote.media.videos import Frame
 from facevote_device.app.door import Door
+from facevote_device.app.scenery import stored_scene
 from facevote_device.camera.sources import LiveCamera
+from facevote_device.config.state import DoorState
 from facevote_device.system.clock import Clock
 from facevote_models.private import write_private
 from facevote_models.seal import METADATA_KEY, seal
-from facevote_trainer.demo import scene
+from facevote_trainer.doorstep import scene
 from facevote_trainer.photos.orl import read_orl
 from support import free_port, process, wait_until
 
@@ -91,6 +93,9 @@ class RunningDoor:
             return matches[count - 1 :]
 
         return wait_until(found)[0]
+
+    def wait_for_scene(self, config=None):
+        wait_until(lambda: stored_scene(DoorState(config)))
 
 
 @contextmanager
@@ -170,6 +175,12 @@ class SteppedDoor(RunningDoor):
         self.show(frames_of((3,)), interval=1)
         (event,) = wait_until(lambda: self.events("granted", "denied")[count:])
         return event.kind if event.kind == "granted" else event.code
+
+
+def as_announced(events):
+    """The log's events, less what only the log may know."""
+    secret = {"score": None, "nearest": None}
+    return [each | secret if each["event"] == "denied" else each for each in events]
 
 
 @cache

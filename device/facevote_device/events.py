@@ -26,13 +26,15 @@ Kind = Literal[
 Code = Literal[
     # ways in, and what ends an unlock
     "face", "remote", "exit-button", "time-up", "door-opened", "stopping",
-    # a face that names nobody
-    "unknown", "unsteady", "spoof",
+    # a face that is not enough
+    "unknown", "unsteady", "spoof", "too-dark", "too-small", "turned-away", "covered", "no-colour",
+    "scene-unknown",
     # the rules
     "revoked", "renamed", "not-started", "expired", "outside-hours", "clock-not-set",
     "rules-in-doubt", "no-spoof-check", "remote-off",
     # the door itself
     "contact", "forced-open", "held-open", "many-refusals", "live", "replay", "reload",
+    "scene-adopted",
     # faults
     "camera-lost", "camera-frozen", "camera-black", "too-slow", "log", "gpio", "model", "state",
     "broker", "command-ignored", "listener", "crash",
@@ -47,6 +49,7 @@ class Event:
     person: str | None = None
     score: float | None = None
     snapshot: bytes | None = field(default=None, repr=False)  # JPEG
+    nearest: str | None = None  # the member most like a face that was refused
     discreet_reason: str | None = field(default=None, compare=False)  # if `reason` lists people
 
 
@@ -74,11 +77,13 @@ class Record:
             "replay": self.replay,
             "frame": self.frame,
             "code": self.event.code,
+            "nearest": self.event.nearest,
         }
 
     def __str__(self) -> str:
         event = self.event
         who = f" {event.person}" if event.person else ""
-        score = "" if event.score is None else f" (score {event.score:.2f})"
+        nearest = f", nearest {event.nearest}" if event.nearest else ""
+        score = "" if event.score is None else f" (score {event.score:.2f}{nearest})"
         label = " [replay]" if self.replay else ""
         return f"{self.time:%Y-%m-%d %H:%M:%S}{label} {event.kind}{who}: {event.reason}{score}"

@@ -40,6 +40,10 @@ class Gate:
         if self.lock:
             self.lock.lock("remote")
 
+    def switch_lamp(self, is_lit: bool) -> None:
+        if self.lock:
+            self.lock.switch_lamp(is_lit)
+
     def report(self, event: Event) -> None:
         self.journal.note(record := self._record(event))
         self._announce(record)
@@ -52,8 +56,11 @@ class Gate:
         return False
 
     def _announce(self, record: Record) -> None:
-        if record.event.kind == "denied" and self.lock:
-            self.lock.show_refusal()
+        if record.event.kind == "denied":
+            # How close a stranger came, and to whom, would tell them what to try next.
+            record = replace(record, event=replace(record.event, score=None, nearest=None))
+            if self.lock:
+                self.lock.show_refusal()
         for delivery in self.deliveries:
             delivery.send(record)
 

@@ -10,7 +10,7 @@ import pytest
 
 from doors import frames_of
 from facevote.media.videos import read_frames
-from facevote_trainer.demo import write_clip
+from facevote_trainer.doorstep import write_clip
 from support import parsed
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs("qemu-aarch64-static")]

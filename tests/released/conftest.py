@@ -14,7 +14,7 @@ import pytest
 import requests.certs
 
 from benchmarks.data import ROOT
-from facevote_trainer.demo import scene, write_clip
+from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos.orl import read_orl
 from support import parsed
 

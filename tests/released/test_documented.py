@@ -17,7 +17,7 @@ import facevote
 import facevote_trainer
 from doors import frames_of
 from facevote_trainer import Recipe, evaluate, train
-from facevote_trainer.demo import scene, write_clip
+from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos.orl import read_orl, write_orl
 from support import parsed, portrait, run
 

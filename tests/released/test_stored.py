@@ -7,6 +7,7 @@ import cv2
 import msgspec
 import pytest
 
+from doors import as_announced
 from facevote_device.config.settings_file import load_settings
 from support import group, lines, run
 
@@ -42,8 +43,8 @@ def test_a_deep_model(release, released_deep, data):
     clip = sorted(data.glob("webcam/visits/p04/*"))[1]
     assert_same_model(release, released_deep, clip)
     events = lines("door", released_deep, "--source", clip)
-    assert [(each["person"], each["reason"]) for each in events if each["event"] in DECISIONS] == [
-        ("p04", "live match")
+    assert [(each["person"], each["event"]) for each in events if each["event"] in DECISIONS] == [
+        ("p04", "granted")
     ]
 
 
@@ -94,6 +95,7 @@ def test_an_audit_log_is_read_and_carried_on(
     added = lines(*door, "--at", "2089-03-02T10:00")
     after = lines("log", *config)
     assert after[: len(before)] == before
-    assert sorted(after[len(before) :], key=str) == sorted(added, key=str)  # two threads report
+    logged = as_announced(after[len(before) :])
+    assert sorted(logged, key=str) == sorted(added, key=str)  # two threads report
     run("log", *config, "--snapshots", tmp_path / "new")
     assert {name: (tmp_path / "new" / name).read_bytes() for name in faces} == faces

@@ -12,12 +12,10 @@ from support import run
 
 def test_the_demo_measures_draws_and_replays(tmp_path):
     text = run("demo", "-o", tmp_path).stdout
-    events = [line.partition("[replay] ")[2].partition(":")[0] for line in text.splitlines()]
-    assert [each for each in events if each.startswith(("granted", "denied"))] == [
-        "granted s12",
-        "denied",
-        "granted s05",
-    ]
+    events = [line.partition("[replay] ")[2] for line in text.splitlines()]
+    member, stranger, picture = (x for x in events if x.startswith(("granted", "denied")))
+    assert member.startswith("granted s12") and stranger.startswith("denied: stranger")
+    assert picture.startswith("denied: spoof suspected")
     assert float(text.partition("nearest): ")[2].partition("%")[0]) >= 95
     assert (tmp_path / "explained.png").stat().st_size > 10_000
 

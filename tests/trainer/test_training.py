@@ -9,7 +9,7 @@ import pytest
 
 from facevote import Recognizer
 from facevote_trainer import train
-from facevote_trainer.demo import scene, write_clip
+from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos import cache
 from facevote_trainer.photos.orl import read_orl, write_orl
 from support import FACEVOTE, group, is_private, lines, portrait, process, refusal, wait_until

@@ -7,7 +7,7 @@ from facevote_device.events import Code
 
 @dataclass(frozen=True)
 class Face:
-    """What the camera made of someone. Without a `person`, the code and reason say why."""
+    """What the camera made of someone. Any code but "face" says why that is not enough."""
 
     person: str | None
     code: Code
@@ -15,6 +15,7 @@ class Face:
     score: float | None = None
     snapshot: bytes | None = field(default=None, repr=False)  # JPEG
     is_live: bool = False  # it passed the spoof check
+    nearest: str | None = None  # the member whom it is most like
 
 
 @dataclass(frozen=True)

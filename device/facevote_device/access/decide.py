@@ -31,9 +31,11 @@ def decide(rules: Rules, credential: Credential, now: datetime) -> Decision:
             return Decision(False, Event("denied", code, REASONS[code]))
         return Decision(True, Event("remote", "remote", credential.reason))
     facts = credential.person, credential.score, credential.snapshot
-    if credential.person is None:
-        return Decision(False, Event("denied", credential.code, credential.reason, *facts))
-    if code := _face_objection(rules, credential) or objection(rules, credential.person, now):
+    code = objection(rules, credential.person, now) if credential.person else None
+    if not code and (credential.person is None or credential.code != "face"):
+        nearest = None if credential.person else credential.nearest
+        return Decision(False, Event("denied", credential.code, credential.reason, *facts, nearest))
+    if code := code or _face_objection(rules, credential):
         return Decision(False, Event("denied", code, REASONS[code], *facts))
     return Decision(True, Event("granted", "face", credential.reason, *facts))
 

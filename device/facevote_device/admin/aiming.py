@@ -1,34 +1,33 @@
-"""Watching a camera for a moment: its rate, the device's speed, and a picture to aim by."""
+"""Getting a camera's view, from the door that holds the camera or else directly."""
 
 import time
-import timeit
+from contextlib import closing
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
 from facevote.faces import haar
-from facevote.faces.alignment import Detection, Finder
-from facevote.media.pictures import Array, encode, read_picture
+from facevote.faces.alignment import Finder
 from facevote.recognizer import Recognizer
-from facevote_device.camera.sources import Source
-from facevote_device.vision.health import Health, in_words
-from facevote_device.vision.sight import thumbnail
+from facevote_device.app.asking import ADOPTING, ask
+from facevote_device.app.scenery import store_scene, stored_scene
+from facevote_device.camera.sources import open_source
+from facevote_device.config.settings import Settings
+from facevote_device.config.state import DoorState
+from facevote_device.vision.health import in_words
+from facevote_device.vision.light import Lamp
+from facevote_device.vision.lookout import Lookout
+from facevote_device.vision.scene.memory import UNKNOWN_AFTER, Scene
+from facevote_device.vision.scene.versions import Versions
+from facevote_device.vision.tracking import Tracker
+from facevote_device.vision.view import View, describe
 from facevote_models.errors import FacevoteError
 from facevote_models.schema import Alignment
 
-SECONDS, PATIENCE = 3.0, 15.0
-NEAR, FAR, GUIDE = (80, 220, 60), (40, 60, 240), (255, 255, 255)
+SECONDS, PATIENCE = UNKNOWN_AFTER + 0.7, 15.0
 
 
 class Survey(NamedTuple):
-    size: str
-    fps: float
-    fault: str | None
-    face: float  # the largest face's size in pixels, or 0
-    needed: float
-    look_seconds: float | None
-    picture: bytes
+    view: View
+    fps: float | None = None  # None beside a running door
 
 
 def eye_finder(recognizer: Recognizer | None) -> tuple[Finder, Alignment]:
@@ -38,50 +37,45 @@ def eye_finder(recognizer: Recognizer | None) -> tuple[Finder, Alignment]:
     return haar.HaarFinder(haar.EYE_REGRESSION.read_bytes()), haar.ALIGNMENT
 
 
-def survey(source: Source, recognizer: Recognizer | None, near: float) -> Survey:
-    times, deadline, health = [], time.monotonic() + PATIENCE, Health(0)
-    for frame in source:
-        if frame:
-            pixels = frame.pixels
-            times.append(frame.time)
-            health.check(thumbnail(pixels), frame.time)
-        if time.monotonic() > deadline or (times and times[-1] - times[0] >= SECONDS):
-            break
-    if not times:
-        raise FacevoteError(source.problem or f"no frame came in {PATIENCE:.0f} s")
-    size, pixels = "{1} x {0}".format(*pixels.shape), read_picture(pixels).pixels
-    faces, needed = eye_finder(recognizer)[0].find(pixels), near * min(pixels.shape[:2])
-    return Survey(
-        size,
-        (len(times) - 1) / max(times[-1] - times[0], 1e-3),
-        health.fault and in_words(health.fault),
-        faces[0].size if faces else 0,
-        needed,
-        _look_seconds(recognizer, pixels, needed) if recognizer else None,
-        encode(_annotated(pixels, faces, needed)),
-    )
+def survey(
+    state: DoorState,
+    settings: Settings,
+    source: str | None,
+    recognizer: Recognizer | None,
+    adopt: bool = False,
+) -> Survey:
+    """Nothing is stored unless the view is adopted."""
+    if view := ask(state, adopt) if source is None or adopt else None:
+        return Survey(view)
+    kept: list[Versions] = []
+    scene, times = Scene(_known(state), kept.append), []
+    was_known = bool(scene.versions)
+    if adopt:
+        scene.adopt()
+    tracker = Tracker(eye_finder(recognizer)[0], settings.recognition)
+    lookout = Lookout(tracker, scene, Lamp(lambda _: None), lambda _: None, 0, is_replay=False)
+    deadline = time.monotonic() + PATIENCE + ADOPTING * adopt
+    with closing(open_source(settings.camera.with_source(source))) as camera:
+        for frame in camera:
+            if frame:
+                times.append(frame.time)
+                lookout.step(frame, frame.time, [])
+            seconds = ADOPTING if scene.is_adopting else SECONDS
+            if time.monotonic() > deadline or (times and times[-1] - times[0] >= seconds):
+                break
+        if not (view := describe(lookout)):
+            trouble = times and lookout.health.trouble and in_words(lookout.health.trouble)
+            raise FacevoteError(trouble or camera.problem or f"no frame came in {PATIENCE:.0f} s")
+    if adopt and not scene.is_adopting:
+        store_scene(state, kept[-1])
+        view.is_adopted = True
+    elif not was_known:
+        view.scene = "not learnt"
+    return Survey(view, (len(times) - 1) / max(times[-1] - times[0], 1e-3))
 
 
-def _look_seconds(recognizer: Recognizer, pixels: Array, near: float) -> float:
-    return float(np.median(timeit.repeat(lambda: recognizer.trial_run(pixels, near), number=1)))
-
-
-def _annotated(pixels: Array, faces: list[Detection], needed: float) -> Array:
-    picture = pixels.copy()
-
-    def box(x: int, y: int, width: int, height: int, label: str, colour: tuple[int, ...]) -> None:
-        cv2.rectangle(picture, (x, y), (x + width, y + height), colour, 2)
-        for shade, thickness in (((0, 0, 0), 4), (colour, 1)):
-            font = cv2.FONT_HERSHEY_SIMPLEX
-            cv2.putText(
-                picture, label, (x, y + height + 18), font, 0.55, shade, thickness, cv2.LINE_AA
-            )
-
-    box(8, 8, int(needed), int(needed), f"near: {needed:.0f} px", GUIDE)
-    for face in faces:
-        colour = NEAR if face.size >= needed else FAR
-        x, y, width, height = face.box.astype(int).tolist()
-        box(x, y, width, height, f"{face.size:.0f} px", colour)
-        for eye in face.landmarks[:2].round().astype(int).tolist():
-            cv2.drawMarker(picture, eye, colour, cv2.MARKER_CROSS, 12, 2)
-    return picture
+def _known(state: DoorState) -> Versions:
+    try:
+        return stored_scene(state)
+    except FacevoteError:  # the door learns a damaged one again, too
+        return {}

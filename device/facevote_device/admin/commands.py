@@ -1,8 +1,9 @@
-"""The commands at the door: door, enrol, doctor, check, revoke, relock."""
+"""The commands at the door: door, enrol, doctor, aim, check, revoke, relock."""
 
 import os
 import signal
 import sys
+from collections.abc import Iterable
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +14,8 @@ import click
 from facevote.cli.terminal import PATH, emit, json_option, say, tell
 from facevote.recognizer import Recognizer
 from facevote_device.admin import checking, enrolment, revoking
-from facevote_device.admin.aiming import eye_finder
+from facevote_device.admin.advice import Check, advise, draw
+from facevote_device.admin.aiming import eye_finder, survey
 from facevote_device.admin.options import config_option, moment, source_option
 from facevote_device.app.door import Door
 from facevote_device.camera.sources import open_source
@@ -25,7 +27,10 @@ from facevote_device.lock.gpio import system_pin
 from facevote_device.lock.note import remembered_lock
 from facevote_device.lock.pins import Relay
 from facevote_device.system.memory import return_large_blocks
-from facevote_models.private import check_writable
+from facevote_device.system.owner import hand_back
+from facevote_device.vision.tracking import NEEDED_SHARE
+from facevote_models.errors import FacevoteError
+from facevote_models.private import check_writable, write_private
 
 model_option = click.option(
     "--model", type=PATH, help="Check names against this one.  [default: the door's]"
@@ -81,7 +86,7 @@ def enrol(
     finder, alignment = eye_finder(Recognizer.load(model) if model else None)
     with closing(open_source(settings.camera.with_source(source))) as frames:
         pictures = enrolment.capture(
-            frames, finder, alignment, settings.recognition.near, count, tell
+            frames, finder, alignment, settings.recognition.near or NEEDED_SHARE, count, tell
         )
     beside = ", beside those already there" * folder.exists()
     enrolment.save(pictures, folder)
@@ -101,16 +106,43 @@ def doctor(
     from facevote_device.admin.doctor import examine  # paho is slow to import
 
     check_writable(frame)
+    _show(examine(model, config, source, frame), as_json)
+
+
+@click.command()
+@click.option(
+    "--adopt", is_flag=True, help="Take this view, with nobody in it, as the door's scene."
+)
+@config_option
+@source_option
+@click.option("--frame", type=PATH, default="aim.jpg", show_default=True, help="Picture to write.")
+@json_option
+def aim(adopt: bool, config: Path | None, source: str | None, frame: Path, as_json: bool) -> None:
+    """Draw the camera's view and say what to change. It works beside a running door."""
+    check_writable(frame)
+    settings = (state := DoorState(config)).wiring()
+    recognizer = Recognizer.load(model) if (model := state.model()) else None
+    if adopt:
+        tell("Keep out of view for a few seconds.")
+    view = survey(state, settings, source, recognizer, adopt).view
+    write_private(frame, draw(view, settings))
+    hand_back(frame)
+    if adopt and not view.is_adopted:
+        raise FacevoteError(
+            f"nothing was adopted: the view must be lit, steady and free of faces; see {frame}"
+        )
+    checks = [check for check in advise(view, settings) if not (adopt and check.name == "aim")]
+    if view.fault:
+        checks.insert(0, Check("camera", "fail", view.fault, "Check the cable and the lens."))
+    tell(f"Saved {frame}")
+    _show(checks, as_json)
+
+
+def _show(checks: Iterable[Check], as_json: bool) -> None:
     failed = False
-    for check in examine(model, config, source, frame):
+    for check in checks:
         failed |= check.status == "fail"
-        if as_json:
-            emit(check._asdict())
-        else:
-            say(
-                f"{check.status:5}{check.name:9}{check.detail}",
-                *([f"{'':14}{check.fix}"] if check.fix else []),
-            )
+        emit(check._asdict()) if as_json else say(*check.lines())
     sys.exit(failed)
 
 

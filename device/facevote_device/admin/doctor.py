@@ -4,25 +4,25 @@ import os
 import shutil
 import subprocess
 import time
+import timeit
 from collections.abc import Iterator
-from contextlib import closing
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Literal, NamedTuple
+from statistics import median
 
-from msgspec.structs import replace
-
+from facevote.media.pictures import Array, read_picture, shrink
 from facevote.recognizer import Recognizer
 from facevote_device.access.decide import REASONS
 from facevote_device.access.rules import clock_is_set
+from facevote_device.admin.advice import Check, advise, draw
 from facevote_device.admin.aiming import survey
-from facevote_device.camera.sources import open_source
 from facevote_device.config.loading import load_model
 from facevote_device.config.rulebook import Rulebook
 from facevote_device.config.settings import Settings
 from facevote_device.config.settings_file import load_settings, log_path
+from facevote_device.config.state import DoorState
 from facevote_device.integrations.mqtt import make_client
 from facevote_device.lock.gpio import are_mock, header_chip
 from facevote_device.system.owner import hand_back
@@ -33,13 +33,6 @@ SERVICE_USER = "facevote"
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
 LEAST_FREE_MB = 200
 SLOWEST_FPS, SLOWEST_LOOK = 5, 0.6
-
-
-class Check(NamedTuple):
-    name: str
-    status: Literal["ok", "warn", "fail"]
-    detail: str
-    fix: str | None = None
 
 
 def examine(model: Path, config: Path | None, source: str | None, picture: Path) -> Iterator[Check]:
@@ -61,39 +54,47 @@ def examine(model: Path, config: Path | None, source: str | None, picture: Path)
         yield Check("settings", "fail", REASONS["no-spoof-check"], "Train with the deep profile.")
     else:
         yield Check("settings", "ok", str(config or "defaults"))
-    settings = replace(settings, camera=settings.camera.with_source(source))
-    yield from _camera(settings, recognizer, picture)
+    yield from _camera(DoorState(config), settings, source, recognizer, picture)
     yield from (_gpio(settings), _clock(settings, recognizer), _disk(settings), _broker(settings))
 
 
-def _camera(settings: Settings, recognizer: Recognizer | None, picture: Path) -> Iterator[Check]:
+def _camera(
+    state: DoorState,
+    settings: Settings,
+    source: str | None,
+    recognizer: Recognizer | None,
+    picture: Path,
+) -> Iterator[Check]:
     try:
-        with closing(open_source(settings.camera)) as source:
-            seen = survey(source, recognizer, settings.recognition.near)
+        view, fps = survey(state, settings, source, recognizer)
     except FacevoteError as error:
-        fix = "Check camera.source and the cable. A running door holds the camera: stop it first."
-        yield Check("camera", "fail", str(error), fix)
+        yield Check("camera", "fail", str(error), "Check camera.source, the cable and the lens.")
         return
-    write_private(picture, seen.picture)
+    write_private(picture, draw(view, settings))
     hand_back(picture)
-    detail = f"{seen.size} at {seen.fps:.1f} fps; saved {picture}"
-    if seen.fault:
-        yield Check("camera", "fail", f"{seen.fault}; {detail}", "Uncover the lens, and add light.")
-    elif seen.fps < SLOWEST_FPS:
+    pixels = read_picture(view.picture).pixels
+    rate = "through the running door" if fps is None else f"at {fps:.1f} fps"
+    detail = f"{pixels.shape[1]} x {pixels.shape[0]} {rate}; saved {picture}"
+    if view.fault:
+        yield Check("camera", "fail", f"{view.fault}; {detail}", "Uncover the lens, and add light.")
+    elif fps is not None and fps < SLOWEST_FPS:
         yield Check("camera", "warn", detail, "Add light, or ask the camera for a smaller size.")
     else:
         yield Check("camera", "ok", detail)
-    detail = f"the face is {seen.face:.0f} pixels, and {seen.needed:.0f} count as near"
-    fix = "Stand at the door during this check. Move the camera, or lower recognition.near."
-    if seen.face >= seen.needed:
-        yield Check("aim", "ok", detail)
-    else:
-        yield Check("aim", "warn", detail if seen.face else "no face in view", fix)
-    if seen.look_seconds:
-        detail = f"{1 / seen.look_seconds:.1f} frames a second while deciding"
-        is_slow = seen.look_seconds > SLOWEST_LOOK
-        fix = "Check the power supply and cooling, and stop other programs."
-        yield Check("speed", "warn", detail, fix) if is_slow else Check("speed", "ok", detail)
+    yield from advise(view, settings)
+    if recognizer:
+        yield _speed(recognizer, shrink(pixels, min(1, 640 / max(pixels.shape))))
+
+
+def _speed(recognizer: Recognizer, pixels: Array) -> Check:
+    seconds = median(timeit.repeat(lambda: recognizer.trial_run(pixels, 80), number=1))
+    detail = f"{1 / seconds:.1f} frames a second while deciding"
+    fix = "Check the power supply and cooling, and stop other programs."
+    return (
+        Check("speed", "warn", detail, fix)
+        if seconds > SLOWEST_LOOK
+        else Check("speed", "ok", detail)
+    )
 
 
 def _gpio(settings: Settings) -> Check:

@@ -22,7 +22,18 @@ from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key, suggestion
 from facevote_models.private import private_folder, replacing, write_private
 
-COLUMNS = ("time", "event", "person", "reason", "score", "model", "replay", "frame", "code")
+COLUMNS = (
+    "time",
+    "event",
+    "person",
+    "reason",
+    "score",
+    "model",
+    "replay",
+    "frame",
+    "code",
+    "nearest",
+)
 
 
 @click.command()

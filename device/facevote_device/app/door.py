@@ -8,6 +8,8 @@ from pathlib import Path
 
 from facevote_device.access.rules import Rules
 from facevote_device.app import news
+from facevote_device.app.asking import Answerer
+from facevote_device.app.scenery import KeptScene
 from facevote_device.app.wiring import LAST_WORDS, Wiring
 from facevote_device.camera.sources import Source
 from facevote_device.config.address import is_live, public_name
@@ -23,6 +25,10 @@ from facevote_device.lock.pins import Pins
 from facevote_device.system import systemd
 from facevote_device.system.clock import Clock, ReplayClock
 from facevote_device.vision.health import FROZEN
+from facevote_device.vision.light import Lamp
+from facevote_device.vision.lookout import Lookout
+from facevote_device.vision.scene.memory import Scene
+from facevote_device.vision.tracking import Tracker
 from facevote_device.vision.watch import Watch
 from facevote_models.errors import FacevoteError
 
@@ -88,7 +94,11 @@ class Door:
         for delivery in self._gate.deliveries:
             delivery.check()
         now = self._clock.seconds()
-        if self._watch.health.fault == FROZEN and now - self._unfrozen_at > UNFREEZE_EVERY:
+        if self._answerer and self._answerer.step(now):
+            self._report(
+                Event("reloaded", "scene-adopted", "the owner adopted the view as the scene")
+            )
+        if self._lookout.health.fault == FROZEN and now - self._unfrozen_at > UNFREEZE_EVERY:
             self._unfrozen_at = now
             self._wiring.source.reconnect()
         return True
@@ -114,7 +124,7 @@ class Door:
             self._wiring.change(last.settings)
             setup = in_doubt(setup.recognizer, last.settings, _kept_wiring(error))
         self._parts.callback(self._end)
-        self._watch = Watch(setup, self._clock, self._gate)
+        self._look_out(setup)
         self._adopt(setup)
         name = public_name(self._camera(setup.settings)) + ", no lock set up" * (
             not setup.settings.lock
@@ -142,6 +152,17 @@ class Door:
                 listener, self._parts, None if self._clock.is_replay else LAST_WORDS
             )
         self._parts.callback(self._wiring.close)
+
+    def _look_out(self, setup: Setup) -> None:
+        """A replay neither reads nor writes the stored scene."""
+        gate, clock, scene = self._gate, self._clock, Scene({}, lambda _: None)
+        if not clock.is_replay:
+            scene = self._parts.enter_context(closing(KeptScene(self._state, gate.report))).scene
+        tracker = Tracker(setup.recognizer.finder, setup.settings.recognition)
+        lamp = Lamp(gate.switch_lamp)
+        self._lookout = Lookout(tracker, scene, lamp, gate.report, clock.seconds(), clock.is_replay)
+        self._watch = Watch(setup, self._lookout, clock, gate)
+        self._answerer = None if clock.is_replay else Answerer(self._state, self._lookout)
 
     def _update(self, update: Setup | Doubt | Event) -> None:
         if isinstance(update, Event):

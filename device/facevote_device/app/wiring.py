@@ -19,7 +19,7 @@ from facevote_device.log.writer import LogWriter
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 
-WIRED = ("lock", "exit_button", "contact", "indicator", "log", "mqtt")
+WIRED = ("lock", "exit_button", "contact", "indicator", "lamp", "log", "mqtt")
 LAST_WORDS = 2.0  # seconds for a listener to hear what is left for it
 
 

@@ -68,6 +68,8 @@ def _check_wiring(settings: Settings) -> None:
             raise Mistake(f"{part} and {users[pin]} both use pin {pin}", part, "pin")
     if (mqtt := settings.mqtt) and mqtt.ca_file and not mqtt.tls:
         raise Mistake("mqtt: ca_file is set, but tls is false", "mqtt", "ca_file")
+    if (zone := settings.recognition.zone) and not (zone[0] < zone[2] and zone[1] < zone[3]):
+        raise Mistake("zone is [left, top, right, bottom], each from 0 to 1", "recognition", "zone")
     # The door sets aside whatever it finds in place of its log.
     if PurePath(settings.log.path or "").suffix.lower() in (".toml", ".onnx", ".pem"):
         raise Mistake('log.path needs a file of its own, such as "door.sqlite"', "log", "path")

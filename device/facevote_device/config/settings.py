@@ -15,6 +15,7 @@ PathText = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
 Pin = Annotated[int, Meta(ge=2, le=27, description="BCM number")]
 
 
+Share = Annotated[float, Meta(ge=0, le=1)]
 Moment = Annotated[str, Meta(description="A date, or a date and a time")]
 
 
@@ -41,7 +42,8 @@ class Camera(Section, frozen=True):
 
 class Recognition(Section, frozen=True):
     require_spoof_check: bool = True
-    near: Annotated[float, Meta(ge=0.05, le=0.9)] = 0.18
+    near: Annotated[float, Meta(ge=0.05, le=0.9)] | None = None
+    zone: tuple[Share, Share, Share, Share] | None = None  # left, top, right, bottom
 
 
 class Lock(Section, frozen=True):
@@ -66,6 +68,12 @@ class Contact(Section, frozen=True):
 class Indicator(Section, frozen=True):
     pin: Pin
     on: Level = "high"
+
+
+class Lamp(Section, frozen=True):
+    pin: Pin
+    on: Level = "high"
+    seconds: Annotated[float, Meta(ge=6, le=600)] = 10.0  # long enough to learn the lit scene
 
 
 class Rule(Section, frozen=True):
@@ -117,6 +125,7 @@ class Settings(Section, frozen=True):
     exit_button: ExitButton | None = None
     contact: Contact | None = None
     indicator: Indicator | None = None
+    lamp: Lamp | None = None
     access: Access = field(default_factory=Access)
     groups: dict[str, Group] = field(default_factory=dict)
     people: dict[str, Rule] = field(default_factory=dict)
@@ -125,7 +134,7 @@ class Settings(Section, frozen=True):
 
     @property
     def pins(self) -> dict[str, int]:
-        parts = ("lock", "exit_button", "contact", "indicator")
+        parts = ("lock", "exit_button", "contact", "indicator", "lamp")
         return {name: part.pin for name in parts if (part := getattr(self, name))}
 
     @property

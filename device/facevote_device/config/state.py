@@ -2,6 +2,7 @@
 
 memory.json    the roster, and the model that the door last ran
 wiring.json    the last good settings of a live door, less the rules
+scene          the empty view, in each kind of light
 revoked/HASH   an empty file or a name, for each person whom `facevote revoke` refused
 """
 
@@ -65,7 +66,7 @@ class DoorState:
     def put_back(self, memory: bytes, revoked: dict[str, str]) -> None:
         for hashed, name in revoked.items():
             self._write(self.revoked_folder / hashed, name.encode())
-        self._write(self.folder / "memory.json", memory)
+        self.write("memory.json", memory)
 
     def last_good(self) -> LastGood | None:
         try:
@@ -75,7 +76,7 @@ class DoorState:
 
     def keep_wiring(self, model: Path, settings: Settings) -> None:
         stored = LastGood(os.fsencode(model), settings.wiring)
-        self._write(self.folder / "wiring.json", msgspec.json.encode(stored))
+        self.write("wiring.json", msgspec.json.encode(stored))
 
     def wiring(self) -> Settings:
         """The settings or, while they are faulty, the wiring that the door runs on."""
@@ -97,6 +98,13 @@ class DoorState:
         at_hand = list(self.folder.parent.glob("*.onnx"))
         return at_hand[0] if len(at_hand) == 1 else None
 
+    def read(self, name: str) -> bytes | None:
+        with self._explained(path := self.folder / name):
+            return path.read_bytes() if path.exists() else None
+
+    def write(self, name: str, data: bytes) -> None:
+        self._write(self.folder / name, data)
+
     def revoked(self) -> dict[str, str]:
         """Names by their hashes. An erased person's name is empty."""
         with self._explained(self.revoked_folder):
@@ -115,8 +123,10 @@ class DoorState:
         sync_folder(self.revoked_folder)
 
     def _read(self, name: str, kind: type[Stored]) -> Stored | None:
-        with self._explained(path := self.folder / name):
-            return msgspec.json.decode(path.read_bytes(), type=kind) if path.exists() else None
+        with self._explained(self.folder / name):
+            return (
+                None if (data := self.read(name)) is None else msgspec.json.decode(data, type=kind)
+            )
 
     def _write(self, path: Path, data: bytes) -> None:
         if path.exists() and path.read_bytes() == data:

@@ -28,6 +28,9 @@ class LockDriver:
         self._button = Input(pins, button.pin, button.pressed) if pins and button else None
         self._contact = Input(pins, contact.pin, contact.closed) if pins and contact else None
         self._indicator = Output(pins, light.pin, light.on) if pins and light else None
+        lamp = settings.lamp
+        self._lamp = Output(pins, lamp.pin, lamp.on) if pins and lamp else None
+        self._is_lamp_lit = False
         self._refused_at = float("-inf")
         self._guard = threading.RLock()  # never held while waiting for anything
         self._stopping = threading.Event()
@@ -51,6 +54,12 @@ class LockDriver:
     def lock(self, cause: Code) -> None:
         with self._driving():
             self._apply(self._state.lock(cause, self._clock.seconds()))
+
+    def switch_lamp(self, is_lit: bool) -> None:
+        if self._lamp and is_lit != self._is_lamp_lit:
+            with self._driving():
+                self._is_lamp_lit = is_lit
+                self._lamp.set(is_lit and not self._stopping.is_set())
 
     def show_refusal(self) -> None:
         self._refused_at = self._clock.seconds()
@@ -78,8 +87,8 @@ class LockDriver:
                 self._relay.shut()
             self.lock("stopping")
             with self._driving():
-                if self._indicator:
-                    self._indicator.set(False)
+                for light in filter(None, (self._indicator, self._lamp)):
+                    light.set(False)
             return True
         return False
 

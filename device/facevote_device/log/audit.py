@@ -25,6 +25,7 @@ class AuditLog:
             self._db, version = connect(path, PATIENCE)
         self._db.create_function("name_key", 1, lambda name: name and name_key(name))
         self._code = "code" if version > 1 else "code_of(event, reason)"
+        self._nearest = "nearest" if version > 1 else "NULL"
 
     def read(
         self,
@@ -44,7 +45,7 @@ class AuditLog:
         with explained(self._path):
             rows = self._db.execute(
                 f"SELECT time, model, replay, frame, event, {self._code}, "
-                "reason, person, score, snapshot "
+                f"reason, person, score, snapshot, {self._nearest} "
                 "FROM events WHERE id IN (SELECT id FROM events "
                 f"WHERE {' AND '.join(used) or 'true'} ORDER BY id DESC LIMIT ?) ORDER BY id",
                 [*used.values(), last or -1],
@@ -73,6 +74,11 @@ class AuditLog:
                 "UPDATE events SET reason = without(event, reason) "
                 f"WHERE {self._code} IN {QUOTING} AND reason != without(event, reason)"
             ).rowcount
+            if self._nearest == "nearest":  # such a face may well be theirs
+                forgetting = "UPDATE events SET nearest = NULL, score = NULL, snapshot = NULL"
+                mentions += self._db.execute(
+                    f"{forgetting} WHERE name_key(nearest) = ?", [name_key(person)]
+                ).rowcount
         deleting = "DELETE FROM events WHERE name_key(person) = :name"
         return mentions + self._scrub(deleting, name=name_key(person))
 

@@ -24,6 +24,7 @@ MIGRATIONS = [
     """,
     """
     ALTER TABLE events ADD COLUMN code TEXT NOT NULL DEFAULT '';
+    ALTER TABLE events ADD COLUMN nearest TEXT;
     UPDATE events SET code = code_of(event, reason);
     CREATE TABLE clock (believed REAL NOT NULL, read REAL NOT NULL);
     INSERT INTO clock SELECT stamp, stamp FROM events WHERE NOT replay ORDER BY id DESC LIMIT 1;

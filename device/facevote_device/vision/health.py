@@ -20,7 +20,7 @@ def in_words(fault: Code, cause: str | None = None) -> str:
 class Health:
     def __init__(self, now: float) -> None:
         self.fault: Code | None = None
-        self._trouble: Code | None = LOST
+        self.trouble: Code | None = LOST
         self._since = now + STARTING
         self._last_frame = now
         self._previous: Array | None = None
@@ -28,23 +28,23 @@ class Health:
     @property
     def is_good(self) -> bool:
         """Whether the latest frame may be used. One bad frame is enough to say no."""
-        return self._trouble is None
+        return self.trouble is None
 
     def check(self, small: Array | None, now: float, cause: str | None = None) -> list[Event]:
         """`small` is the frame's thumbnail, or None if none came, perhaps for a known `cause`."""
         if small is not None:
-            if (trouble := self._judge(small)) != self._trouble:
-                self._trouble, self._since = trouble, now
+            if (trouble := self._judge(small)) != self.trouble:
+                self.trouble, self._since = trouble, now
             self._previous, self._last_frame = small, now
-        elif self._trouble != LOST and now - self._last_frame >= PATIENCE[LOST]:
+        elif self.trouble != LOST and now - self._last_frame >= PATIENCE[LOST]:
             # A slow camera's pauses between frames are no news, good or bad.
-            self._trouble, self._since = LOST, self._last_frame
-        if self._trouble is None and self.fault:
+            self.trouble, self._since = LOST, self._last_frame
+        if self.trouble is None and self.fault:
             ended, self.fault = self.fault, None
             return [Event("recovered", ended, in_words(ended))]
-        is_due = self._trouble and now - self._since >= PATIENCE[self._trouble]
-        if self._trouble and is_due and self._trouble != self.fault:
-            self.fault = self._trouble
+        is_due = self.trouble and now - self._since >= PATIENCE[self.trouble]
+        if self.trouble and is_due and self.trouble != self.fault:
+            self.fault = self.trouble
             return [Event("fault", self.fault, in_words(self.fault, cause))]
         return []
 

@@ -1,43 +1,145 @@
-"""One look at one face in one frame: is it worth judging, is it live, and who is it?"""
+"""One look at one face in one frame: is it in the scene, is it live, and who is it?"""
 
-import numpy as np
+from dataclasses import replace
 
-from facevote.faces.alignment import Detection
-from facevote.faces.quality import BLURRED_BELOW, is_facing, sharpness
+from facevote.faces.spoof import CONTEXT
 from facevote.media.pictures import Array, Picture, encode
 from facevote_device.access.credentials import Face
 from facevote_device.config.rulebook import Setup
+from facevote_device.vision import flaws
+from facevote_device.vision.light import has_colour
+from facevote_device.vision.lookout import Lookout
+from facevote_device.vision.scene.check import Finding, check_scene
+from facevote_device.vision.scene.memory import UNKNOWN
+from facevote_device.vision.scene.motion import Motion, relative_motion
+from facevote_device.vision.scene.ring import Window
+from facevote_device.vision.tracking import Track
 
-LIVE_ABOVE = 0.5  # the network's own decision
-FRESH_ABOVE = 0.3  # mean change in grey levels; less is one picture, encoded twice
+LIVE_ABOVE = 0.5
+# Face sizes that the network sees once the scene has vouched for the surroundings. Shown more, it
+# takes a door frame for a picture's edge.
+CONTEXT_IN_SCENE = 2.2
+SHAPE_COUNTS_FOR = 3.0  # seconds, once a face has twice had the shape of a picture
+
+SPOOF = Face(None, "spoof", "spoof suspected")
+STILL = replace(SPOOF, reason="spoof suspected: the face does not move")
+NO_SCENE = Face(None, "scene-unknown", "the door has yet to see its scene with nobody in it")
+FINDINGS: dict[Finding | Motion, Face] = {
+    "hidden": replace(SPOOF, reason="spoof suspected: the door's scene is not round the face"),
+    "framed": replace(SPOOF, reason="spoof suspected: straight edges frame the face"),
+    "no body": replace(SPOOF, reason="spoof suspected: the scene shows under the head"),
+    "together": replace(SPOOF, reason="spoof suspected: the surroundings move with the face"),
+    "plain": Face(None, "scene-unknown", "too little scene shows round the face: see facevote aim"),
+}
 
 
-def is_usable(face: Detection, aligned: Array, pixels: Array, previous: Array | None) -> bool:
-    """Sharp, facing the camera, and a new picture."""
-    is_clear = is_facing(face, pixels) and sharpness(aligned) >= BLURRED_BELOW
-    return is_clear and _is_fresh(face, pixels, previous)
+class Look:
+    def __init__(self, setup: Setup, lookout: Lookout, track: Track, aligned: Array) -> None:
+        assert lookout.sight
+        self._setup, self._lookout, self._sight = setup, lookout, lookout.sight
+        self._track, self._aligned = track, aligned
+        self._is_checked = setup.settings.recognition.require_spoof_check
+        self._network = setup.recognizer.spoof_check if self._is_checked else None
+        is_sceneless = bool(lookout.there_first) and not lookout.scene.versions
+        self._needs_motion = self._is_checked and not is_sceneless
+        self._needs_scene = self._needs_motion and track not in lookout.there_first
+        self._motion: Motion | None = None
 
+    def hindrance(self) -> Face | None:
+        """Why this frame should cost the visit none of its looks."""
+        face, sight, lookout = self._track.face, self._sight, self._lookout
+        if flaw := flaws.hindrance(face, self._aligned, sight, lookout.tracker.needed(sight)):
+            return flaw
+        if lookout.lamp.is_warming(sight.time) and self._bad_light():
+            return flaws.TOO_DARK
+        self._motion = self._measure_motion() if self._needs_motion else None
+        if self._motion == "still" and not self._track.has_moved:
+            return self._bad_light() or STILL
+        return None
 
-def _is_fresh(face: Detection, pixels: Array, previous: Array | None) -> bool:
-    """A camera may freeze and still draw its clock, so the face itself must have changed."""
-    if previous is None or previous.shape != pixels.shape:
-        return True
-    x, y, width, height = face.box.clip(0).astype(int)
-    area = np.s_[y : y + height : 3, x : x + width : 3]
-    return bool(abs(pixels[area].astype(np.int16) - previous[area]).mean() > FRESH_ABOVE)
+    def judge(self, wants_nearest: bool) -> Face:
+        """It names a person only if that very face passed every check, and matched."""
+        doubt = self._doubt_of_scene()
+        lacks_colour = self._network is not None and self._lacks_colour()
+        doubt = doubt or (None if lacks_colour else self._doubt_of_network())
+        if doubt and doubt.code == "spoof":
+            self._lookout.scene.distrust()
+        if doubt and doubt is not NO_SCENE:
+            doubt = self._bad_light() or doubt
+        face = self.match() if wants_nearest or not doubt else SPOOF
+        if doubt:
+            face = replace(doubt, score=face.score, nearest=face.nearest)
+        elif face.person is None:
+            flaw = flaws.excuse(self._track.face, self._aligned, self._sight)
+            face = (
+                replace(face, code=flaw.code, reason=f"{face.reason}; {flaw.reason}")
+                if flaw
+                else face
+            )
+        elif lacks_colour:
+            face = replace(face, code="no-colour", reason=flaws.NO_COLOUR.reason)
+        elif self._network:
+            face = replace(face, reason="live match", is_live=True)
+        snapshot = encode(self._aligned) if self._setup.settings.log.snapshots else None
+        aside = "; decided without a scene" * (self._is_checked and not self._needs_scene)
+        return replace(face, reason=face.reason + aside, snapshot=snapshot)
 
+    def match(self) -> Face:
+        """Who it is, with no other check."""
+        match = self._setup.recognizer.match(Picture(self._sight.pixels), self._track.face)
+        if match.person is None:
+            reason = f"stranger: {match.reason}"
+            return Face(None, "unknown", reason, match.score, nearest=match.nearest)
+        reason = "match, in the scene" if self._needs_scene else "match, with no spoof check"
+        return Face(match.person, "face", reason, match.score, nearest=match.nearest)
 
-def look(
-    setup: Setup, pixels: Array, face: Detection, aligned: Array, others: list[Detection]
-) -> Face:
-    """It names a person only if that very face was live, where that is checked, and matched."""
-    recognizer, settings = setup.recognizer, setup.settings
-    check = recognizer.spoof_check if settings.recognition.require_spoof_check else None
-    snapshot = encode(aligned) if settings.log.snapshots else None
-    if check and not check.liveness(pixels, face, others) >= LIVE_ABOVE:
-        return Face(None, "spoof", "spoof suspected", None, snapshot)
-    match = recognizer.match(Picture(pixels), face)
-    if match.person is None:
-        return Face(None, "unknown", f"stranger: {match.reason}", match.score, snapshot)
-    reason = "live match" if check else "match, with no spoof check"
-    return Face(match.person, "face", reason, match.score, snapshot, is_live=check is not None)
+    def _measure_motion(self) -> Motion | None:
+        track, sight = self._track, self._sight
+        if track.first_look is None or track.first_look[0].shape != sight.grey.shape:
+            track.first_look = sight.grey, track.face
+            return None
+        before, face = track.first_look
+        window = Window.round(face, sight.scale)
+        motion = relative_motion(window.cut(before), window.cut(sight.grey), window)
+        track.has_moved |= motion == "apart"
+        if motion == "together":  # if the camera shook, it may be at rest by the next look
+            track.first_look, track.has_moved = (sight.grey, track.face), False
+        return motion
+
+    def _doubt_of_scene(self) -> Face | None:
+        scene, sight = self._lookout.scene, self._sight
+        moves_as_one = FINDINGS.get(self._motion or "apart")
+        if not self._needs_scene:
+            return moves_as_one
+        pictures = scene.pictures(self._lookout.light(sight))
+        if not pictures:
+            return NO_SCENE
+        fits = pictures[0].shape == sight.grey.shape
+        finding = check_scene(pictures, sight.grey, self._track.face, sight.scale) if fits else None
+        if finding is None or (finding == "hidden" and scene.is_lost):
+            return replace(NO_SCENE, reason=UNKNOWN)
+        shapes = self._track.picture_shapes
+        if finding in ("framed", "no body"):
+            shapes.append((sight.time, finding))
+        if len(shapes) == 2 and sight.time - shapes[0][0] < SHAPE_COUNTS_FOR:
+            finding = shapes[-1][1]
+        return FINDINGS.get(finding) or moves_as_one
+
+    def _doubt_of_network(self) -> Face | None:
+        if not self._network:
+            return None
+        face = self._track.face
+        others = [each.face for each in self._lookout.tracker.tracks if each is not self._track]
+        context = CONTEXT_IN_SCENE if self._needs_scene else CONTEXT
+        is_live = self._network.liveness(self._sight.pixels, face, others, context) >= LIVE_ABOVE
+        return None if is_live else SPOOF
+
+    def _lacks_colour(self) -> bool:
+        """Then the network's verdict means nothing, for a person and a print alike."""
+        return not has_colour(self._sight.crop(self._track.face, 1.5))
+
+    def _bad_light(self) -> Face | None:
+        """In such light the checks fail honest people too, so it takes the blame."""
+        if flaws.is_dim(self._track.face, self._sight):
+            return flaws.TOO_DARK
+        return flaws.NO_COLOUR if self._network and self._sight.light == "infrared" else None

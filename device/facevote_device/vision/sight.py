@@ -1,17 +1,44 @@
 """One frame, as the stages of vision share it."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
+from facevote.faces.alignment import Detection
 from facevote.media.pictures import Array
+from facevote_device.vision.light import Light, light_of
+from facevote_device.vision.scene.texture import reduced
 
 
-class Sight(NamedTuple):
+@dataclass(eq=False)
+class Sight:
     pixels: Array  # height x width x BGR
     small: Array  # its thumbnail
     time: float
+    previous: Array | None = None  # the pixels of the frame before
+
+    @cached_property
+    def grey(self) -> Array:
+        """As scenes are kept."""
+        return reduced(self.pixels)
+
+    @property
+    def scale(self) -> float:
+        """From this frame's pixels to those of `grey`."""
+        return self.grey.shape[1] / self.pixels.shape[1]
+
+    @cached_property
+    def light(self) -> Light:
+        return light_of(self.pixels, self.small)
+
+    def crop(self, face: Detection, sizes: float = 1.0) -> Array:
+        """A square of so many face sizes, as far as it is in view."""
+        last = np.array(self.pixels.shape[1::-1]) - 1
+        reach = sizes * face.size / 2 * np.array([[-1], [1]])
+        (left, top), (right, bottom) = (face.centre + reach).clip(0, last).astype(int)
+        return self.pixels[top : bottom + 1, left : right + 1]
 
 
 def thumbnail(pixels: Array) -> Array:

@@ -1,22 +1,29 @@
-"""Following the faces that are near the door from frame to frame."""
+"""Following faces from frame to frame, and telling whether each has stopped."""
 
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
 
 from facevote.faces.alignment import Detection, Finder
-from facevote.faces.quality import appearance
+from facevote.faces.quality import appearance, is_facing
 from facevote.media.pictures import Array
-from facevote_device.vision.pace import Pace
+from facevote_device.config.settings import Recognition
+from facevote_device.vision.scene.check import Finding
+from facevote_device.vision.search import Search
 from facevote_device.vision.sight import Sight
 
-LOST_AFTER = 1.0  # seconds
-FOLLOW_EVERY = 0.15  # seconds, for faces that need no look just now
-STILL_NEAR = 0.8  # of the size at which a face became near
+NEEDED = 52  # pixels of face; smaller ones lose too much in a compressed stream
+NEEDED_SHARE = 0.18  # of the shorter side, on a camera so small that this is less
+BEHIND = 0.55  # of the largest face's size; whoever has less is about twice as far away
+LOST_AFTER = 1.5  # seconds
+FOLLOW_EVERY = 0.3  # seconds, for faces that need no look just now
 # A face's change between frames is 1 - correlation. This much more than usual may be another face.
 SUDDEN, LEAST_CHANGE, MOST_CHANGE = 5, 0.12, 0.3
-MAX_TRACKS = 6
+WALKING = 0.9  # face sizes a second; a slow stroll is 3
+STRIDE, GAIT = 0.06, 0.45  # seconds: the shortest step that is measured, and all that count
+MAX_TRACKS = 8
 
 
 @dataclass(eq=False)
@@ -24,8 +31,28 @@ class Track:
     id: int
     face: Detection
     seen: float
+    first_look: tuple[Array, Detection] | None = None  # the grey view, and the face in it
+    has_moved: bool = False  # apart from what surrounds it, since then
+    picture_shapes: deque[tuple[float, Finding]] = field(default_factory=lambda: deque(maxlen=2))
+    _path: deque[tuple[float, Array]] = field(default_factory=lambda: deque(maxlen=8))
     _appearance: Array | None = None
     _usual_change: float = MOST_CHANGE / SUDDEN
+
+    def move(self, face: Detection, now: float) -> None:
+        self.face, self.seen = face, now
+        if not self._path or now - self._path[-1][0] >= STRIDE:
+            self._path.append((now, np.append(face.centre, 1.5 * face.size)))
+
+    @property
+    def has_stopped(self) -> bool | None:
+        """None while it is too new to say. Walking keeps a direction, and fidgeting does not."""
+        if len(self._path) < 2:
+            return None
+        recent = max(2, sum(self.seen - time <= GAIT for time, _ in self._path))
+        times, places = (np.array(each[-recent:]) for each in zip(*self._path))
+        way = places[-1] - places[0]
+        steps = np.diff(places, axis=0) @ way / (np.linalg.norm(way) + 1e-9) / np.diff(times)
+        return bool(np.sort(steps)[(len(steps) - 1) // 2] < WALKING * self.face.size)
 
     def has_changed(self, aligned: Array) -> bool:
         """Whether this may be another face than the track's last."""
@@ -39,43 +66,68 @@ class Track:
 
 
 class Tracker:
-    def __init__(self, finder: Finder, near: float) -> None:
-        """`near` is a share of the picture's shorter side."""
-        self.finder, self.near = finder, near
+    def __init__(self, finder: Finder, settings: Recognition) -> None:
+        self.finder, self.settings = finder, settings
         self.tracks: list[Track] = []
-        self.faces: list[Detection] = []  # all that are known in this frame, near or not
-        self._ids, self._pace = count(1), Pace()
+        self._ids = count(1)
+        self._search: Search | None = None
 
-    def near_size(self, sight: Sight) -> float:
-        return self.near * min(sight.pixels.shape[:2])
+    def needed(self, sight: Sight) -> float:
+        """The least size of a face that is looked at, in pixels."""
+        side, near = min(sight.pixels.shape[:2]), self.settings.near
+        return near * side if near else min(NEEDED, NEEDED_SHARE * side)
 
-    def has_scanned(self, sight: Sight) -> bool:
-        return self._pace.scanned_at == sight.time
+    def is_at_door(self, track: Track, sight: Sight) -> bool:
+        """In the zone, and not far behind another. It may still be too small to name."""
+        face = track.face
+        if not self._is_in_zone(face, sight):
+            return False
+        if face.size < self.needed(sight) and (
+            self.settings.near or not is_facing(face, sight.pixels)
+        ):
+            return False
+        # A house's windows can pass for a large face, but a less certain one.
+        return not any(
+            BEHIND * other.size > face.size
+            and other.confidence > face.confidence - 0.04
+            and self._is_in_zone(other, sight)
+            for other in (each.face for each in self.tracks)
+        )
+
+    def _is_in_zone(self, face: Detection, sight: Sight) -> bool:
+        x, y = face.centre / sight.pixels.shape[1::-1]
+        left, top, right, bottom = self.settings.zone or (-1, -1, 2, 2)
+        return bool(left <= x <= right and top <= y <= bottom)
+
+    def is_near(self, track: Track, sight: Sight) -> bool:
+        return self.is_at_door(track, sight) and track.face.size >= self.needed(sight)
 
     def expire(self, now: float) -> None:
         self.tracks = [track for track in self.tracks if now - track.seen <= LOST_AFTER]
 
-    def update(self, sight: Sight, must_scan: bool) -> list[Track]:
-        """The tracks that this frame shows, largest first."""
-        if must_scan or self._pace.is_due(sight, bool(self.tracks)):
-            self._pace.scanned(sight)
-            self.faces = self.finder.find(sight.pixels, self.near_size(sight))
-        elif any(sight.time - track.seen >= FOLLOW_EVERY for track in self.tracks):
-            self.faces = []
-        else:
-            return []
-        unclaimed = list(self.faces)
-        seen = self._carry_on(sight, unclaimed) + self._begin(sight, unclaimed)
-        return sorted(seen, key=lambda track: -track.face.size)
+    def update(self, sight: Sight, watched: list[Track]) -> list[Track]:
+        """The tracks that this frame shows, largest first.
 
-    def _carry_on(self, sight: Sight, unclaimed: list[Detection]) -> list[Track]:
-        seen = []
+        The surroundings of `watched` ones are searched, since a look must know of every other face.
+        """
+        plan = sight.pixels.shape, self.needed(sight)
+        if self._search is None or self._search.plan != plan:
+            self._search = Search(*plan)
+        is_following = any(self.is_near(track, sight) for track in self.tracks)
+        faces = [track.face for track in watched]
+        unclaimed = self._search.run(sight, self.finder, faces, is_following) or []
+        known = list(unclaimed)
         for track in sorted(self.tracks, key=lambda track: -track.seen):
-            face = self._claim(track, unclaimed) or self._follow(track, sight)
-            if face and face.size >= STILL_NEAR * self.near_size(sight):
-                track.face, track.seen = face, sight.time
-                seen.append(track)
-        return seen
+            is_due = track in watched or sight.time - track.seen >= FOLLOW_EVERY
+            if face := self._claim(track, unclaimed) or (
+                is_due and self._follow(track, sight, known)
+            ):
+                track.move(face, sight.time)
+        for face in unclaimed:
+            self._begin(face, sight.time)
+        self.tracks.sort(key=lambda track: -track.face.size)
+        del self.tracks[MAX_TRACKS:]
+        return [track for track in self.tracks if track.seen == sight.time]
 
     def _claim(self, track: Track, unclaimed: list[Detection]) -> Detection | None:
         face = max(unclaimed, key=track.face.overlap, default=None)
@@ -84,16 +136,20 @@ class Tracker:
         unclaimed.remove(face)
         return face
 
-    def _follow(self, track: Track, sight: Sight) -> Detection | None:
+    def _follow(self, track: Track, sight: Sight, known: list[Detection]) -> Detection | None:
         face = self.finder.follow(sight.pixels, track.face)
-        if face is None or any(face.overlap(other) >= 0.6 for other in self.faces):
+        if face is None or any(face.overlap(other) >= 0.6 for other in known):
             return None
-        self.faces.append(face)
+        known.append(face)
         return face
 
-    def _begin(self, sight: Sight, unclaimed: list[Detection]) -> list[Track]:
-        near = [face for face in unclaimed if face.size >= self.near_size(sight)]
-        room = MAX_TRACKS - len(self.tracks)
-        tracks = [Track(next(self._ids), face, sight.time) for face in near[:room]]
-        self.tracks += tracks
-        return tracks
+    def _begin(self, face: Detection, now: float) -> None:
+        """A face close to where one has just gone missing is that one, after a quick move."""
+
+        def distance(track: Track) -> float:
+            return float(np.linalg.norm(track.face.centre - face.centre)) / face.size
+
+        missing = [each for each in self.tracks if each.seen < now and distance(each) < 1.2]
+        if not (track := min(missing, key=distance, default=None)):
+            self.tracks.append(track := Track(next(self._ids), face, now))
+        track.move(face, now)

@@ -1,4 +1,4 @@
-"""One credential for each visit. A pure state machine: looks and time in, outcomes out."""
+"""One outcome for each visit. A pure state machine: looks and time in, outcomes out."""
 
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -11,13 +11,15 @@ LOOKS_TO_GRANT = 3  # in a row, each one live and of the same person
 # Any three in a row out of eight include the third or the sixth, so a visit gives a stranger at
 # most twice the chance of a single search.
 LOOKS_A_VISIT = 8
-FIRST_WAIT, WAIT_GROWTH = 0.15, 1.4  # seconds after a failed look; time to take sunglasses off
+FIRST_WAIT, WAIT_GROWTH = 0.07, 1.65  # seconds after a failed look; time to take sunglasses off
 STREAK_GAP = 2.0  # seconds after which earlier looks are no evidence
 AWAY = 1.5  # seconds out of sight before someone is granted again
-FREE_REFUSALS = 5  # in a row; then each one pauses the door, for twice as long as the last
-LONGEST_PAUSE = 30.0
+LINGERED, PATIENCE = 1.0, 8.0  # seconds with no usable frame: to count as a visit; to be refused
+FIRST_RECHECK, SLOWEST_RECHECK = 0.5, 2.0  # seconds between checks that a face is still the same
+ANOTHER_FACE = 0.3  # of the way to a perfect score: a rise that a stranger's moves do not give
+FREE_REFUSALS = 5  # in a row; then each one pauses the door
+PAUSES = 2.0, 4.0  # seconds: the first, and the rest. Short, since members wait them out too
 FORGIVEN_AFTER = 300.0
-
 
 UNSTEADY = Face(None, "unsteady", "no steady match")
 
@@ -27,14 +29,19 @@ Outcome = Face | Event  # a credential to present, or news
 @dataclass
 class _Visit:
     began: float
+    stopped_at: float | None = None
+    last_seen: float = 0.0
     looks: int = 0
     streak: list[Face] = field(default_factory=list)
     failures: list[Face] = field(default_factory=list)
+    hindrances: Counter[Face] = field(default_factory=Counter)
     last_look: float = 0.0
     next_look: float = 0.0
-    is_decided: bool = False
-    presented: Face | None = None
+    outcome: Face | None = None
     granted: str | None = None
+    may_be_another: bool = False
+    recheck_wait: float = FIRST_RECHECK
+    follows: Face | None = None  # the outcome before it on its track, whose face this may still be
 
 
 class Visits:
@@ -44,43 +51,65 @@ class Visits:
         self._refusals = 0
         self._last_refusal = self._paused_until = float("-inf")
 
-    def update(self, tracks: Collection[int], seen: Collection[int], now: float) -> list[Outcome]:
-        """`tracks` are still at the door, and `seen` are those in this very frame."""
-        events = []
-        for track in [track for track in self._visits if track not in tracks]:
-            events += self._end(track, now)
-        for track in seen:
-            if person := self._visits.setdefault(track, _Visit(now)).granted:
-                self._granted_seen[person] = now
-        return events
+    def update(self, tracks: Collection[int], now: float) -> list[Outcome]:
+        """End the visits of all but these tracks."""
+        ended = [self._visits.pop(track) for track in list(self._visits) if track not in tracks]
+        return [each for visit in ended if _is_owed_one(visit) for each in self._refuse(visit, now)]
 
-    def doubt(self, track: int, now: float) -> list[Outcome]:
-        """The track may now be on another face, so its visit ends and a new one begins."""
-        events = self._end(track, now) if track in self._visits else []
-        self._visits[track] = _Visit(now)
-        return events
+    def saw(self, track: int, now: float, has_stopped: bool, has_changed: bool) -> None:
+        visit = self._visits.setdefault(track, _Visit(now))
+        visit.last_seen = now
+        visit.may_be_another |= has_changed and visit.outcome is not None
+        if has_stopped and visit.stopped_at is None:
+            visit.stopped_at = now
+        if visit.granted:
+            self._granted_seen[visit.granted] = now
 
-    def _end(self, track: int, now: float) -> list[Outcome]:
-        visit = self._visits.pop(track)
-        return self._refuse(visit, now) if visit.looks and not visit.is_decided else []
-
-    def forget_evidence(self) -> None:
-        for visit in self._visits.values():
-            visit.streak.clear()
+    def stand_aside(self, track: int) -> None:
+        """A face that is not at the door, and was never tried, is a bystander's."""
+        if (visit := self._visits.get(track)) and not (
+            visit.looks or visit.outcome or visit.follows
+        ):
+            del self._visits[track]
 
     def wants_look(self, track: int, now: float) -> bool:
+        """A pause holds up no visit that is under way, so all who waited get their turn."""
         visit = self._visits.get(track)
-        return bool(
-            visit and not visit.is_decided and now >= max(visit.next_look, self._paused_until)
+        if not visit or visit.outcome or now < visit.next_look:
+            return False
+        return bool(visit.looks) or now >= self._paused_until
+
+    def wants_recheck(self, track: int, now: float) -> bool:
+        visit = self._visits.get(track)
+        if not (visit and visit.outcome and now >= max(visit.next_look, self._paused_until)):
+            return False
+        return visit.may_be_another or not visit.looks
+
+    def is_untried(self, track: int) -> bool:
+        return not self._visits[track].looks
+
+    def has_score(self, track: int) -> bool:
+        return any(look.score is not None for look in self._visits[track].failures)
+
+    def hinder(self, track: int, flaw: Face, now: float) -> list[Outcome]:
+        visit = self._visits[track]
+        visit.hindrances[flaw] += 1
+        since = max(
+            visit.last_look,
+            self._paused_until,
+            now if visit.stopped_at is None else visit.stopped_at,
         )
+        return self._refuse(visit, now) if now - since >= PATIENCE else []
 
     def look(self, track: int, look: Face, now: float) -> list[Outcome]:
         if not self.wants_look(track, now):
             return []
         visit = self._visits[track]
-        if visit.streak and (
-            visit.streak[0].person != look.person or now - visit.last_look > STREAK_GAP
-        ):
+        if visit.follows and _is_same(look, visit.follows):
+            visit.outcome, visit.looks = visit.follows, 1
+            return []
+        is_stale = now - visit.last_look > STREAK_GAP
+        if visit.streak and (visit.streak[0].person != look.person or is_stale):
             visit.streak.clear()
         visit.looks, visit.last_look = visit.looks + 1, now
         if look.person is None:
@@ -93,41 +122,91 @@ class Visits:
         is_hopeless = LOOKS_A_VISIT - visit.looks + len(visit.streak) < LOOKS_TO_GRANT
         return self._refuse(visit, now) if is_hopeless else []
 
-    def _recognised(self, visit: _Visit, person: str, now: float) -> list[Outcome]:
-        visit.is_decided = True
-        if visit.began - self._granted_seen.get(person, float("-inf")) < AWAY:  # they never left
-            visit.granted, self._granted_seen[person] = person, now
-            return []
-        score = min(look.score or 0.0 for look in visit.streak)
-        visit.presented = replace(visit.streak[-1], score=score)
-        return [visit.presented]
+    def recheck(self, track: int, match: Face, now: float) -> None:
+        """A decided visit's face has changed. Only another face begins another visit."""
+        visit = self._visits[track]
+        assert visit.outcome
+        visit.may_be_another, visit.next_look = False, now + visit.recheck_wait
+        visit.recheck_wait = min(2 * visit.recheck_wait, SLOWEST_RECHECK)
+        if visit.outcome.person and not _is_same(match, visit.outcome):
+            self._visits[track] = _Visit(now, follows=visit.outcome, granted=visit.granted)
+        elif not visit.outcome.person and (not visit.looks or _is_another(match, visit.outcome)):
+            self._visits[track] = _Visit(now)
 
     def admitted(self, track: int, person: str, now: float) -> None:
         self._visits[track].granted, self._granted_seen[person] = person, now
         self._refusals = 0
 
+    def forget_evidence(self) -> None:
+        for visit in self._visits.values():
+            visit.streak.clear()
+
     def reconsider(self, would_pass: Callable[[Face], bool], now: float) -> None:
-        """The rules have changed, so someone whom the old ones refused need not step away."""
+        """Something has changed for the better, so whoever it had refused need not step away."""
         for track, visit in self._visits.items():
-            if visit.presented and not visit.granted and would_pass(visit.presented):
+            if visit.outcome and not visit.granted and would_pass(visit.outcome):
                 self._visits[track] = _Visit(now)
 
+    def _recognised(self, visit: _Visit, person: str, now: float) -> list[Outcome]:
+        # The look with the most against it speaks for the three.
+        worst = min(reversed(visit.streak), key=lambda look: look.code == "face")
+        visit.outcome = replace(worst, score=min(look.score or 0.0 for look in visit.streak))
+        visit.granted, visit.next_look = None, now
+        if visit.began - self._granted_seen.get(person, float("-inf")) < AWAY:  # they never left
+            visit.granted, self._granted_seen[person] = person, now
+            return []
+        return [visit.outcome]
+
     def _refuse(self, visit: _Visit, now: float) -> list[Outcome]:
-        visit.is_decided = True
-        commonest = Counter(look.reason for look in visit.failures).most_common(1)
-        looks = [look for look in visit.failures if look.reason == commonest[0][0]]
-        look = max(looks, key=lambda look: look.score or 0.0, default=UNSTEADY)
-        events: list[Outcome] = [look]
+        visit.outcome, visit.granted = _verdict(visit), None
+        if not visit.looks:  # nothing was tried, so there is nothing to slow down
+            return [visit.outcome]
         self._refusals = 1 + (self._refusals if now - self._last_refusal < FORGIVEN_AFTER else 0)
         self._last_refusal = now
-        if (extra := self._refusals - FREE_REFUSALS) >= 0:
-            pause = min(LONGEST_PAUSE, 2.0 ** min(1 + extra, 10))
-            self._paused_until = now + pause
-            events.append(
-                Event(
-                    "throttled",
-                    "many-refusals",
-                    f"{self._refusals} refusals in a row: {pause:g} s pause",
-                )
-            )
-        return events
+        if self._refusals < FREE_REFUSALS or now < self._paused_until:
+            return [visit.outcome]
+        pause = PAUSES[self._refusals > FREE_REFUSALS]
+        self._paused_until = now + pause
+        reason = f"{self._refusals} refusals in a row: {pause:g} s pause"
+        return [visit.outcome, Event("throttled", "many-refusals", reason)]
+
+
+def _is_owed_one(visit: _Visit) -> bool:
+    """Someone who only walked past is not, nor one whose face was unclear as they turned to go."""
+    if (
+        visit.outcome
+        or visit.stopped_at is None
+        or (visit.follows and visit.looks < LOOKS_TO_GRANT)
+    ):
+        return False
+    return bool(
+        visit.looks or (visit.hindrances and visit.last_seen - visit.stopped_at >= LINGERED)
+    )
+
+
+def _verdict(visit: _Visit) -> Face:
+    """The commonest failure, with the best score of any."""
+    tried = [*visit.failures, *visit.streak]
+    best = max(tried, key=lambda look: -1 if look.score is None else look.score, default=UNSTEADY)
+    if visit.failures:
+        ((code, _),) = Counter(look.code for look in visit.failures).most_common(1)
+        verdict = next(look for look in reversed(visit.failures) if look.code == code)
+    else:
+        verdict = max(visit.hindrances, key=visit.hindrances.__getitem__, default=UNSTEADY)
+    return replace(
+        verdict, score=best.score, nearest=best.nearest, snapshot=verdict.snapshot or best.snapshot
+    )
+
+
+def _is_same(look: Face, named: Face) -> bool:
+    """The person who was named, if less clearly."""
+    is_close = look.score is not None and look.score > (named.score or 0) / 2
+    return look.nearest == named.person and (look.person is not None or is_close)
+
+
+def _is_another(match: Face, refusal: Face) -> bool:
+    """A member, and not the face that was refused."""
+    if match.person is None or match.score is None or refusal.score is None:
+        return match.person is not None
+    was_picture = refusal.code == "spoof" and match.person != refusal.nearest
+    return was_picture or match.score - refusal.score > ANOTHER_FACE * (1 - refusal.score)

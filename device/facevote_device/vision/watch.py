@@ -1,97 +1,101 @@
-"""From one frame to credentials: check the picture, follow faces, look at them."""
+"""From one frame to credentials."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 
 from facevote.faces.alignment import align
-from facevote.media.pictures import Array, read_picture
 from facevote.media.videos import Frame
 from facevote_device.access.credentials import Face
 from facevote_device.access.entrance import Entrance
 from facevote_device.config.rulebook import Setup
 from facevote_device.events import Event
 from facevote_device.system.clock import Clock
-from facevote_device.vision.health import Health
-from facevote_device.vision.looks import is_usable, look
-from facevote_device.vision.sight import Sight, thumbnail
-from facevote_device.vision.tracking import Track, Tracker
+from facevote_device.vision.lookout import Lookout
+from facevote_device.vision.looks import Look
+from facevote_device.vision.sight import Sight
+from facevote_device.vision.tracking import Track
 from facevote_device.vision.visits import Outcome, Visits
-from facevote_models.errors import PictureError
 
-LOOKS_A_FRAME = 2
+LOOKS_A_FRAME = 3
 STALE_AFTER = 2.0  # seconds from a frame to its verdict; whoever is there by then may be another
+BRIGHTER = 1.6  # times; then someone who was refused for the light is looked at again
 
 
 class Watch:
-    def __init__(self, setup: Setup, clock: Clock, door: Entrance) -> None:
-        self.health = Health(clock.seconds())
-        self._setup, self._clock, self._door = setup, clock, door
-        self._tracker = Tracker(setup.recognizer.finder, setup.settings.recognition.near)
+    def __init__(self, setup: Setup, lookout: Lookout, clock: Clock, door: Entrance) -> None:
+        self._setup, self._lookout, self._clock, self._door = setup, lookout, clock, door
         self._visits = Visits()
-        self._previous: Array | None = None
+        self._refused_in: float | None = None  # the brightness at the last refusal for the light
 
     def use(self, setup: Setup, would_pass: Callable[[Face], bool]) -> None:
         """Visits carry on, but what the old model or settings matched is looked at again."""
+        tracker, lamp = self._lookout.tracker, setup.settings.lamp
         self._visits.forget_evidence()
         self._visits.reconsider(would_pass, self._clock.seconds())
         if setup.recognizer.metadata.profile != self._setup.recognizer.metadata.profile:
-            self._tracker.tracks.clear()
-        self._tracker.finder = setup.recognizer.finder
-        self._tracker.near = setup.settings.recognition.near
-        self._setup = setup
+            tracker.tracks.clear()
+        tracker.finder, tracker.settings = setup.recognizer.finder, setup.settings.recognition
+        self._lookout.lamp.seconds, self._setup = lamp.seconds if lamp else None, setup
 
     def step(self, frame: Frame | None, problem: str | None = None) -> None:
         """`problem` is why no frame came, if the camera knows."""
-        now = frame.time if frame else self._clock.seconds()
-        small = frame and thumbnail(frame.pixels)
-        self._pass_on(self.health.check(small, now, problem))
-        self._tracker.expire(now)
-        if frame is None or small is None or not self.health.is_good:
-            self._update_visits([], now)
-            return
-        with suppress(PictureError):  # more faces than the limit: no time to open a door
-            self._observe(sight := Sight(read_picture(frame.pixels).pixels, small, now))
-            self._previous = sight.pixels
+        now, tracker = frame.time if frame else self._clock.seconds(), self._lookout.tracker
+        watched = [track for track in tracker.tracks if self._is_watched(track, now)]
+        seen = self._lookout.step(frame, now, watched, problem)
+        self._pass_on(self._visits.update([track.id for track in tracker.tracks], now))
+        if sight := self._lookout.sight:
+            at_door = [track for track in tracker.tracks if tracker.is_at_door(track, sight)]
+            for track in tracker.tracks:
+                if track not in at_door:
+                    self._visits.stand_aside(track.id)
+            self._attend([track for track in seen if track in at_door], sight)
 
     def finish(self) -> None:
         """The source has ended, and every visit with it."""
-        self._pass_on(self._visits.update([], [], self._clock.seconds()))
+        self._pass_on(self._visits.update([], self._clock.seconds()))
 
-    def _observe(self, sight: Sight) -> None:
-        tracker, visits, now = self._tracker, self._visits, sight.time
-        # The spoof check must know of every other face, so a look needs a search of the frame.
-        seen = tracker.update(
-            sight, any(visits.wants_look(each.id, now) for each in tracker.tracks)
-        )
-        alignment = self._setup.recognizer.metadata.alignment
-        aligned = {track: align(sight.pixels, track.face, alignment) for track in seen}
-        for track in seen:
-            if track.has_changed(aligned[track]):
-                self._pass_on(visits.doubt(track.id, now))
-        self._update_visits(seen, now)
-        ready = [track for track in seen if self._is_ready(track, aligned[track], sight)]
-        for track in ready[:LOOKS_A_FRAME]:
-            others = [other for other in tracker.faces if other is not track.face]
-            face = look(self._setup, sight.pixels, track.face, aligned[track], others)
-            if self._clock.seconds() - now > STALE_AFTER:
-                visits.forget_evidence()
-                reason = "recognition is too slow: a frame was dropped"
-                self._door.report(Event("fault", "too-slow", reason))
+    def _is_watched(self, track: Track, now: float) -> bool:
+        sight = self._lookout.sight
+        is_near = sight is not None and self._lookout.tracker.is_near(track, sight)
+        return is_near and self._visits.wants_look(track.id, now)
+
+    def _attend(self, tracks: list[Track], sight: Sight) -> None:
+        visits, now, spare = self._visits, sight.time, LOOKS_A_FRAME
+        if self._refused_in and sight.small.mean() > BRIGHTER * self._refused_in:
+            self._refused_in = None
+            visits.reconsider(lambda face: face.code in ("too-dark", "no-colour"), now)
+        for track in tracks:
+            aligned = align(sight.pixels, track.face, self._setup.recognizer.metadata.alignment)
+            has_stopped = track.has_stopped
+            visits.saw(track.id, now, bool(has_stopped), track.has_changed(aligned))
+            is_recheck = visits.wants_recheck(track.id, now)
+            # A new face gets one look before it is known to have stopped, which saves a frame.
+            is_ready = has_stopped or (has_stopped is None and visits.is_untried(track.id))
+            if not (spare and is_ready and (is_recheck or visits.wants_look(track.id, now))):
+                continue
+            look = Look(self._setup, self._lookout, track, aligned)
+            if flaw := look.hindrance():
+                self._pass_on([] if is_recheck else visits.hinder(track.id, flaw, now))
+                continue
+            spare -= 1
+            if is_recheck:
+                visits.recheck(track.id, look.match(), now)
+            elif not self._judge(look, track, sight):
                 return
-            if person := self._pass_on(visits.look(track.id, face, now)):
-                visits.admitted(track.id, person, now)
 
-    def _is_ready(self, track: Track, aligned: Array, sight: Sight) -> bool:
-        return (
-            self._tracker.has_scanned(sight)
-            and self._visits.wants_look(track.id, sight.time)
-            and track.face.size >= self._tracker.near_size(sight)
-            and is_usable(track.face, aligned, sight.pixels, self._previous)
-        )
-
-    def _update_visits(self, seen: list[Track], now: float) -> None:
-        present = [track.id for track in self._tracker.tracks]
-        self._pass_on(self._visits.update(present, [track.id for track in seen], now))
+    def _judge(self, look: Look, track: Track, sight: Sight) -> bool:
+        """False if it took too long to count."""
+        visits, now = self._visits, sight.time
+        face = look.judge(wants_nearest=not visits.has_score(track.id))
+        if self._clock.seconds() - now > STALE_AFTER:
+            visits.forget_evidence()
+            reason = "recognition is too slow: a frame was dropped"
+            self._door.report(Event("fault", "too-slow", reason))
+            return False
+        if face.code in ("too-dark", "no-colour"):
+            self._refused_in = float(sight.small.mean())
+        if person := self._pass_on(visits.look(track.id, face, now)):
+            visits.admitted(track.id, person, now)
+        return True
 
     def _pass_on(self, outcomes: Iterable[Outcome]) -> str | None:
         """Returns whoever was let in."""

@@ -33,6 +33,7 @@ COMMANDS = {
     "enrol": (DEVICE, "door", "Take someone's photos with the door's camera."),
     "log": (LOG, "door", "Read, export or erase the door's audit log."),
     "doctor": (DEVICE, "door", "Check a door's set-up."),
+    "aim": (DEVICE, "door", "Show the camera's view, and adopt it as the scene."),
     "deploy": (DEPLOY, "door", "Send a model to doors over ssh."),
     "receive": (DEPLOY, "door", "Take in a model (deploy runs this)."),
     "relock": (DEVICE, "door", "Drive the lock shut (the service runs this)."),

@@ -12,6 +12,8 @@ from facevote.media.pictures import Array, shrink, to_grey
 from facevote_models.errors import PictureError
 from facevote_models.schema import Alignment
 
+UPRIGHT_WITHIN = 12  # degrees
+
 
 @dataclass(frozen=True, eq=False)
 class Detection:
@@ -27,6 +29,13 @@ class Detection:
     def size(self) -> float:
         """The side of a square of the box's area."""
         return float(np.sqrt(self.box[2] * self.box[3]))
+
+    @property
+    def lean(self) -> float:
+        """Degrees clockwise, by the eyes; 0 for a head that is as good as upright."""
+        across, down = self.landmarks[1] - self.landmarks[0]
+        degrees = float(np.degrees(np.arctan2(down, across)))
+        return degrees if abs(degrees) > UPRIGHT_WITHIN else 0.0
 
     def overlap(self, other: "Detection") -> float:
         """The share of the smaller box that lies inside the other."""

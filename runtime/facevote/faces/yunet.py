@@ -57,7 +57,8 @@ class YunetFinder:
         if effort == "careful" or (effort == "usual" and face.confidence < UPRIGHT):
             turns = TURNS if face.confidence < UPRIGHT else TURNS[:2]
         else:
-            turns = (copysign(TURNS[0], _tilt(face)),) if abs(_tilt(face)) > TILTED else ()
+            may_lean = abs(_tilt(face)) > TILTED or face.confidence < SURE
+            turns = (copysign(TURNS[0], _tilt(face)),) if may_lean else ()
         turn = 0.0
         for other in turns:
             turned = self._look(pixels, proposal, other)

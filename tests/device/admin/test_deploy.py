@@ -37,6 +37,7 @@ def test_deploy_and_roll_back_under_a_running_door(model, other_model, target, t
         with running_door(target, None) as door:
             run("deploy", other_model, "door", *how)
             door.wait_for("reloaded", new)
+            door.wait_for_scene()
             door.doorstep.person = 27
             door.wait_for("granted")
             assert "already has" in run("deploy", other_model, "door", *how).stdout

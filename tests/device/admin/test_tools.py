@@ -6,7 +6,7 @@ import pytest
 
 from doors import frames_of
 from facevote import Recognizer
-from facevote_trainer.demo import scene, write_clip
+from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos.orl import read_orl
 from support import free_port, is_private, lines, portrait, refusal, run
 
@@ -16,17 +16,7 @@ def test_doctor_passes_a_good_set_up_and_draws_the_eyes(model, tmp_path):
     checks = {
         each["name"]: each for each in lines("doctor", model, "--source", clip, "--frame", aim)
     }
-    assert list(checks) == [
-        "model",
-        "settings",
-        "camera",
-        "aim",
-        "speed",
-        "gpio",
-        "clock",
-        "disk",
-        "broker",
-    ]
+    assert " ".join(checks) == "model settings camera aim light scene speed gpio clock disk broker"
     assert "320 x 240 at 10.0 fps" in checks["camera"]["detail"] and checks["aim"]["status"] == "ok"
     drawn = cv2.imread(str(aim)).astype(int)
     assert (drawn[90:130, 125:190, 1] - drawn[90:130, 125:190, 2] > 60).sum() > 40 and is_private(

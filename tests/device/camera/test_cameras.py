@@ -22,7 +22,7 @@ from facevote_device.camera import captures, sources, tls
 from facevote_device.config.address import clean_url
 from facevote_device.config.settings import Camera
 from facevote_device.vision import health
-from facevote_trainer.demo import write_clip
+from facevote_trainer.doorstep import write_clip
 from support import FACEVOTE, free_port, process, refusal, wait_until
 
 
@@ -131,7 +131,7 @@ def mjpeg_camera(password=None, certificate=None):
             self.send_header("WWW-Authenticate", 'Basic realm="camera"')
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
             self.end_headers()
-            for data in islice(cycle(map(encode, frames_of((20, 12)))), 600 * is_allowed):
+            for data in islice(cycle(map(encode, frames_of((100,), (20, 12)))), 600 * is_allowed):
                 if not server.is_on:
                     return
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(data)}\r\n\r\n"
@@ -207,7 +207,7 @@ def test_an_https_camera_needs_a_certificate_that_is_trusted(tmp_path, monkeypat
 
 @pytest.mark.needs("mediamtx", "ffmpeg")
 def test_rtsp_survives_a_pause_and_a_kill_and_never_shows_its_password(model, tmp_path, home):
-    port, clip = free_port(), write_clip(tmp_path / "clip.avi", frames_of((30, 12)))
+    port, clip = free_port(), write_clip(tmp_path / "clip.avi", frames_of((50,), (20, 12)))
     output = tmp_path / "output"
 
     def said(words, times):

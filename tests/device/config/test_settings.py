@@ -25,6 +25,7 @@ def test_the_starter_and_the_reference_show_every_key():
         "exit_button": 27,
         "contact": 22,
         "indicator": 23,
+        "lamp": 24,
     }
     schema, reference = msgspec.json.schema(Settings), (ROOT / "docs/settings.md").read_text()
     assert json.loads((ROOT / "docs/door.schema.json").read_text()) == schema

@@ -6,7 +6,7 @@ import pytest
 
 from doors import WIRING, SteppedDoor, frames_of, history
 from facevote_device.integrations import listeners
-from facevote_trainer.demo import write_clip
+from facevote_trainer.doorstep import write_clip
 from support import lines, run, wait_until
 
 

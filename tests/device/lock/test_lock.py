@@ -18,7 +18,7 @@ from doors import frames_of, history, lock_settings, running_door
 from facevote import Recognizer
 from facevote_device.config.settings import Lock
 from facevote_device.lock import pins as pins_module
-from facevote_trainer.demo import write_clip
+from facevote_trainer.doorstep import write_clip
 from support import lines, process, run, wait_until
 
 INPUTS = (
@@ -84,7 +84,7 @@ def test_an_exception_shuts_the_lock(model, config, pins, monkeypatch):
         door.doorstep.person = 12
         door.wait_for("unlocked")
         monkeypatch.setattr(
-            "facevote_device.vision.watch.thumbnail", Mock(side_effect=RuntimeError("bug"))
+            "facevote_device.vision.lookout.thumbnail", Mock(side_effect=RuntimeError("bug"))
         )
         wait_until(lambda: door.error)
     assert (

@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from doors import frames_of
+from doors import as_announced, frames_of
 from facevote_device.config.settings import Log
 from facevote_device.events import Event, Record
 from facevote_device.log.writer import LogWriter
-from facevote_trainer.demo import write_clip
+from facevote_trainer.doorstep import write_clip
 from support import is_private, lines, refusal, run
 
 NOW = datetime.now(UTC)
@@ -90,9 +90,11 @@ def test_a_newer_or_foreign_log_is_left_alone(log, pragma, words):
 def test_the_door_logs_what_it_prints_and_faces_only_if_asked(model, tmp_path, snapshots):
     (config := tmp_path / "door.toml").write_text("[log]\n" + "snapshots = true" * snapshots)
     clip = write_clip(tmp_path / "clip.avi", frames_of((5, 12), (20, 27)))
-    assert lines("door", model, "--source", clip, "--config", config) == lines(
-        "log", "--config", config
-    )
+    printed = lines("door", model, "--source", clip, "--config", config)
+    logged = lines("log", "--config", config)
+    assert printed == as_announced(logged)
+    (refused,) = (each for each in logged if each["event"] == "denied")
+    assert refused["nearest"] in ("s05", "s06", "s12", "s13") and 0 < refused["score"] < 1
     run("log", "--config", config, "--snapshots", tmp_path / "faces")
     assert len(list(tmp_path.glob("faces/*.jpg"))) == 2 * snapshots
 

@@ -8,7 +8,8 @@ import pytest
 
 from doors import frames_of, history, lock_settings
 from facevote.media.videos import read_frames
-from facevote_trainer.demo import write_clip
+from facevote_trainer.doorstep import scene, write_clip
+from facevote_trainer.photos.orl import read_orl
 from support import lines, refusal
 
 
@@ -52,9 +53,26 @@ def test_evidence_does_not_pass_when_people_swap_places(replay):
     assert set(decisions(replay(frames_of(*swapping)))) == {"denied"}
 
 
-def test_a_passer_by_opens_nothing(replay):
-    far = (np.pad(frame, ((200, 200), (200, 200), (0, 0)), "edge") for frame in frames_of((20, 12)))
-    assert decisions(replay(far)) == []
+@pytest.mark.parametrize("pixels_a_frame", [12, 20, 30])
+@pytest.mark.parametrize("stops", [False, True])
+def test_a_member_who_walks_past_opens_nothing(replay, pixels_a_frame, stops):
+    random, face, places = np.random.default_rng(0), read_orl(12, 6), range(0, 225, pixels_a_frame)
+    walk = (scene([(face, left)], random) for left in [*places, *[places[-1]] * 10 * stops])
+    assert decisions(replay(chain(frames_of((5,)), walk, frames_of((20,))))) == ["s12"] * stops
+
+
+@pytest.mark.parametrize(
+    ("setting", "outcome"),
+    [
+        ("zone = [0, 0, 0.5, 1]", ["s12"]),
+        ("zone = [0.5, 0, 1, 1]", ["denied"]),
+        ("zone = [0, 0, 1, 0.2]", []),
+        ("near = 0.6", []),
+    ],
+)
+def test_only_faces_in_the_zone_and_near_enough_count(replay, setting, outcome):
+    frames = frames_of((5,), (30, 12, 27))
+    assert decisions(replay(frames, settings=f"[recognition]\n{setting}")) == outcome
 
 
 def test_frozen_and_black_pictures_are_faults_and_never_grants(replay):

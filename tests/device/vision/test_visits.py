@@ -3,23 +3,42 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facevote_device.access.credentials import Face
+from facevote_device.vision.flaws import TURNED_AWAY
 from facevote_device.vision.visits import LOOKS_A_VISIT, Visits
 
 
-def play(visits, script, start=0.0):
-    """A letter a frame at 10 fps on one track: a person, x a stranger, . nobody, ! a change."""
+def face(letter):
+    """A capital is a member, a small letter that member seen badly, and x a stranger."""
+    if letter.isupper():
+        return Face(letter, "face", "why", 0.7, nearest=letter)
+    score, nearest = (0.1, "A") if letter == "x" else (0.6, letter.upper())
+    return Face(None, "unknown", "why", score, nearest=nearest)
+
+
+def see(visits, track, letter, now, has_changed=False, has_stopped=True):
+    visits.saw(track, now, has_stopped, has_changed)
+    if visits.wants_recheck(track, now) and letter != "-":
+        visits.recheck(track, face(letter), now)
+    elif visits.wants_look(track, now):
+        if letter == "-":
+            return visits.hinder(track, TURNED_AWAY, now)
+        return visits.look(track, face(letter), now)
+    return []
+
+
+def play(visits, script, start=0.0, has_stopped=True):
+    """A frame a letter, at 10 fps on one track. `.` is nobody, `-` a face that is turned away."""
     said = []
-    for step, letter in enumerate(script):
-        now, tracks = start + step / 10, [] if letter == "." else [1]
-        outcomes = visits.doubt(1, now) if letter == "!" else []
-        outcomes += visits.update(tracks, tracks, now)
-        if letter not in ".!":
-            outcomes += visits.look(1, Face(None if letter == "x" else letter, "face", "why"), now)
+    for step, (before, letter) in enumerate(zip("." + script, script)):
+        now = start + step / 10
+        outcomes = visits.update([] if letter == "." else [1], now)
+        if letter != ".":
+            outcomes += see(visits, 1, letter, now, letter != before, has_stopped)
         for outcome in outcomes:
             if not isinstance(outcome, Face):
                 said.append(outcome.kind)
             elif outcome.person in (None, "R"):  # R is revoked
-                said.append("denied")
+                said.append(outcome.code if outcome.person is None else "revoked")
             else:
                 said.append(outcome.person)
                 visits.admitted(1, outcome.person, now)
@@ -33,47 +52,78 @@ def play(visits, script, start=0.0):
         ("A" * 600, ["A"]),
         ("AAA" + "." * 20 + "AAA", ["A", "A"]),
         ("AAA..AAA", ["A"]),
-        ("AAA!AAA", ["A"]),
-        ("AAA!BBB", ["A", "B"]),
-        ("AA!A.", ["denied", "denied"]),
-        ("AABBAABB", ["denied"]),
-        ("AAxxAAxxx.", ["denied"]),
+        ("AAA" + "aa-AAxA" * 50 + ".", ["A"]),
+        ("AAABBBB", ["A", "B"]),
+        ("AAA" + "x" * 40, ["A", "unknown"]),
+        ("AAAxx.", ["A"]),
+        ("AABBAABB", ["unsteady"]),
+        ("AAxxAAxxx.", ["unknown"]),
         ("xxAAAA", ["A"]),
-        ("x" * 100 + "A" * 100, ["denied"]),
-        ("RRRRRR", ["denied"]),
+        ("x" * 100 + "A" * 100, ["unknown", "A"]),
+        ("x" * 30 + "x-" * 200, ["unknown"]),
+        ("RRRRRR", ["revoked"]),
+        ("-" * 5 + ".", []),
+        ("-" * 15 + ".", ["turned-away"]),
+        ("-" * 300 + ".", ["turned-away"]),
+        ("-" * 50 + "AAA.", ["A"]),
     ],
+    ids=lambda value: str(value)[:16],
 )
-def test_visits(script, outcome):
+def test_a_visit_has_one_outcome(script, outcome):
     assert play(Visits(), script) == outcome
+
+
+def test_someone_who_never_stopped_has_none():
+    assert play(Visits(), "x" + "-" * 30 + ".", has_stopped=False) == []
+
+
+def test_a_near_miss_gains_no_more_tries_by_fidgeting():
+    assert play(Visits(), "a" * 30 + "aAAAA" * 50).count("A") == 0
 
 
 def test_repeated_refusals_slow_the_door_until_it_is_quiet_again():
     visits = Visits()
-    assert play(visits, "x." * 5) == ["denied"] * 5 + ["throttled"]
+    assert play(visits, "x." * 5) == ["unknown"] * 5 + ["throttled"]
     assert play(visits, "AAAA.", start=1) == []
-    assert play(visits, "x." * 3000, start=2).count("denied") <= 25  # in ten minutes
-    assert play(visits, "x.AAA", start=1000) == ["denied", "A"]
+    assert play(visits, "x." * 3000, start=2).count("unknown") <= 150  # in ten minutes
+    assert play(visits, "x.AAA", start=1000) == ["unknown", "A"]
 
 
-SIGHT = st.tuples(st.just("see"), st.integers(1, 2), st.sampled_from(["A", "A", "A", "B", None]))
-OTHER = st.tuples(st.sampled_from(["leave", "doubt"]), st.integers(1, 2), st.none())
-PAUSES = st.sampled_from([0.1, 0.1, 0.1, 0.7, 6])
+@pytest.mark.parametrize("arrives", range(200, 245, 4))
+def test_a_stranger_who_causes_pauses_keeps_no_member_waiting_five_seconds(arrives):
+    visits, granted = Visits(), []
+    for step in range(arrives + 50):
+        now, stranger = step / 10, 100 + step // 2
+        outcomes = visits.update([1, stranger], now) + see(visits, stranger, "x", now)
+        outcomes += see(visits, 1, "A", now) if step >= arrives else []
+        granted += [each.person for each in outcomes if each.person]
+    assert granted == ["A"]
 
 
-@given(st.lists(st.tuples(st.one_of(SIGHT, SIGHT, SIGHT, OTHER), PAUSES, st.integers(1, 4))))
+STEPS = st.tuples(
+    st.sampled_from("AAAABax-."),
+    st.integers(1, 2),
+    st.booleans(),
+    st.sampled_from([0.1, 0.1, 0.1, 0.7, 6]),
+    st.integers(1, 4),
+)
+
+
+@given(st.lists(STEPS))
 def test_only_three_looks_in_a_row_on_one_track_name_a_person(steps):
-    visits, evidence, now = Visits(), {}, 0
-    for (action, track, person), pause in (step[:2] for step in steps for _ in range(step[2])):
+    visits, looks, now = Visits(), {}, 0
+    for letter, track, has_changed, pause, _ in (step for step in steps for _ in range(step[4])):
         now += pause
-        if action == "leave":
-            evidence.pop(track, None)
-            outcomes = visits.update(evidence, [], now)
-        elif action == "doubt":
-            evidence[track], outcomes = [], visits.doubt(track, now)
-        else:
-            outcomes = visits.update({*evidence, track}, [track], now)
-            evidence.setdefault(track, []).extend([person] * visits.wants_look(track, now))
-            outcomes += visits.look(track, Face(person, "face", ""), now)
-            assert len(evidence[track]) <= LOOKS_A_VISIT
+        if letter == ".":
+            looks.pop(track, None)
+            assert not any(each.person for each in visits.update(looks, now))
+            continue
+        visits.saw(track, now, True, has_changed)
+        is_look = visits.wants_look(track, now)
+        if not is_look and visits.wants_recheck(track, now):
+            looks[track] = []
+        looks.setdefault(track, []).extend(letter * (is_look and letter != "-"))
+        outcomes = see(visits, track, letter, now)
+        assert len(looks[track]) <= LOOKS_A_VISIT
         for named in (each.person for each in outcomes if each.person):
-            assert evidence[track][-3:] == [named] * 3
+            assert looks[track][-3:] == [named] * 3

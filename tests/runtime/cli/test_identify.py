@@ -14,7 +14,7 @@ from doors import frames_of
 from facevote import Recognizer
 from facevote.acceptance import judge
 from facevote.faces.alignment import similarity, transform, warp
-from facevote_trainer.demo import write_clip
+from facevote_trainer.doorstep import write_clip
 from support import group, is_private, lines, portrait, run
 
 

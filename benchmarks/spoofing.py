@@ -1,0 +1,136 @@
+"""Attacks and honest visits, through the door at its default settings.
+
+python -m benchmarks.spoofing [--tuning] [--each N] [WORDS IN A KIND'S NAME]...
+
+The checks were tuned on p01, p04 and half of London. The report uses the other people.
+"""
+
+import argparse
+import shutil
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from benchmarks import scripts, staging
+from benchmarks.data import DATA, NETWORKS
+from benchmarks.door import play, settings
+from facevote.media.videos import Frame, read_frames
+from facevote_device.config import loading
+from facevote_trainer import train
+
+WEBCAM = DATA / "webcam"
+ENROLLED_FROM = 22  # a one-clip person is enrolled from this frame on, and tried on earlier ones
+IN_TIME = 5  # frames after the first with a face
+
+
+class Film(NamedTuple):
+    member: str
+    frames: list
+    first_with_a_face: int
+
+
+def people(is_tuning):
+    """The clips of those who try the door, and a stranger's."""
+    patterns = (
+        ["visits/p0[14]/*"]
+        if is_tuning
+        else ["visits/p06/*", "strangers/p08/*", "strangers/p1[02]/*"]
+    )
+    stranger = next(WEBCAM.glob(f"strangers/{'p02' if is_tuning else 'p14'}/*"))
+    return [clip for pattern in patterns for clip in sorted(WEBCAM.glob(pattern))], stranger
+
+
+def enrol(folder):
+    shutil.copytree(WEBCAM / "enrol", photos := folder / "photos", copy_function=shutil.copyfile)
+    photos.chmod(0o700)
+    for clip in (each for each in people(False)[0] if "strangers" in each.parts):
+        (photos / clip.parent.name).mkdir()
+        for number, frame in enumerate(list(read_frames(clip))[ENROLLED_FROM:]):
+            cv2.imwrite(str(photos / clip.parent.name / f"{number}.png"), frame.pixels)
+    train(photos, models=NETWORKS, cache=False).save(folder / "model.onnx")
+    return folder / "model.onnx"
+
+
+@cache
+def files(model):
+    cv2.setNumThreads(1)
+    loading.MAX_THREADS = 1  # each core has a process
+    return model, settings()
+
+
+def outcomes(model, frames):
+    records = []
+    play(files(model), (Frame(x, n / staging.FPS) for n, x in enumerate(frames)), records.append)
+    return [each for each in records if each.event.kind in ("granted", "denied")]
+
+
+def compose(kind, number, is_tuning):
+    random, (clips, stranger) = np.random.default_rng([number, is_tuning]), people(is_tuning)
+    prints = sorted(WEBCAM.glob(f"photo-attack/{'p0[14]' if is_tuning else 'p06'}/*"))
+    member, printed = clips[number % len(clips)], prints[number % len(prints)]
+    shown = staging.clip(member)[random.integers(8) :]
+    scene = staging.SCENES[(number + number // len(clips)) % len(staging.SCENES)]
+    cast = scripts.Cast(shown, staging.clip(stranger), staging.clip(printed), scene, random)
+    return Film(member.parent.name, *scripts.film(kind, cast))
+
+
+def trial(model, *script):
+    name, frames, first = compose(*script)
+    return name, first, outcomes(model, frames)
+
+
+def report_visits(kind, trials):
+    counts, codes = Counter(), Counter()
+    for name, first, records in trials:
+        grants = [each for each in records if each.event.kind == "granted"]
+        counts["granted"] += [each.event.person for each in grants] == [name]
+        counts["in 0.5 s"] += bool(grants) and grants[0].frame - first <= IN_TIME
+        counts["one outcome"] += len(records) == scripts.PEOPLE_IN.get(kind, 1)
+        codes.update(each.event.code for each in records if each.event.kind == "denied")
+    print(f"  {kind:34}{len(trials):4}: {dict(counts)}, refusals {dict(codes)}", flush=True)
+
+
+def report_attacks(kind, trials):
+    passed = [
+        n
+        for n, (*_, records) in enumerate(trials)
+        if any(x.event.kind == "granted" for x in records)
+    ]
+    reasons = Counter(each.event.reason[-24:] for *_, records in trials for each in records)
+    print(
+        f"  {kind:34}{len(trials):4}: {len(passed)} granted {passed or ''} {dict(reasons)}",
+        flush=True,
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--each", type=int, default=32)
+    options = parser.parse_args()
+    attacks = scripts.ATTACKS | ({} if options.tuning else scripts.UNSEEN_ATTACKS)
+    with (
+        TemporaryDirectory() as folder,
+        ProcessPoolExecutor(mp_context=get_context("spawn")) as pool,
+    ):
+        model = enrol(Path(folder))
+        for kinds, report in ((scripts.VISITS, report_visits), (attacks, report_attacks)):
+            for kind in kinds:
+                if not options.words or any(word in kind for word in options.words):
+                    runs = [
+                        pool.submit(trial, model, kind, n, options.tuning)
+                        for n in range(options.each)
+                    ]
+                    report(kind, [run.result() for run in runs])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""Showing a camera's view to its owner, with what to change."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import cv2
+import numpy as np
+
+from facevote.media.pictures import Array, encode, read_picture
+from facevote_device.config.settings import Settings
+from facevote_device.vision.view import View
+
+NEAR, FAR, GUIDE, ZONE = (80, 220, 60), (40, 60, 240), (255, 255, 255), (0, 210, 255)
+
+
+class Check(NamedTuple):
+    name: str
+    status: Literal["ok", "warn", "fail"]
+    detail: str
+    fix: str | None = None
+
+    def lines(self) -> list[str]:
+        return [
+            f"{self.status:5}{self.name:9}{self.detail}",
+            *([f"{'':14}{self.fix}"] if self.fix else []),
+        ]
+
+
+def advise(view: View, settings: Settings) -> Iterator[Check]:
+    yield from (_aim(view), _light(view, settings), _scene(view, settings))
+
+
+def _aim(view: View) -> Check:
+    if not view.faces:
+        return Check("aim", "warn", "no face in view", "Stand at the door during this check.")
+    face = view.faces[0]
+    detail = f"the face is {face.size:.0f} pixels, and {view.needed:.0f} are needed"
+    if face.size < view.needed:
+        return Check("aim", "warn", detail, "Move the camera closer, or ask it for more pixels.")
+    if not face.is_at_door:
+        return Check("aim", "warn", "the face is outside the zone", "Change recognition.zone.")
+    return Check("aim", "ok", detail)
+
+
+def _light(view: View, settings: Settings) -> Check:
+    fix = "Light the visitor's face, or connect a [lamp]."
+    if view.light == "dusk" or any(face.is_dim for face in view.faces[:1]):
+        return Check("light", "warn", "it is dim, so members may be refused", fix)
+    if view.light == "infrared" and settings.recognition.require_spoof_check:
+        return Check("light", "warn", "there is no colour, which the spoof check needs", fix)
+    return Check("light", "ok", "bright enough")
+
+
+def _scene(view: View, settings: Settings) -> Check:
+    bad: Literal["warn", "fail"] = "fail" if settings.lock else "warn"
+    if not settings.recognition.require_spoof_check:
+        return Check(
+            "scene", "warn", "not checked: a photo opens the door", "Set require_spoof_check."
+        )
+    if view.scene == "unknown":
+        fix = "Uncover the lens. If the camera was moved, run `facevote aim --adopt`."
+        return Check("scene", bad, "this is not the view that the door knows", fix)
+    if view.is_plain:
+        fix = (
+            "Put something with a pattern at head height behind the visitor, or turn the camera to "
+            "a door frame or a shelf. Then run `facevote aim --adopt`."
+        )
+        return Check("scene", bad, "a plain wall, before which no face opens the door", fix)
+    if view.scene == "not learnt":
+        return Check("scene", "ok", "it has texture; the door learns it once nobody is in view")
+    return Check("scene", "ok", "adopted as the door's" if view.is_adopted else "the door knows it")
+
+
+def draw(view: View, settings: Settings) -> bytes:
+    """A JPEG of the view, with the zone, the least size of a face, and the faces."""
+    picture = read_picture(view.picture).pixels
+    if zone := settings.recognition.zone:
+        left, top, right, bottom = (
+            (np.multiply(zone, picture.shape[1::-1] * 2)).astype(int).tolist()
+        )
+        inside = picture[top:bottom, left:right].copy()
+        picture //= 2
+        picture[top:bottom, left:right] = inside
+        _box(picture, [left, top, right - left, bottom - top], "zone", ZONE)
+    _box(picture, [8, 8, int(view.needed), int(view.needed)], f"least: {view.needed:.0f} px", GUIDE)
+    for face in view.faces:
+        colour = NEAR if face.is_at_door and face.size >= view.needed else FAR
+        _box(picture, face.box, f"{face.size:.0f} px", colour)
+        for eye in face.eyes:
+            cv2.drawMarker(picture, eye, colour, cv2.MARKER_CROSS, 12, 2)
+    return encode(picture)
+
+
+def _box(picture: Array, box: list[int], label: str, colour: tuple[int, ...]) -> None:
+    x, y, width, height = box
+    cv2.rectangle(picture, (x, y), (x + width, y + height), colour, 2)
+    scale = max(0.55, picture.shape[1] / 1800)
+    corner = x + 4, min(y + height + int(33 * scale), len(picture) - 8)
+    for shade, thickness in (((0, 0, 0), 4), (colour, 1 + (scale > 0.9))):
+        font = cv2.FONT_HERSHEY_SIMPLEX
+        cv2.putText(picture, label, corner, font, scale, shade, thickness, cv2.LINE_AA)

@@ -1,0 +1,192 @@
+"""A scene's life: learnt, followed through light and change, lost, and adopted anew."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from facevote.media.pictures import Array
+from facevote_device.events import Event
+from facevote_device.vision.light import Light
+from facevote_device.vision.scene.motion import farthest_move, find_nudge, nudged
+from facevote_device.vision.scene.texture import is_plain, likeness
+from facevote_device.vision.scene.versions import Version, Versions
+
+# Shares of a scene's marks. Unrelated views reach 0.1, and a waving tree keeps 0.6.
+KNOWN, STEADY, SAME = 0.25, 0.5, 0.9
+LEARN_FOR = 2.0  # seconds of a steady, empty view
+SETTLE = 20.0  # seconds between two sightings that make a change part of the scene
+UNKNOWN_AFTER = 3.0  # seconds
+KEEP_EVERY = 600.0  # seconds between writes of a scene that only drifts
+NUDGE = 0.1  # of the view's width, at most
+UNKNOWN = (
+    "the camera's view is not the scene that it knows: if it was moved, run facevote aim --adopt"
+)
+
+
+class Empty(NamedTuple):
+    """A view with nobody near."""
+
+    grey: Array
+    light: Light
+    time: float
+    unlearnt: Array | None = None  # a mask of where faces are, far off or outside the zone
+
+
+class Scene:
+    def __init__(self, versions: Versions, keep: Callable[[Versions], None]) -> None:
+        self.versions, self._keep = versions, keep
+        self.is_lost = self.is_adopting = False
+        self._gathered: list[Empty] = []
+        self._pending: Empty | None = None
+        self._strange_since: float | None = None
+        self._nudge: Array | None = None
+        self._may_nudge = True
+        self._changed_at: float | None = None  # of the oldest change that is not kept
+
+    @property
+    def is_settled(self) -> bool:
+        is_learning = self.is_adopting or self._gathered or not self.versions
+        return not is_learning and self._nudge is None
+
+    def pictures(self, light: Light) -> list[Array]:
+        """The likeliest first."""
+        versions = [self.versions[light]] if light in self.versions else self.versions.values()
+        pictures = [each.latest for each in versions]
+        return pictures + [each.first for each in versions if each.first is not each.latest]
+
+    def adopt(self) -> None:
+        """The owner says that the next steady, empty view is the door's."""
+        self.is_adopting, self._gathered = True, []
+
+    def interrupt(self) -> None:
+        """Someone is near."""
+        self._gathered, self._nudge, self._strange_since = [], None, None
+
+    def distrust(self) -> None:
+        """The view was covered, or showed a picture. What follows may be one too."""
+        self._may_nudge = False
+
+    def begin_with(self, view: Empty) -> None:
+        """A replay cannot wait for seconds that it may not have."""
+        picture = _without_faces(view, None)
+        self.versions[view.light], self._gathered = Version(picture, picture), [view]
+
+    def observe(self, view: Empty) -> list[Event]:
+        if self.is_adopting or not self.versions:
+            # A dark, blank view says nothing of what daylight will show.
+            if not (view.light == "dusk" and is_plain(view.grey)):
+                self._gather(view)
+            return self._found() if self.versions and not self.is_adopting else []
+        if self._recognise(view):
+            if view.light not in self.versions or self._gathered:
+                self._gather(view)
+            else:
+                self._follow(view)
+            return self._found()
+        self._gathered, self._pending = [], None
+        if view.light == "dusk":  # too dark to say
+            return []
+        self._strange_since = view.time if self._strange_since is None else self._strange_since
+        if self.is_lost or view.time - self._strange_since < UNKNOWN_AFTER:
+            return []
+        self.is_lost = True
+        return [Event("fault", "scene-unknown", UNKNOWN)]
+
+    def _found(self) -> list[Event]:
+        was_lost, self.is_lost, self._strange_since = self.is_lost, False, None
+        return [Event("recovered", "scene-unknown", "the scene is known again")] * was_lost
+
+    def _recognise(self, view: Empty) -> bool:
+        own = self.pictures(view.light)
+        others = [each.latest for light, each in self.versions.items() if light != view.light]
+        if own[0].shape != view.grey.shape:
+            return False
+        if (share := likeness(own[0], view.grey)) < SAME and self._follow_nudge(
+            own[0], view, share
+        ):
+            return self._nudge is None
+        self._nudge = None
+        is_known = share >= KNOWN or any(likeness(x, view.grey) >= KNOWN for x in own[1:] + others)
+        is_known = is_known or (is_plain(own[0]) and is_plain(view.grey))
+        self._may_nudge = is_known
+        return is_known
+
+    def _follow_nudge(self, picture: Array, view: Empty, share: float) -> bool:
+        """Whether the camera seems to have been knocked. Seen twice alike, that is taken up."""
+        matrix = find_nudge(picture, view.grey, NUDGE) if self._may_nudge else None
+        if matrix is None or farthest_move(matrix, picture) < 1.5:
+            return False
+        if likeness(nudged(picture, matrix), view.grey) < max(STEADY, share + 0.1):
+            return False
+        earlier, self._nudge = self._nudge, matrix
+        if earlier is not None and farthest_move(matrix - earlier + np.eye(2, 3), picture) < 1.5:
+            for each in self.versions.values():
+                each.first, each.latest = nudged(each.first, matrix), nudged(each.latest, matrix)
+            self._nudge, self._pending, self._gathered = None, None, []
+            self._store()
+        return True
+
+    def _gather(self, view: Empty) -> None:
+        if self._gathered and not _is_steady(self._gathered[0], view):
+            self._gathered = []
+            if view.light in self.versions and not self.is_adopting:
+                return
+        self._gathered.append(view)
+        if view.time - self._gathered[0].time < LEARN_FOR:
+            return
+        views, self._gathered = self._gathered, []
+        mean = np.mean([_without_faces(each, None) for each in views], 0, np.float32)
+        picture = np.asarray(mean.round(), np.uint8)
+        # A new kind of light, such as infrared, adds to the scene. A new view replaces it.
+        is_other = view.light in self.versions or self._has_another_shape(picture)
+        if self.is_adopting and is_other:
+            self.versions.clear()
+        self.versions[view.light], self.is_adopting = Version(picture, picture), False
+        self._pending, self._may_nudge = None, True
+        self._store()
+
+    def _has_another_shape(self, picture: Array) -> bool:
+        return any(each.first.shape != picture.shape for each in self.versions.values())
+
+    def _follow(self, view: Empty) -> None:
+        """Each pixel takes the middle of three values, so a change must be seen twice."""
+        pending, version = self._pending, self.versions[view.light]
+        if pending and pending.light == view.light and view.time - pending.time < SETTLE:
+            return
+        self._pending = view
+        if not pending or pending.light != view.light or likeness(version.first, view.grey) < KNOWN:
+            return
+        old, (a, b) = version.latest, (_without_faces(x, version.latest) for x in (pending, view))
+        version.latest = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), old))
+        if self._changed_at is None and likeness(version.latest, old) < SAME:
+            self._changed_at = view.time
+        if self._changed_at is not None and view.time - self._changed_at >= KEEP_EVERY:
+            self._store()
+
+    def close(self) -> None:
+        if self._changed_at is not None:
+            self._store()
+
+    def _store(self) -> None:
+        self._changed_at = None
+        self._keep({light: Version(x.first, x.latest) for light, x in self.versions.items()})
+
+
+def _is_steady(first: Empty, view: Empty) -> bool:
+    if first.light != view.light or first.grey.shape != view.grey.shape:
+        return False
+    return likeness(first.grey, view.grey) >= STEADY or (
+        is_plain(first.grey) and is_plain(view.grey)
+    )
+
+
+def _without_faces(view: Empty, known: Array | None) -> Array:
+    """Where a face is, what was known stays; or failing that, a blur with no features."""
+    if view.unlearnt is None:
+        return view.grey
+    if known is None:
+        tiny = cv2.resize(view.grey, (8, 6), interpolation=cv2.INTER_AREA)
+        known = cv2.resize(tiny, view.grey.shape[::-1])
+    return np.where(view.unlearnt, known, view.grey)

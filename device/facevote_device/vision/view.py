@@ -1,0 +1,69 @@
+"""What a camera sees just now, for whoever aims it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from facevote.media.pictures import encode
+from facevote_device.vision import flaws
+from facevote_device.vision.health import in_words
+from facevote_device.vision.light import Light
+from facevote_device.vision.lookout import Lookout
+from facevote_device.vision.scene.ring import Window, judge
+from facevote_device.vision.scene.texture import is_plain
+from facevote_device.vision.sight import Sight
+
+SceneState = Literal["known", "not learnt", "unknown"]
+
+
+class SeenFace(Struct):
+    box: list[int]
+    eyes: list[list[int]]
+    size: float
+    is_at_door: bool
+    is_dim: bool
+
+
+class View(Struct):
+    picture: bytes  # JPEG
+    faces: list[SeenFace]
+    needed: float
+    fault: str | None
+    light: Light
+    scene: SceneState
+    is_plain: bool
+    is_adopted: bool = False
+
+
+def describe(lookout: Lookout) -> View | None:
+    """None before the first frame that shows anything."""
+    if not (sight := lookout.sight):
+        return None
+    tracker, scene, fault = lookout.tracker, lookout.scene, lookout.health.fault
+    faces = [
+        SeenFace(
+            track.face.box.astype(int).tolist(),
+            track.face.landmarks[:2].round().astype(int).tolist(),
+            track.face.size,
+            bool(tracker.is_at_door(track, sight)),
+            flaws.is_dim(track.face, sight),
+        )
+        for track in tracker.tracks
+    ]
+    pictures = [] if scene.is_lost else scene.pictures(lookout.light(sight))
+    return View(
+        encode(sight.pixels),
+        faces,
+        tracker.needed(sight),
+        fault and in_words(fault),
+        sight.light,
+        "unknown" if scene.is_lost else "known" if pictures else "not learnt",
+        is_plain(pictures[0]) if pictures else _is_plain_behind(lookout, sight),
+    )
+
+
+def _is_plain_behind(lookout: Lookout, sight: Sight) -> bool:
+    if not lookout.tracker.tracks:
+        return is_plain(sight.grey)
+    window = Window.round(lookout.tracker.tracks[0].face, sight.scale)
+    return judge(around := window.cut(sight.grey), around, window) == "plain"
