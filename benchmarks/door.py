@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from contextlib import closing
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import median
 from types import SimpleNamespace
@@ -16,9 +16,10 @@ import numpy as np
 from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 
-from benchmarks import peers
+from benchmarks import peers, staging
 from benchmarks.accuracy import SCRATCH, stock_on_webcam, trained
 from benchmarks.data import DATA
+from benchmarks.staging import EMPTY, FPS
 from facevote.media.videos import Frame, read_frames
 from facevote_device.app.door import Door
 from facevote_device.config import reloading
@@ -66,11 +67,20 @@ def play(files, frames, hear):
 
 
 def stock_play(stock, clip):
-    cpu, marks = time.process_time(), [time.perf_counter()]
+    marks = [time.perf_counter()]
     for frame in read_frames(clip):
         stock.name(frame.pixels)
         marks.append(time.perf_counter())
-    return time.process_time() - cpu, np.diff(marks)
+    return np.diff(marks)
+
+
+def play_visit(files, clip, hear):
+    """The seconds that each frame took, after the clip's scene with its people painted out."""
+    first, random = next(read_frames(clip)).pixels, np.random.default_rng(0)
+    empty = staging.painted_out(first, staging.finder().find(first, smallest=40), 1.3)
+    before = staging.filmed([empty] * EMPTY, random)
+    frames = chain(before, (frame.pixels for frame in read_frames(clip)))
+    return play(files, (Frame(x, n / FPS) for n, x in enumerate(frames)), hear)[1][EMPTY:]
 
 
 def clips():
@@ -84,15 +94,15 @@ def clips():
         cpu, count, grants, latency = np.zeros(2), 0, [], []
         for clip in (paths := peers.pictures(DATA / "webcam" / folder)):
             records = []
-            ours, theirs = play(loaded, read_frames(clip), records.append), stock_play(stock, clip)
-            cpu, count = np.add(cpu, (ours[0], theirs[0])), count + len(ours[1])
+            ours, theirs = play_visit(loaded, clip, records.append), stock_play(stock, clip)
+            cpu, count = np.add(cpu, (ours.sum(), theirs.sum())), count + len(ours)
             granted = [each for each in records if each.event.kind == "granted"]
             grants.append(
                 [each.event.person for each in granted] == [clip.parent.name] or 2 * bool(granted)
             )
             latency += [
-                (g.frame + 1, *(t[1][: g.frame + 1].sum() for t in (ours, theirs)))
-                for g in granted[:1]
+                (taken, ours[:taken].sum(), theirs[:taken].sum())
+                for taken in (each.frame + 1 - EMPTY for each in granted[:1])
             ]
         print(
             f"  {folder:13}{len(paths)} clips: {grants.count(1)} granted once, "
@@ -122,7 +132,13 @@ def empty_scenes():
         cv2.add(frames[0], random.integers(6, size=frames[0].shape, dtype=np.uint8))
         for _ in range(30)
     ]
-    return {"an empty room": still, "people passing far off": frames}
+    wide = staging.filmed(staging.scene("corridor", 30, random, (1920, 1080)), random)
+    return {
+        "an empty room": still,
+        "an empty 1080p view": wide,
+        "a waving tree": staging.scene("waving tree", 100, random),
+        "people passing far off": frames,
+    }
 
 
 def resident_mb():

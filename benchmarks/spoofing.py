@@ -2,7 +2,7 @@
 
 python -m benchmarks.spoofing [--tuning] [--each N] [WORDS IN A KIND'S NAME]...
 
-The checks were tuned on p01, p04 and half of London. The report uses the other people.
+The checks were tuned on p01, p04 and p06. The report uses the other people.
 """
 
 import argparse
@@ -38,11 +38,7 @@ class Film(NamedTuple):
 
 def people(is_tuning):
     """The clips of those who try the door, and a stranger's."""
-    patterns = (
-        ["visits/p0[14]/*"]
-        if is_tuning
-        else ["visits/p06/*", "strangers/p08/*", "strangers/p1[02]/*"]
-    )
+    patterns = ["visits/*/*"] if is_tuning else ["strangers/p08/*", "strangers/p1[02]/*"]
     stranger = next(WEBCAM.glob(f"strangers/{'p02' if is_tuning else 'p14'}/*"))
     return [clip for pattern in patterns for clip in sorted(WEBCAM.glob(pattern))], stranger
 
@@ -50,7 +46,7 @@ def people(is_tuning):
 def enrol(folder):
     shutil.copytree(WEBCAM / "enrol", photos := folder / "photos", copy_function=shutil.copyfile)
     photos.chmod(0o700)
-    for clip in (each for each in people(False)[0] if "strangers" in each.parts):
+    for clip in people(False)[0]:
         (photos / clip.parent.name).mkdir()
         for number, frame in enumerate(list(read_frames(clip))[ENROLLED_FROM:]):
             cv2.imwrite(str(photos / clip.parent.name / f"{number}.png"), frame.pixels)
@@ -110,6 +106,21 @@ def report_attacks(kind, trials):
     )
 
 
+def report_real(model):
+    """Nothing here is composed, but for the empty seconds before each."""
+    random, prints = np.random.default_rng(0), sorted(WEBCAM.glob("photo-attack/*/*"))
+    clips = [[frame.pixels for frame in read_frames(clip)] for clip in prints]
+    report_attacks("real prints, no scene", [(outcomes(model, clip),) for clip in clips])
+    before = staging.filmed(staging.scene("corridor", staging.EMPTY, random), random)
+    report_attacks("real prints, after a scene", [(outcomes(model, before + x),) for x in clips])
+    # These people are no members, so `unknown` means that every other check was passed.
+    shots = {int(x.stem): cv2.imread(str(x)) for x in sorted(DATA.glob("scenes/corridor/*"))}
+    pairs = [[shots[number], shots[number + 1]] for number in shots if number + 1 in shots]
+    films = (staging.filmed([shots[0]] * staging.EMPTY + pair * 12, random) for pair in pairs)
+    codes = [[each.event.code for each in outcomes(model, film)] for film in films]
+    print(f"  real arrivals in the corridor, two frames in turn: {list(filter(None, codes))}")
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("words", nargs="*")
@@ -130,6 +141,8 @@ def main():
                         for n in range(options.each)
                     ]
                     report(kind, [run.result() for run in runs])
+        if not options.words or "real" in options.words:
+            report_real(model)
 
 
 if __name__ == "__main__":

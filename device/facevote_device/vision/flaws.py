@@ -11,7 +11,7 @@ from facevote_device.vision.light import DIM_FACE
 from facevote_device.vision.sight import Sight
 
 FRESH_ABOVE = 0.3  # mean change in grey levels; less is one picture, encoded twice
-TURNED = 0.45  # of the eye distance that the nose lies off their middle, at about 40 degrees
+TURNED = 0.45  # of the eye distance that the nose lies off their middle
 
 TOO_DARK = Face(None, "too-dark", "too dark: add light")
 TOO_SMALL = Face(None, "too-small", "the face is too small: stand closer")
@@ -50,13 +50,13 @@ def excuse(face: Detection, aligned: Array, sight: Sight) -> Face | None:
     """Why a face that matched nobody may be a member's all the same. It only words a refusal."""
     if is_dim(face, sight):
         return TOO_DARK
-    if aligned.ndim == 3 and _is_covered(aligned):
-        return COVERED
     left, right, *rest = face.landmarks
     off = (
         (rest[0] - (left + right) / 2) @ (right - left) / ((right - left) ** 2).sum() if rest else 0
     )
-    return TURNED_AWAY if abs(off) > TURNED else None
+    if abs(off) > TURNED:
+        return TURNED_AWAY
+    return COVERED if aligned.ndim == 3 and _is_covered(aligned) else None
 
 
 def _is_covered(aligned: Array) -> bool:

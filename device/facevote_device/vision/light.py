@@ -12,7 +12,7 @@ Light = Literal["day", "dusk", "infrared", "lamp"]
 
 DIM_VIEW, DIM_FACE = 50, 65  # mean grey levels. Below the second, the network often doubts a face
 BLIND = 25  # and below this, no face may be found at all
-# Colour that brightness does not explain, over the mean brightness. Lit faces have 0.01 or more.
+# Colour that brightness does not explain, over the mean brightness.
 COLOURLESS = 0.004
 WARMING = 2.0  # seconds that a camera may take to adjust to the lamp
 LONGEST = 120.0  # seconds that one face, which may be a poster's, keeps the lamp lit

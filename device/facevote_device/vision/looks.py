@@ -18,7 +18,7 @@ from facevote_device.vision.tracking import Track
 LIVE_ABOVE = 0.5
 # Face sizes that the network sees once the scene has vouched for the surroundings. Shown more, it
 # takes a door frame for a picture's edge.
-CONTEXT_IN_SCENE = 2.2
+CONTEXT_IN_SCENE = 2.0
 SHAPE_COUNTS_FOR = 3.0  # seconds, once a face has twice had the shape of a picture
 
 SPOOF = Face(None, "spoof", "spoof suspected")

@@ -4,7 +4,7 @@ The whole frame is searched coarsely. A large one also has tiles for its small f
 is searched only when it has changed.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -61,9 +61,14 @@ class Search:
             ]
 
     def run(
-        self, sight: Sight, finder: Finder, watched: list[Detection], is_following: bool
-    ) -> list[Detection] | None:
-        """The faces in the parts that are due or hold a `watched` face, or None if none is."""
+        self,
+        sight: Sight,
+        finder: Finder,
+        watched: list[Detection],
+        followed: list[Detection],
+        is_following: bool,
+    ) -> list[Detection]:
+        """The faces in the parts that are due or hold a `watched` one, but for the `followed`."""
         levels = float(np.clip(sight.small.mean() / 5, *MOVED_LEVELS))
         held = [self._holding(face) for face in watched]
         due = []
@@ -82,8 +87,7 @@ class Search:
             part.change = change
             held.append(part)
         parts = {id(part): part for part in held}.values()
-        faces = [face for part in parts for face in self._search(part, sight, finder)]
-        return distinct(faces) if parts else None
+        return distinct(x for part in parts for x in self._search(part, sight, finder, followed))
 
     def _holding(self, face: Detection) -> Part:
         whole, tile = (
@@ -92,15 +96,14 @@ class Search:
         )
         return tile if tile and face.size < whole.smallest else whole
 
-    def _search(self, part: Part, sight: Sight, finder: Finder) -> list[Detection]:
+    def _search(
+        self, part: Part, sight: Sight, finder: Finder, followed: list[Detection]
+    ) -> list[Detection]:
         part.searched_at, part.searched = sight.time, part.patch(sight)
         (left, top), (right, bottom) = part.start, part.end
-        found = [
-            replace(
-                face, box=np.add(face.box, (left, top, 0, 0)), landmarks=face.landmarks + part.start
-            )
-            for face in finder.find(sight.pixels[top:bottom, left:right], part.smallest)
-        ]
+        known = [face.shifted(-part.start) for face in followed]
+        faces = finder.find(sight.pixels[top:bottom, left:right], part.smallest, known=known)
+        found = [face.shifted(part.start) for face in faces]
         # A face that a tile's edge cuts is whole in another part.
         return [face for face in found if part.depth(face) >= min(4, self._parts[0].depth(face))]
 

@@ -18,7 +18,7 @@ NEEDED = 52  # pixels of face; smaller ones lose too much in a compressed stream
 NEEDED_SHARE = 0.18  # of the shorter side, on a camera so small that this is less
 BEHIND = 0.55  # of the largest face's size; whoever has less is about twice as far away
 LOST_AFTER = 1.5  # seconds
-FOLLOW_EVERY = 0.3  # seconds, for faces that need no look just now
+FOLLOW_EVERY = 0.35  # seconds, for faces that need no look just now
 # A face's change between frames is 1 - correlation. This much more than usual may be another face.
 SUDDEN, LEAST_CHANGE, MOST_CHANGE = 5, 0.12, 0.3
 WALKING = 0.9  # face sizes a second; a slow stroll is 3
@@ -32,6 +32,7 @@ class Track:
     face: Detection
     seen: float
     first_look: tuple[Array, Detection] | None = None  # the grey view, and the face in it
+    is_followed: bool = False  # its last close look found it, so a search may pass over it
     has_moved: bool = False  # apart from what surrounds it, since then
     picture_shapes: deque[tuple[float, Finding]] = field(default_factory=lambda: deque(maxlen=2))
     _path: deque[tuple[float, Array]] = field(default_factory=lambda: deque(maxlen=8))
@@ -108,14 +109,16 @@ class Tracker:
     def update(self, sight: Sight, watched: list[Track]) -> list[Track]:
         """The tracks that this frame shows, largest first.
 
-        The surroundings of `watched` ones are searched, since a look must know of every other face.
+        `watched` ones are followed in every frame. Once they stop, their surroundings are searched
+        too, since a look should know of every other face.
         """
         plan = sight.pixels.shape, self.needed(sight)
         if self._search is None or self._search.plan != plan:
             self._search = Search(*plan)
         is_following = any(self.is_near(track, sight) for track in self.tracks)
-        faces = [track.face for track in watched]
-        unclaimed = self._search.run(sight, self.finder, faces, is_following) or []
+        waiting = [track.face for track in watched if track.has_stopped is not False]
+        followed = [x.face for x in self.tracks if x.is_followed and x.face not in waiting]
+        unclaimed = self._search.run(sight, self.finder, waiting, followed, is_following)
         known = list(unclaimed)
         for track in sorted(self.tracks, key=lambda track: -track.seen):
             is_due = track in watched or sight.time - track.seen >= FOLLOW_EVERY
@@ -138,6 +141,7 @@ class Tracker:
 
     def _follow(self, track: Track, sight: Sight, known: list[Detection]) -> Detection | None:
         face = self.finder.follow(sight.pixels, track.face)
+        track.is_followed = face is not None
         if face is None or any(face.overlap(other) >= 0.6 for other in known):
             return None
         known.append(face)

@@ -1,6 +1,6 @@
 """Where a face is, and the one alignment that the trainer and the runtime share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -37,6 +37,9 @@ class Detection:
         degrees = float(np.degrees(np.arctan2(down, across)))
         return degrees if abs(degrees) > UPRIGHT_WITHIN else 0.0
 
+    def shifted(self, by: Array) -> "Detection":
+        return Detection(self.box + np.append(by, (0, 0)), self.landmarks + by, self.confidence)
+
     def overlap(self, other: "Detection") -> float:
         """The share of the smaller box that lies inside the other."""
         start = np.maximum(self.box[:2], other.box[:2])
@@ -47,8 +50,14 @@ class Detection:
 class Finder(Protocol):
     """Finds faces and their eyes. Safe to call from several threads."""
 
-    def find(self, pixels: Array, smallest: float = 0, careful: bool = False) -> list[Detection]:
-        """Every face, largest first. A `smallest` size saves work, and `careful` spends more."""
+    def find(
+        self,
+        pixels: Array,
+        smallest: float = 0,
+        careful: bool = False,
+        known: Sequence[Detection] = (),
+    ) -> list[Detection]:
+        """Every face but the `known`, largest first. `smallest` saves work; `careful` adds some."""
 
     def follow(self, pixels: Array, face: Detection) -> Detection | None:
         """Look again in a small window round where a face was."""
@@ -61,6 +70,13 @@ def distinct(faces: Iterable[Detection]) -> list[Detection]:
         if all(face.overlap(other) < 0.6 for other in kept):
             kept.append(face)
     return sorted(kept, key=lambda face: -face.size)
+
+
+def others(faces: Iterable[Detection], known: Sequence[Detection]) -> list[Detection]:
+    def is_same(a: Detection, b: Detection) -> bool:
+        return a.overlap(b) > 0.6 and 2 / 3 < a.size / b.size < 3 / 2
+
+    return [face for face in faces if not any(is_same(face, each) for each in known)]
 
 
 def is_portrait(faces: list[Detection], longest_side: int) -> bool:

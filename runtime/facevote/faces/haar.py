@@ -1,6 +1,7 @@
 """The classic finder: OpenCV's Haar cascade for faces, then HOG regression for the eyes."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -12,6 +13,7 @@ from facevote.faces.alignment import (
     check_count,
     distinct,
     is_portrait,
+    others,
     similarity,
     transform,
     warp,
@@ -49,14 +51,20 @@ class HaarFinder:
         self._steps = np.frombuffer(regression, "<f2").reshape(-1, FEATURES, 5).astype(np.float32)
         self._local = threading.local()
 
-    def find(self, pixels: Array, smallest: float = 0, careful: bool = False) -> list[Detection]:
+    def find(
+        self,
+        pixels: Array,
+        smallest: float = 0,
+        careful: bool = False,
+        known: Sequence[Detection] = (),
+    ) -> list[Detection]:
         grey, longest = to_grey(pixels), max(pixels.shape[:2])
         faces = self._search(grey, zoom := min(1.0, SEARCH_SIDE / longest), smallest)
         if not is_portrait(faces, longest):
             finer = min(1.0, GROUP_SIDE / longest, CASCADE_SIDE / (smallest or 1e-9))
             if finer > zoom or not faces:
                 faces = distinct(faces + self._search(grey, max(zoom, finer), smallest, MARGIN))
-        return faces
+        return others(faces, known)
 
     def follow(self, pixels: Array, face: Detection) -> Detection | None:
         return self._refine(to_grey(pixels), face.landmarks)

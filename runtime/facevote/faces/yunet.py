@@ -1,6 +1,7 @@
 """The deep finder: OpenCV's YuNet over the picture, then again on each face for its landmarks."""
 
 import threading
+from collections.abc import Sequence
 from functools import lru_cache
 from math import copysign
 from typing import Literal
@@ -8,7 +9,15 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from facevote.faces.alignment import Detection, check_count, distinct, is_portrait, transform, warp
+from facevote.faces.alignment import (
+    Detection,
+    check_count,
+    distinct,
+    is_portrait,
+    others,
+    transform,
+    warp,
+)
 from facevote.media.pictures import Array, shrink
 
 SEARCH_SIDE = 192
@@ -35,7 +44,13 @@ class YunetFinder:
         self._network = np.frombuffer(network, np.uint8)
         self._local = threading.local()
 
-    def find(self, pixels: Array, smallest: float = 0, careful: bool = False) -> list[Detection]:
+    def find(
+        self,
+        pixels: Array,
+        smallest: float = 0,
+        careful: bool = False,
+        known: Sequence[Detection] = (),
+    ) -> list[Detection]:
         longest = max(pixels.shape[:2])
         finest = min(1.0, SMALLEST_SEEN / smallest if smallest else 1.0)
         proposals = self._propose(pixels, zoom := min(finest, SEARCH_SIDE / longest))
@@ -44,7 +59,7 @@ class YunetFinder:
             proposals = distinct(proposals + self._propose(pixels, finer))
         check_count(len(proposals))
         effort: Effort = "careful" if careful else "quick" if smallest else "usual"
-        wanted = (face for face in proposals if face.size >= smallest / 2)
+        wanted = (face for face in others(proposals, known) if face.size >= smallest / 2)
         return distinct(filter(None, (self._settle(pixels, face, effort) for face in wanted)))
 
     def follow(self, pixels: Array, face: Detection) -> Detection | None:
@@ -54,15 +69,17 @@ class YunetFinder:
         """Find the turn at which the face is upright, and its landmarks there."""
         if (face := self._look(pixels, proposal, 0)) is None:
             return None
+        gain = 0.003
         if effort == "careful" or (effort == "usual" and face.confidence < UPRIGHT):
             turns = TURNS if face.confidence < UPRIGHT else TURNS[:2]
-        else:
-            may_lean = abs(_tilt(face)) > TILTED or face.confidence < SURE
-            turns = (copysign(TURNS[0], _tilt(face)),) if may_lean else ()
+        elif abs(_tilt(face)) > TILTED:
+            turns = (copysign(TURNS[0], _tilt(face)),)
+        else:  # it seems upright, so only a clear gain counts
+            turns, gain = (copysign(TURNS[0], _tilt(face)),) * (face.confidence < SURE), 0.013
         turn = 0.0
         for other in turns:
             turned = self._look(pixels, proposal, other)
-            if turned and turned.confidence > face.confidence + 0.003:
+            if turned and turned.confidence > face.confidence + gain:
                 face, turn = turned, other
         if turn:
             face, turn = self.follow(pixels, face) or face, _tilt(face)

@@ -13,7 +13,7 @@ from facevote_device.vision.scene.motion import farthest_move, find_nudge, nudge
 from facevote_device.vision.scene.texture import is_plain, likeness
 from facevote_device.vision.scene.versions import Version, Versions
 
-# Shares of a scene's marks. Unrelated views reach 0.1, and a waving tree keeps 0.6.
+# Shares of a scene's marks that a view shows.
 KNOWN, STEADY, SAME = 0.25, 0.5, 0.9
 LEARN_FOR = 2.0  # seconds of a steady, empty view
 SETTLE = 20.0  # seconds between two sightings that make a change part of the scene

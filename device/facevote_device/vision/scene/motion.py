@@ -10,7 +10,7 @@ from facevote_device.vision.scene.ring import Window, beyond_head
 
 Motion = Literal["apart", "together", "still"]
 
-# Pixels of a window. Noise moves a still picture's points by under half of the first.
+# Pixels of a window: more than noise moves a still picture's points, and more than a sway.
 MOVED, SHAKEN = 0.12, 0.3
 MOST_ZOOM, MOST_TURN = 0.015, 4.0  # of a nudge; the turn is in degrees
 FEATURES = 0.25 * np.array([(-1, -0.5), (1, -0.5), (0, 0.3), (-0.7, 1), (0.7, 1)])  # in face sizes

@@ -7,21 +7,17 @@ import numpy as np
 
 from facevote.faces.alignment import Detection
 from facevote.media.pictures import Array
-from facevote_device.vision.scene.ring import beyond_head
 
 UNIT, HALF = 32, 80  # pixels: a face's size, and half the side of the square round it
+BAND = 38  # pixels to each side of the face's middle, in which an edge is sought
 OUTSIDE = -1e6  # stands for what is out of view
-# These lie between composed visits and composed attacks. The first is of the two straightest sides,
-# and rises to the second as more scene shows beside the head.
-STRAIGHT, STRAIGHT_IF_OPEN = 0.33, 0.5
+# These lie between composed visits and composed attacks.
+ALL_STRAIGHT, TWO_STRAIGHT = 0.41, 0.56  # the mean of three sides, and of the best two
 # Under the chin, the gap that counts as the scene: where it is plain, and where all its marks show.
 SAME_IF_PLAIN, SAME_IF_MARKED = 0.45, 3.5
 SAME_MIX = 0.2  # of the scene's spread; a waving tree keeps its greys, in another order
 
 _DOWN, _ACROSS = (np.mgrid[: 2 * HALF, : 2 * HALF] - HALF) / UNIT
-_BEYOND, _ANGLE = beyond_head(_ACROSS, _DOWN), np.degrees(np.arctan2(_ACROSS, -_DOWN))
-# Where a head is round, and a picture has its corners.
-CORNERS = [(abs(_BEYOND - 0.125) < 0.125) & (abs(side * _ANGLE - 42) < 18) for side in (1, -1)]
 NECK = (abs(_ACROSS) < 0.55) & (abs(_DOWN - 1.025) < 0.225)
 
 
@@ -29,7 +25,7 @@ def _lines(start: float, end: float) -> tuple[Array, Array]:
     """The x and y of points on every nearly upright line to the right of the head."""
     along, slopes = np.linspace(start, end, 32) * UNIT, np.tan(np.radians(np.arange(-16, 17, 2)))
     x = np.arange(0.6 * UNIT, 2.1 * UNIT)[:, None] + slopes[:, None, None] * along
-    x, y = ((HALF + each).astype(np.float32).reshape(-1, 32) for each in (x, along + 0 * x))
+    x, y = (each.astype(np.float32).reshape(-1, 32) for each in (x, BAND + along + 0 * x))
     return x, y
 
 
@@ -75,16 +71,10 @@ class Silhouette(NamedTuple):
     @property
     def is_framed(self) -> bool:
         parts = np.array([self.scene, self.view, self.is_in_view, self.is_scene], np.float32)
-        sides = sorted(
-            [
-                _straightest(parts, BESIDE),
-                _straightest(parts[:, :, ::-1], BESIDE),
-                _straightest(parts[:, ::-1].swapaxes(1, 2), ABOVE),
-            ]
-        )
-        corners = [corner & self.is_in_view for corner in CORNERS]
-        openness = max((self.is_scene[at].mean() for at in corners if at.sum() > 10), default=0.5)
-        return bool(np.mean(sides[1:]) > STRAIGHT + (STRAIGHT_IF_OPEN - STRAIGHT) * openness)
+        # Not the lower edge: a counter cuts a body off as straight.
+        sides = [_straightest(each, BESIDE) for each in (parts, parts[:, :, ::-1])]
+        sides.append(_straightest(parts[:, ::-1].swapaxes(1, 2), ABOVE))
+        return bool(np.mean(sides) > ALL_STRAIGHT or np.mean(sorted(sides)[1:]) > TWO_STRAIGHT)
 
 
 def _upright(grey: Array, face: Detection, scale: float, lean: float) -> Array:
@@ -97,7 +87,7 @@ def _upright(grey: Array, face: Detection, scale: float, lean: float) -> Array:
 
 def _straightest(parts: Array, lines: tuple[Array, Array]) -> float:
     """The best line's share that is a new, sharp edge, with the scene on its far side alone."""
-    scene, view, is_in_view, is_scene = parts
+    scene, view, is_in_view, is_scene = parts[:, HALF - BAND : HALF + BAND, HALF:].copy()
 
     def further(values: Array, pixels: int) -> Array:
         return np.roll(values, -pixels, 1)
