@@ -57,25 +57,21 @@ class Look:
             return self._bad_light() or STILL
         return None
 
-    def judge(self, wants_nearest: bool) -> Face:
-        """It names a person only if that very face passed every check, and matched."""
-        doubt = self._doubt_of_scene()
+    def judge(self, failed: Face | None) -> Face:
+        """It names a person only if that very face passed every check, and matched.
+
+        `failed` is the visit's last look that did not. What stopped that one is tried first.
+        """
+        match = self.match() if failed is None or failed.code == "unknown" else None
+        is_still_unknown = failed is not None and match is not None and match.person is None
         lacks_colour = self._network is not None and self._lacks_colour()
-        doubt = doubt or (None if lacks_colour else self._doubt_of_network())
-        if doubt and doubt.code == "spoof":
-            self._lookout.scene.distrust()
-        if doubt and doubt is not NO_SCENE:
-            doubt = self._bad_light() or doubt
-        face = self.match() if wants_nearest or not doubt else SPOOF
+        doubt = None if is_still_unknown else self._doubt(lacks_colour)
+        face = match or doubt or self.match()
         if doubt:
             face = replace(doubt, score=face.score, nearest=face.nearest)
         elif face.person is None:
-            flaw = flaws.excuse(self._track.face, self._aligned, self._sight)
-            face = (
-                replace(face, code=flaw.code, reason=f"{face.reason}; {flaw.reason}")
-                if flaw
-                else face
-            )
+            if flaw := flaws.excuse(self._track.face, self._aligned, self._sight):
+                face = replace(face, code=flaw.code, reason=f"{face.reason}; {flaw.reason}")
         elif lacks_colour:
             face = replace(face, code="no-colour", reason=flaws.NO_COLOUR.reason)
         elif self._network:
@@ -105,6 +101,12 @@ class Look:
         if motion == "together":  # if the camera shook, it may be at rest by the next look
             track.first_look, track.has_moved = (sight.grey, track.face), False
         return motion
+
+    def _doubt(self, lacks_colour: bool) -> Face | None:
+        doubt = self._doubt_of_scene() or (None if lacks_colour else self._doubt_of_network())
+        if doubt and doubt.code == "spoof":
+            self._lookout.scene.distrust()
+        return doubt if doubt in (None, NO_SCENE) else self._bad_light() or doubt
 
     def _doubt_of_scene(self) -> Face | None:
         scene, sight = self._lookout.scene, self._sight

@@ -88,8 +88,8 @@ class Visits:
     def is_untried(self, track: int) -> bool:
         return not self._visits[track].looks
 
-    def has_score(self, track: int) -> bool:
-        return any(look.score is not None for look in self._visits[track].failures)
+    def last_failure(self, track: int) -> Face | None:
+        return next(reversed(self._visits[track].failures), None)
 
     def hinder(self, track: int, flaw: Face, now: float) -> list[Outcome]:
         visit = self._visits[track]

@@ -85,7 +85,7 @@ class Watch:
     def _judge(self, look: Look, track: Track, sight: Sight) -> bool:
         """False if it took too long to count."""
         visits, now = self._visits, sight.time
-        face = look.judge(wants_nearest=not visits.has_score(track.id))
+        face = look.judge(visits.last_failure(track.id))
         if self._clock.seconds() - now > STALE_AFTER:
             visits.forget_evidence()
             reason = "recognition is too slow: a frame was dropped"
