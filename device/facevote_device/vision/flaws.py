@@ -69,5 +69,5 @@ def _is_covered(aligned: Array) -> bool:
     eyes = median(np.s_[46:60], np.s_[28:48], np.s_[64:84])
     cheeks = median(np.s_[68:80], np.s_[30:46], np.s_[66:82])
     brow, jaw = median(np.s_[34:52], np.s_[50:62]), median(np.s_[76:102], np.s_[34:78])
-    is_other_colour = np.linalg.norm(brow[1:] - jaw[1:]) > 14 or jaw[0] < 0.4 * brow[0]
+    is_other_colour = np.linalg.norm(brow[1:] - jaw[1:]) > 20 or jaw[0] < 0.4 * brow[0]
     return bool(eyes[0] < 0.42 * cheeks[0] or is_other_colour)

@@ -15,10 +15,10 @@ from facevote_device.vision.scene.motion import Motion, relative_motion
 from facevote_device.vision.scene.ring import Window
 from facevote_device.vision.tracking import Track
 
-LIVE_ABOVE = 0.5
-# Face sizes that the network sees once the scene has vouched for the surroundings. Shown more, it
-# takes a door frame for a picture's edge.
-CONTEXT_IN_SCENE = 2.0
+# The face sizes that the network sees, and the score that passes. Alone, it works as it was
+# trained. Once the scene has vouched for the surroundings it only has a veto, and is shown less,
+# or it would take a door frame for a picture's edge.
+ALONE, IN_SCENE = (CONTEXT, 0.5), (2.0, 0.2)
 SHAPE_COUNTS_FOR = 3.0  # seconds, once a face has twice had the shape of a picture
 
 SPOOF = Face(None, "spoof", "spoof suspected")
@@ -132,8 +132,8 @@ class Look:
             return None
         face = self._track.face
         others = [each.face for each in self._lookout.tracker.tracks if each is not self._track]
-        context = CONTEXT_IN_SCENE if self._needs_scene else CONTEXT
-        is_live = self._network.liveness(self._sight.pixels, face, others, context) >= LIVE_ABOVE
+        context, least = IN_SCENE if self._needs_scene else ALONE
+        is_live = self._network.liveness(self._sight.pixels, face, others, context) >= least
         return None if is_live else SPOOF
 
     def _lacks_colour(self) -> bool:

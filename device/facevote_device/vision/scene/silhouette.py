@@ -18,7 +18,7 @@ SAME_IF_PLAIN, SAME_IF_MARKED = 0.45, 3.5
 SAME_MIX = 0.2  # of the scene's spread; a waving tree keeps its greys, in another order
 
 _DOWN, _ACROSS = (np.mgrid[: 2 * HALF, : 2 * HALF] - HALF) / UNIT
-NECK = (abs(_ACROSS) < 0.55) & (abs(_DOWN - 1.025) < 0.225)
+NECK = (abs(_ACROSS) < 0.55) & (abs(_DOWN - 0.92) < 0.17)
 
 
 def _lines(start: float, end: float) -> tuple[Array, Array]:
