@@ -1,6 +1,7 @@
 """Showing a camera's view to its owner, with what to change."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import cv2
@@ -8,7 +9,9 @@ import numpy as np
 
 from facevote.media.pictures import Array, encode, read_picture
 from facevote_device.config.settings import Settings
+from facevote_device.system.owner import hand_back
 from facevote_device.vision.view import View
+from facevote_models.private import write_private
 
 NEAR, FAR, GUIDE, ZONE = (80, 220, 60), (40, 60, 240), (255, 255, 255), (0, 210, 255)
 
@@ -27,16 +30,17 @@ class Check(NamedTuple):
 
 
 def advise(view: View, settings: Settings) -> Iterator[Check]:
-    yield from (_aim(view), _light(view, settings), _scene(view, settings))
+    yield from (_aim(view, settings), _light(view, settings), _scene(view, settings))
 
 
-def _aim(view: View) -> Check:
+def _aim(view: View, settings: Settings) -> Check:
     if not view.faces:
         return Check("aim", "warn", "no face in view", "Stand at the door during this check.")
     face = view.faces[0]
     detail = f"the face is {face.size:.0f} pixels, and {view.needed:.0f} are needed"
     if face.size < view.needed:
-        return Check("aim", "warn", detail, "Move the camera closer, or ask it for more pixels.")
+        fix = "lower recognition.near" if settings.recognition.near else "ask it for more pixels"
+        return Check("aim", "warn", detail, f"Move the camera closer, or {fix}.")
     if not face.is_at_door:
         return Check("aim", "warn", "the face is outside the zone", "Change recognition.zone.")
     return Check("aim", "ok", detail)
@@ -71,8 +75,8 @@ def _scene(view: View, settings: Settings) -> Check:
     return Check("scene", "ok", "adopted as the door's" if view.is_adopted else "the door knows it")
 
 
-def draw(view: View, settings: Settings) -> bytes:
-    """A JPEG of the view, with the zone, the least size of a face, and the faces."""
+def draw(view: View, settings: Settings, path: Path) -> None:
+    """Saves the view, with the zone, the least size of a face, and the faces."""
     picture = read_picture(view.picture).pixels
     if zone := settings.recognition.zone:
         left, top, right, bottom = (
@@ -88,7 +92,8 @@ def draw(view: View, settings: Settings) -> bytes:
         _box(picture, face.box, f"{face.size:.0f} px", colour)
         for eye in face.eyes:
             cv2.drawMarker(picture, eye, colour, cv2.MARKER_CROSS, 12, 2)
-    return encode(picture)
+    write_private(path, encode(picture, ".png" if path.suffix.lower() == ".png" else ".jpg"))
+    hand_back(path)
 
 
 def _box(picture: Array, box: list[int], label: str, colour: tuple[int, ...]) -> None:

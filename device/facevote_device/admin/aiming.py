@@ -10,6 +10,7 @@ from facevote.recognizer import Recognizer
 from facevote_device.app.asking import ADOPTING, ask
 from facevote_device.app.scenery import store_scene, stored_scene
 from facevote_device.camera.sources import open_source
+from facevote_device.config.address import is_live
 from facevote_device.config.settings import Settings
 from facevote_device.config.state import DoorState
 from facevote_device.vision.health import in_words
@@ -45,6 +46,9 @@ def survey(
     adopt: bool = False,
 ) -> Survey:
     """Nothing is stored unless the view is adopted."""
+    is_file = not is_live(str(settings.camera.with_source(source).source))
+    if adopt and is_file and source and ask(state, adopt=False):
+        raise FacevoteError("a door is running, and adopts only its own view: leave out --source")
     if view := ask(state, adopt) if source is None or adopt else None:
         return Survey(view)
     kept: list[Versions] = []
@@ -60,7 +64,8 @@ def survey(
             if frame:
                 times.append(frame.time)
                 lookout.step(frame, frame.time, [])
-            seconds = ADOPTING if scene.is_adopting else SECONDS
+            awaits_visitor = is_file and not (adopt or tracker.tracks)
+            seconds = ADOPTING if scene.is_adopting or awaits_visitor else SECONDS
             if time.monotonic() > deadline or (times and times[-1] - times[0] >= seconds):
                 break
         if not (view := describe(lookout)):

@@ -20,6 +20,7 @@ from facevote_device.admin.options import config_option, moment, source_option
 from facevote_device.app.door import Door
 from facevote_device.camera.sources import open_source
 from facevote_device.config.loading import INSTALLED_MODEL
+from facevote_device.config.settings import SettingsError
 from facevote_device.config.settings_file import load_settings
 from facevote_device.config.state import DoorState
 from facevote_device.integrations.printer import Printer
@@ -27,10 +28,9 @@ from facevote_device.lock.gpio import system_pin
 from facevote_device.lock.note import remembered_lock
 from facevote_device.lock.pins import Relay
 from facevote_device.system.memory import return_large_blocks
-from facevote_device.system.owner import hand_back
 from facevote_device.vision.tracking import NEEDED_SHARE
 from facevote_models.errors import FacevoteError
-from facevote_models.private import check_writable, write_private
+from facevote_models.private import check_writable
 
 model_option = click.option(
     "--model", type=PATH, help="Check names against this one.  [default: the door's]"
@@ -125,8 +125,7 @@ def aim(adopt: bool, config: Path | None, source: str | None, frame: Path, as_js
     if adopt:
         tell("Keep out of view for a few seconds.")
     view = survey(state, settings, source, recognizer, adopt).view
-    write_private(frame, draw(view, settings))
-    hand_back(frame)
+    draw(view, settings, frame)
     if adopt and not view.is_adopted:
         raise FacevoteError(
             f"nothing was adopted: the view must be lit, steady and free of faces; see {frame}"
@@ -134,6 +133,14 @@ def aim(adopt: bool, config: Path | None, source: str | None, frame: Path, as_js
     checks = [check for check in advise(view, settings) if not (adopt and check.name == "aim")]
     if view.fault:
         checks.insert(0, Check("camera", "fail", view.fault, "Check the cable and the lens."))
+    try:
+        load_settings(config)
+    except SettingsError as error:
+        checks.insert(
+            0, Check("settings", "fail", str(error), "No face gets in until it is mended.")
+        )
+    if adopt and source:
+        tell("The door will trust this view: it must be its own camera's.")
     tell(f"Saved {frame}")
     _show(checks, as_json)
 

@@ -25,9 +25,7 @@ from facevote_device.config.settings_file import load_settings, log_path
 from facevote_device.config.state import DoorState
 from facevote_device.integrations.mqtt import make_client
 from facevote_device.lock.gpio import are_mock, header_chip
-from facevote_device.system.owner import hand_back
 from facevote_models.errors import FacevoteError
-from facevote_models.private import write_private
 
 SERVICE_USER = "facevote"
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
@@ -70,8 +68,7 @@ def _camera(
     except FacevoteError as error:
         yield Check("camera", "fail", str(error), "Check camera.source, the cable and the lens.")
         return
-    write_private(picture, draw(view, settings))
-    hand_back(picture)
+    draw(view, settings, picture)
     pixels = read_picture(view.picture).pixels
     rate = "through the running door" if fps is None else f"at {fps:.1f} fps"
     detail = f"{pixels.shape[1]} x {pixels.shape[0]} {rate}; saved {picture}"

@@ -16,6 +16,11 @@ from facevote_models.names import name_key, suggestion
 
 SEPARATOR = re.compile(r"""[,;/|&+\n\t"\u201c\u201d\u3001\uff0c]|\sand\s""", re.IGNORECASE)
 
+UNITS = {
+    "zone": "write [left, top, right, bottom] as shares of the view, as in [0.3, 0.0, 0.7, 1.0]",
+    "near": "write a share of the picture's shorter side, as in 0.18",
+}
+
 
 class Mistake(Exception):
     """`words` lead to the line: each is sought from where the one before it was found."""
@@ -68,8 +73,8 @@ def _check_wiring(settings: Settings) -> None:
             raise Mistake(f"{part} and {users[pin]} both use pin {pin}", part, "pin")
     if (mqtt := settings.mqtt) and mqtt.ca_file and not mqtt.tls:
         raise Mistake("mqtt: ca_file is set, but tls is false", "mqtt", "ca_file")
-    if (zone := settings.recognition.zone) and not (zone[0] < zone[2] and zone[1] < zone[3]):
-        raise Mistake("zone is [left, top, right, bottom], each from 0 to 1", "recognition", "zone")
+    if (zone := settings.recognition.zone) and min(zone[2] - zone[0], zone[3] - zone[1]) < 0.02:
+        raise Mistake(f"the zone is empty; {UNITS['zone']}", "recognition", "zone")
     # The door sets aside whatever it finds in place of its log.
     if PurePath(settings.log.path or "").suffix.lower() in (".toml", ".onnx", ".pem"):
         raise Mistake('log.path needs a file of its own, such as "door.sqlite"', "log", "path")

@@ -11,7 +11,7 @@ import platformdirs
 from msgspec.structs import replace
 
 from facevote_device.config.address import without_secrets
-from facevote_device.config.mistakes import Mistake, Names, check_names, check_values
+from facevote_device.config.mistakes import UNITS, Mistake, Names, check_names, check_values
 from facevote_device.config.settings import (
     SETTINGS_VERSION,
     Group,
@@ -115,7 +115,10 @@ def _convert_part(table: Any, kind: type, *above: str) -> Any:
             ) from None
         problem = problem.replace("Object missing required field", "needs the key")
         problem += "; put it in quotes" * problem.startswith("Expected `str")
-        problem += '; write a list, as in ["one", "two"]' * problem.startswith("Expected `array")
+        if words and words[-1] in UNITS:
+            problem += f"; {UNITS[words[-1]]}"
+        elif problem.startswith("Expected `array"):
+            problem += '; write a list, as in ["one", "two"]'
         problem = problem.replace("Invalid enum value", "not one of the allowed values:")
         raise Mistake(where + problem.replace("`", '"'), *words) from None
 

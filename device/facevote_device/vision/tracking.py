@@ -21,7 +21,7 @@ LOST_AFTER = 1.5  # seconds
 FOLLOW_EVERY = 0.35  # seconds, for faces that need no look just now
 # A face's change between frames is 1 - correlation. This much more than usual may be another face.
 SUDDEN, LEAST_CHANGE, MOST_CHANGE = 5, 0.12, 0.3
-WALKING = 0.9  # face sizes a second; a slow stroll is 3
+WALKING = 0.75  # face sizes a second; a slow stroll is 3
 STRIDE, GAIT = 0.06, 0.45  # seconds: the shortest step that is measured, and all that count
 MAX_TRACKS = 8
 

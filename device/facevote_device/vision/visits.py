@@ -16,6 +16,8 @@ STREAK_GAP = 2.0  # seconds after which earlier looks are no evidence
 AWAY = 1.5  # seconds out of sight before someone is granted again
 LINGERED, PATIENCE = 1.0, 8.0  # seconds with no usable frame: to count as a visit; to be refused
 FIRST_RECHECK, SLOWEST_RECHECK = 0.5, 2.0  # seconds between checks that a face is still the same
+ANYWAY = 3.0  # seconds; two people in one place can differ too little to show as a change
+SAME_FACE = 0.75  # of the score that named someone; they keep this much as they fidget
 ANOTHER_FACE = 0.3  # of the way to a perfect score: a rise that a stranger's moves do not give
 FREE_REFUSALS = 5  # in a row; then each one pauses the door
 PAUSES = 2.0, 4.0  # seconds: the first, and the rest. Short, since members wait them out too
@@ -83,7 +85,7 @@ class Visits:
         visit = self._visits.get(track)
         if not (visit and visit.outcome and now >= max(visit.next_look, self._paused_until)):
             return False
-        return visit.may_be_another or not visit.looks
+        return visit.may_be_another or not visit.looks or now - visit.last_look >= ANYWAY
 
     def is_untried(self, track: int) -> bool:
         return not self._visits[track].looks
@@ -123,11 +125,11 @@ class Visits:
         return self._refuse(visit, now) if is_hopeless else []
 
     def recheck(self, track: int, match: Face, now: float) -> None:
-        """A decided visit's face has changed. Only another face begins another visit."""
+        """A decided visit's face may have changed. Only another face begins another visit."""
         visit = self._visits[track]
         assert visit.outcome
         visit.may_be_another, visit.next_look = False, now + visit.recheck_wait
-        visit.recheck_wait = min(2 * visit.recheck_wait, SLOWEST_RECHECK)
+        visit.recheck_wait, visit.last_look = min(2 * visit.recheck_wait, SLOWEST_RECHECK), now
         if visit.outcome.person and not _is_same(match, visit.outcome):
             self._visits[track] = _Visit(now, follows=visit.outcome, granted=visit.granted)
         elif not visit.outcome.person and (not visit.looks or _is_another(match, visit.outcome)):
@@ -158,7 +160,11 @@ class Visits:
         return [visit.outcome]
 
     def _refuse(self, visit: _Visit, now: float) -> list[Outcome]:
-        visit.outcome, visit.granted = _verdict(visit), None
+        verdict, before = _verdict(visit), visit.follows
+        if before and verdict.code != "unknown" and verdict.nearest in (None, before.person):
+            visit.outcome, visit.looks = before, 1  # the same person, seen badly
+            return []
+        visit.outcome, visit.granted = verdict, None
         if not visit.looks:  # nothing was tried, so there is nothing to slow down
             return [visit.outcome]
         self._refusals = 1 + (self._refusals if now - self._last_refusal < FORGIVEN_AFTER else 0)
@@ -179,9 +185,8 @@ def _is_owed_one(visit: _Visit) -> bool:
         or (visit.follows and visit.looks < LOOKS_TO_GRANT)
     ):
         return False
-    return bool(
-        visit.looks or (visit.hindrances and visit.last_seen - visit.stopped_at >= LINGERED)
-    )
+    has_lingered = visit.last_seen - visit.stopped_at >= LINGERED
+    return visit.looks > 1 or bool(has_lingered and (visit.looks or visit.hindrances))
 
 
 def _verdict(visit: _Visit) -> Face:
@@ -200,7 +205,7 @@ def _verdict(visit: _Visit) -> Face:
 
 def _is_same(look: Face, named: Face) -> bool:
     """The person who was named, if less clearly."""
-    is_close = look.score is not None and look.score > (named.score or 0) / 2
+    is_close = look.score is not None and look.score > SAME_FACE * (named.score or 0)
     return look.nearest == named.person and (look.person is not None or is_close)
 
 
@@ -208,5 +213,6 @@ def _is_another(match: Face, refusal: Face) -> bool:
     """A member, and not the face that was refused."""
     if match.person is None or match.score is None or refusal.score is None:
         return match.person is not None
-    was_picture = refusal.code == "spoof" and match.person != refusal.nearest
-    return was_picture or match.score - refusal.score > ANOTHER_FACE * (1 - refusal.score)
+    if refusal.code == "spoof":
+        return match.person != refusal.nearest
+    return match.score - refusal.score > ANOTHER_FACE * (1 - refusal.score)

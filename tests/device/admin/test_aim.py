@@ -57,12 +57,16 @@ def test_a_view_with_a_face_in_it_is_not_adopted(config, tmp_path):
     assert DoorState(config).read("scene") is None
 
 
-def test_it_works_beside_a_running_door(aim, model, config):
+def test_it_works_beside_a_running_door(aim, model, config, tmp_path):
     with SteppedDoor(model, config) as door:
         door.show(empty(wall(STONE)))
     with running_door(model, config) as door:
         door.wait_for("fault", "aim --adopt")
         assert "--adopt" in aim(None)["scene"]["fix"]
+        clip = write_clip(tmp_path / "clip.avi", frames_of((45,)))
+        assert "running" in refusal(
+            "aim", "--adopt", "--source", clip, "--frame", tmp_path / "a.jpg"
+        )
         assert "adopted" in aim(None, "--adopt")["scene"]["detail"]
         door.wait_for("recovered", "scene")
         door.doorstep.person = 12
@@ -72,3 +76,30 @@ def test_it_works_beside_a_running_door(aim, model, config):
     assert {path.name for path in DoorState(config).folder.iterdir()}.isdisjoint(
         {"question", "answer"}
     )
+
+
+def test_a_close_face_that_does_not_count_is_not_adopted_either(config, tmp_path):
+    config.write_text("[recognition]\nnear = 0.45")
+    clip = write_clip(tmp_path / "clip.avi", frames_of((45, 12)))
+    assert "adopt" in refusal("aim", "--adopt", "--source", clip, "--frame", tmp_path / "a.jpg")
+
+
+def test_it_waits_for_a_videos_visitor_and_blames_near(aim, config):
+    config.write_text("[recognition]\nnear = 0.45")
+    assert "near" in aim(frames_of((60,), (10, 12)))["aim"]["fix"]
+
+
+def test_a_view_that_was_adopted_in_another_light_serves_by_day(aim, model, config):
+    with SteppedDoor(model, config) as door:
+        door.show(empty(wall(STONE)))
+    aim((cv2.cvtColor(x[..., 1], cv2.COLOR_GRAY2BGR) for x in frames_of((45,))), "--adopt")
+    with SteppedDoor(model, config) as door:
+        assert door.visit(12) == "granted"
+
+
+@pytest.mark.parametrize(
+    "typed", ["zone = [30, 0, 70, 100]", "zone = '0,0,1,1'", "zone = [0.7, 0, 0.3, 1]", "near = 18"]
+)
+def test_a_setting_in_the_wrong_unit_shows_the_right_one(config, typed):
+    config.write_text(f"[recognition]\n{typed}")
+    assert "share" in refusal("aim")

@@ -62,3 +62,10 @@ def test_a_covered_face_that_is_refused_is_called_covered(data, webcam_model, tm
     clip = write_clip(tmp_path / "clip.avi", frames)
     events = lines("door", webcam_model, "--source", clip, "--config", config)
     assert [each["code"] for each in events if each["event"] == "denied"] == ["covered"]
+
+
+def test_a_stranger_who_takes_a_members_place_is_refused(data, webcam_model, tmp_path):
+    clips = data.parent / "cases/door/arrival.mp4", next(data.glob("webcam/strangers/p12/*"))
+    frames = (frame.pixels for clip in (*clips, clips[1]) for frame in read_frames(clip))
+    found = outcomes(webcam_model, write_clip(tmp_path / "clip.avi", frames))
+    assert [person for person, _ in found] == ["p04", None]

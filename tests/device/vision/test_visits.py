@@ -8,10 +8,10 @@ from facevote_device.vision.visits import LOOKS_A_VISIT, Visits
 
 
 def face(letter):
-    """A capital is a member, a small letter that member seen badly, and x a stranger."""
+    """A capital is a member, and a small letter that member seen badly. x and y are strangers."""
     if letter.isupper():
         return Face(letter, "face", "why", 0.7, nearest=letter)
-    score, nearest = (0.1, "A") if letter == "x" else (0.6, letter.upper())
+    score, nearest = {"x": (0.1, "A"), "y": (0.45, "A")}.get(letter, (0.6, letter.upper()))
     return Face(None, "unknown", "why", score, nearest=nearest)
 
 
@@ -56,6 +56,8 @@ def play(visits, script, start=0.0, has_stopped=True):
         ("AAABBBB", ["A", "B"]),
         ("AAA" + "x" * 40, ["A", "unknown"]),
         ("AAAxx.", ["A"]),
+        ("AAA" + "y" * 40, ["A", "unknown"]),
+        ("AAA" + "x" + "-" * 200 + "A.", ["A"]),
         ("AABBAABB", ["unsteady"]),
         ("AAxxAAxxx.", ["unknown"]),
         ("xxAAAA", ["A"]),
@@ -83,17 +85,17 @@ def test_a_near_miss_gains_no_more_tries_by_fidgeting():
 
 def test_repeated_refusals_slow_the_door_until_it_is_quiet_again():
     visits = Visits()
-    assert play(visits, "x." * 5) == ["unknown"] * 5 + ["throttled"]
-    assert play(visits, "AAAA.", start=1) == []
-    assert play(visits, "x." * 3000, start=2).count("unknown") <= 150  # in ten minutes
-    assert play(visits, "x.AAA", start=1000) == ["unknown", "A"]
+    assert play(visits, "xx." * 5) == ["unknown"] * 5 + ["throttled"]
+    assert play(visits, "AAAA.", start=1.5) == []
+    assert play(visits, "xx." * 2000, start=2).count("unknown") <= 150  # in ten minutes
+    assert play(visits, "xx.AAA", start=1000) == ["unknown", "A"]
 
 
 @pytest.mark.parametrize("arrives", range(200, 245, 4))
 def test_a_stranger_who_causes_pauses_keeps_no_member_waiting_five_seconds(arrives):
     visits, granted = Visits(), []
     for step in range(arrives + 50):
-        now, stranger = step / 10, 100 + step // 2
+        now, stranger = step / 10, 100 + step // 3
         outcomes = visits.update([1, stranger], now) + see(visits, stranger, "x", now)
         outcomes += see(visits, 1, "A", now) if step >= arrives else []
         granted += [each.person for each in outcomes if each.person]

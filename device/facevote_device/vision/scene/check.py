@@ -16,7 +16,7 @@ SWAY = 0.008  # of the view's width: what a camera may have shifted since the sc
 def check_scene(pictures: list[Array], view: Array, face: Detection, scale: float) -> Finding:
     """`scale` takes the face's pixels to those of the view and the scene's pictures."""
     findings: list[Finding] = []
-    for picture in pictures:
+    for picture in (each for each in pictures if each.shape == view.shape):
         if (finding := _check(picture, view, face, scale)) == "seen":
             return finding
         findings.append(finding)

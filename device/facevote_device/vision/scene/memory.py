@@ -19,6 +19,7 @@ LEARN_FOR = 2.0  # seconds of a steady, empty view
 SETTLE = 20.0  # seconds between two sightings that make a change part of the scene
 UNKNOWN_AFTER = 3.0  # seconds
 KEEP_EVERY = 600.0  # seconds between writes of a scene that only drifts
+CROWDED = 0.1  # of a view that faces take up; it is then no empty scene to adopt
 NUDGE = 0.1  # of the view's width, at most
 UNKNOWN = (
     "the camera's view is not the scene that it knows: if it was moved, run facevote aim --adopt"
@@ -51,10 +52,11 @@ class Scene:
         return not is_learning and self._nudge is None
 
     def pictures(self, light: Light) -> list[Array]:
-        """The likeliest first."""
-        versions = [self.versions[light]] if light in self.versions else self.versions.values()
-        pictures = [each.latest for each in versions]
-        return pictures + [each.first for each in versions if each.first is not each.latest]
+        """The likeliest first. A visitor can tip a view from one kind of light to another."""
+        others = [each.latest for name, each in self.versions.items() if name != light]
+        if (own := self.versions.get(light)) is None:
+            return others
+        return [own.latest, *[own.first] * (own.first is not own.latest), *others]
 
     def adopt(self) -> None:
         """The owner says that the next steady, empty view is the door's."""
@@ -75,8 +77,10 @@ class Scene:
 
     def observe(self, view: Empty) -> list[Event]:
         if self.is_adopting or not self.versions:
+            if self.is_adopting and view.unlearnt is not None and view.unlearnt.mean() > CROWDED:
+                self._gathered = []
             # A dark, blank view says nothing of what daylight will show.
-            if not (view.light == "dusk" and is_plain(view.grey)):
+            elif not (view.light == "dusk" and is_plain(view.grey)):
                 self._gather(view)
             return self._found() if self.versions and not self.is_adopting else []
         if self._recognise(view):
@@ -100,7 +104,6 @@ class Scene:
 
     def _recognise(self, view: Empty) -> bool:
         own = self.pictures(view.light)
-        others = [each.latest for light, each in self.versions.items() if light != view.light]
         if own[0].shape != view.grey.shape:
             return False
         if (share := likeness(own[0], view.grey)) < SAME and self._follow_nudge(
@@ -108,7 +111,7 @@ class Scene:
         ):
             return self._nudge is None
         self._nudge = None
-        is_known = share >= KNOWN or any(likeness(x, view.grey) >= KNOWN for x in own[1:] + others)
+        is_known = share >= KNOWN or any(likeness(x, view.grey) >= KNOWN for x in own[1:])
         is_known = is_known or (is_plain(own[0]) and is_plain(view.grey))
         self._may_nudge = is_known
         return is_known
@@ -141,7 +144,7 @@ class Scene:
         picture = np.asarray(mean.round(), np.uint8)
         # A new kind of light, such as infrared, adds to the scene. A new view replaces it.
         is_other = view.light in self.versions or self._has_another_shape(picture)
-        if self.is_adopting and is_other:
+        if self.is_adopting and (is_other or is_plain(picture)):
             self.versions.clear()
         self.versions[view.light], self.is_adopting = Version(picture, picture), False
         self._pending, self._may_nudge = None, True
