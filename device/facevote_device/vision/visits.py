@@ -23,6 +23,7 @@ FREE_REFUSALS = 5  # in a row; then each one pauses the door
 PAUSES = 2.0, 4.0  # seconds: the first, and the rest. Short, since members wait them out too
 FORGIVEN_AFTER = 300.0
 
+SEEN_BADLY = "too-dark", "too-small", "turned-away", "covered", "unsteady"
 UNSTEADY = Face(None, "unsteady", "no steady match")
 
 Outcome = Face | Event  # a credential to present, or news
@@ -161,8 +162,8 @@ class Visits:
 
     def _refuse(self, visit: _Visit, now: float) -> list[Outcome]:
         verdict, before = _verdict(visit), visit.follows
-        if before and verdict.code != "unknown" and verdict.nearest in (None, before.person):
-            visit.outcome, visit.looks = before, 1  # the same person, seen badly
+        if before and verdict.code in SEEN_BADLY and verdict.nearest in (None, before.person):
+            visit.outcome, visit.looks = before, 1
             return []
         visit.outcome, visit.granted = verdict, None
         if not visit.looks:  # nothing was tried, so there is nothing to slow down
