@@ -1,0 +1,86 @@
+"""Reading a CSV as spreadsheets save it."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from facevote.limits import MAX_CLAIM_LINE
+from facevote_models.errors import FacevoteError
+from facevote_models.private import StrPath
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN = 50  # lines; titles and notes may come first
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]  # by heading, in lower case
+    problem: str | None
+
+
+def read_rows(path: StrPath, needed: Sequence[str]) -> Iterator[Row]:
+    """Stream the rows under the header that has the `needed` columns."""
+    try:
+        with Path(path).open(encoding="utf-8-sig", newline="") as file:
+            yield from _rows(_lines(file), needed)
+    except UnicodeDecodeError:
+        raise FacevoteError(f'{path} is not UTF-8 text: save it as "CSV UTF-8"') from None
+    except csv.Error as error:
+        raise FacevoteError(f"{path}: {error}") from None
+
+
+def _lines(file: TextIO) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(file.readline, MAX_CLAIM_LINE + 1), ""), 1):
+        if len(line) > MAX_CLAIM_LINE:
+            raise csv.Error(f"line {number} is longer than the limit of {MAX_CLAIM_LINE:,} letters")
+        yield line
+
+
+def _headings(cells: list[str]) -> list[str]:
+    return [cell.strip().casefold() for cell in cells]
+
+
+def _header(lines: Iterator[str], needed: Sequence[str]) -> tuple[int, str, list[str]]:
+    quoted = [f'"{name}"' for name in needed]
+    for number, line in enumerate(islice(lines, HEADER_WITHIN), 1):
+        for delimiter in DELIMITERS:
+            cells = _headings(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+            if len(cells) > 1 and all(name in cells for name in needed):
+                if sum(map(cells.count, needed)) > len(needed):
+                    raise csv.Error(f"line {number} has two {' or two '.join(quoted)} columns")
+                return number, delimiter, cells
+    names = " and ".join(quoted if len(quoted) > 1 else [*quoted, "another"])
+    raise csv.Error(f"found no header row with the columns {names}")
+
+
+def _rows(lines: Iterator[str], needed: Sequence[str]) -> Iterator[Row]:
+    above, delimiter, header = _header(lines, needed)
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    columns, end = [header.index(name) for name in needed], above
+    for cells in rows:
+        line, end = end + 1, above + rows.line_num
+        if not any(_headings(cells)) or _headings(cells) == header:
+            continue
+        if _swallowed_rows(cells, columns, delimiter):
+            raise csv.Error(f"line {line} opens a quote that runs on into the next lines")
+        named = dict.fromkeys(header, "") | dict(zip(header, map(str.strip, cells)))
+        problem = next((f"the {name} cell is empty" for name in needed if not named[name]), None)
+        if any(_headings(cells[len(header) :])):
+            problem = (
+                f'more cells than the header: put quotes round a cell that holds "{delimiter}"'
+            )
+        yield Row(line, named, problem)
+
+
+def _swallowed_rows(cells: list[str], columns: list[int], delimiter: str) -> bool:
+    """A note may span lines. A path or name may not, nor a cell whose lines look like rows."""
+    for at, cell in enumerate(cells):
+        later = cell.strip().replace("\r\n", "\n").replace("\r", "\n").split("\n")[1:]
+        if later and at in columns:
+            return True
+        if any(text.count(delimiter) >= max(1, len(cells) - 1) for text in later):
+            return True
+    return False
