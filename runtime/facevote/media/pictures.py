@@ -23,6 +23,7 @@ Array = NDArray[Any]
 FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "GIF", "BMP", "PPM", "TIFF", "AVIF", "JPEG2000")
 # Large photos are halved while their long side stays above this; JPEG does it while decoding.
 WORKING_SIDE = 1500
+JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
 
 # MAX_PIXELS takes the place of Pillow's warning.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -37,23 +38,23 @@ class Picture:
 ImageLike = StrPath | bytes | Array | Image.Image | Picture
 
 
-def read_picture(image: ImageLike) -> Picture:
+def read_picture(image: ImageLike, side: int = WORKING_SIDE) -> Picture:
     """Read a path, a file's bytes, a Pillow image, or a uint8 array (grey, BGR or BGRA)."""
     if isinstance(image, Picture):
         return image
     if isinstance(image, np.ndarray):
-        return _from_array(image)
+        return _from_array(image, side)
     try:
         if isinstance(image, Image.Image):
-            return _upright(image.copy(), _reduction(*image.size))
+            return _upright(image.copy(), _reduction(*image.size, side))
         if isinstance(image, bytes):
-            return _decode(io.BytesIO(image))
+            return _decode(io.BytesIO(image), side)
         if not isinstance(image, str | os.PathLike):
             raise PictureError(f"expected a path, bytes or an image, not {type(image).__name__}")
         if Path(image).exists() and not Path(image).is_file():
             raise PictureError("not a file")
         with Path(image).open("rb") as file:
-            return _decode(file)
+            return _decode(file, side)
     except UnidentifiedImageError:
         raise PictureError(
             "not a still picture in a known format, or its header is damaged"
@@ -73,24 +74,39 @@ def _formats() -> tuple[str, ...]:
     return FORMATS
 
 
-def _decode(file: BinaryIO) -> Picture:
+def _decode(file: BinaryIO, side: int) -> Picture:
     size = file.seek(0, os.SEEK_END)
     if size == 0:
         raise PictureError("the file is empty")
     if size > MAX_PICTURE_BYTES:
         raise PictureError(f"the file is larger than the limit of {MAX_PICTURE_BYTES >> 20} MB")
+    try:
+        return _decode_whole(file, side)
+    except OSError:
+        file.seek(0)
+        if file.read(2) != JPEG_START:
+            raise
+        # Some cameras leave out the end marker. If no pixel is missing, what follows cannot matter.
+        data = JPEG_START + file.read()
+        a, b = (_decode_whole(io.BytesIO(data + x * 64 + JPEG_END), side) for x in (b"\0", b"\xa9"))
+        if not np.array_equal(a.pixels, b.pixels):
+            raise
+        return a
+
+
+def _decode_whole(file: BinaryIO, side: int) -> Picture:
     with Image.open(file, formats=_formats()) as image:
         width, height = image.size
-        reduction = _reduction(width, height)
+        reduction = _reduction(width, height, side)
         image.draft(None, (max(1, width // reduction), max(1, height // reduction)))
         drafted = round(width / image.width)
         return Picture(_upright(image, max(1, reduction // drafted)).pixels, reduction)
 
 
-def _reduction(width: int, height: int) -> int:
+def _reduction(width: int, height: int, side: int) -> int:
     if width * height > MAX_PIXELS:
         raise _too_many_pixels()
-    return 1 << max(0, (max(width, height) // WORKING_SIDE).bit_length() - 1)
+    return 1 << max(0, (max(width, height) // side).bit_length() - 1)
 
 
 def _too_many_pixels() -> PictureError:
@@ -116,14 +132,14 @@ def _upright(image: Image.Image, reduction: int) -> Picture:
     return Picture(cv2.cvtColor(np.asarray(image), to_bgr), reduction)
 
 
-def _from_array(pixels: Array) -> Picture:
+def _from_array(pixels: Array, side: int) -> Picture:
     channels = pixels.shape[2:] or (1,)
     is_picture = pixels.ndim > 1 and pixels.size and channels in ((1,), (3,), (4,))
     if pixels.dtype != np.uint8 or not is_picture:
         raise PictureError(
             f"expected a uint8 array of grey, BGR or BGRA, not {pixels.dtype} {pixels.shape}"
         )
-    reduction = _reduction(*pixels.shape[:2])
+    reduction = _reduction(pixels.shape[1], pixels.shape[0], side)
     if channels != (3,):
         pixels = cv2.cvtColor(
             pixels, cv2.COLOR_GRAY2BGR if channels == (1,) else cv2.COLOR_BGRA2BGR

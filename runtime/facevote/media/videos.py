@@ -1,13 +1,15 @@
 """Reading a video file frame by frame, on its own timestamps."""
 
 import os
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 import cv2
 
 from facevote.limits import MAX_PIXELS
+from facevote.media.containers import is_whole
 from facevote.media.pictures import Array
 from facevote_models.errors import PictureError
 from facevote_models.private import StrPath
@@ -27,12 +29,12 @@ def read_frames(path: StrPath) -> Iterator[Frame]:
     with Path(path).open("rb") as file:
         capture = cv2.VideoCapture(cast(Any, file), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
         try:
-            yield from _frames(capture)
+            yield from _frames(capture, file)
         finally:
             capture.release()
 
 
-def _frames(capture: cv2.VideoCapture) -> Iterator[Frame]:
+def _frames(capture: cv2.VideoCapture, file: BinaryIO) -> Iterator[Frame]:
     if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
         raise PictureError(f"frames have more than the limit of {MAX_PIXELS // 10**6} megapixels")
     interval = 1 / max(1.0, capture.get(cv2.CAP_PROP_FPS))
@@ -43,7 +45,20 @@ def _frames(capture: cv2.VideoCapture) -> Iterator[Frame]:
         yield Frame(read[1], time)
     if time is None:
         raise PictureError("damaged video: no frame can be decoded")
-    # Containers only estimate their length, and sound may run on, hence the slack.
+    # Containers only estimate their length, hence the slack. A whole file may fall short too, if it
+    # was trimmed or its sound runs on; but then no frame follows.
     promised = capture.get(cv2.CAP_PROP_FRAME_COUNT) * interval
     if time + interval < 0.8 * promised - 0.1:
-        raise PictureError(f"truncated video: it ends at {time:.1f} s of {promised:.1f} s")
+        if any(capture.grab() for _ in range(300)):
+            raise PictureError(f"damaged video: frames after {time:.1f} s cannot be decoded")
+        if not is_whole(file):
+            raise PictureError(f"truncated video: it ends at {time:.1f} s of {promised:.1f} s")
+
+
+def without_flicker(frames: Iterable[Frame | None]) -> Iterator[Frame | None]:
+    """None in place of a strobing light's dark frames, on which even sampling could always fall."""
+    recent = deque([0.0], maxlen=4)
+    for frame in frames:
+        if frame:
+            recent.append(float(frame.pixels[::16, ::16].mean()))
+        yield frame if recent[-1] >= max(recent) / 2 else None

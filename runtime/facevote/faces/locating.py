@@ -1,0 +1,66 @@
+"""Finding the faces in a picture as people really take it. Only a hard one costs more."""
+
+from itertools import product
+
+import numpy as np
+
+from facevote.faces.alignment import Detection, Finder, check_count, distinct
+from facevote.media.pictures import WORKING_SIDE, Array, ImageLike, Picture, read_picture
+
+SHARP_FROM = 48  # pixels; for a smaller face, a large picture is read again with more of them
+TILE, STRIDE = 1280, 1080
+
+
+def locate(
+    finder: Finder, image: ImageLike, is_frame: bool = False, careful: bool = False
+) -> tuple[Picture, list[Detection]]:
+    """The picture, and its faces, largest first. A video's frame often has none, and is let be."""
+    picture = read_picture(image)
+    faces = finder.find(picture.pixels, careful=careful)
+    if not (faces or is_frame):
+        faces = _on_its_side(finder, picture.pixels, careful)
+    if faces and picture.scale > 1 and faces[-1].size < SHARP_FROM:
+        sharper = read_picture(image, 2 * WORKING_SIDE)
+        enlarged = (_scaled(face, picture.scale / sharper.scale) for face in faces)
+        return sharper, distinct(finder.follow(sharper.pixels, face) or face for face in enlarged)
+    if faces or is_frame or max(picture.pixels.shape) <= TILE:
+        return picture, faces
+    sharper = read_picture(image, 2 * WORKING_SIDE) if picture.scale > 1 else picture
+    return sharper, _in_tiles(finder, sharper.pixels, careful)
+
+
+def _on_its_side(finder: Finder, pixels: Array, careful: bool) -> list[Detection]:
+    """A scan, or a copy that lost its EXIF. The faces are given in the picture as it lies."""
+    turns = []
+    for quarters in (1, 3, 2):
+        turned = np.ascontiguousarray(np.rot90(pixels, quarters))
+        faces, extent = finder.find(turned, careful=careful), turned.shape[:2]
+        for _ in range(quarters):
+            faces, extent = [_turned_back(face, extent[0]) for face in faces], extent[::-1]
+        turns.append(faces)
+    return max(turns, key=lambda faces: sum(face.size * face.confidence for face in faces))
+
+
+def _turned_back(face: Detection, height: int) -> Detection:
+    """A quarter turn clockwise."""
+    x, y, across, down = face.box
+    landmarks = face.landmarks[:, ::-1] * (-1, 1) + (height - 1, 0)
+    return Detection(np.array([height - y - down, x, down, across]), landmarks, face.confidence)
+
+
+def _scaled(face: Detection, zoom: float) -> Detection:
+    return Detection(face.box * zoom, (face.landmarks + 0.5) * zoom - 0.5, face.confidence)
+
+
+def _in_tiles(finder: Finder, pixels: Array, careful: bool) -> list[Detection]:
+    tops, lefts = (
+        np.linspace(0, spare := max(0, side - TILE), 1 - (-spare // STRIDE)).astype(int)
+        for side in pixels.shape[:2]
+    )
+    faces = distinct(
+        face.shifted(np.array([left, top]))
+        for top, left in product(tops, lefts)
+        for face in finder.find(pixels[top : top + TILE, left : left + TILE], careful=careful)
+    )
+    check_count(len(faces))
+    return faces
