@@ -67,6 +67,8 @@ class Metadata(Struct, frozen=True):
     detector: bytes
     spoof_check: bytes | None
     shift: Count = 2  # of the classic profile's templates, so that a retraining can repeat it
+    strangers: Count = 0  # that it was trained against; those who came close are identities too
+    strangers_since: Annotated[datetime, Meta(tz=True)] | None = None  # remembered with the photos
 
     def __post_init__(self) -> None:
         keys = [name_key(name) for name in self.people]

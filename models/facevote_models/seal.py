@@ -12,7 +12,7 @@ from pathlib import Path
 from facevote_models.errors import ModelError
 from facevote_models.private import StrPath
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PRODUCER = "facevote"
 METADATA_KEY = "facevote.metadata"
 SEAL_KEY = "facevote.seal"

@@ -13,7 +13,8 @@ from facevote_models.names import printable
 
 SIDE, PANEL = 560, 440
 COLOURS = ["#2ecc71", "#f39c12", "#3498db", "#e056fd", "#ff6b6b"]
-OTHERS = "#95a5a6"
+OTHERS, ASIDE = "#95a5a6", "#e74c3c"
+SET_ASIDE = 0.5  # of its usual weight
 # Fonts with wide coverage on Linux, macOS and Windows; Pillow's own has only basic Latin.
 FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")
 
@@ -22,7 +23,7 @@ def explain(recognizer: Recognizer, face: Face) -> Image.Image:
     """Each region has a square: its colour is the region's vote, and its area the weight."""
     metadata = recognizer.metadata
     tally: Counter[str | None] = Counter()
-    for vote, weight in zip(face.region_votes, metadata.weights):
+    for vote, weight in zip(face.region_votes, face.region_weights):
         tally[vote] += weight  # type: ignore[assignment]
     leaders = sorted(tally, key=lambda name: (name != face.nearest, -tally[name]))[: len(COLOURS)]
     colours = dict(zip(leaders, COLOURS if face.nearest in tally else COLOURS[1:]))
@@ -31,13 +32,18 @@ def explain(recognizer: Recognizer, face: Face) -> Image.Image:
     aligned = Image.fromarray(read_picture(face.aligned).pixels[:, :, ::-1])
     sheet.paste(aligned.resize((SIDE, SIDE), Image.Resampling.BICUBIC))
     draw = ImageDraw.Draw(sheet)
-    cells = np.array(metadata.weights[: metadata.grid**2])
+    cells, usual = np.array([face.region_weights, metadata.weights])[:, : metadata.grid**2]
+    kept = cells / np.maximum(usual, 1e-9)
+    is_set_aside = kept < SET_ASIDE * kept.max()
     step = SIDE / metadata.grid
     for at, weight in enumerate(cells):
         y, x = np.multiply(divmod(at, metadata.grid), step)
         colour = colours.get(face.region_votes[at], OTHERS)
         mark = 0.4 * step * np.sqrt(weight / cells.max())
         draw.rectangle((x, y, x + step, y + step), outline="#555555")
+        if is_set_aside[at]:
+            draw.line((x, y, x + step, y + step), fill=ASIDE, width=2)
+            draw.line((x, y + step, x + step, y), fill=ASIDE, width=2)
         draw.rectangle((x + 2, y + 2, x + 2 + mark, y + 2 + mark), fill=colour)
         if step >= 50:
             corner, label = (x + 4, y + step - 16), f"{weight:.1%}"
@@ -58,8 +64,10 @@ def explain(recognizer: Recognizer, face: Face) -> Image.Image:
     if len(cells) < len(metadata.weights):
         whole = face.region_votes[-1] or "a known stranger"
         lines.append((f"Whole face ({metadata.weights[-1]:.0%}): {whole}", None))
+    if is_set_aside.any():
+        lines.append((f"Crossed: {is_set_aside.sum()} covered regions, set aside", ASIDE))
     for row, (text, swatch) in enumerate(lines):
-        x, y = SIDE + 20, 20 + 34 * row
+        x, y = SIDE + 20, 20 + 33 * row
         if swatch:
             draw.rectangle((x, y + 2, x + 18, y + 20), fill=swatch)
         _write(draw, (x + 28 * bool(swatch), y), text, 24 if row == 0 else 18)

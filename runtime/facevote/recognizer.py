@@ -9,10 +9,12 @@ import numpy as np
 
 from facevote.acceptance import judge
 from facevote.faces.alignment import Detection, Finder, align
+from facevote.faces.clarity import UNFIT_TO_MATCH, unclearness
 from facevote.faces.haar import HaarFinder
+from facevote.faces.locating import locate
 from facevote.faces.spoof import SpoofCheck
 from facevote.faces.yunet import YunetFinder
-from facevote.media.pictures import Array, ImageLike, Picture, read_picture
+from facevote.media.pictures import Array, ImageLike, Picture
 from facevote.results import Candidate, Face, Verdict
 from facevote.session import Session, open_session
 from facevote_models.errors import FacevoteError, ModelError, PictureError
@@ -75,20 +77,22 @@ class Recognizer:
         network = self.metadata.spoof_check
         return SpoofCheck(network, self._threads) if network else None
 
-    def identify(self, image: ImageLike, top: int = 1) -> list[Face]:
-        """Every face in a picture, largest first, each with its `top` nearest people."""
+    def identify(self, image: ImageLike, top: int = 1, is_frame: bool = False) -> list[Face]:
+        """Every face in a picture, largest first, each with its `top` nearest people.
+
+        A picture that shows none is searched again, turned and more finely, unless it `is_frame`.
+        """
         if not 1 <= top <= MAX_TOP:
             raise FacevoteError(f"top must be from 1 to {MAX_TOP}, not {top}")
-        picture = read_picture(image)
-        return [self.match(picture, face, top) for face in self.finder.find(picture.pixels)]
+        picture, found = locate(self.finder, image, is_frame)
+        return [self.match(picture, face, top) for face in found]
 
     def verify(self, image: ImageLike, person: str) -> Verdict:
         """Accept if `identify` would give the picture's subject this name."""
         if (name := self.enrolled(person)) is None:
             return Verdict(False, "unknown person: nobody of that name is enrolled", is_error=True)
         try:
-            picture = read_picture(image)
-            found = self.finder.find(picture.pixels)
+            picture, found = locate(self.finder, image)
         except PictureError as error:
             return Verdict(False, str(error), is_error=True)
         if not found:
@@ -112,7 +116,7 @@ class Recognizer:
             }
             if claim is not None:
                 feed["claim"] = np.array([self._index[name_key(claim)]])
-            ranked, scores, votes, photos, choices = self._session.run(None, feed)
+            ranked, scores, votes, photos, choices, *weights = self._session.run(None, feed)
             rows = [row for row, at in enumerate(ranked) if self._names[at]]
             if len(rows) >= min(top + (claim is not None), len(self._index)):
                 break
@@ -130,8 +134,10 @@ class Recognizer:
         reason = judge(scores.tolist(), rows[0], self.metadata.calibration)
         if reason == "near tie" and self._names[ranked[1]] is None:
             reason = "known stranger"
-        if reason == "match" and face.size < SMALLEST_FACE:
-            reason = "too small"
+        if face.size < SMALLEST_FACE:
+            reason = "too small" if reason == "match" else reason
+        elif not unclearness(aligned, self.metadata.alignment) < UNFIT_TO_MATCH:
+            reason = "unrecognisable"
         x, y, width, height = (face.box * picture.scale).round().astype(int).tolist()
         left, right = ((face.landmarks[:2] + 0.5) * picture.scale - 0.5).round(1).tolist()
         return Face(
@@ -143,6 +149,7 @@ class Recognizer:
             reason=reason,
             candidates=candidates,
             region_votes=tuple(self._names[at] for at in choices.tolist()),
+            region_weights=tuple(weights[0].tolist() if weights else self.metadata.weights),
             aligned=aligned,
         )
 

@@ -5,7 +5,9 @@ from typing import Any, Literal
 
 from facevote.media.pictures import Array
 
-Reason = Literal["match", "below threshold", "near tie", "known stranger", "too small"]
+Reason = Literal[
+    "match", "below threshold", "near tie", "known stranger", "too small", "unrecognisable"
+]
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Face:
     reason: Reason
     candidates: tuple[Candidate, ...]  # best first
     region_votes: tuple[str | None, ...] = field(repr=False)  # None: a known stranger
+    region_weights: tuple[float, ...] = field(repr=False)  # for this face: less where it is covered
     aligned: Array = field(repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:

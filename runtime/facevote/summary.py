@@ -24,6 +24,8 @@ def summarise(recognizer: Recognizer) -> dict[str, Any]:
         "people": list(photos),
         "photos": photos,
         "known_strangers": len(metadata.identities) - len(photos),
+        "strangers": metadata.strangers,
+        "strangers_since": metadata.strangers_since and metadata.strangers_since.isoformat(),
         "spoof_check": metadata.spoof_check is not None,
         "calibration": msgspec.to_builtins(metadata.calibration),
         "evidence": evidence(metadata.calibration),
@@ -32,6 +34,7 @@ def summarise(recognizer: Recognizer) -> dict[str, Any]:
 
 def describe(recognizer: Recognizer) -> list[str]:
     facts = summarise(recognizer)
+    since = facts["strangers_since"] or ""
     grid, eta = facts["grid"], "" if facts["eta"] is None else f" (eta {facts['eta']:g})"
     return [
         f"Model {facts['id']}, {facts['profile']} profile, trained {facts['created']}",
@@ -40,6 +43,7 @@ def describe(recognizer: Recognizer) -> list[str]:
         f"Spoof check: {'yes' if facts['spoof_check'] else 'none'}",
         f"People: {len(facts['people'])}; known strangers kept out: {facts['known_strangers']}",
         *(f"  {name} ({plural(count, 'photo')})" for name, count in facts["photos"].items()),
+        *[f"Strangers remembered: {facts['strangers']:,}, since {since[:10]}"] * bool(since),
         *facts["evidence"],
     ]
 

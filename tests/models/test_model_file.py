@@ -33,7 +33,7 @@ def test_a_model_is_valid_onnx_in_standard_operators_and_private(model):
         (lambda data: data[: len(data) // 2], "damaged or cut short"),
         (lambda data: data[:-1], "damaged or cut short"),
         (lambda data: data[:5000] + bytes([data[5000] ^ 1]) + data[5001:], "checksum"),
-        (lambda data: data[:-69] + b"0002" + data[-65:], "upgrade facevote"),
+        (lambda data: data[:-69] + b"0003" + data[-65:], "upgrade facevote"),
         (lambda data: b"", "not a facevote model"),
         (lambda data: b"hello" * 100, "not a facevote model"),
         (lambda data: onnx.ModelProto(ir_version=8).SerializeToString(), "not a facevote model"),

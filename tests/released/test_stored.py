@@ -31,6 +31,8 @@ def assert_same_model(release, model, picture):
     assert_holds(new, old)
     before = release("identify", model, picture, "--top", "3")
     assert any(face["person"] for line in before for face in line["faces"])
+    for face in (face for line in before for face in line["faces"] if not face["person"]):
+        del face["reason"]  # there are more now
     assert_holds(lines("identify", model, picture, "--top", "3"), before)
 
 
@@ -99,3 +101,19 @@ def test_an_audit_log_is_read_and_carried_on(
     assert sorted(logged, key=str) == sorted(added, key=str)  # two threads report
     run("log", *config, "--snapshots", tmp_path / "new")
     assert {name: (tmp_path / "new" / name).read_bytes() for name in faces} == faces
+
+
+def test_a_model_that_holds_blurred_photos_lets_in_no_blurred_stranger(
+    release, data, networks, tmp_path
+):
+    case, model = data.parent / "cases/blurred", tmp_path / "model.onnx"
+    release("train", case / "photos", "-o", model, "--models", networks)
+    old, new = (
+        [
+            face["person"]
+            for line in command("identify", model, case / "strangers")
+            for face in line["faces"]
+        ]
+        for command in (release, lines)
+    )
+    assert "Cy" in old and not any(new)

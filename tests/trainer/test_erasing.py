@@ -78,6 +78,7 @@ def test_nothing_is_deleted_unless_all_can_go_through(trained, tmp_path):
     assert '"s27": train first' in refusal("erase", "s05", *options, "--yes")
     strangers = write_orl(tmp_path / "strangers", [30], [1])
     run("train", folder, "-o", model, "--profile", "classic", "--strangers", strangers)
+    shutil.rmtree(folder / ".strangers")
     assert "--strangers" in refusal("erase", "s05", *options, "--yes")
     assert (folder / "s05").exists() and Recognizer.load(model).enrolled("s05")
 

@@ -12,7 +12,7 @@ from facevote_trainer import train
 from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos import cache
 from facevote_trainer.photos.orl import read_orl, write_orl
-from support import FACEVOTE, group, is_private, lines, portrait, process, refusal, wait_until
+from support import FACEVOTE, group, is_private, lines, portrait, process, refusal, run, wait_until
 
 
 @pytest.fixture
@@ -141,8 +141,7 @@ def test_names_in_any_script(folder):
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
-        (lambda folder: (folder / "Ada").mkdir(), "no usable photo of Ada (the folder is empty)"),
-        (lambda folder: save(folder / "Ada/1.png", portrait(1) * 0), "Ada (Ada/1.png: no face"),
+        (lambda folder: [x.unlink() for x in folder.glob("*/*")], "s05 (the folder is empty)"),
         (lambda folder: (folder / "S05").mkdir(), "spell one name"),
         (
             lambda folder: [shutil.rmtree(each) for each in folder.iterdir()],
@@ -163,6 +162,34 @@ def test_a_bad_folder_is_an_error_and_writes_nothing(folder, tmp_path, spoil, wo
     spoil(folder)
     assert words in refusal("train", folder, "-o", tmp_path / "m.onnx", "--profile", "classic")
     assert not (tmp_path / "m.onnx").exists()
+
+
+def test_someone_with_no_usable_photo_is_left_out_and_the_others_train(folder, options):
+    (folder / "Ada").mkdir()
+    random = np.random.default_rng(0)
+    for photo in range(1, 5):
+        soft = cv2.GaussianBlur(portrait(27, photo), (0, 0), 6)
+        save(
+            folder / f"Cy/{photo}.png",
+            (soft + random.normal(0, 4, soft.shape)).clip(0, 255).astype("u1"),
+        )
+    report, recognizer = trained(folder, *options)
+    assert recognizer.people == ["s05", "s06", "s12", "s13"]
+    assert [x["message"].partition(" (")[0] for x in report["findings"]] == [
+        f"{name} is not enrolled: no usable photo of {name}" for name in ("Ada", "Cy")
+    ]
+    run("erase", "s05", "--photos", folder, "--model", recognizer.path, "--yes", *options[2:])
+
+
+@pytest.mark.parametrize(("others", "is_enrolled"), [(1, True), (2, True), (4, False), (5, False)])
+def test_two_people_never_share_a_name(folder, networks, others, is_enrolled):
+    for photo in range(1, 1 + others):
+        save(folder / f"s12/other{photo}.png", read_orl(21, photo))
+    report, recognizer = trained(folder, "--models", networks)
+    assert (who(recognizer, 12), who(recognizer, 21, 1)) == ("s12" if is_enrolled else None, None)
+    if not is_enrolled:
+        (message,) = (each["message"] for each in report["findings"])
+        assert "[s12/1.png, s12/2.png" in message and "[s12/other1.png" in message
 
 
 def test_bad_options_are_refused(folder, tmp_path):
@@ -203,6 +230,7 @@ def test_the_threshold_rises_with_less_risk_and_more_people(tmp_path, photos, ne
         return train(folder, models=networks, **options).metadata.calibration.threshold
 
     one = write_orl(tmp_path / "one", [5], [1])
+    assert threshold(one) > 0.54  # the closest real look-alikes
     assert (
         threshold(one, fpir=0.01)
         < threshold(one)
@@ -232,6 +260,17 @@ def test_an_admitted_stranger_is_kept_out_and_nobody_else(folder, tmp_path, opti
         and report["threshold"] < before.metadata.calibration.threshold + 0.03
     )
     assert after.metadata.calibration.trials[-1].people == 1 + others
+
+    trained(folder, *options, "--strangers", tmp_path / "strangers")  # adds no second copy
+    shutil.rmtree(tmp_path / "strangers")
+    _, later = trained(folder, *options, "--fpir", "0.1")
+    assert later.identify(double(6))[0].reason == "known stranger"
+    assert f"Strangers remembered: {1 + others}, since 20" in run("inspect", later.path).stdout
+    assert all(map(is_private, (folder / ".strangers").rglob("*")))
+
+    _, last = trained(folder, *options, "--fpir", "0.1", "--forget-strangers")
+    assert last.metadata.strangers == 0 and b"him.png" not in last.path.read_bytes()
+    assert not (folder / ".strangers").exists()
 
 
 def test_retraining_looks_only_at_new_photos_and_forgets_whoever_left(folder, monkeypatch):

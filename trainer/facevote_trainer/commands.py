@@ -23,6 +23,7 @@ from facevote_models.schema import ProfileName
 from facevote_trainer.erasing import Doors, Erasure
 from facevote_trainer.method.calibration import DEFAULT_FPIR
 from facevote_trainer.method.recipe import MAX_GRID, MAX_SHIFT, Method, Recipe, Vote, Weighting
+from facevote_trainer.photos.strangers import forget
 from facevote_trainer.reporting.evaluation import Evaluation
 
 strangers_option = click.option(
@@ -43,6 +44,7 @@ def choice(kind: Any) -> click.Choice[str]:
 @click.option("-o", "--output", type=PATH, required=True, metavar="MODEL", help="File to write.")
 @click.option("--profile", type=choice(ProfileName), default="deep")
 @strangers_option
+@click.option("--forget-strangers", is_flag=True, help="Erase those remembered with the photos.")
 @click.option("--fpir", default=DEFAULT_FPIR, help="Risk of letting a stranger in, per search.")
 @models_option
 @report_option
@@ -63,6 +65,8 @@ def train(photos: Path, output: Path, report: Path | None, as_json: bool, **opti
     recipe = Recipe(
         **{key: options.pop(key) for key in ("method", "grid", "weighting", "vote", "shift")}
     )
+    if options.pop("forget_strangers"):
+        forget(photos)
     tell(f"Reading {photos}")
     model = facevote_trainer.train(photos, recipe=recipe, progress=progress, **options)
     model.save(output)
@@ -84,13 +88,18 @@ def _show(model: facevote_trainer.Model, output: Path, as_json: bool) -> None:
         )
     else:
         enrolled = f"{plural(len(people), 'person', 'people')}, {plural(used, 'photo')}"
-        say(f"Wrote {output}: {enrolled}.", *evidence(calibration))
+        missing = sum(each.kind == "not enrolled" for each in model.findings)
+        lacking = f"; {plural(missing, 'person', 'people')} left out, as said above" * bool(missing)
+        say(f"Wrote {output}: {enrolled}{lacking}.", *evidence(calibration))
 
 
 @click.command()
 @click.argument("model", type=PATH)
 @click.argument("photos", type=PATH)
 @strangers_option
+@click.option(
+    "--groups", type=PATH, metavar="CSV", help="A person column, and one for each grouping."
+)
 @report_option
 @jobs_option
 @json_option

@@ -17,8 +17,9 @@ from facevote_models.private import DRAFTS, check_writable
 from facevote_models.schema import Metadata
 from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.photos.cache import cache_folder, is_cached
-from facevote_trainer.photos.collection import Progress, quietly
+from facevote_trainer.photos.collection import Progress, collect, quietly
 from facevote_trainer.photos.listing import person_folders
+from facevote_trainer.photos.strangers import remembered
 from facevote_trainer.training import make_profile, train
 
 
@@ -88,6 +89,10 @@ class Erasure:
     def _check_retraining(self, folders: dict[str, Path]) -> None:
         """Erasing one person must change nothing for anyone else."""
         members = {name_key(name): name for name in self._others}
+        profile = make_profile(self._metadata.profile, _recipe(self._metadata), self._networks)
+        if folders.keys() > members.keys():  # some may be of people whom training leaves out
+            usable = collect(self._photos, None, profile, is_cached(self._photos)).people
+            folders = {key: folders[key] for key in folders.keys() & map(name_key, usable)}
         if odd := sorted(folders.keys() ^ members.keys()):
             who = members.get(odd[0]) or folders[odd[0]].name
             raise FacevoteError(
@@ -97,10 +102,9 @@ class Erasure:
         if self._strangers and not self._strangers.is_dir():
             raise FacevoteError(f"{self._strangers} is not a folder")
         had_strangers = any(each.kind == "strangers" for each in self._metadata.calibration.trials)
-        if had_strangers and not self._strangers:
+        if had_strangers and not (self._strangers or remembered(self._photos)):
             raise FacevoteError("this model was trained with --strangers: name that folder again")
         check_writable(self._model)
-        make_profile(self._metadata.profile, _recipe(self._metadata), self._networks)
 
     def run(self, progress: Progress = quietly) -> Iterator[Step]:
         self._doors.revoke(self.name, self._model)
@@ -123,7 +127,7 @@ class Erasure:
             return Step(str(self._model), True, "deleted, since it held nobody else.")
         old = self._metadata
         try:
-            train(
+            model = train(
                 self._photos,
                 old.profile,
                 strangers=self._strangers,
@@ -132,13 +136,15 @@ class Erasure:
                 recipe=_recipe(old),
                 cache=use_cache,
                 progress=progress,
-            ).save(self._model)
+            )
+            model.save(self._model)
         except FacevoteError as error:
             raise FacevoteError(
                 f"{self._model} still holds {self.name}: {error}. Mend that, and erase again"
             ) from None
-        left = plural(len(self._others), "person", "people")
-        return Step(str(self._model), True, f"trained again without them; it has {left}.")
+        left = plural(len(model.metadata.people), "person", "people")
+        lost = "".join(f" {x.message}" for x in model.findings if x.kind == "not enrolled")
+        return Step(str(self._model), True, f"trained again without them; it has {left}.{lost}")
 
 
 def _recipe(metadata: Metadata) -> Recipe:

@@ -115,7 +115,7 @@ def fit(collection: Collection, profile: Profile, fpir: float = DEFAULT_FPIR) ->
         Scored(photo, None, [names[at] for at in ranking.identities], ranking.scores)
         for photo, ranking in zip(outsiders, tried)
     ]
-    metadata = _describe(people, kept_out, profile, gallery, eta, calibration)
+    metadata = _describe(collection, kept_out, profile, gallery, eta, calibration)
     return Model(metadata, gallery, collection.left_out, findings, scored)
 
 
@@ -170,7 +170,7 @@ def _stranger_curves(
 
 
 def _describe(
-    people: People,
+    collection: Collection,
     kept_out: list[list[Photo]],
     profile: Profile,
     gallery: Exportable,
@@ -193,9 +193,14 @@ def _describe(
             Identity(
                 name, [each.name for each in photos], sorted({each.face.file for each in photos})
             )
-            for name, photos in [*people.items(), *((None, photos) for photos in kept_out)]
+            for name, photos in [
+                *collection.people.items(),
+                *((None, photos) for photos in kept_out),
+            ]
         ],
         calibration=calibration,
         detector=profile.detector,
         spoof_check=profile.spoof_check,
+        strangers=len(collection.strangers),
+        strangers_since=collection.strangers_since,
     )

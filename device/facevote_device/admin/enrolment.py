@@ -7,8 +7,10 @@ from itertools import count
 from pathlib import Path
 
 from facevote.faces.alignment import Detection, Finder, align
+from facevote.faces.clarity import UNFIT_TO_ENROL, unclearness
 from facevote.faces.quality import BLURRED_BELOW, is_facing, pick_varied, sharpness
 from facevote.media.pictures import Array, encode, read_picture
+from facevote.media.videos import without_flicker
 from facevote_device.camera.sources import Source
 from facevote_device.system.owner import hand_back
 from facevote_models.errors import FacevoteError
@@ -48,7 +50,7 @@ def capture(
     kept: list[tuple[Array, bytes]] = []
     wanted, said, due = int(len(POSES) * POSE_SECONDS / SAMPLE_EVERY), "", float("-inf")
     began = time.monotonic()
-    for frame in source:
+    for frame in without_flicker(source):
         if len(kept) >= wanted or time.monotonic() - began > TIMEOUT:
             break
         if frame is None or frame.time < due:
@@ -88,7 +90,10 @@ def _advice(faces: list[Detection], pixels: Array, near: float, alignment: Align
     aligned = align(pixels, faces[0], alignment)
     if aligned.mean() < 30:
         return "It is too dark: add light."
-    return "Hold still." if sharpness(aligned) < BLURRED_BELOW else None
+    if sharpness(aligned) < BLURRED_BELOW:
+        return "Hold still."
+    is_unclear = unclearness(aligned, alignment) > UNFIT_TO_ENROL
+    return "The picture is too blurred or noisy: focus, or add light." if is_unclear else None
 
 
 def save(pictures: list[bytes], folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from facevote.faces.clarity import WHY
 from facevote.faces.spoof import CONTEXT
 from facevote.media.pictures import Array, Picture, encode
 from facevote_device.access.credentials import Face
@@ -83,6 +84,8 @@ class Look:
     def match(self) -> Face:
         """Who it is, with no other check."""
         match = self._setup.recognizer.match(Picture(self._sight.pixels), self._track.face)
+        if match.reason == "unrecognisable":
+            return Face(None, "unsteady", f"the face is {WHY}", match.score, nearest=match.nearest)
         if match.person is None:
             reason = f"stranger: {match.reason}"
             return Face(None, "unknown", reason, match.score, nearest=match.nearest)

@@ -57,6 +57,8 @@ def _identify(recognizer: Recognizer, top: int, task: Task) -> Identification:
     if image is None:
         return result
     try:
-        return replace(result, faces=tuple(recognizer.identify(image, top)))
+        return replace(
+            result, faces=tuple(recognizer.identify(image, top, result.frame is not None))
+        )
     except PictureError as error:
         return replace(result, error=str(error))

@@ -13,6 +13,7 @@ from PIL import Image
 
 from facevote import PictureError
 from facevote.limits import MAX_PICTURE_BYTES
+from facevote.media.pictures import read_picture
 from facevote_trainer.photos.orl import read_orl
 from support import lines, portrait
 
@@ -177,3 +178,22 @@ def test_a_wrong_array_is_a_clear_error(recognizer, image):
 @pytest.mark.parametrize("shape", [(1, 1), (1, 4000), (4000, 2), (30, 30)])
 def test_odd_shapes_have_no_face(recognizer, shape):
     assert recognizer.identify(np.zeros(shape, np.uint8)) == []
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_may_lack_its_end_marker_but_no_pixel(progressive):
+    data = saved(PICTURE, "JPEG", progressive=progressive)
+    assert (read_picture(data[:-2]).pixels == read_picture(data).pixels).all()
+    for lost in (60, 300, 1000):
+        with pytest.raises(PictureError, match="damaged"):
+            read_picture(data[:-lost])
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_photo_on_its_side_is_named_where_it_lies(recognizer, quarters):
+    (upright,) = recognizer.identify(pixels := np.pad(portrait(12), ((0, 40), (90, 0)), "edge"))
+    (face,) = recognizer.identify(np.rot90(pixels, quarters))
+    marks = np.zeros(pixels.shape, bool)
+    marks[round(upright.eyes[0][1]), round(upright.eyes[0][0])] = True
+    assert face.person == "s12"
+    assert face.eyes[0] == pytest.approx(np.argwhere(np.rot90(marks, quarters))[0, ::-1], abs=1)

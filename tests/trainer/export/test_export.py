@@ -14,6 +14,7 @@ from facevote_trainer.export.search import write_search
 from facevote_trainer.method.gallery import PHOTOS_SEARCHED, Gallery
 from facevote_trainer.method.recipe import Method, Weighting
 from facevote_trainer.method.space import compare
+from facevote_trainer.method.visibility import Visibility
 from facevote_trainer.photos.collection import collect
 from facevote_trainer.photos.orl import write_orl
 from facevote_trainer.photos.review import stack
@@ -139,8 +140,14 @@ def test_a_tiny_backbone_goes_through_the_same_gallery(tiny_network):
     faces = np.random.default_rng(2).integers(256, size=(30, 12, 12, 3), dtype=np.uint8)
     backbone = Backbone(tiny_network.SerializeToString(), side=12)
     cells = np.array([backbone.cells(face) for face in faces])
+    own, whole = np.random.default_rng(1).normal(size=(2, *cells.shape[1:]))
+    sight = Visibility(cells.mean(0), own, whole, np.zeros(9))
     gallery = Gallery.build(
-        DeepSpace(backbone, cells.mean(0)), np.full(10, 0.1), "soft", cells[:24], np.arange(24) // 2
+        DeepSpace(backbone, cells.mean(0), sight),
+        np.full(10, 0.1),
+        "soft",
+        cells[:24],
+        np.arange(24) // 2,
     )
     graph = Graph()
     model = graph.model(write_search(gallery, graph, graph.input("face", np.uint8, [12, 12, 3])))

@@ -9,7 +9,7 @@ from scipy.stats import binomtest, norm
 from facevote_trainer.method.calibration import EXTRA_PEOPLE, Population, threshold_for
 from facevote_trainer.method.metrics import Rate, admitted_at, equal_error_rate
 from facevote_trainer.photos.orl import write_orl
-from support import is_private, lines, portrait, run
+from support import is_private, lines, portrait, refusal, run
 
 
 @pytest.mark.parametrize(("count", "trials"), [(0, 30), (3, 10), (7, 7)])
@@ -79,3 +79,23 @@ def test_reports_are_self_contained_and_keep_names_as_text(tmp_path, people):
         assert "<script>" not in html and is_private(page)
         assert set(re.findall(r'(?:src|href)="(.{5})', html)) == {"data:"}
     assert "&lt;script&gt;" in html and html.count("image/png") == 3 and "(stranger)" in html
+
+
+def test_rates_by_group_from_a_sheet_as_people_save_it(model, tmp_path):
+    folder = write_orl(tmp_path / "photos", (5, 12, 27), (6, 7))
+    (folder / "s05/7.png").write_bytes((folder / "s27/6.png").read_bytes())
+    sheet = "Our site\n\nPerson;Team;\nS05;<Night>\ns12;day\n;;\ns27;Day\nabsent;day\n"
+    (groups := tmp_path / "groups.csv").write_text(sheet, "utf-8-sig")
+    report = tmp_path / "report.html"
+    (result,) = lines("evaluate", model, folder, "--groups", groups, "--report", report)
+    night, day = result["groups"]
+    assert (night["group"], night["fnir"]["count"], night["fpir"]) == ("<night>", 1, None)
+    assert (day["people"], day["fnir"]["count"], day["fpir"]["trials"]) == (2, 0, 2)
+    assert day["fpir"]["high"] > 0.9 and "&lt;night&gt;" in report.read_text()
+    for text, words in (
+        ("person,a\ns05,x\ns05,y", "twice"),
+        ("person,a\nBob,x", "nobody"),
+        ("a,b", "header"),
+    ):
+        groups.write_text(text)
+        assert words in refusal("evaluate", model, folder, "--groups", groups)

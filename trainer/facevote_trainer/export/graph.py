@@ -24,6 +24,7 @@ class Graph:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
+        self._shared: dict[int, tuple[str, Array]] = {}  # an array used twice is stored once
 
     def __getattr__(self, operator: str) -> Any:
         def add(*inputs: Any, outputs: int = 1, **attributes: Any) -> str | list[str]:
@@ -61,9 +62,13 @@ class Graph:
     def _name(self, value: Any) -> str:
         if isinstance(value, str):
             return value
+        if id(value) in self._shared:
+            return self._shared[id(value)][0]
         array = np.asarray(value)
         array = array.astype(np.float32, copy=False) if array.dtype.kind == "f" else array
         self.constants.append(numpy_helper.from_array(array, f"constant_{len(self.constants)}"))
+        if isinstance(value, np.ndarray):  # kept, so that its id stays its own
+            self._shared[id(value)] = self.constants[-1].name, value
         return self.constants[-1].name
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from onnx import TensorProto
 
 from facevote_trainer.export.graph import Graph, Shape
+from facevote_trainer.export.visibility import write_vote
 from facevote_trainer.method.gallery import FAR, LEVELS, Gallery
 from facevote_trainer.method.space import Space
 
@@ -13,8 +14,8 @@ FLOATS_AT_ONCE = 2**20
 
 
 class GraphSpace(Space, Protocol):
-    def write(self, graph: Graph, face: str) -> tuple[str, str]:
-        """The graph from an aligned face to its codes and its sketch, each regions x code."""
+    def write(self, graph: Graph, face: str) -> tuple[str, str, str | None]:
+        """The graph from an aligned face to its codes, its sketch, and any cells that add up."""
 
 
 Exportable = Gallery[GraphSpace]
@@ -24,15 +25,22 @@ def write_search(
     gallery: Exportable, graph: Graph, face: str
 ) -> dict[str, tuple[str, type, Shape]]:
     """Returns the graph's outputs."""
-    codes, sketch = gallery.space.write(graph, face)
+    codes, sketch, cells = gallery.space.write(graph, face)
     count, people, photos, best = _write_shortlist(gallery, graph, sketch)
     searched = graph.Reshape(graph.GatherElements(photos, best, axis=1), [-1])
-    similarity = _write_similarity(
-        gallery, graph, codes, graph.Gather(gallery.template_of, searched), count
-    )
+    chosen = graph.Gather(gallery.template_of, searched)
+    similarity = _write_similarity(gallery, graph, codes, chosen, count)
+    weights, trust = graph.Identity(gallery.weights), graph.Identity(1.0)
+    if (sight := gallery.space.visibility) and cells and gallery.lengths is not None:
+        stored = graph.Cast(graph.Gather(gallery.templates, chosen, axis=1), to=TensorProto.FLOAT)
+        lengths = graph.Gather(gallery.lengths[..., None], chosen, axis=1)
+        templates = graph.Mul(graph.Squeeze(graph.Slice(stored, [0], [-1]), [2]), lengths)
+        similarity, weights, trust = write_vote(
+            sight, graph, cells, templates, similarity, gallery.weights
+        )
     choices = graph.Gather(people, graph.ArgMax(similarity, axis=1, keepdims=0))
     hard = graph.Cast(graph.Equal(graph.Unsqueeze(choices, [1]), people), to=TensorProto.FLOAT)
-    scores, votes = graph.MatMul(gallery.weights, similarity), graph.MatMul(gallery.weights, hard)
+    scores, votes = graph.Mul(graph.MatMul(weights, similarity), trust), graph.MatMul(weights, hard)
     _, order = graph.TopK(scores if gallery.vote == "soft" else votes, count, outputs=2)
     return {
         "identities": (graph.Gather(people, order), np.int64, ["ranked"]),
@@ -40,6 +48,7 @@ def write_search(
         "votes": (graph.Gather(votes, order), np.float32, ["ranked"]),
         "photos": (graph.Gather(graph.Gather(best, 0, axis=1), order), np.int64, ["ranked"]),
         "choices": (choices, np.int64, [len(gallery.weights)]),
+        "weights": (weights, np.float32, [len(gallery.weights)]),
     }
 
 
@@ -53,7 +62,7 @@ def _write_similarity(
     )
     probes, parts = graph.Unsqueeze(graph.Div(codes, float(LEVELS)), [1]), []
     for at in range(0, regions, step):
-        stored = gallery.templates[at : at + step]
+        stored = gallery.templates if step >= regions else gallery.templates[at : at + step]
         chosen = graph.Reshape(graph.Gather(stored, searched, axis=1), [len(stored), -1, size])
         columns = graph.Transpose(graph.Cast(chosen, to=TensorProto.FLOAT), perm=[0, 2, 1])
         products = graph.MatMul(graph.Slice(probes, [at], [at + step]), columns)

@@ -35,12 +35,14 @@ class Gallery(Generic[AnySpace]):
     templates: Array  # regions x templates x shifts x code
     template_of: Array
     summaries: Array  # the last regions x code x photos
+    lengths: Array | None  # cells x templates
 
     @classmethod
     def build(
         cls, space: AnySpace, weights: Array, vote: Vote, descriptors: Array, labels: Array
     ) -> Self:
         templates, template_of, summaries, count = [], [], [], 0
+        lengths = []
         # A few people at a time, since float codes take four times the room.
         starts = np.flatnonzero(np.diff(labels, prepend=-1))[32::32]
         for photos, owners in zip(np.split(descriptors, starts), np.split(labels, starts)):
@@ -49,10 +51,12 @@ class Gallery(Generic[AnySpace]):
             count += part.templates.shape[1]
             templates.append(_quantise(part.templates))
             summaries.append(_quantise(part.summaries.mT))
+            lengths += [] if part.lengths is None else [part.lengths]
         stored = (
             np.concatenate(templates, 1),
             np.concatenate(template_of),
             np.concatenate(summaries, 2),
+            np.concatenate(lengths, 1) if lengths else None,
         )
         return cls(space, weights.astype(np.float32), vote, labels, *stored)
 
@@ -73,16 +77,17 @@ class Gallery(Generic[AnySpace]):
         shared_template = self.templates.shape[1] < len(self.labels)
         return 1 if shared_template else min(PHOTOS_SEARCHED, int(self.sizes.max()))
 
-    def search(self, descriptors: Array) -> list[Ranking]:
+    def search(self, descriptors: Array, shortlist: int | None = None) -> list[Ranking]:
         """Shortlist people by their photos' summaries, then score only those, region by region."""
         summaries, rankings = self.summaries.astype(np.float32), []
         for at in range(0, len(descriptors), 64):
             codes = self.space.encode(faces := descriptors[at : at + 64]).swapaxes(0, 1)
             rough = ((self.space.sketch(faces) * self.sketch_weights) @ summaries).swapaxes(0, 1)
-            rankings += [self._rank(*each, self.space.shortlist) for each in zip(codes, rough)]
+            count = shortlist or self.space.shortlist
+            rankings += [self._rank(*each, count) for each in zip(faces, codes, rough)]
         return rankings
 
-    def _rank(self, codes: Array, rough: Array, shortlist: int) -> Ranking:
+    def _rank(self, face: Array, codes: Array, rough: Array, shortlist: int) -> Ranking:
         by_person, rough = np.maximum.reduceat(rough, self.starts, axis=1).sum(0), rough.sum(0)
         people = np.argpartition(-by_person, min(shortlist, len(by_person)) - 1)[:shortlist]
         people = people[np.argsort(-by_person[people], kind="stable")]
@@ -90,11 +95,15 @@ class Gallery(Generic[AnySpace]):
         photos = self.starts[people, None] + np.minimum(places, last)
         best = np.argsort(FAR * (places > last) - rough[photos], axis=1, kind="stable")
         searched = np.take_along_axis(photos, best[:, : self.photos_searched], axis=1)
-        templates = self.templates.take(self.template_of[searched.ravel()], axis=1)
+        templates = self.templates.take(chosen := self.template_of[searched.ravel()], axis=1)
         products = templates.reshape(len(codes), -1, codes.shape[1]) @ codes[..., None] / LEVELS
         similarity = products.reshape(len(codes), len(people), -1).max(2).T
-        scores = similarity @ self.weights
-        votes = ballots(similarity[None], "hard")[0] @ self.weights
+        weights, trust = self.weights, 1.0
+        if (sight := self.space.visibility) and self.lengths is not None:
+            cells = templates[:-1, :, 0] * self.lengths[:, chosen, None]
+            similarity, weights, trust = sight.vote(face, cells, similarity, weights)
+        scores = trust * similarity @ weights
+        votes = ballots(similarity[None], "hard")[0] @ weights
         order = np.argsort(-(scores if self.vote == "soft" else votes), kind="stable")
         return Ranking(people[order], scores[order], votes[order])
 

@@ -20,7 +20,7 @@ from facevote_models.private import StrPath, private_folder, write_private
 from facevote_trainer.photos.shots import Sample, Shot, fingerprint, look
 from facevote_trainer.profiles.profile import Profile
 
-REVISION = 1  # raise it when `look` changes what it returns
+REVISION = 2  # raise it when `look` changes what it returns
 OWNER = "photos-folder"
 
 

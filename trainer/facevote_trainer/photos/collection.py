@@ -1,6 +1,7 @@
 """From folders to each person's usable photos."""
 
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,11 +10,13 @@ from facevote.batch.workers import ordered_map
 from facevote_models.errors import FacevoteError
 from facevote_models.names import printable
 from facevote_models.private import StrPath
+from facevote_trainer.photos import strangers as memory
 from facevote_trainer.photos.cache import FaceCache
 from facevote_trainer.photos.listing import MAX_PHOTOS_EACH, list_people, list_strangers
+from facevote_trainer.photos.mixtures import sort_out
 from facevote_trainer.photos.review import Finding, People, misfiled
 from facevote_trainer.photos.selection import LeftOut, Photo, select
-from facevote_trainer.photos.shots import Shot
+from facevote_trainer.photos.shots import Shot, fingerprint
 from facevote_trainer.profiles.profile import Profile
 
 Progress = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
@@ -28,6 +31,7 @@ class Collection(NamedTuple):
     strangers: list[list[Photo]]
     left_out: list[LeftOut]
     findings: list[Finding]
+    strangers_since: datetime | None
 
 
 def collect(
@@ -39,52 +43,91 @@ def collect(
     progress: Progress = quietly,
 ) -> Collection:
     listing = list_people(photos)
-    groups = [(Path(photos), files) for files in listing.people.values()]
     _check_sizes(listing.people, profile)
-    if strangers is not None:
-        if Path(strangers).resolve().is_relative_to(Path(photos).resolve()):
-            raise FacevoteError(f"move {strangers} out of {photos}, or the strangers are enrolled")
-        groups += [(Path(strangers), files) for files in list_strangers(strangers)]
+    known = memory.remembered(photos)
+    new = [] if strangers is None else _new_strangers(photos, strangers, known)
+    groups = [(Path(photos), files) for files in listing.people.values()]
+    groups += [(Path(photos, memory.FOLDER), files) for files in known]
+    groups += [(Path(strangers or ""), files) for files in new]
 
     cache = FaceCache(photos, profile, use_cache)
     paths = [path for _, files in groups for path in files]
-    seen = iter(progress(ordered_map(cache.look, paths, jobs), "Reading photos", len(paths)))
-    shots = [_by_name(root, files, islice(seen, len(files))) for root, files in groups]
-    next(seen, None)  # lets the workers and the progress bar finish
-    cache.prune()
-
-    selected = {name: select(own, profile) for name, own in zip(listing.people, shots)}
-    wrong, findings = misfiled(
-        {name: kept for name, (kept, _) in selected.items() if kept}, profile
+    seen = dict(
+        zip(
+            paths,
+            progress(ordered_map(cache.look, paths, jobs), "Reading photos", len(paths)),
+            strict=True,
+        )
     )
-    people = {}
-    left_out = [LeftOut(printable(path.name), "not in a person's folder") for path in listing.loose]
-    unusable = []
+    cache.prune()
+    shots = [_by_name(root, files, map(seen.__getitem__, files)) for root, files in groups]
+
+    people, left_out, findings = _members(dict(zip(listing.people, shots)), profile)
+    left_out[:0] = [LeftOut(printable(x.name), "not in a person's folder") for x in listing.loose]
+    outsiders, unusable = _strangers(shots[len(listing.people) :])
+    if strangers is not None:
+        if not outsiders:
+            raise FacevoteError(f"no usable face in {strangers}")
+        usable = [x for files in new for x in files if any(shot.faces for shot in seen[x])]
+        try:
+            memory.remember(photos, strangers, usable)
+        except OSError as error:
+            why = f"The strangers cannot be remembered in {photos} ({error.strerror})."
+            findings.append(Finding("stranger", f"{why} Pass --strangers each time you train."))
+    return Collection(people, outsiders, left_out + unusable, findings, memory.since(photos))
+
+
+def _new_strangers(photos: StrPath, folder: StrPath, known: list[list[Path]]) -> list[list[Path]]:
+    if Path(folder).resolve().is_relative_to(Path(photos).resolve()):
+        raise FacevoteError(f"move {folder} out of {photos}, or the strangers are enrolled")
+    had = {fingerprint(path) for files in known for path in files}
+    fresh = ([x for x in files if fingerprint(x) not in had] for files in list_strangers(folder))
+    return [files for files in fresh if files]
+
+
+def _members(
+    shots: dict[str, dict[str, Shot]], profile: Profile
+) -> tuple[People, list[LeftOut], list[Finding]]:
+    selected = {name: select(own, profile) for name, own in shots.items()}
+    wrong = misfiled({name: kept for name, (kept, _) in selected.items() if kept}, profile)
+    people, left_out, missing = {}, [], {}
     for name, (kept, rest) in selected.items():
-        people[name] = [photo for photo in kept if photo not in wrong]
+        subject, others = sort_out([photo for photo in kept if photo not in wrong], profile)
+        if subject:
+            people[name] = subject
+            unlike = f"seems filed under the wrong person: it is unlike the others of {name}"
+            wrong |= {photo: unlike for group in others for photo in group}
         rest += [LeftOut(photo.name, wrong[photo]) for photo in kept if photo in wrong]
         left_out += rest
-        if not people[name]:
+        if others and not subject:
+            listed = " and ".join(f"[{_list_files(group)}]" for group in others[:5])
+            missing[name] = f"the folder of {name} shows different people: {listed}"
+            left_out += [LeftOut(x.name, "one of several people") for each in others for x in each]
+        elif not subject:
             why = "; ".join(f"{photo}: {reason}" for photo, reason in rest[:10])
-            unusable.append(f"{name} ({why or 'the folder is empty'})")
-    if unusable:
-        raise FacevoteError(f"no usable photo of {', '.join(unusable)}")
-    findings += [Finding("misfiled", f"{photo.name} {reason}.") for photo, reason in wrong.items()]
+            missing[name] = f"no usable photo of {name} ({why or 'the folder is empty'})"
+    if not people:
+        raise FacevoteError("nobody can be enrolled: " + "; ".join(islice(missing.values(), 10)))
+    findings = [Finding("misfiled", f"{photo.name} {reason}.") for photo, reason in wrong.items()]
+    findings += [Finding("not enrolled", f"{x} is not enrolled: {missing[x]}.") for x in missing]
+    return people, left_out, findings
 
-    # Any face that can be tried at a door is worth trying, so strangers' blurred photos stay.
-    outsiders = [
-        [Photo(name, shot.faces[0]) for name, shot in own.items() if shot.faces]
-        for own in shots[len(people) :]
-    ]
-    left_out += [
+
+def _list_files(photos: list[Photo]) -> str:
+    more = f" and {len(photos) - 4} more" * (len(photos) > 4)
+    return ", ".join(photo.name for photo in photos[:4]) + more
+
+
+def _strangers(shots: list[dict[str, Shot]]) -> tuple[list[list[Photo]], list[LeftOut]]:
+    """Any face that can be tried at a door is worth trying, so their blurred photos stay."""
+    found = ([Photo(name, x.faces[0]) for name, x in own.items() if x.faces] for own in shots)
+    unusable = [
         LeftOut(f"{name} (stranger)", shot.problem)
-        for own in shots[len(people) :]
+        for own in shots
         for name, shot in own.items()
         if shot.problem
     ]
-    if outsiders and not any(outsiders):
-        raise FacevoteError(f"no usable face in {strangers}")
-    return Collection(people, [each for each in outsiders if each], left_out, findings)
+    return [photos for photos in found if photos], unusable
 
 
 def _check_sizes(people: dict[str, list[Path]], profile: Profile) -> None:

@@ -43,11 +43,11 @@ def _by_key(folders: list[Path]) -> dict[str, Path]:
     return seen
 
 
-def list_strangers(root: StrPath) -> list[list[Path]]:
+def list_strangers(root: StrPath, may_be_empty: bool = False) -> list[list[Path]]:
     """Each stranger's files: a folder is one person, and so is each loose file."""
     folders, loose = _split(Path(root))
     strangers = [files for folder in folders if (files := _files(folder))] + [[f] for f in loose]
-    if not strangers:
+    if not (strangers or may_be_empty):
         raise FacevoteError(f"{root} holds no pictures of strangers")
     return strangers
 

@@ -9,13 +9,14 @@ from facevote.media.pictures import Array
 from facevote_models.schema import Calibration
 from facevote_trainer.method.gallery import Gallery, Ranking
 from facevote_trainer.photos.selection import Photo, descriptors, likeness, spread_out
+from facevote_trainer.photos.strangers import FOLDER
 from facevote_trainer.profiles.profile import Profile
 
 People = dict[str, list[Photo]]
 
 
 class Finding(NamedTuple):
-    kind: Literal["misfiled", "mismatch", "look-alike", "same person", "stranger"]
+    kind: Literal["misfiled", "look-alike", "same person", "stranger", "not enrolled"]
     message: str
 
 
@@ -25,8 +26,8 @@ def stack(people: list[list[Photo]]) -> tuple[Array, Array]:
     return descriptors([photo for photos in people for photo in photos]), labels
 
 
-def misfiled(people: People, profile: Profile) -> tuple[dict[Photo, str], list[Finding]]:
-    """Photos of someone else, which would let that someone in; and doubts that remain."""
+def misfiled(people: People, profile: Profile) -> dict[Photo, str]:
+    """Photos of someone else, which would let that someone in."""
     limits, names = profile.likeness, list(people)
     suspects = [
         (name, photo, float(score), bool(np.median(scores) >= limits.plausible))
@@ -37,11 +38,11 @@ def misfiled(people: People, profile: Profile) -> tuple[dict[Photo, str], list[F
         if score < limits.same
     ]
     if not suspects:
-        return {}, []
+        return {}
     space, weights = profile.neutral_space(), profile.prior.weights
     gallery = Gallery.build(space, weights, "soft", *stack(list(people.values())))
     rankings = gallery.search(descriptors([photo for _, photo, _, _ in suspects]))
-    wrong, doubts = {}, {}
+    wrong = {}
     for (name, photo, own, others_agree), ranking in zip(suspects, rankings):
         rivals = [(s, names[at]) for at, s in zip(ranking.identities, ranking.scores)]
         score, rival = max((each for each in rivals if each[1] != name), default=(-1, ""))
@@ -50,11 +51,7 @@ def misfiled(people: People, profile: Profile) -> tuple[dict[Photo, str], list[F
             wrong[photo] = f"seems filed under the wrong person: it looks like {rival}"
         elif own < limits.foreign and others_agree:
             wrong[photo] = f"seems filed under the wrong person: it is unlike the others of {name}"
-        elif own < limits.foreign:
-            doubts[name] = Finding(
-                "mismatch", f"The photos of {name} seem to show different people."
-            )
-    return wrong, list(doubts.values())
+    return wrong
 
 
 def _own_there(photo: Photo, rivals: list[Photo], profile: Profile) -> bool:
@@ -99,6 +96,8 @@ def passing_strangers(
         name, score = names[ranking.identities[0]], ranking.scores[0]
         if score >= threshold:
             message = f"The stranger in {photo.name} would pass as {name}, and is now kept out."
-            doubt = f" If it shows {name}, remove it, or {name} may be refused."
+            doubt = (
+                f" If it shows {name}, remove it and its copy in {FOLDER}, or they may be refused."
+            )
             findings.append(Finding("stranger", message + doubt * bool(score >= same)))
     return findings

@@ -6,15 +6,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from facevote.faces.alignment import Detection, align
+from facevote.faces.clarity import UNFIT_TO_ENROL, WHY, unclearness
+from facevote.faces.locating import locate
 from facevote.faces.quality import BLURRED_BELOW, appearance, pick_varied, sharpness
 from facevote.limits import MAX_PICTURE_BYTES
 from facevote.media.content import is_readable, is_video
-from facevote.media.pictures import Array, ImageLike, encode, read_picture
-from facevote.media.videos import read_frames
+from facevote.media.pictures import Array, ImageLike, encode
+from facevote.media.videos import read_frames, without_flicker
 from facevote_models.errors import PictureError
 from facevote_trainer.profiles.profile import Profile
 
@@ -78,11 +79,8 @@ def look(path: Path, profile: Profile) -> list[Shot]:
 
 
 def _view(image: ImageLike, profile: Profile, time: float | None = None) -> View:
-    pixels = read_picture(image).pixels
-    for _ in range(4 if time is None else 1):  # a scan or a stripped copy may lie on its side
-        if found := profile.finder.find(pixels, careful=True)[:FACES_CONSIDERED]:
-            break
-        pixels = cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE)
+    picture, found = locate(profile.finder, image, is_frame=time is not None, careful=True)
+    pixels, found = picture.pixels, found[:FACES_CONSIDERED]
     faces = [(align(pixels, face, profile.alignment), face) for face in found]
     return View(faces, appearance(pixels), time)
 
@@ -113,13 +111,15 @@ def _flaw(aligned: Array, face: Detection, profile: Profile) -> str | None:
     """Faces that are hard to make out all get like codes, so enrolling one lets in the rest."""
     if sharpness(aligned) < BLURRED_BELOW:
         return "blurred"
+    if unclearness(aligned, profile.alignment) > UNFIT_TO_ENROL:
+        return f"unrecognisable: {WHY}"
     is_clear = face.confidence >= profile.clear_face
     return None if is_clear else "unclear: the face is turned away, covered or badly lit"
 
 
 def _clip(path: Path, profile: Profile) -> list[View]:
     views, due = [], 0.0
-    for frame in read_frames(path):
+    for frame in filter(None, without_flicker(read_frames(path))):
         if frame.time > MAX_CLIP_SECONDS:
             raise PictureError(f"the clip is longer than the limit of {MAX_CLIP_SECONDS} seconds")
         if frame.time >= due:

@@ -44,6 +44,7 @@ def synthetic_faces(people: int, photos: int, seed: int) -> Array:
 
 class ClassicSpace(PixelSpace):
     shortlist: ClassVar[int] = 16
+    visibility: ClassVar[None] = None
 
     def enrol(self, descriptors: Array, labels: Array) -> Enrolment:
         templates = self.encode_shifts(descriptors)
@@ -54,14 +55,13 @@ class ClassicSpace(PixelSpace):
         """Summed over 3 x 3 pixels, the probe forgives misalignment too."""
         return self.encode(shifted(descriptors, 1).sum(1, dtype=np.float32))
 
-    def write(self, graph: Graph, face: str) -> tuple[str, str]:
+    def write(self, graph: Graph, face: str) -> tuple[str, str, str | None]:
         pixels = graph.Cast(graph.Unsqueeze(face, [0, 1]), to=TensorProto.FLOAT)
         padded = graph.Pad(pixels, [0, 0, 1, 1] * 2, mode="edge")
         blurred = graph.Conv(padded, np.ones((1, 1, 3, 3)))
         mean, projection = graph.Identity(self.mean), graph.Identity(self.projection)
-        return self._write(graph, pixels, mean, projection), self._write(
-            graph, blurred, mean, projection
-        )
+        codes, sketch = (self._write(graph, each, mean, projection) for each in (pixels, blurred))
+        return codes, sketch, None
 
     def _write(self, graph: Graph, pixels: str, mean: str, projection: str) -> str:
         indices, mask = (part[:, None] for part in layout(SIDE, SIDE, self.recipe.grid))
@@ -77,7 +77,10 @@ class Classic:
     alignment = ALIGNMENT
     spoof_check: bytes | None = None
     clear_face = 0.5
-    likeness = Likeness(foreign=-1, plausible=0.45, same=0.7, lead=0.04)
+    # Another light changes a face as much as another person does, so only clips can be told apart.
+    likeness = Likeness(
+        foreign=-1, two=-1, maybe_two=0.55, gap=0.28, plausible=0.45, same=0.7, lead=0.04
+    )
 
     def __init__(self, recipe: Recipe) -> None:
         if recipe.normalisation != "centred" or not recipe.unit_codes:

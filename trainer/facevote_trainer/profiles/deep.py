@@ -21,6 +21,7 @@ from facevote_trainer.method.calibration import Population
 from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.method.regions import unit
 from facevote_trainer.method.space import Enrolment, Space
+from facevote_trainer.method.visibility import Visibility
 from facevote_trainer.method.weights import Prior
 from facevote_trainer.profiles import statistics
 from facevote_trainer.profiles.download import read_network
@@ -34,8 +35,8 @@ ALIGNMENT = Alignment(
     colour=True,
     landmarks=[(38.29, 51.70), (73.53, 51.50), (56.03, 71.74), (41.55, 92.37), (70.73, 92.20)],
 )
-# Cells help with sunglasses, and the whole face with masks; this balances them on lfw/background.
-WHOLE_FACE_SHARE = 0.6
+# The sum of the visible cells tells look-alikes apart better than the cells' own votes do.
+WHOLE_FACE_SHARE = 0.9
 
 
 class Backbone:
@@ -65,6 +66,7 @@ class Backbone:
 class DeepSpace:
     backbone: Backbone
     mean: Array  # cells x code; what all faces share tells nobody apart
+    visibility: Visibility
     shortlist: ClassVar[int] = 8
 
     def encode(self, descriptors: Array) -> Array:
@@ -79,23 +81,26 @@ class DeepSpace:
         _, template_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
         people = np.split(descriptors, sizes.cumsum()[:-1])
         means = np.array([photos.mean(0, dtype=np.float32) for photos in people])
-        return Enrolment(self.encode(means)[:, :, None], template_of, self.sketch(descriptors))
+        templates, lengths = self.encode(means), np.linalg.norm(means - self.mean, axis=2).T
+        return Enrolment(templates[:, :, None], template_of, self.sketch(descriptors), lengths)
 
     def sketch(self, descriptors: Array) -> Array:
         """The whole face alone."""
         return unit(descriptors.sum(1, dtype=np.float32) - self.mean.sum(0))[None]
 
-    def write(self, graph: Graph, face: str) -> tuple[str, str]:
+    def write(self, graph: Graph, face: str) -> tuple[str, str, str | None]:
         cells = graph.Sub(self.backbone.write(graph, face), self.mean)
         whole = graph.unit(graph.ReduceSum(cells, [0]))
-        return graph.Concat(graph.unit(cells), whole, axis=0), whole
+        return graph.Concat(graph.unit(cells), whole, axis=0), whole, cells
 
 
 class Deep:
     name: ProfileName = "deep"
     method = "sface"
     alignment = ALIGNMENT
-    likeness = Likeness(foreign=0.15, plausible=0.3, same=0.55, lead=0.1)
+    likeness = Likeness(
+        foreign=0.15, two=0.3, maybe_two=0.45, gap=0.3, plausible=0.3, same=0.58, lead=0.1
+    )
     clear_face = 0.87  # frontal photos reach this, and most profiles do not
     max_photos = 200_000
 
@@ -126,7 +131,9 @@ class Deep:
         return self.neutral_space()
 
     def neutral_space(self) -> GraphSpace:
-        return DeepSpace(self.backbone, statistics.aggregate("cell_means"))
+        mean, regression = map(statistics.aggregate, ("cell_means", "visibility"))
+        own, whole = np.split(regression[:, :-1], 2, axis=1)
+        return DeepSpace(self.backbone, mean, Visibility(mean, own, whole, regression[:, -1]))
 
     def strangers(
         self, space: Space, faces: Array, labels: Array, weights: Array

@@ -16,6 +16,9 @@ class Likeness(NamedTuple):
     """Scores between two photos, for sorting out a folder. Admission never uses them."""
 
     foreign: float  # below: surely someone else
+    two: float  # below: two groups of photos show two people
+    maybe_two: float  # below: they do, if each group agrees with itself better by `gap`
+    gap: float
     plausible: float  # above: may be the same person
     same: float  # above: surely the same person
     lead: float  # a difference that is more than chance

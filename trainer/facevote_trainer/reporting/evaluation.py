@@ -1,27 +1,31 @@
 """Measuring a model on labelled pictures, through the exported graph."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from facevote.batch.identification import Task, tasks
 from facevote.batch.workers import ordered_map
-from facevote.media.pictures import Array, encode, read_picture
+from facevote.faces.locating import locate
+from facevote.media.pictures import Array, encode
 from facevote.recognizer import MAX_TOP, Recognizer, subject
 from facevote.summary import plural
-from facevote_models.errors import PictureError
+from facevote_models.errors import FacevoteError, PictureError
+from facevote_models.names import name_key
 from facevote_models.private import StrPath
 from facevote_models.schema import Metadata
 from facevote_trainer.method.metrics import Rate, equal_error_rate
 from facevote_trainer.photos.collection import Progress, quietly
 from facevote_trainer.photos.listing import list_people, list_strangers
 from facevote_trainer.photos.shots import fingerprint
+from facevote_trainer.reporting.groups import Attempt, GroupRates, Groups, by_group, read_groups
 
 NO_SCORE = -1.0
+Job = tuple[str | None, str, Task]  # the enrolled name, if any, and the folder's
 RATES = {
     "rank1": "Rank 1 (the right person is nearest)",
     "fnir": "FNIR (enrolled people not let in as themselves)",
@@ -46,6 +50,7 @@ class Probe:
     thumbnail: bytes | None = None  # None if no face was found
     error: str | None = None
     was_trained_on: bool = False
+    who: str = ""  # the name of their folder
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,13 @@ class Evaluation:
     metadata: Metadata = field(repr=False)
     probes: list[Probe] = field(repr=False)
     notes: list[str]
+    groups: Groups = field(default_factory=dict, repr=False)
+
+    @property
+    def group_rates(self) -> list[GroupRates]:
+        tried = [*self.enrolled, *self.strangers]
+        attempts = (Attempt(x.who, x.truth is not None, x.person != x.truth) for x in tried)
+        return list(by_group(attempts, self.groups))
 
     @property
     def enrolled(self) -> list[Probe]:
@@ -96,6 +108,7 @@ class Evaluation:
             "strangers": len(self.strangers),
             "training_photos": sum(probe.was_trained_on for probe in self.probes),
             "errors": {probe.source: probe.error for probe in self.probes if probe.error},
+            "groups": msgspec.to_builtins([each._asdict() for each in self.group_rates]),
             "notes": self.notes,
         }
 
@@ -104,7 +117,7 @@ class Evaluation:
             f"{len(self.enrolled):,} faces of enrolled people, {len(self.strangers):,} of strangers"
         )
         rates = [f"{RATES[name]}: {rate or 'not measured'}" for name, rate in self.rates.items()]
-        return [counts, *rates, *self.notes]
+        return [counts, *rates, *map(str, self.group_rates), *self.notes]
 
 
 def evaluate(
@@ -112,35 +125,47 @@ def evaluate(
     photos: StrPath,
     strangers: StrPath | None = None,
     *,
+    groups: StrPath | None = None,
     jobs: int | None = None,
     progress: Progress = quietly,
 ) -> Evaluation:
     """`photos` holds a folder per person. People whom the model lacks count as strangers."""
     recognizer = model if isinstance(model, Recognizer) else Recognizer.load(model)
     listing = list_people(photos)
-    groups = [(recognizer.enrolled(name), files) for name, files in listing.people.items()]
-    groups += [(None, files) for files in (list_strangers(strangers) if strangers else [])]
+    table = {} if groups is None else read_groups(groups)
+    folders = [(recognizer.enrolled(name), name, files) for name, files in listing.people.items()]
+    for files in list_strangers(strangers) if strangers else []:
+        own = files[0].relative_to(strangers or "")
+        folders.append((None, own.parts[0] if own.parent.name else own.stem, files))
+    if groups and not any(name_key(name) in table for _, name, _ in folders):
+        raise FacevoteError(f"{groups} names nobody who has a folder")
 
-    def labelled() -> Iterator[tuple[str | None, Task]]:
-        for truth, files in groups:
-            yield from ((truth, task) for task in tasks(files))
-
+    labelled = ((truth, who, task) for truth, who, files in folders for task in tasks(files))
     trained = frozenset(each for who in recognizer.metadata.identities for each in who.fingerprints)
-    scored = ordered_map(partial(_probe, recognizer, trained), labelled(), jobs)
-    probes = list(progress(scored, "Evaluating", sum(len(files) for _, files in groups)))
+    scored = ordered_map(partial(_probe, recognizer, trained), labelled, jobs)
+    probes = list(progress(scored, "Evaluating", sum(len(files) for *_, files in folders)))
     unknown = [name for name in listing.people if recognizer.enrolled(name) is None]
-    return Evaluation(recognizer.metadata, probes, _notes(probes, unknown, len(listing.loose)))
+    notes = _notes(probes, unknown, len(listing.loose))
+    if table:
+        unlisted = [name for _, name, _ in folders if name_key(name) not in table]
+        notes += [f"In no group: {_some(unlisted)}."] * bool(unlisted)
+        notes.append("A group's intervals count its people, not their pictures.")
+    return Evaluation(recognizer.metadata, probes, notes, table)
 
 
-def _probe(recognizer: Recognizer, trained: frozenset[str], job: tuple[str | None, Task]) -> Probe:
-    truth, (place, image) = job
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:10]) + f" and {len(names) - 10} more" * (len(names) > 10)
+
+
+def _probe(recognizer: Recognizer, trained: frozenset[str], job: Job) -> Probe:
+    truth, who, (place, image) = job
     source = place.source + ("" if place.time is None else f" at {place.time:.2f} s")
-    probe = partial(Probe, source, truth, was_trained_on=fingerprint(Path(place.source)) in trained)
+    was_trained_on = fingerprint(Path(place.source)) in trained
+    probe = partial(Probe, source, truth, was_trained_on=was_trained_on, who=who)
     if image is None:
         return probe(error=place.error)
     try:
-        picture = read_picture(image)
-        found = recognizer.finder.find(picture.pixels)
+        picture, found = locate(recognizer.finder, image, place.frame is not None)
     except PictureError as error:
         return probe(error=str(error))
     if not found:
@@ -172,7 +197,6 @@ def _notes(probes: list[Probe], unknown: list[str], loose: int) -> list[str]:
     }
     notes = [f"{plural(count, 'picture')} {what}." for what, count in counts.items() if count]
     if unknown:
-        more = f" and {len(unknown) - 10} more" if len(unknown) > 10 else ""
-        notes.append(f"Not enrolled, so counted as strangers: {', '.join(unknown[:10])}{more}.")
+        notes.append(f"Not enrolled, so counted as strangers: {_some(unknown)}.")
     notes += [f"Unreadable: {each.source}: {each.error}" for each in probes if each.error]
     return [*notes, "Intervals take pictures as independent; frames of one clip are not."]

@@ -32,6 +32,7 @@ def write_report(evaluation: Evaluation, path: StrPath) -> None:
     page = pages.get_template("report.html").render(
         metadata=metadata,
         rates={RATES[name]: rate for name, rate in evaluation.rates.items()},
+        groups=evaluation.group_rates,
         notes=evaluation.notes,
         evidence=evidence(metadata.calibration),
         distributions=plots.distributions(*scores),

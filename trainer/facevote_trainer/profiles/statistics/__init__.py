@@ -15,7 +15,7 @@ FOLDER = Path(__file__).parent
 
 @cache
 def aggregate(name: str) -> Array:
-    """mean_face, eigenfaces (each scaled by its deviation), cell_means or cell_lengths."""
+    """mean_face, eigenfaces (times their deviations), cell_means, cell_lengths or visibility."""
     with np.load(FOLDER / "background.npz") as arrays:
         return arrays[name].astype(np.float32)
 

@@ -1,0 +1,104 @@
+"""Blurred, drawn, covered and mixed-up faces, and files as people bring them."""
+
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+from benchmarks import ruins
+from benchmarks.covers import covered
+from facevote import Recognizer, explain
+from facevote_trainer import train
+from support import lines, portrait, run
+
+
+@pytest.fixture(scope="module")
+def cases(data):
+    return data.parent / "cases"
+
+
+@pytest.fixture(scope="module")
+def deep(photos, networks, tmp_path_factory):
+    path = tmp_path_factory.mktemp("deep") / "model.onnx"
+    train(photos, models=networks, cache=False).save(path)
+    return Recognizer.load(path)
+
+
+def test_blurred_photos_enrol_nobody_and_blurred_strangers_are_told_why(cases, networks, tmp_path):
+    model = tmp_path / "model.onnx"
+    (report,) = lines("train", cases / "blurred/photos", "-o", model, "--models", networks)
+    assert report["people"] == ["Ada", "Bo"]
+    assert [each["reason"][:14] for each in report["left_out"]] == ["unrecognisable"] * 5
+    faces = [
+        x for line in lines("identify", model, cases / "blurred/strangers") for x in line["faces"]
+    ]
+    assert len(faces) >= 60 and {face["reason"] for face in faces} == {"unrecognisable"}
+
+
+def test_drawings_are_unrecognisable(deep):
+    random = np.random.default_rng(1)
+    drawings = (
+        np.pad(ruins.drawn(None, random), ((40, 40), (40, 40), (0, 0)), "edge") for _ in range(40)
+    )
+    reasons = [face.reason for each in drawings for face in deep.identify(each)]
+    assert len(reasons) > 10 and reasons.count("unrecognisable") >= 0.9 * len(reasons)
+
+
+@pytest.mark.parametrize("profile", ["deep", "classic"])
+def test_a_folder_with_two_peoples_clips_enrols_neither(cases, networks, profile):
+    model = train(cases / "two-in-one", profile, models=networks, cache=False)
+    assert model.metadata.people == ["Bo"]
+    (finding,) = model.findings
+    assert "[Ada/a.mp4" in finding.message and "[Ada/b.mp4" in finding.message
+
+
+def test_one_person_on_several_days_is_one_person(data, networks):
+    model = train(data / "webcam/visits", models=networks, cache=False)
+    assert model.metadata.people == ["p01", "p04", "p06"] and not model.findings
+
+
+@pytest.mark.parametrize(("cover", "hidden", "shown"), [("mask", 5, 2), ("sunglasses", 3, 6)])
+def test_covered_regions_are_set_aside(deep, cover, hidden, shown):
+    pixels = cv2.cvtColor(portrait(12), cv2.COLOR_GRAY2BGR)
+    landmarks = deep.finder.find(pixels)[0].landmarks
+    bare, face = (
+        deep.identify(x)[0]
+        for x in (pixels, covered(pixels, landmarks, cover, np.random.default_rng(0)))
+    )
+    assert bare.region_weights == pytest.approx(deep.metadata.weights, rel=0.25)
+    kept = np.divide(face.region_weights, bare.region_weights)[:49].reshape(7, 7)[:, 2:5].mean(1)
+    assert kept[hidden] < 0.5 and kept[shown] > 1 and face.nearest == "s12"
+    crosses = [(np.asarray(explain(deep, x)) == (231, 76, 60)).all(2).any() for x in (bare, face)]
+    assert crosses == [False, True]
+
+
+@pytest.mark.parametrize("profile", ["deep", "classic"])
+@pytest.mark.parametrize("name", ["no-end-marker.jpg", "on-its-side.jpg", "small-in-4k.jpg"])
+def test_an_ordinary_photo_enrols_and_is_named(data, cases, networks, tmp_path, profile, name):
+    (own := tmp_path / "photos/s01").mkdir(parents=True)
+    for path in (*(data / "caltech/enrol/s01").iterdir(), photo := cases / "files" / name):
+        shutil.copyfile(path, own / path.name)
+    assert not [
+        x for x in train(own.parent, profile, models=networks).left_out if "dupl" not in x.reason
+    ]
+    (own / name).unlink()
+    train(own.parent, profile, models=networks).save(model := tmp_path / "model.onnx")
+    recognizer = Recognizer.load(model)
+    assert recognizer.identify(photo)[0].person == "s01" and recognizer.verify(photo, "s01")
+
+
+@pytest.mark.parametrize(("name", "count"), [("trimmed.mp4", 45), ("longer-sound.webm", 20)])
+def test_an_ordinary_video_is_whole_until_it_loses_bytes(cases, model, tmp_path, name, count):
+    results = lines("identify", model, cases / "files" / name)
+    assert [each["frame"] for each in results] == list(range(count))
+    data = (cases / "files" / name).read_bytes()
+    for spoilt in (data[: len(data) // 8], data[: len(data) // 8].ljust(len(data), b"\0")):
+        (clip := tmp_path / name).write_bytes(spoilt)
+        assert "video" in lines("identify", model, clip, status=1)[-1]["error"]
+
+
+def test_a_strobing_camera_enrols(cases, tmp_path):
+    source = "--source", cases / "files/strobe.mp4"
+    run("enrol", "Ada", "--into", tmp_path / "photos", *source)
+    assert len(list(tmp_path.glob("photos/Ada/*.jpg"))) >= 3
