@@ -93,6 +93,7 @@ def summary(answers, truths):
 
 
 def show(title, result):
+    """The whole face alone has no threshold, so only its first and last figures count."""
     print(
         f"{title:34} rank 1 {result['rank1']:6.1%}  "
         f"admitted {result['admitted']}/{result['enrolled']} "

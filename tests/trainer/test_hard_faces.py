@@ -102,3 +102,10 @@ def test_a_strobing_camera_enrols(cases, tmp_path):
     source = "--source", cases / "files/strobe.mp4"
     run("enrol", "Ada", "--into", tmp_path / "photos", *source)
     assert len(list(tmp_path.glob("photos/Ada/*.jpg"))) >= 3
+
+
+def test_a_face_that_is_half_found_on_its_side_is_turned(data, networks, tmp_path):
+    train(data / "caltech/enrol", models=networks).save(model := tmp_path / "model.onnx")
+    recognizer, photos = Recognizer.load(model), data.glob("caltech/enrol/s06/*")
+    turned = [np.rot90(cv2.imread(str(path)), quarters) for path in photos for quarters in (1, 3)]
+    assert {recognizer.identify(pixels)[0].person for pixels in turned} == {"s06"}

@@ -82,6 +82,12 @@ def test_in_a_group_photo_the_face_that_agrees_is_taken(folder, options, alone):
     )
 
 
+def test_of_two_people_who_are_in_every_picture_neither_is_enrolled(folder, options):
+    for n in range(1, 5):
+        save(folder / f"Ada/{n}.png", group((27, n), (21, n)))
+    assert "Ada" not in trained(folder, *options)[1].people
+
+
 def test_a_clip_gives_sharp_varied_frames(tmp_path):
     random = np.random.default_rng(0)
     frames = [scene([(read_orl(12, 1 + n // 4), 110)], random) for n in range(20)]

@@ -19,7 +19,7 @@ from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.photos.cache import cache_folder, is_cached
 from facevote_trainer.photos.collection import Progress, collect, quietly
 from facevote_trainer.photos.listing import person_folders
-from facevote_trainer.photos.strangers import remembered
+from facevote_trainer.photos.strangers import FOLDER, remembered
 from facevote_trainer.training import make_profile, train
 
 
@@ -82,6 +82,8 @@ class Erasure:
         # With doors to reach, this may be a second run, for one that was away.
         if not (self.folder or member or doors.hosts or doors.config):
             hint = suggestion(name, recognizer.people, 3)
+            if remembered(photos):
+                hint += f". To erase a stranger, delete them from {photos / FOLDER} and train again"
             raise FacevoteError(f'neither {photos} nor {model} has anybody called "{name}"{hint}')
         if member and self._others:
             self._check_retraining(folders)

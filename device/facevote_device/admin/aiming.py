@@ -64,8 +64,9 @@ def survey(
             if frame:
                 times.append(frame.time)
                 lookout.step(frame, frame.time, [])
-            awaits_visitor = is_file and not (adopt or tracker.tracks)
-            seconds = ADOPTING if scene.is_adopting or awaits_visitor else SECONDS
+            if is_file and not (adopt or tracker.tracks):
+                continue  # until its visitor comes
+            seconds = ADOPTING if scene.is_adopting else SECONDS
             if time.monotonic() > deadline or (times and times[-1] - times[0] >= seconds):
                 break
         if not (view := describe(lookout)):

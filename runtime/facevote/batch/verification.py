@@ -8,6 +8,7 @@ from pathlib import Path
 
 from facevote.batch.claims import Claim
 from facevote.batch.workers import ordered_map
+from facevote.media.content import is_video
 from facevote.recognizer import Recognizer
 from facevote.results import Verdict
 
@@ -25,7 +26,10 @@ def verify_all(
 def _verify(recognizer: Recognizer, claim: Claim) -> tuple[Claim, Verdict]:
     if claim.problem:
         return claim, Verdict(False, claim.problem, is_error=True)
-    return claim, recognizer.verify(_as_on_disk(claim.path), claim.person)
+    verdict = recognizer.verify(path := _as_on_disk(claim.path), claim.person)
+    if verdict.is_error and is_video(path):
+        return claim, Verdict(False, "a video: verify takes still pictures", is_error=True)
+    return claim, verdict
 
 
 def _as_on_disk(path: Path) -> Path:

@@ -1,5 +1,6 @@
 """Finding the faces in a picture as people really take it. Only a hard one costs more."""
 
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -8,6 +9,7 @@ from facevote.faces.alignment import Detection, Finder, check_count, distinct
 from facevote.media.pictures import WORKING_SIDE, Array, ImageLike, Picture, read_picture
 
 SHARP_FROM = 48  # pixels; for a smaller face, a large picture is read again with more of them
+ON_ITS_SIDE = 45  # degrees; a face that is found so has poor landmarks
 TILE, STRIDE = 1280, 1080
 
 
@@ -17,8 +19,9 @@ def locate(
     """The picture, and its faces, largest first. A video's frame often has none, and is let be."""
     picture = read_picture(image)
     faces = finder.find(picture.pixels, careful=careful)
-    if not (faces or is_frame):
-        faces = _on_its_side(finder, picture.pixels, careful)
+    if not is_frame and (not faces or abs(faces[0].lean) > ON_ITS_SIDE):
+        turns = faces, *_on_each_side(finder, picture.pixels, careful)
+        faces = max(turns, key=lambda found: found[0].confidence if found else 0)
     if faces and picture.scale > 1 and faces[-1].size < SHARP_FROM:
         sharper = read_picture(image, 2 * WORKING_SIDE)
         enlarged = (_scaled(face, picture.scale / sharper.scale) for face in faces)
@@ -29,16 +32,14 @@ def locate(
     return sharper, _in_tiles(finder, sharper.pixels, careful)
 
 
-def _on_its_side(finder: Finder, pixels: Array, careful: bool) -> list[Detection]:
+def _on_each_side(finder: Finder, pixels: Array, careful: bool) -> Iterator[list[Detection]]:
     """A scan, or a copy that lost its EXIF. The faces are given in the picture as it lies."""
-    turns = []
     for quarters in (1, 3, 2):
         turned = np.ascontiguousarray(np.rot90(pixels, quarters))
         faces, extent = finder.find(turned, careful=careful), turned.shape[:2]
         for _ in range(quarters):
             faces, extent = [_turned_back(face, extent[0]) for face in faces], extent[::-1]
-        turns.append(faces)
-    return max(turns, key=lambda faces: sum(face.size * face.confidence for face in faces))
+        yield faces
 
 
 def _turned_back(face: Detection, height: int) -> Detection:

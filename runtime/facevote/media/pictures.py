@@ -3,6 +3,7 @@
 import io
 import os
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,7 @@ FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "GIF", "BMP", "PPM", "TIFF", "AVIF", "
 # Large photos are halved while their long side stays above this; JPEG does it while decoding.
 WORKING_SIDE = 1500
 JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
+LOST_GREY = 128  # what a JPEG's decoder fills in for data that is not there
 
 # MAX_PIXELS takes the place of Pillow's warning.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -80,18 +82,20 @@ def _decode(file: BinaryIO, side: int) -> Picture:
         raise PictureError("the file is empty")
     if size > MAX_PICTURE_BYTES:
         raise PictureError(f"the file is larger than the limit of {MAX_PICTURE_BYTES >> 20} MB")
-    try:
+    file.seek(0)
+    if file.read(2) != JPEG_START:
         return _decode_whole(file, side)
-    except OSError:
-        file.seek(0)
-        if file.read(2) != JPEG_START:
-            raise
-        # Some cameras leave out the end marker. If no pixel is missing, what follows cannot matter.
-        data = JPEG_START + file.read()
-        a, b = (_decode_whole(io.BytesIO(data + x * 64 + JPEG_END), side) for x in (b"\0", b"\xa9"))
-        if not np.array_equal(a.pixels, b.pixels):
-            raise
-        return a
+    with suppress(OSError):
+        picture = _decode_whole(file, side)
+        if not (picture.pixels[[0, 0, -1, -1], [0, -1, 0, -1]] == LOST_GREY).all(1).any():
+            return picture
+    # The end marker may be missing, or come early. If no pixel is lost, what follows cannot matter.
+    file.seek(0)
+    data = file.read().removesuffix(JPEG_END)
+    a, b = (_decode_whole(io.BytesIO(data + x * 64 + JPEG_END), side) for x in (b"\0", b"\xa9"))
+    if not np.array_equal(a.pixels, b.pixels):
+        raise PictureError("damaged picture: its end is missing")
+    return a
 
 
 def _decode_whole(file: BinaryIO, side: int) -> Picture:

@@ -187,6 +187,10 @@ def test_a_jpeg_may_lack_its_end_marker_but_no_pixel(progressive):
     for lost in (60, 300, 1000):
         with pytest.raises(PictureError, match="damaged"):
             read_picture(data[:-lost])
+    if not progressive:
+        with pytest.raises(PictureError, match="damaged"):
+            read_picture(data[:-1000] + data[-2:])
+        assert read_picture(saved(Image.new("L", (64, 64), 128), "JPEG")).pixels.mean() == 128
 
 
 @pytest.mark.parametrize("quarters", [1, 2, 3])

@@ -83,8 +83,10 @@ def _subject(faces: list[Photo], references: list[Photo], profile: Profile) -> P
     scores, names = likeness(faces, others, profile), np.array([each.name for each in others])
     agreement = np.mean([scores[:, names == name].max(1) for name in set(names)], axis=0)
     second, best = np.sort(agreement)[-2:]
-    if best >= profile.likeness.plausible and best - second >= profile.likeness.lead:
+    limits = profile.likeness
+    is_regular = second >= (limits.plausible + limits.same) / 2  # also in their other pictures
+    if best >= limits.plausible and best - second >= limits.lead and not is_regular:
         return faces[agreement.argmax()]
     # Two companions who are in every picture tie, and then only the framing tells them apart.
     is_portrait = faces[1].face.size < BYSTANDER * faces[0].face.size
-    return faces[0] if is_portrait and agreement[0] >= profile.likeness.plausible else None
+    return faces[0] if is_portrait and agreement[0] >= limits.plausible else None

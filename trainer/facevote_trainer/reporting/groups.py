@@ -44,8 +44,9 @@ def read_groups(path: StrPath) -> Groups:
     people: dict[str, dict[str, str]] = {}
     for line, cells, problem in read_rows(path, ["person"]):
         values = {key: x.casefold() for key, x in cells.items() if key and x and key != "person"}
+        twice = f"{cells['person']} is listed twice, with different groups"
         if problem or people.setdefault(name_key(cells["person"]), values) != values:
-            raise FacevoteError(f"{path}, line {line}: {problem or 'listed twice, differently'}")
+            raise FacevoteError(f"{path}, line {line}: {problem or twice}")
     for column in {column for values in people.values() for column in values}:
         rows = [values for values in people.values() if column in values]
         if len({row[column] for row in rows}) > MOST_VALUES:
