@@ -31,7 +31,8 @@ def detail(aligned: Array, alignment: Alignment) -> Array:
     bands = np.sort(abs(np.diff(layers[:, *MIDDLE], axis=0)).reshape(3, -1))
     spread = bands[:, (np.array([0.1, 0.3, 0.6, 0.95]) * bands.shape[1]).astype(int)]
     slopes = np.array([cv2.Sobel(layers[1], -1, *way)[MIDDLE].ravel() for way in ((1, 0), (0, 1))])
-    strengths = np.sqrt(np.linalg.eigvalsh(slopes @ slopes.T / slopes.shape[1]).clip(0))
+    squares = (slopes[0] + 1j * slopes[1]) ** 2  # opposite slopes agree once squared
+    strengths = np.sqrt((abs(squares).mean() + np.array([-1, 1]) * abs(squares.mean())).clip(0) / 2)
     # Glare and a cloth are as flat as paint, but they leave the bridge of the nose alone.
     bridge = abs(layers[0] - layers[2])[BRIDGE].ravel()
     parts = np.concatenate([spread.ravel(), strengths, np.sort(bridge)[[30, 90]]]) / contrast
