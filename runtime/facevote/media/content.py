@@ -17,7 +17,7 @@ NETPBM = (b"P5", b"P6")
 
 
 def is_readable(path: StrPath) -> bool:
-    return os.access(path, os.R_OK) and Path(path).is_file()
+    return os.path.isfile(path) and os.access(path, os.R_OK)  # noqa: PTH113 - never raises
 
 
 def sniff(path: StrPath) -> Content | None:

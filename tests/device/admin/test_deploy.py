@@ -8,6 +8,8 @@ import pytest
 from benchmarks.data import ROOT
 from doors import broker, renamed, rtsp_camera, rtsp_url, running_door, sshd, subscriber
 from facevote import Recognizer
+from facevote.media.videos import read_frames
+from facevote_trainer.doorstep import write_clip
 from support import FACEVOTE, free_port, is_private, lines, process, refusal, run, wait_until
 
 INSTALLER = ROOT / "device/install.sh"
@@ -143,7 +145,10 @@ def test_the_whole_path_as_a_new_user(webcam_model, data, tmp_path):
         f"relay = open('{tmp_path}/relay', 'a', buffering=1)\n"
         "MockPin._change_state = lambda pin, on: change(pin, on) and print(int(on), file=relay)\n"
     )
-    clip = sorted(data.glob("webcam/visits/p04/*"))[1]
+    frames = [each.pixels for each in read_frames(data.parent / "cases/door/arrival.mp4")]
+    clip = write_clip(
+        tmp_path / "clip.avi", frames[:40] + frames
+    )  # it learns the empty scene first
     with broker(tmp_path, mqtt), subscriber(mqtt) as client, rtsp_camera(tmp_path, camera, clip):
         doctor = [
             root / "usr/local/bin/facevote",

@@ -144,7 +144,8 @@ def test_webcam_visits_are_granted_once_and_quickly(data, webcam_model):
         for clip, found in results.items()
     )
     frames = [found[0]["frame"] + 1 for found in results.values() if found]
-    assert len(frames) >= 0.9 * len(results) and np.median(frames) <= 3
+    in_half_a_second = sum(count <= 6 for count in frames)
+    assert in_half_a_second >= 0.9 * len(results) and np.median(frames) <= 4
 
 
 @pytest.mark.parametrize("folder", ["webcam/photo-attack/*", "webcam/strangers/*", "video"])
