@@ -150,8 +150,9 @@ def faulty_frames(relay, faults, memory):
     random, empty = np.random.default_rng(0), empty_scenes()["an empty room"]
     others = sorted(DATA.glob("webcam/[sp]*/*/*"))[::7]
     chosen = [*sorted(DATA.glob("webcam/visits/*/*")), *others]
-    clips = [[f.pixels for f in read_frames(clip)] for clip in chosen]
-    now, number = 0.0, 0
+    clips = [staging.standing(empty, staging.clip(clip), (320, 240), 150) for clip in chosen]
+    now, number = 0.1 * len(empty), 0
+    yield from (Frame(pixels, n / 10) for n, pixels in enumerate(empty))
     while True:
         clip, fault = (
             clips[random.integers(len(clips))],
