@@ -104,7 +104,7 @@ def _members(
             missing[name] = f"the folder of {name} shows different people: {listed}"
             left_out += [LeftOut(x.name, "one of several people") for each in others for x in each]
         elif not subject:
-            why = "; ".join(f"{photo}: {reason}" for photo, reason in rest[:10])
+            why = "; ".join(f"{photo}: {reason}" for photo, reason in rest[:3])
             missing[name] = f"no usable photo of {name} ({why or 'the folder is empty'})"
     if not people:
         raise FacevoteError("nobody can be enrolled: " + "; ".join(islice(missing.values(), 10)))

@@ -55,7 +55,7 @@ def select(shots: dict[str, Shot], profile: Profile) -> tuple[list[Photo], list[
     for name, shot in shots.items():
         photo = _subject([Photo(name, face) for face in shot.faces], references, profile)
         if photo is None:
-            crowd = f"{len(shot.faces)} faces, and none stands out as this person"
+            crowd = f"{len(shot.faces)} faces, and none stands out as this person: add a portrait"
             left_out.append(LeftOut(name, shot.problem or crowd))
         elif photo.face.flaw:
             left_out.append(LeftOut(name, photo.face.flaw))

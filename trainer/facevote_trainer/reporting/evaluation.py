@@ -138,7 +138,7 @@ def evaluate(
         own = files[0].relative_to(strangers or "")
         folders.append((None, own.parts[0] if own.parent.name else own.stem, files))
     if groups and not any(name_key(name) in table for _, name, _ in folders):
-        examples = f'"{next(iter(table), "")}" is there, and "{folders[0][1]}" is a folder'
+        examples = f'it has names like "{next(iter(table), "")}", the folders "{folders[0][1]}"'
         raise FacevoteError(f"{groups} names nobody who has a folder: {examples}")
 
     labelled = ((truth, who, task) for truth, who, files in folders for task in tasks(files))
