@@ -52,6 +52,10 @@ def plural(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def first_of(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+
+
 def evidence(calibration: Calibration) -> list[str]:
     lines = [
         f"Aim: let in a stranger at most once in {round(1 / calibration.fpir):,} searches.",

@@ -7,8 +7,9 @@ import numpy as np
 from facevote.media.pictures import Array, read_picture
 from facevote.media.videos import Frame
 from facevote_device.events import Report
+from facevote_device.vision.flaws import is_dim
 from facevote_device.vision.health import BLACK, Health
-from facevote_device.vision.light import DIM_FACE, Lamp, Light
+from facevote_device.vision.light import Lamp, Light
 from facevote_device.vision.scene.memory import Empty, Scene
 from facevote_device.vision.sight import Sight, thumbnail
 from facevote_device.vision.tracking import Track, Tracker
@@ -91,7 +92,5 @@ class Lookout:
         if self.lamp.seconds is not None and (sight := self.sight):
             faces = [x.face for x in self.tracker.tracks if self.tracker.is_at_door(x, sight)]
             is_awaited |= bool(faces)
-            is_dark |= is_awaited and (
-                sight.light != "day" or any(sight.crop(x).mean() < DIM_FACE for x in faces)
-            )
+            is_dark |= is_awaited and (sight.light != "day" or any(is_dim(x, sight) for x in faces))
         self.lamp.update(small, now, is_awaited, is_dark)

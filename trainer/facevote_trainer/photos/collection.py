@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from facevote.batch.workers import ordered_map
+from facevote.summary import first_of
 from facevote_models.errors import FacevoteError
 from facevote_models.names import printable
 from facevote_models.private import StrPath
@@ -14,7 +15,7 @@ from facevote_trainer.photos import strangers as memory
 from facevote_trainer.photos.cache import FaceCache
 from facevote_trainer.photos.listing import MAX_PHOTOS_EACH, list_people, list_strangers
 from facevote_trainer.photos.mixtures import sort_out
-from facevote_trainer.photos.review import Finding, People, misfiled
+from facevote_trainer.photos.review import Finding, People, misfiled, unlike_the_rest
 from facevote_trainer.photos.selection import LeftOut, Photo, select
 from facevote_trainer.photos.shots import Shot, fingerprint
 from facevote_trainer.profiles.profile import Profile
@@ -95,12 +96,12 @@ def _members(
         subject, others = sort_out([photo for photo in kept if photo not in wrong], profile)
         if subject:
             people[name] = subject
-            unlike = f"seems filed under the wrong person: it is unlike the others of {name}"
-            wrong |= {photo: unlike for group in others for photo in group}
+            wrong |= {photo: unlike_the_rest(name) for group in others for photo in group}
         rest += [LeftOut(photo.name, wrong[photo]) for photo in kept if photo in wrong]
         left_out += rest
         if others and not subject:
-            listed = " and ".join(f"[{_list_files(group)}]" for group in others[:5])
+            names = ([photo.name for photo in group] for group in others[:5])
+            listed = " and ".join(f"[{first_of(each, 4)}]" for each in names)
             missing[name] = f"the folder of {name} shows different people: {listed}"
             left_out += [LeftOut(x.name, "one of several people") for each in others for x in each]
         elif not subject:
@@ -111,11 +112,6 @@ def _members(
     findings = [Finding("misfiled", f"{photo.name} {reason}.") for photo, reason in wrong.items()]
     findings += [Finding("not enrolled", f"{x} is not enrolled: {missing[x]}.") for x in missing]
     return people, left_out, findings
-
-
-def _list_files(photos: list[Photo]) -> str:
-    more = f" and {len(photos) - 4} more" * (len(photos) > 4)
-    return ", ".join(photo.name for photo in photos[:4]) + more
 
 
 def _strangers(shots: list[dict[str, Shot]]) -> tuple[list[list[Photo]], list[LeftOut]]:

@@ -50,8 +50,12 @@ def misfiled(people: People, profile: Profile) -> dict[Photo, str]:
         if score >= limits.same and is_odd_one and _own_there(photo, people[rival], profile):
             wrong[photo] = f"seems filed under the wrong person: it looks like {rival}"
         elif own < limits.foreign and others_agree:
-            wrong[photo] = f"seems filed under the wrong person: it is unlike the others of {name}"
+            wrong[photo] = unlike_the_rest(name)
     return wrong
+
+
+def unlike_the_rest(name: str) -> str:
+    return f"seems filed under the wrong person: it is unlike the others of {name}"
 
 
 def _own_there(photo: Photo, rivals: list[Photo], profile: Profile) -> bool:

@@ -13,7 +13,7 @@ from facevote.batch.workers import ordered_map
 from facevote.faces.locating import locate
 from facevote.media.pictures import Array, encode
 from facevote.recognizer import MAX_TOP, Recognizer, subject
-from facevote.summary import plural
+from facevote.summary import first_of, plural
 from facevote_models.errors import FacevoteError, PictureError
 from facevote_models.names import name_key
 from facevote_models.private import StrPath
@@ -149,13 +149,9 @@ def evaluate(
     notes = _notes(probes, unknown, len(listing.loose))
     if table:
         unlisted = [name for _, name, _ in folders if name_key(name) not in table]
-        notes += [f"In no group: {_some(unlisted)}."] * bool(unlisted)
+        notes += [f"In no group: {first_of(unlisted, 10)}."] * bool(unlisted)
         notes.append("A group's intervals count its people, not their pictures.")
     return Evaluation(recognizer.metadata, probes, notes, table)
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:10]) + f" and {len(names) - 10} more" * (len(names) > 10)
 
 
 def _probe(recognizer: Recognizer, trained: frozenset[str], job: Job) -> Probe:
@@ -198,6 +194,6 @@ def _notes(probes: list[Probe], unknown: list[str], loose: int) -> list[str]:
     }
     notes = [f"{plural(count, 'picture')} {what}." for what, count in counts.items() if count]
     if unknown:
-        notes.append(f"Not enrolled, so counted as strangers: {_some(unknown)}.")
+        notes.append(f"Not enrolled, so counted as strangers: {first_of(unknown, 10)}.")
     notes += [f"Unreadable: {each.source}: {each.error}" for each in probes if each.error]
     return [*notes, "Intervals take pictures as independent; frames of one clip are not."]
