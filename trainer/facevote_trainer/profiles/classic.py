@@ -1,5 +1,6 @@
 """The classic profile: Haar eyes, and pixel regions with projections learned from the gallery."""
 
+import dataclasses
 from functools import cache
 from typing import ClassVar
 
@@ -26,6 +27,7 @@ from facevote_trainer.profiles.profile import Likeness
 
 SIDE = ALIGNMENT.side
 DECOYS, DECOY_PHOTOS = 32, 3
+HOUSEHOLD_CODE = 24  # dimensions; for a few people, more of them only tell the decoys apart
 # On a coarse grid scores spread wider than the shipped curves, and real ones wider than synthetic.
 REAL_OVER_SYNTHETIC = 1.2
 MAX_GALLERY_BYTES = 2**30
@@ -131,6 +133,9 @@ def _learn(faces: Array, labels: Array, recipe: Recipe) -> ClassicSpace:
     get codes of two numbers, in which everyone looks like one of them."""
     decoys = synthetic_faces(DECOYS, DECOY_PHOTOS, seed=0)
     decoy_labels = -1 - np.repeat(np.arange(DECOYS), DECOY_PHOTOS)
+    if recipe.dimensions and len(labels):
+        size = min(recipe.dimensions, max(HOUSEHOLD_CODE, len(set(labels))))
+        recipe = dataclasses.replace(recipe, dimensions=size)
     return ClassicSpace.fit(
         np.concatenate([faces, decoys]), np.append(labels, decoy_labels), recipe
     )
