@@ -5,10 +5,13 @@ SUPPORTED := (3, 11) <= sys.version_info[:2] <= (3, 14)
 WHICH_PYTHON := facevote needs Python 3.11, 3.12, 3.13 or 3.14, for which onnxruntime has wheels. \
 	Name one, as in: make demo PYTHON=python3.13
 
-.PHONY: demo test lint install
+.PHONY: demo console test lint install
 
 demo: $(VENV)/.demo
 	$(BIN)/facevote demo
+
+console: $(VENV)/.console
+	$(BIN)/facevote serve --demo
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto $(PYTEST_FLAGS)

@@ -3,25 +3,31 @@
 #
 #     sudo sh device/install.sh
 #
-# Settings, model and log are kept. With --root DIR everything goes under DIR and the running
-# system is left alone, which is for trying it out.
+# --console adds the console, here or on a server with no door. Settings, model, log and site are
+# kept. With --root DIR everything goes under DIR and the running system is left alone, which is
+# for trying it out.
 set -eu
 umask 022
 
 fail() { echo "Error: $*" >&2; exit 2; }
 
-root=""
-case "${1-}" in
-    "") ;;
-    --root) mkdir -p "${2:?--root needs a folder}"; root=$(cd "$2" && pwd) ;;
-    *) fail "usage: install.sh [--root DIR]" ;;
-esac
+root="" extras=door
+while [ $# -gt 0 ]; do
+    case "$1" in
+        --console) extras=console ;;
+        --root) mkdir -p "${2:?--root needs a folder}"; root=$(cd "$2" && pwd); shift ;;
+        *) fail "usage: install.sh [--console] [--root DIR]" ;;
+    esac
+    shift
+done
 case "$root" in *[!A-Za-z0-9/._-]*) fail "--root takes only letters, digits and / . _ -" ;; esac
 here=$(cd "$(dirname "$0")" && pwd)
 opt=$root/opt/facevote
 etc=$root/etc/facevote
 state=$root/var/lib/facevote
 bin=$root/usr/local/bin
+units=$root/etc/systemd/system
+[ ! -e "$units/facevote-console.service" ] || extras=console
 
 # Not uname: the 32-bit Pi OS runs on a 64-bit kernel.
 [ "$(getconf LONG_BIT)" = 64 ] ||
@@ -37,12 +43,12 @@ if [ -z "$root" ]; then
 fi
 
 # Each version gets a new environment, so a failed upgrade leaves the old one working.
-mkdir -p "$opt" "$etc" "$bin" "$root/etc/systemd/system" "$root/etc/sysusers.d" "$root/etc/sudoers.d"
+mkdir -p "$opt" "$etc" "$bin" "$units" "$root/etc/sysusers.d" "$root/etc/sudoers.d"
 venv=$(mktemp -d "$opt/venv-XXXXXX")
 trap 'rm -rf "$venv"' EXIT
 chmod 755 "$venv"
 python3 -m venv "$venv"
-"$venv/bin/pip" install --quiet --prefer-binary "$here/..[door]"
+"$venv/bin/pip" install --quiet --prefer-binary "$here/..[$extras]"
 # PyPI has no working lgpio for Python 3.13, and Debian's other packages must stay out of sight.
 site=$("$venv/bin/python" -c 'import site; print(site.getsitepackages()[0])')
 for module in /usr/lib/python3/dist-packages/lgpio.py /usr/lib/python3/dist-packages/_lgpio*.so; do
@@ -67,8 +73,12 @@ mkdir -p "$state"
 chmod 700 "$state"
 printf '%s\n' 'u facevote - "facevote door" /var/lib/facevote' 'm facevote video' 'm facevote gpio' \
     >"$root/etc/sysusers.d/facevote.conf"
-sed -E "s#(=|=-| )/(opt|etc|var/lib)/facevote#\1$root/\2/facevote#g" "$here/facevote.service" \
-    >"$root/etc/systemd/system/facevote.service"
+place() { sed -E "s#(=|=-| )/(opt|etc|var/lib)/facevote#\1$root/\2/facevote#g" "$1" >"$units/${1##*/}"; }
+place "$here/facevote.service"
+if [ "$extras" = console ]; then
+    place "$here/../console/facevote-console.service"
+    echo 'u facevote-console - "facevote console" /var/lib/facevote-console' >>"$root/etc/sysusers.d/facevote.conf"
+fi
 ln -sfn "$opt/current/bin/facevote" "$bin/facevote"
 
 # `facevote deploy` runs this over ssh. The person who installed may run it as the service's user.
@@ -88,13 +98,23 @@ if [ -z "$root" ]; then
     systemctl daemon-reload
     systemctl enable --quiet facevote
     systemctl try-restart facevote
+    if [ "$extras" = console ]; then
+        systemctl enable --quiet facevote-console
+        systemctl restart facevote-console
+    fi
 fi
 for old in "$opt"/venv-*; do [ "$old" = "$venv" ] || rm -rf "$old"; done
 
+echo "Installed $("$bin/facevote" --version)."
+[ "$extras" = door ] || cat <<NEXT
+The console is starting. This prints the link with which its owner sets a password:
+  sudo -u facevote-console facevote recover $state-console/site
+NEXT
 cat <<NEXT
-Installed $("$bin/facevote" --version). Next:
-  1. On the workstation:  facevote deploy door.onnx ${SUDO_USER:-USER}@$(uname -n)
-  2. Here:  sudoedit $etc/door.toml
-  3. Here:  sudo facevote doctor
-  4. Here:  sudo systemctl start facevote
+For a door on this machine:
+  1. Run the command that the console's Doors page gives you. With no console, on the workstation:
+     facevote deploy door.onnx ${SUDO_USER:-USER}@$(uname -n)
+  2. sudoedit $etc/door.toml
+  3. sudo facevote doctor
+  4. sudo systemctl start facevote
 NEXT

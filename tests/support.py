@@ -52,11 +52,11 @@ def group(*faces):
     return np.hstack([np.pad(read_orl(*face), 30, constant_values=70) for face in faces])
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=30, pause=0.01):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
+        time.sleep(pause)
     return value
 
 

@@ -31,14 +31,26 @@ Code = Literal[
     "scene-unknown",
     # the rules
     "revoked", "renamed", "not-started", "expired", "outside-hours", "clock-not-set",
-    "rules-in-doubt", "no-spoof-check", "remote-off",
+    "rules-in-doubt", "no-spoof-check", "remote-off", "no-access", "holiday", "locked-down",
     # the door itself
     "contact", "forced-open", "held-open", "many-refusals", "live", "replay", "reload",
     "scene-adopted",
     # faults
     "camera-lost", "camera-frozen", "camera-black", "too-slow", "log", "gpio", "model", "state",
-    "broker", "command-ignored", "listener", "crash",
+    "broker", "command-ignored", "listener", "crash", "console",
 ]  # fmt: skip
+COLUMNS = (
+    "time",
+    "event",
+    "person",
+    "reason",
+    "score",
+    "model",
+    "replay",
+    "frame",
+    "code",
+    "nearest",
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +77,8 @@ class Record:
     model: str
     replay: bool = False
     frame: int | None = None  # of a replay, from 0
+    person_id: str | None = None  # the console's, as for the nearest
+    nearest_id: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {

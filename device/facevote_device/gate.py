@@ -66,4 +66,10 @@ class Gate:
 
     def _record(self, event: Event) -> Record:
         when = self._clock.calendar().astimezone(self.rules.zone)
-        return Record(event, when, self.model, self._clock.is_replay, self._clock.frame)
+        record = Record(event, when, self.model, self._clock.is_replay, self._clock.frame)
+        if not (site := self.rules.site):
+            return record
+        person, nearest = (site.people.get(name or "") for name in (event.person, event.nearest))
+        if event.nearest and not nearest:  # erased or renamed during this visit
+            record = replace(record, event=replace(event, nearest=None, score=None, snapshot=None))
+        return replace(record, person_id=person and person.id, nearest_id=nearest and nearest.id)

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from facevote_models.errors import ModelError
 from facevote_models.names import name_key
 
-MAX_PEOPLE = 20_000
+MAX_PEOPLE, MAX_PHOTOS_EACH = 20_000, 1000
 
 ProfileName = Literal["deep", "classic"]
 TrialKind = Literal["shipped", "enrolled", "strangers"]
@@ -23,12 +23,13 @@ class Alignment(Struct, frozen=True):
     landmarks: Annotated[list[tuple[float, float]], Meta(min_length=2, max_length=5)]
 
 
-class Identity(Struct, frozen=True):
+class Identity(Struct, frozen=True, omit_defaults=True):
     """One entry of the gallery: an enrolled person, or (with no name) a known stranger."""
 
     name: str | None
     photos: Annotated[list[str], Meta(min_length=1)]
     fingerprints: list[str]  # of their files, so that an evaluation can tell a training photo
+    id: str | None = None  # a console's, which outlives a rename
 
 
 class Trial(Struct, frozen=True):
@@ -69,10 +70,11 @@ class Metadata(Struct, frozen=True):
     shift: Count = 2  # of the classic profile's templates, so that a retraining can repeat it
     strangers: Count = 0  # that it was trained against; those who came close are identities too
     strangers_since: Annotated[datetime, Meta(tz=True)] | None = None  # remembered with the photos
+    site: str | None = None  # the console that made it for a door, which may be for nobody
 
     def __post_init__(self) -> None:
         keys = [name_key(name) for name in self.people]
-        if not keys or not all(keys) or len(set(keys)) < len(keys):
+        if not (keys or self.site) or not all(keys) or len(set(keys)) < len(keys):
             raise ValueError("people need distinct names")
         if len(self.weights) != self.grid**2 + (self.profile == "deep"):
             raise ValueError("the weights do not fit the grid")

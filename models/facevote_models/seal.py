@@ -33,6 +33,10 @@ def seal(onnx_bytes: bytes) -> bytes:
     return onnx_bytes + _FRAME + f"{FORMAT_VERSION:04}:{checksum}".encode()
 
 
+def checksum_in(sealed: bytes) -> str:
+    return sealed[-64:].decode()
+
+
 def check_seal(path: StrPath) -> str:
     """Return the checksum of a whole model that this release can read."""
     if not Path(path).is_file():

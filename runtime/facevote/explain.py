@@ -54,7 +54,7 @@ def explain(recognizer: Recognizer, face: Face) -> Image.Image:
         (f"Nearest: {face.nearest}", None),
         (f"Score {face.score:.2f}, threshold {metadata.calibration.threshold:.2f}", None),
         ("Best gallery photo:", None),
-        (face.candidates[0].photo, None),
+        *((each.photo, None) for each in face.candidates[:1]),
         ("", None),
         ("Colour is a region's vote, area its weight", None),
         *((f"{tally[name]:.0%}  {name or 'a known stranger'}", colours[name]) for name in colours),

@@ -1,11 +1,13 @@
 """A loaded model: find faces, align them, run the graph, decide."""
 
 import os
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from facevote.acceptance import judge
 from facevote.faces.alignment import Detection, Finder, align
@@ -43,9 +45,21 @@ class Recognizer:
             raise ModelError("its metadata does not fit its graph")
         self.finder: Finder = FINDERS[self.metadata.profile](self.metadata.detector)
         self._session, self._threads = session, threads
+        self._index_names()
+
+    def _index_names(self) -> None:
         self._names = [identity.name for identity in self.metadata.identities]
         self._index = {name_key(name): at for at, name in enumerate(self._names) if name}
         self._known_strangers = len(self._names) - len(self._index)
+
+    def renamed(self, names: Mapping[str | None, str]) -> Self:
+        """A console's model with today's names, by id. Anyone else is a known stranger."""
+        _ = self.spoof_check  # opened once, for every copy
+        vars(twin := object.__new__(type(self))).update(vars(self))
+        identities = [replace(each, name=names.get(each.id)) for each in self.metadata.identities]
+        twin.metadata = replace(self.metadata, identities=identities)
+        twin._index_names()
+        return twin
 
     @classmethod
     def load(cls, path: StrPath, threads: int = 1) -> Self:
@@ -130,8 +144,9 @@ class Recognizer:
             for place, row in enumerate(rows)
             if place < top or self._names[ranked[row]] == claim
         )
-        best = candidates[0]
-        reason = judge(scores.tolist(), rows[0], self.metadata.calibration)
+        nearest, score = (candidates[0].person, candidates[0].score) if rows else (None, 0.0)
+        calibration = self.metadata.calibration
+        reason = judge(scores.tolist(), rows[0], calibration) if rows else "below threshold"
         if reason == "near tie" and self._names[ranked[1]] is None:
             reason = "known stranger"
         if face.size < SMALLEST_FACE:
@@ -143,9 +158,9 @@ class Recognizer:
         return Face(
             box=(x, y, width, height),
             eyes=(tuple(left), tuple(right)),
-            person=best.person if reason == "match" else None,
-            nearest=best.person,
-            score=best.score,
+            person=nearest if reason == "match" else None,
+            nearest=nearest,
+            score=score,
             reason=reason,
             candidates=candidates,
             region_votes=tuple(self._names[at] for at in choices.tolist()),

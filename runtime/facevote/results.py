@@ -25,7 +25,7 @@ class Face:
     box: tuple[int, int, int, int]  # x, y, width, height
     eyes: tuple[tuple[float, float], tuple[float, float]]  # picture-left first
     person: str | None  # None for a stranger
-    nearest: str
+    nearest: str | None  # None only if the model has nobody
     score: float
     reason: Reason
     candidates: tuple[Candidate, ...]  # best first

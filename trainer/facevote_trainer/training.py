@@ -1,9 +1,12 @@
 """Training, from top to bottom: collect, weigh, enrol, calibrate, export."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import numpy as np
+from msgspec.structs import replace
 
 from facevote.media.pictures import Array
 from facevote_models.errors import FacevoteError
@@ -46,6 +49,7 @@ class Model:
     left_out: list[LeftOut]
     findings: list[Finding]
     scored: list[Scored] = field(repr=False)
+    look_alikes: dict[int, set[int]] = field(repr=False)  # who comes close to each identity
 
     def evaluation(self) -> Evaluation:
         """What the training saw: photos held out in turn, and the supplied strangers."""
@@ -56,6 +60,23 @@ class Model:
     def save(self, path: StrPath) -> None:
         """Write the ONNX file atomically, readable by its owner alone."""
         write_private(path, export(self.gallery, self.metadata))
+
+    def export_for(self, site: str, ids: Mapping[str, str]) -> bytes:
+        """The file for a door that only the people in `ids` may use, with their ids by name.
+
+        Their look-alikes stay in it with no name, or they would pass as them.
+        """
+        everyone = self.metadata.identities
+        kept = {at for at, each in enumerate(everyone) if each.name is None or each.name in ids}
+        kept = kept.union(*(self.look_alikes.get(at, ()) for at in kept)) or {0}
+        identities = [
+            replace(each, id=ids[each.name])
+            if each.name and each.name in ids
+            else Identity(None, ["-"] * len(each.photos), [])
+            for each in (everyone[at] for at in sorted(kept))
+        ]
+        metadata = replace(self.metadata, identities=identities, site=site)
+        return export(self.gallery.take(np.array(sorted(kept))), metadata)
 
 
 def train(
@@ -101,8 +122,8 @@ def fit(collection: Collection, profile: Profile, fpir: float = DEFAULT_FPIR) ->
     calibration = calibrate(curves, len(people), fpir, attempts, genuine, held.truth)
 
     # A stranger who comes close joins the gallery with no name, and wins their own searches.
-    is_close = intruders.best_scores >= calibration.threshold - NEAR_MISS * calibration.margin
-    kept_out = [strangers[at] for at in np.unique(intruders.owners[is_close])]
+    close = calibration.threshold - NEAR_MISS * calibration.margin
+    kept_out = [strangers[at] for at in np.unique(intruders.owners[intruders.best_scores >= close])]
     if kept_out:
         gallery = Gallery.build(gallery.space, weights, vote, *stack([*people.values(), *kept_out]))
 
@@ -116,7 +137,16 @@ def fit(collection: Collection, profile: Profile, fpir: float = DEFAULT_FPIR) ->
         for photo, ranking in zip(outsiders, tried)
     ]
     metadata = _describe(collection, kept_out, profile, gallery, eta, calibration)
-    return Model(metadata, gallery, collection.left_out, findings, scored)
+    look_alikes = _look_alikes(labels, rankings, close)
+    return Model(metadata, gallery, collection.left_out, findings, scored, look_alikes)
+
+
+def _look_alikes(labels: Array, rankings: list[Ranking], close: float) -> dict[int, set[int]]:
+    found = defaultdict(set)
+    for label, ranking in zip(labels.tolist(), rankings):
+        for other in ranking.identities[ranking.scores >= close].tolist():
+            found[other].add(label)
+    return found
 
 
 def _sample(people: People) -> People:

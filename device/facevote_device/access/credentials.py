@@ -23,6 +23,7 @@ class Remote:
     """The owner's command, which its integration has found fresh."""
 
     reason: str
+    is_from_console: bool = False  # or else over MQTT
 
 
 Credential = Face | Remote

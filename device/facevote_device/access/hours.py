@@ -22,9 +22,9 @@ _SPAN = re.compile(
 
 
 class HoursError(ValueError):
-    def __init__(self, text: str, problem: str) -> None:
+    def __init__(self, text: str, problem: str, readings: tuple[str, str] | None = None) -> None:
         super().__init__(problem)
-        self.text = text
+        self.text, self.readings = text, readings
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _span(text: str) -> Span:
         raise HoursError(text, f'"{text}" is longer than a day: write it as two spans')
     if not found["next_day"] and (readings := _readings(start, end, found["start"])):
         both = " or ".join(f'"{words} {times}"'.replace('" ', '"') for times in readings)
-        raise HoursError(text, f'"{text}" could be on a 12-hour clock: write {both}')
+        raise HoursError(text, f'"{text}" could be on a 12-hour clock: write {both}', readings)
     times = tidied[found.start("start") :]
     return Span(text, words, times, days, start, end + DAY * (end <= start))
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from facevote_device.access.hours import Hours
@@ -18,10 +19,12 @@ class Terms:
     starts: datetime = EARLIEST
     expires: datetime = LATEST  # the first moment that no longer counts
     refusal: Literal["revoked", "renamed"] | None = None
+    holidays: frozenset[date] = frozenset()
 
     @property
     def is_unlimited(self) -> bool:
-        return self.hours.is_always and (self.starts, self.expires) == (EARLIEST, LATEST)
+        is_endless = (self.starts, self.expires) == (EARLIEST, LATEST)
+        return self.hours.is_always and is_endless and not self.holidays
 
     def is_void(self, since: datetime = EARLIEST) -> bool:
         is_over = max(self.starts, since) >= self.expires
@@ -34,10 +37,26 @@ class Terms:
             or bool(self.hours.minutes & ~other.hours.minutes)
             or max(self.starts, since) < other.starts
             or self.expires > other.expires
+            or any(day >= since.date() for day in other.holidays - self.holidays)
         )
 
 
 NOBODY = Terms(Hours(()))
+
+
+class Standing(NamedTuple):
+    """One person's access, as the console has set it. Any of the terms will do."""
+
+    id: str
+    terms: tuple[Terms, ...]
+
+
+@dataclass(frozen=True)
+class SiteRules:
+    revision: str  # its digest
+    zone: tzinfo
+    people: Mapping[str, Standing]  # by name
+    is_locked_down: bool
 
 
 @dataclass(frozen=True)
@@ -48,6 +67,16 @@ class Rules:
     needs_live_face: bool = True
     remote_unlock: bool = False
     doubt: str | None = None  # why the rules are not known
+    site: SiteRules | None = None  # if the door has a console; a refusal from either wins
+    console_unlock: bool = False
+
+    @property
+    def is_locked_down(self) -> bool:
+        return bool(self.site and self.site.is_locked_down)
+
+    @cached_property
+    def has_own_limits(self) -> bool:
+        return any(each.refusal or not each.is_unlimited for each in self.people.values())
 
 
 def clock_is_set(now: datetime, trained: datetime) -> bool:

@@ -29,11 +29,21 @@ class Check(NamedTuple):
         ]
 
 
-def advise(view: View, settings: Settings) -> Iterator[Check]:
-    yield from (_aim(view, settings), _light(view, settings), _scene(view, settings))
+class Ways(NamedTuple):
+    """How the reader does these things."""
+
+    adopt: str = "run `facevote aim --adopt`"
+    change_zone: str = "Change recognition.zone."
 
 
-def _aim(view: View, settings: Settings) -> Check:
+AT_A_TERMINAL = Ways()
+
+
+def advise(view: View, settings: Settings, ways: Ways = AT_A_TERMINAL) -> Iterator[Check]:
+    yield from (_aim(view, settings, ways), _light(view, settings), _scene(view, settings, ways))
+
+
+def _aim(view: View, settings: Settings, ways: Ways) -> Check:
     if not view.faces:
         return Check("aim", "warn", "no face in view", "Stand at the door during this check.")
     face = view.faces[0]
@@ -42,7 +52,7 @@ def _aim(view: View, settings: Settings) -> Check:
         fix = "lower recognition.near" if settings.recognition.near else "ask it for more pixels"
         return Check("aim", "warn", detail, f"Move the camera closer, or {fix}.")
     if not face.is_at_door:
-        return Check("aim", "warn", "the face is outside the zone", "Change recognition.zone.")
+        return Check("aim", "warn", "the face is outside the zone", ways.change_zone)
     return Check("aim", "ok", detail)
 
 
@@ -55,19 +65,19 @@ def _light(view: View, settings: Settings) -> Check:
     return Check("light", "ok", "bright enough")
 
 
-def _scene(view: View, settings: Settings) -> Check:
+def _scene(view: View, settings: Settings, ways: Ways) -> Check:
     bad: Literal["warn", "fail"] = "fail" if settings.lock else "warn"
     if not settings.recognition.require_spoof_check:
         return Check(
             "scene", "warn", "not checked: a photo opens the door", "Set require_spoof_check."
         )
     if view.scene == "unknown":
-        fix = "Uncover the lens. If the camera was moved, run `facevote aim --adopt`."
+        fix = f"Uncover the lens. If the camera was moved, {ways.adopt}."
         return Check("scene", bad, "this is not the view that the door knows", fix)
     if view.is_plain:
         fix = (
             "Put something with a pattern at head height behind the visitor, or turn the camera to "
-            "a door frame or a shelf. Then run `facevote aim --adopt`."
+            f"a door frame or a shelf. Then {ways.adopt}."
         )
         return Check("scene", bad, "a plain wall, before which no face opens the door", fix)
     if view.scene == "not learnt":

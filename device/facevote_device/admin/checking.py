@@ -62,6 +62,8 @@ def _door(settings: Settings) -> Iterator[str]:
         yield "require_spoof_check is false, so a photo of any of these people opens it too."
     if settings.exit_button and settings.exit_button.unlocks:
         yield "The exit button always opens it."
+    if settings.console.remote_unlock:
+        yield "The console's owners and managers can open it, at any time."
     if settings.mqtt and settings.mqtt.remote_unlock:
         yield "Whoever can publish to its MQTT command topic opens it, at any time."
 
@@ -72,14 +74,18 @@ def _members(setup: Setup, state: DoorState) -> Iterator[str]:
     revoked = state.revoked()
     for name, terms in rules.people.items():
         code = objection(rules, name, now)
+        verdict = f"not now: {REASONS[code]}" if code else "gets in now"
         if name_hash(name) in revoked:
             yield f"  {name}: {BY_COMMAND}"
         elif name_key(name) in map(name_key, setup.settings.access.absent):
             yield f"  {name}: never: listed as absent"
+        elif rules.site and not terms.refusal:
+            options = (in_words(each, rules.site.zone) for each in rules.site.people[name].terms)
+            own = f"; and by the settings, {in_words(terms, rules.zone)}" * (not terms.is_unlimited)
+            yield f"  {name}: by the console, {'; or '.join(options)}{own} ({verdict})"
         elif terms.refusal or terms.is_unlimited:
             yield f"  {name}: {in_words(terms, rules.zone)}"
         else:
-            verdict = f"not now: {REASONS[code]}" if code else "gets in now"
             yield f"  {name}: {in_words(terms, rules.zone)} ({verdict})"
     admitted = [name for name, terms in rules.people.items() if not terms.refusal]
     roster = state.memory().roster
@@ -108,7 +114,7 @@ def _named(settings: Settings, state: DoorState) -> Iterator[str]:
 def in_words(terms: Terms, zone: tzinfo | None) -> str:
     if terms.refusal:
         return f"never: {REASONS[terms.refusal]}"
-    words = str(terms.hours)
+    words = str(terms.hours) + ", except on holidays" * bool(terms.holidays)
     if terms.starts != EARLIEST:
         words += f", from {terms.starts.astimezone(zone):%Y-%m-%d %H:%M}"
     if terms.expires == LATEST:

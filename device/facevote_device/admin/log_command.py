@@ -13,7 +13,7 @@ from facevote.cli.terminal import PATH, check_output, json_option, say, tell
 from facevote_device.admin.options import config_option, moment
 from facevote_device.config.settings_file import log_path
 from facevote_device.config.state import DoorState
-from facevote_device.events import Kind, Record
+from facevote_device.events import COLUMNS, Kind, Record
 from facevote_device.integrations.printer import Printer
 from facevote_device.log.audit import AuditLog
 from facevote_device.log.schema import set_aside_copies
@@ -21,19 +21,6 @@ from facevote_device.system.owner import hand_back
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key, suggestion
 from facevote_models.private import private_folder, replacing, write_private
-
-COLUMNS = (
-    "time",
-    "event",
-    "person",
-    "reason",
-    "score",
-    "model",
-    "replay",
-    "frame",
-    "code",
-    "nearest",
-)
 
 
 @click.command()

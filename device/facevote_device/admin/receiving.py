@@ -8,13 +8,12 @@ from typing import BinaryIO
 
 from facevote.recognizer import Recognizer
 from facevote_device.access.decide import REASONS
-from facevote_device.config.loading import load_model
+from facevote_device.config.loading import checksum_of, load_model, take_in
 from facevote_device.config.rulebook import Rulebook
 from facevote_device.config.settings import SettingsError
-from facevote_models.errors import FacevoteError, ModelError
+from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key
 from facevote_models.private import DRAFTS, replacing
-from facevote_models.seal import MAX_MODEL_BYTES, NewerModel, check_seal
 
 
 class _Unchanged(Exception):
@@ -30,13 +29,8 @@ def receive(
 ) -> str:
     """The new model has no name on disk until it is approved, so a kill leaves nothing."""
     with _staging(model), suppress(_Unchanged), replacing(model) as file:
-        while (block := data.read(2**20)) and file.tell() <= MAX_MODEL_BYTES:
-            file.write(block)
-        file.flush()
-        if _checksum(incoming := Path("/dev/fd", str(file.fileno()))) != checksum:
-            raise FacevoteError("the transfer was broken; nothing changed")
-        recognizer = _approve(incoming, model, config, may_add)
-        if _checksum(model) == checksum:
+        recognizer = _approve(take_in(data, checksum, file), model, config, may_add)
+        if checksum_of(model) == checksum:
             raise _Unchanged
         _keep_previous(model)
         return f"now has model {recognizer.id}"
@@ -84,19 +78,10 @@ def _staging(model: Path) -> Iterator[None]:
         os.close(folder)
 
 
-def _checksum(path: Path) -> str | None:
-    try:
-        return check_seal(path)
-    except NewerModel:
-        raise
-    except ModelError:
-        return None
-
-
 def _approve(path: Path, model: Path, config: Path | None, may_add: bool) -> Recognizer:
     """A model with fewer people is taken even while the settings are faulty."""
     new, rulebook, before = load_model(path), Rulebook(config), set()
-    if _checksum(model):
+    if checksum_of(model):
         rulebook.learn(old := Recognizer.load(model))
         before = set(map(name_key, old.people))
     after = set(map(name_key, new.people))
@@ -115,6 +100,6 @@ def _approve(path: Path, model: Path, config: Path | None, may_add: bool) -> Rec
 
 def _keep_previous(model: Path) -> None:
     """The model's path names a whole file at every moment."""
-    if _checksum(model):  # a damaged one is not worth going back to
+    if checksum_of(model):  # a damaged one is not worth going back to
         os.link(model, outgoing := model.with_name(f".{model.name}.outgoing"))
         outgoing.replace(previous(model))

@@ -1,8 +1,9 @@
 """The door's loop: frames in, the lock and events out, for months."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -10,12 +11,14 @@ from facevote_device.access.rules import Rules
 from facevote_device.app import news
 from facevote_device.app.asking import Answerer
 from facevote_device.app.scenery import KeptScene
+from facevote_device.app.status import status
 from facevote_device.app.wiring import LAST_WORDS, Wiring
 from facevote_device.camera.sources import Source
 from facevote_device.config.address import is_live, public_name
-from facevote_device.config.reloading import Doubt, Reloader, describe
-from facevote_device.config.rulebook import Setup, in_doubt
+from facevote_device.config.reloading import Reloader, describe
+from facevote_device.config.rulebook import Doubt, Setup
 from facevote_device.config.settings import Settings, SettingsError
+from facevote_device.config.settings_file import log_path
 from facevote_device.config.state import DoorState
 from facevote_device.events import Code, Event
 from facevote_device.gate import Gate
@@ -34,6 +37,8 @@ from facevote_models.errors import FacevoteError
 
 UNFREEZE_EVERY = 30.0  # seconds between reconnections to a frozen camera
 
+logger = logging.getLogger(__name__)
+
 
 class Door:
     """`source` takes the place of the settings' camera. `start` is a replay's calendar time."""
@@ -51,6 +56,8 @@ class Door:
         self._model, self._source, self._listeners = model, source, listeners
         self._start, self._clock, self._pins = start, clock or Clock(), pins
         self._state, self._parts = DoorState(config), ExitStack()
+        self._last_parts = self._parts.enter_context(ExitStack())  # close after the log has
+        self._is_linked = False
         self._last_rules: Rules | None = None  # that were not in doubt
         self._unfrozen_at = float("-inf")
 
@@ -66,6 +73,7 @@ class Door:
 
     def open(self) -> None:
         try:
+            self._catch_up_for_replay()
             self.reloader = Reloader(self._model.absolute(), self._state.config)
             self._parts.callback(self.reloader.close)
             self._begin(self.reloader.read())
@@ -86,6 +94,7 @@ class Door:
             self._clock.show(frame.time)
         while not self.reloader.updates.empty():
             self._update(self.reloader.updates.get())
+        self._link_up()
         assert self._gate.lock
         self._gate.lock.tick()
         self._watch.step(frame, self._wiring.source.problem)
@@ -112,7 +121,7 @@ class Door:
         if isinstance(reading, Setup):
             setup = reading
         elif last and not self._is_replay(last.settings):
-            setup = in_doubt(reading.recognizer, last.settings, reading.why)
+            setup = reading.on(last.settings)
         else:
             raise SettingsError(reading.why)
         self._assemble(setup)
@@ -122,7 +131,7 @@ class Door:
             if not last or self._clock.is_replay:
                 raise
             self._wiring.change(last.settings)
-            setup = in_doubt(setup.recognizer, last.settings, _kept_wiring(error))
+            setup = _kept_wiring(setup, error).on(last.settings)
         self._parts.callback(self._end)
         self._look_out(setup)
         self._adopt(setup)
@@ -134,6 +143,35 @@ class Door:
         else:
             self._report(Event("started", "live", f"watching {name}"), *self._earlier)
         self._report(*news.standing_faults(setup))
+
+    def _catch_up_for_replay(self) -> None:
+        """A replay meets a paired door's console only before and after, and obeys no command."""
+        with suppress(FacevoteError):  # reading the settings will say what is wrong
+            if self._state.pairing() and self._is_replay(settings := self._state.wiring()):
+                from facevote_device.link.pairing import catch_up
+
+                def meet() -> None:
+                    try:
+                        catch_up(self._state, log_path(settings))
+                    except (FacevoteError, OSError) as error:
+                        logger.warning("Not in sync with the console: %s", error)
+
+                meet()
+                self._parts.callback(meet)
+
+    def _link_up(self) -> None:
+        if self.reloader.site.is_paired and not (self._is_linked or self._clock.is_replay):
+            from facevote_device.app.linking import Link  # a door alone never loads urllib3
+
+            self._is_linked = True
+            link = Link(
+                self._state,
+                self.reloader,
+                self._gate,
+                lambda: status(self._setup, self._gate, self._lookout, self._clock),
+                lambda: log_path(self._setup.settings),
+            )
+            self._last_parts.enter_context(closing(link)).start()
 
     def _assemble(self, setup: Setup) -> None:
         pins: Pins | None = self._pins
@@ -174,21 +212,24 @@ class Door:
         if is_sure and old.rules.doubt is not None:
             self._report(Event("recovered", "rules-in-doubt", "the rules are known again"))
         self._report(*news.standing_faults(setup))
-        if is_sure or setup.recognizer is not old.recognizer:
+        if is_sure or setup.recognizer.id != old.recognizer.id:
             self._report(news.reloaded(setup, before, self._clock.calendar()))
 
     def _rewire(self, reading: Setup | Doubt) -> Setup:
         if isinstance(reading, Doubt):
-            return in_doubt(reading.recognizer, self._setup.settings, reading.why)
+            return reading.on(self._setup.settings)
         try:
             self._wiring.change(reading.settings)
         except FacevoteError as error:
-            return in_doubt(reading.recognizer, self._setup.settings, _kept_wiring(error))
+            return _kept_wiring(reading, error).on(self._setup.settings)
         return reading
 
     def _adopt(self, setup: Setup) -> None:
-        self._setup, self._gate.rules, self._gate.model = setup, setup.rules, setup.recognizer.id
+        was_locked_down = self._gate.rules.is_locked_down
+        self._gate.rules, self._gate.model, self._setup = setup.rules, setup.recognizer.id, setup
         self._watch.use(setup, self._gate.would_pass)
+        if setup.rules.is_locked_down and not was_locked_down:
+            self._gate.relock()
         if setup.rules.doubt is not None:
             return
         self._last_rules = setup.rules
@@ -224,5 +265,6 @@ class GpioError(FacevoteError):
     pass
 
 
-def _kept_wiring(error: FacevoteError) -> str:
-    return f"kept the old camera, pins, log and MQTT: {error}"
+def _kept_wiring(setup: Setup, error: FacevoteError) -> Doubt:
+    why = f"kept the old camera, pins, log and MQTT: {error}"
+    return Doubt(setup.recognizer, why, setup.rules.site)

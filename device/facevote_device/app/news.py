@@ -31,6 +31,8 @@ def reloaded(setup: Setup, before: Rules | None, now: datetime) -> Event:
     what = f"model {setup.recognizer.id}"
     if setup.rules.doubt is not None:
         return Event("reloaded", "reload", f"{what}, but not the settings")
+    if setup.rules.site:  # the console's history says what changed
+        return Event("reloaded", "reload", f"{what}, settings and the console's rules")
     gained, lost = changes(before, setup.rules, now) if before else ([], [])
     reason = discreet = f"{what} and settings"
     for verb, names in (("gained", gained), ("lost", lost)):

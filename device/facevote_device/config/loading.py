@@ -1,14 +1,21 @@
 """Loading a model for a door."""
 
 from pathlib import Path
+from typing import BinaryIO, Protocol
 
 import numpy as np
 
 from facevote.batch.workers import cores
 from facevote.recognizer import Recognizer
+from facevote_models.errors import FacevoteError, ModelError
+from facevote_models.seal import MAX_MODEL_BYTES, NewerModel, check_seal
 
 INSTALLED_MODEL = Path("/var/lib/facevote/model.onnx")
 MAX_THREADS = 4
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
 
 
 def load_model(path: Path) -> Recognizer:
@@ -16,3 +23,23 @@ def load_model(path: Path) -> Recognizer:
     recognizer = Recognizer.load(path, min(cores(), MAX_THREADS))
     recognizer.trial_run(np.random.default_rng(0).integers(0, 255, (128, 128, 3), np.uint8), 64)
     return recognizer
+
+
+def take_in(data: Readable, checksum: str, file: BinaryIO) -> Path:
+    """Copy a model into a file that may have no name yet. Returns a path by which to try it."""
+    while (block := data.read(2**20)) and file.tell() <= MAX_MODEL_BYTES:
+        file.write(block)
+    file.flush()
+    if checksum_of(incoming := Path("/dev/fd", str(file.fileno()))) != checksum:
+        raise FacevoteError("the transfer was broken; nothing changed")
+    return incoming
+
+
+def checksum_of(path: Path) -> str | None:
+    """None if it is no whole model."""
+    try:
+        return check_seal(path)
+    except NewerModel:
+        raise
+    except ModelError:
+        return None

@@ -73,7 +73,7 @@ def _check_wiring(settings: Settings) -> None:
             raise Mistake(f"{part} and {users[pin]} both use pin {pin}", part, "pin")
     if (mqtt := settings.mqtt) and mqtt.ca_file and not mqtt.tls:
         raise Mistake("mqtt: ca_file is set, but tls is false", "mqtt", "ca_file")
-    if (zone := settings.recognition.zone) and min(zone[2] - zone[0], zone[3] - zone[1]) < 0.02:
+    if (zone := settings.recognition.zone) and is_empty_zone(zone):
         raise Mistake(f"the zone is empty; {UNITS['zone']}", "recognition", "zone")
     # The door sets aside whatever it finds in place of its log.
     if PurePath(settings.log.path or "").suffix.lower() in (".toml", ".onnx", ".pem"):
@@ -83,6 +83,10 @@ def _check_wiring(settings: Settings) -> None:
             clean_url(source)
     except FacevoteError as error:
         raise Mistake(str(error), "camera", "source") from None
+
+
+def is_empty_zone(zone: tuple[float, float, float, float]) -> bool:
+    return min(zone[2] - zone[0], zone[3] - zone[1]) < 0.02
 
 
 def mentions(settings: Settings) -> Iterator[tuple[str, str]]:

@@ -3,21 +3,13 @@
 import threading
 from pathlib import Path
 from queue import SimpleQueue
-from typing import NamedTuple
 
-from facevote.recognizer import Recognizer
 from facevote_device.config.loading import load_model
-from facevote_device.config.rulebook import Rulebook, Setup
+from facevote_device.config.rulebook import Doubt, Rulebook, Setup
+from facevote_device.config.state import PAIRING
 from facevote_device.config.watching import Watcher
 from facevote_device.events import Event
 from facevote_models.errors import FacevoteError
-
-
-class Doubt(NamedTuple):
-    """A model always takes effect, even while the rules cannot be known."""
-
-    recognizer: Recognizer
-    why: str
 
 
 class Reloader:
@@ -27,7 +19,8 @@ class Reloader:
         self.updates: SimpleQueue[Setup | Doubt | Event] = SimpleQueue()
         self._model, self._rulebook = model, Rulebook(config)
         self._guard = threading.RLock()
-        rules = [self._rulebook.state.revoked_folder, *([config] if config else [])]
+        self.site, state = self._rulebook.site, self._rulebook.state
+        rules = [state.revoked_folder, state.folder / PAIRING, *([config] if config else [])]
         self._watchers = Watcher([model], self.reload_model), Watcher(rules, self.reload_rules)
         self._recognizer = load_model(model)
 
@@ -46,7 +39,7 @@ class Reloader:
                 self.updates.put(Event("fault", "state", "restored the door's deleted state"))
             outcome = self._rulebook.read(self._recognizer)
         except Exception as error:  # whatever went wrong, the rules are not known
-            outcome = Doubt(self._recognizer, describe(error))
+            outcome = self._rulebook.doubt(self._recognizer, describe(error))
         try:
             self._rulebook.keep(self._model)
         except (OSError, FacevoteError) as error:

@@ -5,15 +5,17 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from facevote.recognizer import Recognizer
 from facevote_device.access.hours import parse_hours
 from facevote_device.access.roster import Roster, meet, name_hash
-from facevote_device.access.rules import EARLIEST, LATEST, Rules, Terms
+from facevote_device.access.rules import EARLIEST, LATEST, Rules, SiteRules, Terms
 from facevote_device.config.mistakes import Names, mentions
 from facevote_device.config.moments import parse_moment
 from facevote_device.config.settings import Rule, Settings, SettingsError
 from facevote_device.config.settings_file import load_settings
+from facevote_device.config.site import Site
 from facevote_device.config.state import DoorState, Memory
 from facevote_models.names import suggestion
 
@@ -31,8 +33,16 @@ class Setup:
         return self.rules.needs_live_face and self.recognizer.metadata.spoof_check is None
 
 
-def in_doubt(recognizer: Recognizer, wiring: Settings, why: str) -> Setup:
-    return Setup(recognizer, wiring, replace(_door_rules(recognizer, wiring), doubt=why))
+class Doubt(NamedTuple):
+    """A model always takes effect, even while the rules cannot be known. So does a lock-down."""
+
+    recognizer: Recognizer
+    why: str
+    site: SiteRules | None
+
+    def on(self, wiring: Settings) -> Setup:
+        rules = replace(_door_rules(self.recognizer, wiring, self.site), doubt=self.why)
+        return Setup(self.recognizer, wiring, rules)
 
 
 class Rulebook:
@@ -40,21 +50,31 @@ class Rulebook:
 
     def __init__(self, config: Path | None) -> None:
         self.state = DoorState(config)
+        self.site = Site(self.state)
         self._unkept: Memory | None = None
         self._kept: bytes | None = None
         self._revoked: dict[str, str] = {}
 
     def read(self, recognizer: Recognizer) -> Setup:
         """Raises SettingsError while the rules are in doubt."""
+        self.site.recall()
+        self.site.check(recognizer)
+        recognizer = self.site.names(recognizer)
         memory = self._unkept = self._unkept or self.state.memory()
         meet(memory.roster, recognizer.metadata.identities)
         settings = load_settings(self.state.config, Names(recognizer.people, memory.roster))
         revoked = self._revoked = self.state.revoked()
         _check_revoked(revoked, memory.roster, settings, recognizer.people)
         people = _people(recognizer.people, settings, memory.roster, set(revoked))
-        return Setup(
-            recognizer, settings, replace(_door_rules(recognizer, settings), people=people)
-        )
+        rules = replace(_door_rules(recognizer, settings, self._site_rules), people=people)
+        return Setup(recognizer, self.site.amend(settings), rules)
+
+    def doubt(self, recognizer: Recognizer, why: str) -> Doubt:
+        return Doubt(self.site.names(recognizer), why, self._site_rules)
+
+    @property
+    def _site_rules(self) -> SiteRules | None:
+        return self.site.word.rules if self.site.word else None
 
     def learn(self, recognizer: Recognizer) -> None:
         """Take in a model's names, whatever the settings are like."""
@@ -75,12 +95,14 @@ class Rulebook:
         return is_gone
 
 
-def _door_rules(recognizer: Recognizer, settings: Settings) -> Rules:
+def _door_rules(recognizer: Recognizer, settings: Settings, site: SiteRules | None) -> Rules:
     return Rules(
         recognizer.metadata.created,
         settings.access.zone,
         needs_live_face=settings.needs_live_face,
         remote_unlock=bool(settings.mqtt and settings.mqtt.remote_unlock),
+        site=site,
+        console_unlock=settings.console.remote_unlock,
     )
 
 
@@ -120,7 +142,7 @@ def _people(
 
 def usual_terms(settings: Settings) -> Terms:
     """For anyone whom the settings do not name."""
-    return _terms(settings, Rule(), [])
+    return terms_of(settings, Rule(), [])
 
 
 def named_terms(settings: Settings) -> dict[str, Terms]:
@@ -131,7 +153,7 @@ def named_terms(settings: Settings) -> dict[str, Terms]:
         for name in group.members:
             groups[name_hash(name)].append(group)
     named = {
-        hashed: _terms(settings, own.get(hashed, Rule()), groups[hashed])
+        hashed: terms_of(settings, own.get(hashed, Rule()), groups[hashed])
         for hashed in {name_hash(name) for _, name in mentions(settings)}
     }
     for hashed in map(name_hash, [*settings.access.revoked, *settings.access.absent]):
@@ -139,7 +161,7 @@ def named_terms(settings: Settings) -> dict[str, Terms]:
     return named
 
 
-def _terms(settings: Settings, own: Rule, groups: list[Rule]) -> Terms:
+def terms_of(settings: Settings, own: Rule, groups: list[Rule]) -> Terms:
     """Own hours replace the groups', and theirs the door's. Every start and expiry applies."""
     of_groups = [group.hours for group in groups if group.hours is not None]
     lists = [own.hours] if own.hours is not None else of_groups or [settings.access.hours]

@@ -117,6 +117,10 @@ class Mqtt(Section, frozen=True):
     discovery_prefix: Annotated[str, Meta(pattern=r"^[\w-]+(/[\w-]+)*$(?!\n)")] = "homeassistant"
 
 
+class Console(Section, frozen=True):
+    remote_unlock: bool = False
+
+
 class Settings(Section, frozen=True):
     version: Literal[1] = 1
     camera: Camera = Camera()
@@ -131,6 +135,7 @@ class Settings(Section, frozen=True):
     people: dict[str, Rule] = field(default_factory=dict)
     log: Log = Log()
     mqtt: Mqtt | None = None
+    console: Console = Console()
 
     @property
     def pins(self) -> dict[str, int]:

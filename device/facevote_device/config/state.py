@@ -4,6 +4,8 @@ memory.json    the roster, and the model that the door last ran
 wiring.json    the last good settings of a live door, less the rules
 scene          the empty view, in each kind of light
 revoked/HASH   an empty file or a name, for each person whom `facevote revoke` refused
+pairing.json   its console's address and certificate, and this door's secret
+revision       the console's last word; `disowned` stands beside it if the console denies this door
 """
 
 import os
@@ -22,7 +24,8 @@ from facevote_device.config.settings_file import load_settings
 from facevote_device.system.owner import share_with_folder
 from facevote_models.private import private_folder, sync_folder, write_private
 
-Stored = TypeVar("Stored", "Memory", "LastGood")
+Stored = TypeVar("Stored", "Memory", "LastGood", "Pairing")
+PAIRING, REVISION, DISOWNED = "pairing.json", "revision", "disowned"
 
 
 class Memory(Struct):
@@ -34,6 +37,12 @@ class Memory(Struct):
 class LastGood(Struct):
     model: bytes
     settings: Settings
+
+
+class Pairing(Struct, frozen=True):
+    url: str
+    certificate: str | None  # its SHA-256; None on loopback
+    secret: bytes
 
 
 def state_folder(config: Path | None) -> Path:
@@ -78,6 +87,9 @@ class DoorState:
         stored = LastGood(os.fsencode(model), settings.wiring)
         self.write("wiring.json", msgspec.json.encode(stored))
 
+    def pairing(self) -> Pairing | None:
+        return self._read(PAIRING, Pairing)
+
     def wiring(self) -> Settings:
         """The settings or, while they are faulty, the wiring that the door runs on."""
         try:
@@ -104,6 +116,12 @@ class DoorState:
 
     def write(self, name: str, data: bytes) -> None:
         self._write(self.folder / name, data)
+
+    def remove(self, name: str) -> None:
+        with self._explained(path := self.folder / name):
+            if path.exists():
+                path.unlink()
+                sync_folder(self.folder)
 
     def revoked(self) -> dict[str, str]:
         """Names by their hashes. An erased person's name is empty."""

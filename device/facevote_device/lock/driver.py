@@ -21,7 +21,7 @@ class LockDriver:
         """Without `pins`, it only reports what the lock would do."""
         self.failure: Exception | None = None  # of a pin; the door stops for it
         self._settings, self._clock, self._report = settings, clock, report
-        self._state = LockState(settings)
+        self.state = LockState(settings)
         lock, button, contact = settings.lock, settings.exit_button, settings.contact
         light = settings.indicator
         self._relay = Relay(pins, lock) if pins and lock else None
@@ -46,14 +46,14 @@ class LockDriver:
                 if self._relay:
                     self._relay.open_for((self._settings.lock or NO_LOCK).seconds)
                 opened()
-                for event in self._state.unlock(cause, self._clock.seconds()):
+                for event in self.state.unlock(cause, self._clock.seconds()):
                     self._report(event)
                 return True
         return False
 
     def lock(self, cause: Code) -> None:
         with self._driving():
-            self._apply(self._state.lock(cause, self._clock.seconds()))
+            self._apply(self.state.lock(cause, self._clock.seconds()))
 
     def switch_lamp(self, is_lit: bool) -> None:
         if self._lamp and is_lit != self._is_lamp_lit:
@@ -66,7 +66,7 @@ class LockDriver:
 
     def tick(self) -> None:
         with self._driving():
-            self._apply(self._state.tick(self._clock.seconds()))
+            self._apply(self.state.tick(self._clock.seconds()))
 
     def poll(self) -> None:
         with self._driving():
@@ -76,7 +76,7 @@ class LockDriver:
                 self._poll_button(now)
                 if self._contact:
                     self._contact.poll()
-                    self._apply(self._state.contact(not self._contact.is_active, now))
+                    self._apply(self.state.contact(not self._contact.is_active, now))
                 self._show(now)
 
     def close(self) -> bool:
@@ -102,17 +102,15 @@ class LockDriver:
         button = self._settings.exit_button
         if button and self._button and self._button.poll() and self._button.is_active:
             self._report(Event("exit", "exit-button", "exit button"))
-            self._state.expect_opening(now)
+            self.state.expect_opening(now)
             if button.unlocks:
                 self.unlock("exit-button")
 
     def _show(self, now: float) -> None:
         if self._indicator:
-            is_lit = (
-                self._state.unlocked_until is not None or now - self._refused_at < REFUSAL_PULSE
-            )
+            is_lit = self.state.unlocked_until is not None or now - self._refused_at < REFUSAL_PULSE
             flash = int(time.monotonic() / ALARM_FLASH) % 2 == 0
-            self._indicator.set(flash if self._state.alarms else is_lit)
+            self._indicator.set(flash if self.state.alarms else is_lit)
 
     def _apply(self, events: list[Event]) -> None:
         if self._relay and any(event.kind == "locked" for event in events):

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+from facevote_device.access.roster import name_hash
 from facevote_device.events import Event, Record
 from facevote_device.log.schema import LogError, connect, explained
+from facevote_device.protocol import Logged
 from facevote_models.names import name_key
 
 PATIENCE = 10.0  # seconds to wait for the door to finish a write
 ERASED = "(a name was erased)"
 LISTED = re.compile(r'"(.*?)"(?=[,;]| and |$)')  # a name in a reload's list
+FORGETTING = "UPDATE events SET nearest = NULL, score = NULL, snapshot = NULL"
 # The codes whose reasons can quote the settings, a file's name or an error.
 QUOTING = "('rules-in-doubt', 'reload', 'model', 'replay', 'state', 'listener', 'crash')"
 
@@ -23,9 +26,11 @@ class AuditLog:
         self._path = path
         with explained(path):
             self._db, version = connect(path, PATIENCE)
+        self.version = version
         self._db.create_function("name_key", 1, lambda name: name and name_key(name))
         self._code = "code" if version > 1 else "code_of(event, reason)"
         self._nearest = "nearest" if version > 1 else "NULL"
+        self._ids = "person_id, nearest_id" if version > 2 else "NULL, NULL"
 
     def read(
         self,
@@ -55,6 +60,48 @@ class AuditLog:
                     Event(*event), datetime.fromisoformat(when), model, bool(replay), frame
                 )
 
+    def rows(self, unsent: int | None = None) -> Iterator[Logged]:
+        """All, oldest first, or so many of those that the console has yet to receive."""
+        names = "row time event code reason model replay frame score person nearest snapshot"
+        with explained(self._path):
+            for row in self._db.execute(
+                f"SELECT id, time, event, {self._code}, reason, model, replay, frame, score, "
+                f"person, {self._nearest}, snapshot, {self._ids} FROM events "
+                f"{'WHERE NOT sent' if unsent else ''} ORDER BY id LIMIT ?",
+                [unsent or -1],
+            ):
+                values = dict(zip([*names.split(), "person_id", "nearest_id"], row))
+                values |= {"time": datetime.fromisoformat(row[1]), "replay": bool(row[6])}
+                yield Logged(**values)
+
+    def mark_sent(self, rows: list[Logged]) -> None:
+        """A grant that was taken back meanwhile is sent again."""
+        with explained(self._path), self._db:
+            self._db.execute("PRAGMA synchronous = NORMAL")  # a grant must not wait for this
+            self._db.execute("BEGIN IMMEDIATE")
+            self._db.executemany(
+                "UPDATE events SET sent = 1 WHERE id = ? AND time = ? AND event = ?",
+                [(x.row, x.time.isoformat(timespec="milliseconds"), x.event) for x in rows],
+            )
+
+    def mark_all_unsent(self) -> None:
+        with explained(self._path):
+            self._db.execute("UPDATE events SET sent = 0 WHERE sent")
+
+    def erase_members(self, ids: set[str], hashes: set[str]) -> None:
+        """A console's people, by id, and by the hash of their name from before the pairing."""
+        with explained(self._path):
+            named = self._db.execute(
+                "SELECT person_id, person FROM events UNION SELECT nearest_id, nearest FROM events"
+            ).fetchall()
+        for id in ids & {id for id, _ in named}:
+            with explained(self._path):
+                self._db.execute(f"{FORGETTING}, nearest_id = NULL WHERE nearest_id = ?", [id])
+            self._scrub("DELETE FROM events WHERE person_id = :id", id=id)
+        for name in {name for id, name in named if name and not id} | self._listed():
+            if name_hash(name) in hashes:
+                self.erase(name, only_without_id=True)
+
     def people(self) -> list[str]:
         with explained(self._path):
             return [
@@ -63,23 +110,26 @@ class AuditLog:
 
     def names(self) -> set[str]:
         """Its people, and those whom only a reload lists."""
-        reloads = (record.event.reason for record in self.read(kind="reloaded"))
-        return {*self.people(), *(name for text in reloads for name in LISTED.findall(text))}
+        return {*self.people(), *self._listed()}
 
-    def erase(self, person: str) -> int:
+    def _listed(self) -> set[str]:
+        reloads = (record.event.reason for record in self.read(kind="reloaded"))
+        return {name for text in reloads for name in LISTED.findall(text)}
+
+    def erase(self, person: str, only_without_id: bool = False) -> int:
         """Delete a person's events, and take their name out of the text of others."""
-        self._db.create_function("without", 2, lambda kind, text: _without(person, kind, text))
+        spared = " AND coalesce(person_id, nearest_id) IS NULL" * only_without_id
+        self._db.create_function("without", 2, lambda *row: without(person, *row))
         with explained(self._path):
             mentions = self._db.execute(
                 "UPDATE events SET reason = without(event, reason) "
                 f"WHERE {self._code} IN {QUOTING} AND reason != without(event, reason)"
             ).rowcount
             if self._nearest == "nearest":  # such a face may well be theirs
-                forgetting = "UPDATE events SET nearest = NULL, score = NULL, snapshot = NULL"
                 mentions += self._db.execute(
-                    f"{forgetting} WHERE name_key(nearest) = ?", [name_key(person)]
+                    f"{FORGETTING} WHERE name_key(nearest) = ?{spared}", [name_key(person)]
                 ).rowcount
-        deleting = "DELETE FROM events WHERE name_key(person) = :name"
+        deleting = f"DELETE FROM events WHERE name_key(person) = :name{spared}"
         return mentions + self._scrub(deleting, name=name_key(person))
 
     def nameless_snapshots(self) -> int:
@@ -103,7 +153,7 @@ class AuditLog:
         self._db.close()
 
 
-def _without(person: str, kind: str, reason: str) -> str:
+def without(person: str, kind: str, reason: str) -> str:
     """A fault goes whole, since it may also hold the name mistyped."""
     name = r"[\s_-]*".join(map(re.escape, name_key(person).split())).replace("'", r"\\?['\u2019]")
     if not name or not re.search(rf"(?<![^\W_]){name}", name_key(reason)):

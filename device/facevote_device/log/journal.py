@@ -29,7 +29,7 @@ class Journal:
         self._waiting: deque[Entry] = deque(maxlen=MAX_WAITING)
         self._changed = threading.Condition()
         self._failures = 0
-        self._is_failing = self._has_news = self._is_closing = False
+        self.is_failing = self._has_news = self._is_closing = False
         self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
 
     def use(self, writer: LogWriter) -> None:
@@ -94,8 +94,8 @@ class Journal:
         assert writer
         while True:
             while self._write_one(writer):
-                if self._is_failing:
-                    self._is_failing = False
+                if self.is_failing:
+                    self.is_failing = False
                     self._report(Event("recovered", "log", "audit log"))
             writer.tidy()
             if not self._waiting:
@@ -116,8 +116,8 @@ class Journal:
         return True
 
     def _fail(self, error: Exception) -> None:
-        if not self._is_failing:
-            self._is_failing = True
+        if not self.is_failing:
+            self.is_failing = True
             self._report(Event("fault", "log", str(error)))
         with self._changed:
             self._failures += 1

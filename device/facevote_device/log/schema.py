@@ -9,7 +9,6 @@ from typing import get_args
 from facevote_device.events import Code
 from facevote_models.errors import FacevoteError
 
-LOG_VERSION = 2
 APPLICATION_ID = 0x46564C47  # "FVLG"
 
 # What takes a log from each version to the next.
@@ -29,7 +28,14 @@ MIGRATIONS = [
     CREATE TABLE clock (believed REAL NOT NULL, read REAL NOT NULL);
     INSERT INTO clock SELECT stamp, stamp FROM events WHERE NOT replay ORDER BY id DESC LIMIT 1;
     """,
+    """
+    ALTER TABLE events ADD COLUMN person_id TEXT;
+    ALTER TABLE events ADD COLUMN nearest_id TEXT;
+    ALTER TABLE events ADD COLUMN sent INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX unsent ON events (id) WHERE NOT sent;
+    """,
 ]
+LOG_VERSION = len(MIGRATIONS)
 
 # Version 1 had no codes. They follow from the event, or else from how its reason starts.
 CODES_OF_EVENTS: dict[str, Code] = {
@@ -99,10 +105,11 @@ def connect(path: Path, patience: float) -> tuple[sqlite3.Connection, int]:
     return db, version if tables else 0
 
 
-def migrate(db: sqlite3.Connection, version: int) -> None:
+def migrate(db: sqlite3.Connection, version: int, migrations: list[str] = MIGRATIONS) -> None:
     """All steps, or none."""
-    if steps := "".join(MIGRATIONS[version:]):
-        db.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {LOG_VERSION}; COMMIT;")
+    if steps := "".join(migrations[version:]):
+        newest = len(migrations)
+        db.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {newest}; COMMIT;")
 
 
 def set_aside_copies(path: Path) -> list[Path]:

@@ -46,6 +46,8 @@ class LogWriter:
             "stamp": record.time.timestamp(),
             "reason": printable(record.event.reason),
             "snapshot": record.event.snapshot,
+            "person_id": record.person_id,
+            "nearest_id": record.nearest_id,
         }
         with self._opened() as db:
             # Other events reach the disk together, as the burst ends.

@@ -32,6 +32,7 @@ class View(Struct):
     light: Light
     scene: SceneState
     is_plain: bool
+    size: tuple[int, int]  # of the picture: across, down
     is_adopted: bool = False
 
 
@@ -59,6 +60,7 @@ def describe(lookout: Lookout) -> View | None:
         sight.light,
         "unknown" if scene.is_lost else "known" if pictures else "not learnt",
         is_plain(pictures[0]) if pictures else _is_plain_behind(lookout, sight),
+        (sight.pixels.shape[1], sight.pixels.shape[0]),
     )
 
 

@@ -21,11 +21,11 @@ class Row(NamedTuple):
     problem: str | None
 
 
-def read_rows(path: StrPath, needed: Sequence[str]) -> Iterator[Row]:
-    """Stream the rows under the header that has the `needed` columns."""
+def read_rows(path: StrPath, needed: Sequence[str], least: int = 2) -> Iterator[Row]:
+    """Stream the rows under the header that has the `needed` columns, and `least` in all."""
     try:
         with Path(path).open(encoding="utf-8-sig", newline="") as file:
-            yield from _rows(_lines(file), needed)
+            yield from _rows(_lines(file), needed, least)
     except UnicodeDecodeError:
         raise FacevoteError(f'{path} is not UTF-8 text: save it as "CSV UTF-8"') from None
     except csv.Error as error:
@@ -43,21 +43,21 @@ def _headings(cells: list[str]) -> list[str]:
     return [cell.strip().casefold() for cell in cells]
 
 
-def _header(lines: Iterator[str], needed: Sequence[str]) -> tuple[int, str, list[str]]:
+def _header(lines: Iterator[str], needed: Sequence[str], least: int) -> tuple[int, str, list[str]]:
     quoted = [f'"{name}"' for name in needed]
     for number, line in enumerate(islice(lines, HEADER_WITHIN), 1):
         for delimiter in DELIMITERS:
             cells = _headings(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-            if len(cells) > 1 and all(name in cells for name in needed):
+            if len(cells) >= least and all(name in cells for name in needed):
                 if sum(map(cells.count, needed)) > len(needed):
                     raise csv.Error(f"line {number} has two {' or two '.join(quoted)} columns")
                 return number, delimiter, cells
-    names = " and ".join(quoted if len(quoted) > 1 else [*quoted, "another"])
+    names = " and ".join(quoted if len(quoted) >= least else [*quoted, "another"])
     raise csv.Error(f"found no header row with the columns {names}")
 
 
-def _rows(lines: Iterator[str], needed: Sequence[str]) -> Iterator[Row]:
-    above, delimiter, header = _header(lines, needed)
+def _rows(lines: Iterator[str], needed: Sequence[str], least: int) -> Iterator[Row]:
+    above, delimiter, header = _header(lines, needed, least)
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     columns, end = [header.index(name) for name in needed], above
     for cells in rows:

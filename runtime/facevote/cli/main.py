@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
@@ -18,8 +19,10 @@ TRAINER = "facevote_trainer.commands"
 DEVICE = "facevote_device.admin.commands"
 LOG = "facevote_device.admin.log_command"
 DEPLOY = "facevote_device.admin.deploy_commands"
+CONSOLE = "facevote_console.commands"
 # name: module, the extra that it needs, what it does
 COMMANDS = {
+    "serve": (CONSOLE, "console", "Run a site's console: its people and doors, in a browser."),
     "demo": (TRAINER, "demo", "Train and test on public faces."),
     "train": (TRAINER, "train", "Fit a model to a folder per person."),
     "inspect": (RUNTIME, "", "Say what a model holds."),
@@ -34,9 +37,15 @@ COMMANDS = {
     "log": (LOG, "door", "Read, export or erase the door's audit log."),
     "doctor": (DEVICE, "door", "Check a door's set-up."),
     "aim": (DEVICE, "door", "Show the camera's view, and adopt it as the scene."),
+    "pair": ("facevote_device.admin.pair_command", "door", "Give a door a console."),
     "deploy": (DEPLOY, "door", "Send a model to doors over ssh."),
     "receive": (DEPLOY, "door", "Take in a model (deploy runs this)."),
     "relock": (DEVICE, "door", "Drive the lock shut (the service runs this)."),
+    "import": (CONSOLE, "console", "Bring photos, rules and an audit log into a site."),
+    "token": (CONSOLE, "console", "Print a new token for a site's API."),
+    "recover": (CONSOLE, "console", "Print a link with which an owner sets a new password."),
+    "backup": (CONSOLE, "console", "Save a site as one file."),
+    "restore": (CONSOLE, "console", "Make a site from a backup."),
     "study": ("facevote_trainer.study.command", "train", "Rerun the papers' experiments."),
 }
 
@@ -48,7 +57,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return getattr(import_module(COMMANDS[cmd_name][0]), cmd_name)
+        return getattr(import_module(COMMANDS[cmd_name][0]), cmd_name + "_" * iskeyword(cmd_name))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -84,7 +93,7 @@ class Commands(click.Group):
 @click.version_option(package_name="facevote")
 def facevote() -> None:
     """Face recognition for a door, by weighted regional voting."""
-    for package in ("facevote", "facevote_trainer", "facevote_device"):
+    for package in ("facevote", "facevote_trainer", "facevote_device", "facevote_console"):
         logger = logging.getLogger(package)
         logger.handlers = [Messages()]
         logger.setLevel(logging.INFO)

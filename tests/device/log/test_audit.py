@@ -78,7 +78,7 @@ def test_erasing_is_never_silently_partial(log, tmp_path):
 
 @pytest.mark.parametrize(
     ("pragma", "words"),
-    [("user_version = 3", "newer facevote"), ("application_id = 7", "not a facevote")],
+    [("user_version = 99", "newer facevote"), ("application_id = 7", "not a facevote")],
 )
 def test_a_newer_or_foreign_log_is_left_alone(log, pragma, words):
     with closing(sqlite3.connect(log)) as database:

@@ -1,6 +1,6 @@
 """The enrolled codes, and the search over them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, NamedTuple, Self, TypeVar
 
@@ -59,6 +59,19 @@ class Gallery(Generic[AnySpace]):
             np.concatenate(lengths, 1) if lengths else None,
         )
         return cls(space, weights.astype(np.float32), vote, labels, *stored)
+
+    def take(self, identities: Array) -> Self:
+        """Only these, which are sorted, and are then numbered from 0."""
+        photos = np.isin(self.labels, identities)
+        used, template_of = np.unique(self.template_of[photos], return_inverse=True)
+        return replace(
+            self,
+            labels=np.searchsorted(identities, self.labels[photos]),
+            templates=self.templates[:, used],
+            template_of=template_of,
+            summaries=self.summaries[..., photos],
+            lengths=None if self.lengths is None else self.lengths[:, used],
+        )
 
     @cached_property
     def sizes(self) -> Array:

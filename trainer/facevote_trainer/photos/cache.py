@@ -8,6 +8,7 @@ import hashlib
 import io
 import os
 import shutil
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -36,12 +37,26 @@ def is_cached(photos: StrPath) -> bool:
     return any(entry.name != OWNER for entry in cache_folder(photos).glob("*"))
 
 
+def suffix(profile: Profile) -> str:
+    """Names all that an entry depends on, besides its photo."""
+    networks = hashlib.sha256(b"".join(profile.networks)).hexdigest()[:12]
+    return f".{profile.name}-{networks}-{version('facevote')}-{REVISION}"
+
+
+def look_once(entry: Path, first_look: Callable[[], list[Shot]]) -> list[Shot]:
+    try:
+        return [_unpack(shot) for shot in msgspec.msgpack.decode(entry.read_bytes())]
+    except (OSError, ValueError, EOFError):
+        shots = first_look()
+    write_private(entry, msgspec.msgpack.encode(shots, enc_hook=_pack))
+    return shots
+
+
 class FaceCache:
     def __init__(self, photos: StrPath, profile: Profile, enabled: bool = True) -> None:
         self._owner = os.fsencode(Path(photos).resolve())
         self._folder = cache_folder(photos)
-        networks = hashlib.sha256(b"".join(profile.networks)).hexdigest()[:12]
-        self._suffix = f".{profile.name}-{networks}-{version('facevote')}-{REVISION}"
+        self._suffix = suffix(profile)
         self._profile, self._enabled = profile, enabled
         self._used: set[str] = set()
         if enabled:
@@ -52,13 +67,7 @@ class FaceCache:
         if not (self._enabled and (digest := fingerprint(path))):
             return look(path, self._profile)
         self._used.add(digest)
-        entry = self._folder / (digest + self._suffix)
-        try:
-            return [_unpack(shot) for shot in msgspec.msgpack.decode(entry.read_bytes())]
-        except (OSError, ValueError, EOFError):
-            shots = look(path, self._profile)
-        write_private(entry, msgspec.msgpack.encode(shots, enc_hook=_pack))
-        return shots
+        return look_once(self._folder / (digest + self._suffix), lambda: look(path, self._profile))
 
     def prune(self) -> None:
         for owner in cache_root().glob(f"*/{OWNER}"):

@@ -11,9 +11,10 @@ from facevote.summary import first_of
 from facevote_models.errors import FacevoteError
 from facevote_models.names import printable
 from facevote_models.private import StrPath
+from facevote_models.schema import MAX_PHOTOS_EACH
 from facevote_trainer.photos import strangers as memory
 from facevote_trainer.photos.cache import FaceCache
-from facevote_trainer.photos.listing import MAX_PHOTOS_EACH, list_people, list_strangers
+from facevote_trainer.photos.listing import list_people, list_strangers
 from facevote_trainer.photos.mixtures import sort_out
 from facevote_trainer.photos.review import Finding, People, misfiled, unlike_the_rest
 from facevote_trainer.photos.selection import LeftOut, Photo, select
@@ -63,9 +64,11 @@ def collect(
     cache.prune()
     shots = [_by_name(root, files, map(seen.__getitem__, files)) for root, files in groups]
 
-    people, left_out, findings = _members(dict(zip(listing.people, shots)), profile)
+    people, left_out, findings, missing = sort_members(dict(zip(listing.people, shots)), profile)
+    if not people:
+        raise FacevoteError("nobody can be enrolled: " + "; ".join(islice(missing.values(), 10)))
     left_out[:0] = [LeftOut(printable(x.name), "not in a person's folder") for x in listing.loose]
-    outsiders, unusable = _strangers(shots[len(listing.people) :])
+    outsiders, unusable = sort_strangers(shots[len(listing.people) :])
     if strangers is not None:
         if not outsiders:
             raise FacevoteError(f"no usable face in {strangers}")
@@ -86,9 +89,15 @@ def _new_strangers(photos: StrPath, folder: StrPath, known: list[list[Path]]) ->
     return [files for files in fresh if files]
 
 
-def _members(
-    shots: dict[str, dict[str, Shot]], profile: Profile
-) -> tuple[People, list[LeftOut], list[Finding]]:
+class Members(NamedTuple):
+    people: People
+    left_out: list[LeftOut]
+    findings: list[Finding]
+    missing: dict[str, str]  # why each of these is not enrolled
+
+
+def sort_members(shots: dict[str, dict[str, Shot]], profile: Profile) -> Members:
+    """`shots` are by person, and then by the photo's name."""
     selected = {name: select(own, profile) for name, own in shots.items()}
     wrong = misfiled({name: kept for name, (kept, _) in selected.items() if kept}, profile)
     people, left_out, missing = {}, [], {}
@@ -107,14 +116,14 @@ def _members(
         elif not subject:
             why = "; ".join(f"{photo}: {reason}" for photo, reason in rest[:3])
             missing[name] = f"no usable photo of {name} ({why or 'the folder is empty'})"
-    if not people:
-        raise FacevoteError("nobody can be enrolled: " + "; ".join(islice(missing.values(), 10)))
     findings = [Finding("misfiled", f"{photo.name} {reason}.") for photo, reason in wrong.items()]
-    findings += [Finding("not enrolled", f"{x} is not enrolled: {missing[x]}.") for x in missing]
-    return people, left_out, findings
+    findings += [
+        Finding("not enrolled", f"{x} is not enrolled: {missing[x]}.", (x,)) for x in missing
+    ]
+    return Members(people, left_out, findings, missing)
 
 
-def _strangers(shots: list[dict[str, Shot]]) -> tuple[list[list[Photo]], list[LeftOut]]:
+def sort_strangers(shots: list[dict[str, Shot]]) -> tuple[list[list[Photo]], list[LeftOut]]:
     """Any face that can be tried at a door is worth trying, so their blurred photos stay."""
     found = ([Photo(name, x.faces[0]) for name, x in own.items() if x.faces] for own in shots)
     unusable = [

@@ -9,8 +9,6 @@ from facevote_models.names import name_key, tidy
 from facevote_models.private import StrPath
 from facevote_models.schema import MAX_PEOPLE
 
-MAX_PHOTOS_EACH = 1000
-
 
 class Listing(NamedTuple):
     people: dict[str, list[Path]]

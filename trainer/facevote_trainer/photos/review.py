@@ -18,6 +18,7 @@ People = dict[str, list[Photo]]
 class Finding(NamedTuple):
     kind: Literal["misfiled", "look-alike", "same person", "stranger", "not enrolled"]
     message: str
+    people: tuple[str, ...] = ()  # whom it is about
 
 
 def stack(people: list[list[Photo]]) -> tuple[Array, Array]:
@@ -80,15 +81,17 @@ def confusable(
                 closest[pair] = max(closest[pair], score)
     findings = []
     for (a, b), score in sorted(closest.items(), key=lambda item: -item[1]):
-        both = f"{names[a]} and {names[b]}"
+        both = " and ".join(pair_names := (names[a], names[b]))
         # In the neutral space, since a learned one has been fitted to tell these two apart.
         scores = likeness(spread_out(people[names[a]]), spread_out(people[names[b]]), profile)
         if np.median(np.append(scores.max(0), scores.max(1))) >= profile.likeness.same:
             advice = "Merge the folders: a face that fits both is refused."
-            findings.append(Finding("same person", f"{both} seem to be one person. {advice}"))
+            findings.append(
+                Finding("same person", f"{both} seem to be one person. {advice}", pair_names)
+            )
         else:
             advice = f"(score {score:.2f}). More photos of each will help."
-            findings.append(Finding("look-alike", f"{both} look alike {advice}"))
+            findings.append(Finding("look-alike", f"{both} look alike {advice}", pair_names))
     return findings
 
 
@@ -103,5 +106,5 @@ def passing_strangers(
             doubt = (
                 f" If it shows {name}, remove it and its copy in {FOLDER}, or they may be refused."
             )
-            findings.append(Finding("stranger", message + doubt * bool(score >= same)))
+            findings.append(Finding("stranger", message + doubt * bool(score >= same), (name,)))
     return findings

@@ -14,7 +14,7 @@ from facevote.faces.locating import locate
 from facevote.faces.quality import BLURRED_BELOW, appearance, pick_varied, sharpness
 from facevote.limits import MAX_PICTURE_BYTES
 from facevote.media.content import is_readable, is_video
-from facevote.media.pictures import Array, ImageLike, encode
+from facevote.media.pictures import Array, ImageLike, encode, to_grey
 from facevote.media.videos import read_frames, without_flicker
 from facevote_models.errors import PictureError
 from facevote_trainer.profiles.profile import Profile
@@ -76,6 +76,16 @@ def look(path: Path, profile: Profile) -> list[Shot]:
     except PictureError as error:
         return [Shot([], problem=f"unreadable: {error}")]
     return [_shot(view, fingerprint(path), profile) for view in views]
+
+
+def look_aligned(aligned: Array, file: str, profile: Profile) -> list[Shot]:
+    """A face as a door keeps it: too tightly cut to be found again."""
+    side, landmarks = profile.alignment.side, np.array(profile.alignment.landmarks)
+    if aligned.shape[:2] != (side, side):
+        return [Shot([], problem="it was taken with another profile")]
+    aligned = aligned if profile.alignment.colour else to_grey(aligned)
+    face = Detection(np.array([0.0, 0, side, side]), landmarks, 1)
+    return [_shot(View([(aligned, face)], appearance(aligned), None), file, profile)]
 
 
 def _view(image: ImageLike, profile: Profile, time: float | None = None) -> View:

@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from facevote_models.errors import FacevoteError
-from facevote_models.networks import Network
+from facevote_models.networks import BACKBONE, DETECTOR, SPOOF_CHECK, Network
 from facevote_models.private import StrPath
 
 WAYS_ON = "Put the networks in a folder and pass --models DIR, or use --profile classic."
@@ -26,10 +26,20 @@ def read_network(network: Network, folder: StrPath | None = None) -> bytes:
     return data
 
 
+def are_at_hand() -> bool:
+    """Whether the deep profile needs no download."""
+    folder = os.environ.get("FACEVOTE_MODELS") or _cache()
+    return all(Path(folder, each.file).is_file() for each in (DETECTOR, BACKBONE, SPOOF_CHECK))
+
+
+def _cache() -> Path:
+    return platformdirs.user_cache_path("facevote") / "networks"
+
+
 def _fetch(network: Network) -> Path:
     import pooch  # slow to import, and needed only here
 
-    folder = platformdirs.user_cache_path("facevote") / "networks"
+    folder = _cache()
     if not (folder / network.file).exists():
         logging.getLogger(__name__).info("Fetching %s", network.file)
     pooch.get_logger().setLevel("WARNING")

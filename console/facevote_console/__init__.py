@@ -1,0 +1,1 @@
+"""A site: its people, rules, doors and history."""

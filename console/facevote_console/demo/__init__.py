@@ -1,0 +1,1 @@
+"""A made-up site, with real doors behind drawn cameras. It never touches a pin."""

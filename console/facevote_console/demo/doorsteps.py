@@ -1,0 +1,110 @@
+"""The demo's doors: the real program, with a drawn camera and no lock."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+from queue import Full, Queue
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from facevote.media.pictures import Array
+from facevote_console.demo.furnishing import CAST, OWNER, STAFF
+from facevote_console.errors import Conflict, NotFound
+from facevote_console.site import doors
+from facevote_console.site.core import Site
+from facevote_device.app.door import Door
+from facevote_device.camera.sources import LiveCamera
+from facevote_device.config.state import PAIRING, DoorState
+from facevote_device.link.pairing import catch_up, greet
+from facevote_models.errors import FacevoteError
+from facevote_models.private import private_folder
+from facevote_trainer.doorstep import FPS, held_up, scene
+from facevote_trainer.photos.orl import read_orl
+
+SETTINGS = '[log]\npath = "door.sqlite"\n[console]\nremote_unlock = true\n'
+STRANGER, UNSEEN_PHOTO = 27, 6
+SETTLING, STAYS, BETWEEN = 3.0, 3.0, 2.0  # seconds
+
+Frames = Callable[[np.random.Generator], Array]
+logger = logging.getLogger(__name__)
+
+
+class Doorsteps:
+    def __init__(self, site: Site, url: str, scratch: Path) -> None:
+        pictured = next(iter(STAFF))
+        self._looks: dict[str, Frames] = {
+            **{name: _standing(number) for name, number in CAST.items()},
+            "A stranger": _standing(STRANGER),
+            f"A picture of {pictured}": partial(held_up, read_orl(STAFF[pictured], UNSEEN_PHOTO)),
+        }
+        self.visitors = list(self._looks)
+        self._waiting: dict[str, Queue[Frames]] = {x.id: Queue(5) for x in doors.every(site)}
+        self._closed = threading.Event()
+        self._threads = [
+            threading.Thread(
+                target=self._run,
+                args=[id, url, doors.new_code(site, OWNER, id), scratch / id],
+                daemon=True,
+            )
+            for id in self._waiting
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def send(self, door: str, visitor: str) -> None:
+        if door not in self._waiting or visitor not in self._looks:
+            raise NotFound("The demo has no such door or visitor.")
+        try:
+            self._waiting[door].put_nowait(self._looks[visitor])
+        except Full:
+            raise Conflict("There is a queue at that door. Wait a moment.") from None
+
+    def close(self) -> None:
+        self._closed.set()
+        for thread in self._threads:
+            thread.join(5)
+
+    def _run(self, id: str, url: str, code: str, folder: Path) -> None:
+        (config := private_folder(folder) / "door.toml").write_text(SETTINGS)
+        try:
+            (state := DoorState(config)).write(PAIRING, msgspec.json.encode(greet(url, code)[0]))
+            catch_up(state, folder / "door.sqlite", until_trained=True)
+            camera = LiveCamera(lambda: self._film(self._waiting[id]))
+            Door(folder / "model.onnx", config, camera, pins=_no_pins).run(self._closed.is_set)
+        except FacevoteError as error:
+            if not self._closed.is_set():
+                logger.error("A demo door stopped: %s", error)
+
+    def _film(self, waiting: Queue[Frames]) -> Generator[Array, None, None]:
+        random = np.random.default_rng()
+        empty = [scene([], random) for _ in range(FPS)]
+
+        def nobody(seconds: float) -> Iterator[Array]:
+            return islice(cycle(empty), int(seconds * FPS))
+
+        def script() -> Iterator[Array]:
+            yield from nobody(SETTLING)
+            while True:
+                if not waiting.empty():
+                    visitor = waiting.get()
+                    yield from (visitor(random) for _ in range(int(STAYS * FPS)))
+                    yield from nobody(BETWEEN)
+                yield from nobody(2 / FPS)
+
+        for frame in script():
+            time.sleep(1 / FPS)
+            yield frame
+
+
+def _standing(number: int) -> Frames:
+    return partial(scene, [(read_orl(number, UNSEEN_PHOTO), 110)])
+
+
+def _no_pins(number: int) -> Any:
+    raise FacevoteError("the demo has no pins")

@@ -1,0 +1,77 @@
+"""The demo's people, rules and history."""
+
+import io
+import random
+import secrets
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from itertools import count
+
+from facevote.media.pictures import encode
+from facevote_console.site import accounts, doors, groups, intake, people, photos
+from facevote_console.site.core import Actor, Site
+from facevote_console.site.groups import Rule
+from facevote_console.site.people import USUAL_GROUP, PersonChange
+from facevote_console.site.photos import Upload
+from facevote_device.access.hours import parse_hours
+from facevote_device.events import Code, Kind
+from facevote_device.protocol import Logged
+from facevote_trainer.photos.orl import read_orl
+
+OWNER = Actor("Demo")
+# Made-up names, for the numbers of ORL's people.
+STAFF = {"Ada Moreno": 8, "Ben Okafor": 12, "Carl Weiss": 5, "Dev Patel": 6}
+CLEANER, REVOKED = {"Emil Novak": 7}, {"Finn Larsen": 34}
+CAST = STAFF | CLEANER | REVOKED
+BY_HOUR = (0, 0, 0, 0, 0, 0, 1, 4, 12, 9, 4, 3, 7, 8, 3, 3, 4, 3, 2, 1, 1, 1, 0, 0)
+REFUSALS: dict[Code, int] = {"unknown": 9, "outside-hours": 5, "too-dark": 3, "spoof": 1}
+
+
+def furnish(site: Site) -> str:
+    """Returns the id of its owner's account."""
+    link = accounts.add_account(site, OWNER, OWNER.name, "owner")
+    accounts.set_password(site, link, "", secrets.token_hex(), "")
+    site.db.run("DELETE FROM sessions")
+    front, store = (doors.add(site, OWNER, name) for name in ("Front door", "Store room"))
+    office = Rule(
+        name="Office hours", doors=[store], hours=["Mon-Fri 08:00-18:00"], rests_on_holidays=True
+    )
+    cleaning = Rule(
+        name="Cleaners", doors=[front, store], hours=["Mon-Fri 05:00-07:00", "Sat 04:00-06:00"]
+    )
+    by_day, cleaners = (groups.add(site, OWNER, rule) for rule in (office, cleaning))
+    ids = {}
+    for name, number in CAST.items():
+        theirs = [cleaners] if name in CLEANER else [USUAL_GROUP, by_day]
+        ids[name] = id = people.add(site, OWNER, name, "made up for the demo", theirs)
+        pictures = (encode(read_orl(number, photo), ".png") for photo in range(1, 6))
+        photos.add(site, OWNER, id, [Upload("orl.png", io.BytesIO(each)) for each in pictures])
+        people.change(site, OWNER, id, PersonChange(revoked=name in REVOKED))
+    new_year = date(date.today().year + 1, 1, 1)
+    groups.add_holidays(site, OWNER, "New Year's Day", new_year, new_year)
+    intake.take(site, front, _week(site, ids, 24))
+    is_open = parse_hours(tuple(office.hours)).covers
+    intake.take(site, store, (each for each in _week(site, ids, 7) if is_open(each.time)))
+    return site.db.value("SELECT id FROM accounts")
+
+
+def _week(site: Site, ids: dict[str, str], a_day: int) -> Iterator[Logged]:
+    chance, now, rows = random.Random(a_day), datetime.now(site.zone), count(10**9)
+    for days_ago in range(7, -1, -1):
+        midnight = datetime.combine(now.date() - timedelta(days_ago), time(), site.zone)
+        for hour in chance.choices(range(24), BY_HOUR, k=a_day):
+            if (when := midnight + timedelta(hours=hour + chance.random())) > now:
+                continue
+            (code,) = chance.choices(["face", *REFUSALS], [200, *REFUSALS.values()])
+            name = {"face": chance.choice([*STAFF]), "outside-hours": next(iter(CLEANER))}.get(code)
+            kind: Kind = "granted" if code == "face" else "denied"
+            yield Logged(
+                next(rows),
+                when,
+                kind,
+                code,
+                "simulated",
+                "",
+                person=name,
+                person_id=ids.get(name or ""),
+            )

@@ -1,0 +1,39 @@
+"""Running the demo."""
+
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from facevote_console.demo.doorsteps import Doorsteps
+from facevote_console.demo.furnishing import furnish
+from facevote_console.serving import ANY_ADDRESS, Address, Server
+from facevote_console.site import links, preferences
+from facevote_console.site.core import TERMINAL, Site
+from facevote_trainer.profiles.download import are_at_hand
+
+
+def run_demo(
+    address: Address, models: Path | None, profile: str | None, say: Callable[..., None]
+) -> None:
+    profile = profile or ("deep" if models or are_at_hand() else "classic")
+    with (
+        tempfile.TemporaryDirectory(prefix="facevote-demo-") as scratch,
+        closing(Site.open_or_make(Path(scratch, "site"), models)) as site,
+        closing(Server(site, address)) as server,
+    ):
+        say(
+            f"Making up a site, with the {profile} profile.",
+            "Faces: ORL, from AT&T Laboratories Cambridge.",
+        )
+        preferences.change(site, TERMINAL, profile=profile, snapshots=True)
+        secret = links.make_link(site, "demo", furnish(site))
+        inside = server.address.url("localhost" if address.host in ANY_ADDRESS else address.host)
+        with closing(Doorsteps(site, inside, Path(scratch))) as doorsteps:
+            say(
+                "The names, the history, the cameras and the locks are simulated. The recognition, "
+                "the rules and the doors' program are real. All of it is deleted when you stop it.",
+                "Open this link:",
+                f"{server.address.url()}/demo/{secret}",
+            )
+            server.run(doorsteps)

@@ -1,0 +1,37 @@
+"""Why an operation was refused. Each message is fit to show on a page."""
+
+from facevote_models.errors import FacevoteError
+
+
+class Refused(FacevoteError):
+    """`field` names the input that is to blame, if one is."""
+
+    status = 400
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class Anonymous(Refused):
+    status = 401
+
+
+class Forbidden(Refused):
+    status = 403
+
+
+class NotFound(Refused):
+    status = 404
+
+
+class Conflict(Refused):
+    status = 409
+
+
+class TooMany(Refused):
+    status = 429
+
+
+class Unavailable(Refused):
+    status = 503

@@ -1,0 +1,9 @@
+"""The most that a site takes. docs/console.md lists them."""
+
+MAX_NAME = 100  # letters
+MAX_DOORS, MAX_GROUPS, MAX_HOLIDAYS, MAX_SPANS = 200, 2000, 1000, 200
+MAX_FILES_AT_ONCE = 50
+MAX_UPLOAD_BYTES = 500 * 2**20  # in one request
+MAX_FORM_BYTES = 2**20
+MAX_KEPT_OUT = 5000
+RESERVE_BYTES = 100 * 2**20  # of the disk are left for revocations

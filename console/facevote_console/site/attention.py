@@ -1,0 +1,111 @@
+"""What needs someone's attention, the most urgent first."""
+
+import time
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from facevote.summary import first_of, plural
+from facevote_console.site import changes, review
+from facevote_console.site.core import Site
+from facevote_console.site.doors import Door
+from facevote_console.site.words import TROUBLES
+
+Level = Literal["urgent", "warning", "note"]
+WRONG_CLOCK = 60  # seconds
+LISTED = 5
+FINDINGS = {
+    "same person": "{0} and {1} seem to be one person, so both may be refused. Erase one of them.",
+    "look-alike": "{0} and {1} look alike. More photos of each will help.",
+    "not enrolled": "{0} cannot be recognised: their photos are unusable, or show several people.",
+    "stranger": "A face that is kept out looks like {0}. If it is theirs, they may be refused.",
+}
+UNRECEIVED = """
+    number > (SELECT has_number FROM doors WHERE id = ?1) AND coalesce(door, ?1) = ?1
+    AND (what NOT LIKE 'revoked%' OR EXISTS (
+        SELECT 1 FROM memberships AS m JOIN admissions AS a USING (grp)
+        WHERE a.door = ?1 AND m.person = changes.person
+    ))
+"""
+
+
+class Item(NamedTuple):
+    level: Level
+    text: str
+    link: str
+
+
+def items(site: Site, doors: list[Door]) -> list[Item]:
+    found = [item for door in doors for item in of_door(site, door)]
+    found += [*_of_site(site), *_of_people(site)]
+    return sorted(found, key=lambda item: ("urgent", "warning", "note").index(item.level))
+
+
+def unreceived(
+    site: Site, door: Door, limit: int, only_refusals: bool = False
+) -> list[changes.Change]:
+    """The changes that may bear on a door, and that it has not confirmed."""
+    if door.has_rules or door.state == "waiting" or not door.seen:
+        return []
+    return changes.select(site, UNRECEIVED + "AND shuts_out" * only_refusals, [door.id], limit)
+
+
+def of_door(site: Site, door: Door) -> Iterator[Item]:
+    link = f"/doors/{door.id}"
+    if missed := unreceived(site, door, 200, only_refusals=True):
+        told = first_of([change.what for change in missed], LISTED)
+        yield Item("urgent", f"{door.name} has not yet heard that you {told}.", link)
+    if door.state == "waiting":
+        yield Item("note", f"{door.name} is waiting to be paired.", link)
+    elif door.state == "paired" and not door.status:
+        rest = "It goes on with its last rules, if it is running."
+        yield Item("warning", f"{door.name} is offline. {rest}", link)
+    elif door.state == "paired" and door.status:
+        for code, reason in door.status.troubles:
+            yield Item("urgent", f"{door.name}: {TROUBLES.get(code, '{}').format(reason)}", link)
+        if abs(ahead := door.clock_ahead or 0) > WRONG_CLOCK:
+            off = f"{plural(round(abs(ahead) / 60), 'minute')} {'fast' if ahead > 0 else 'slow'}"
+            yield Item("warning", f"The clock of {door.name} is {off}, and so are its hours.", link)
+
+
+def _of_site(site: Site) -> Iterator[Item]:
+    db = site.db
+    if site.folder.is_nearly_full:
+        text = "The console's disk is nearly full. Revoking still works; photos and visits wait."
+        yield Item("urgent", text, "/settings")
+    if db.fact("restored"):
+        text = "This site was restored from a backup. Check that nobody is back who should not be."
+        yield Item("urgent", text, "/settings#backups")
+    recent = "SELECT count(*) FROM events WHERE event = 'alarm' AND stamp > ? AND NOT replay"
+    if count := db.value(recent, time.time() - 86400):
+        yield Item("warning", f"{plural(count, 'alarm')} in the last day.", "/history?show=alarm")
+    if count := db.value("SELECT count(*) FROM kept_out WHERE review < ?", time.time()):
+        text = f"It is time to look again at {plural(count, 'face')} that you keep out."
+        yield Item("note", text, "/review#kept-out")
+    if count := review.waiting(site):
+        yield Item("note", f"{plural(count, 'visit')} to review.", "/review")
+
+
+def _of_people(site: Site) -> Iterator[Item]:
+    if held := site.db.column("SELECT name FROM people WHERE held"):
+        text = (
+            f"The restore revoked {first_of(held, LISTED)}, who had lost access since the backup."
+        )
+        yield Item("warning", text, "/people?only=held")
+    waiting = "SELECT name FROM people WHERE id IN (SELECT person FROM photos WHERE is_pending)"
+    if names := site.db.column(waiting):
+        yield Item(
+            "note", f"Photos of {first_of(names, LISTED)} await approval.", "/people?only=pending"
+        )
+    yield from findings(site)
+
+
+def findings(site: Site, person: str | None = None) -> Iterator[Item]:
+    """What the last training noticed."""
+    for kind, id, *names in site.db.all(
+        "SELECT kind, a.id, a.name, b.name FROM findings JOIN people AS a ON a.id = person "
+        "LEFT JOIN people AS b ON b.id = other WHERE ?1 IS NULL OR ?1 IN (person, other) "
+        f"ORDER BY kind = 'look-alike' LIMIT {LISTED}",
+        person,
+    ):
+        level: Level = "note" if kind == "look-alike" else "warning"
+        yield Item(level, FINDINGS[kind].format(*names), f"/people/{id}")

@@ -1,0 +1,167 @@
+"""A site: its folder, its database, its preferences, and the record of who changed what."""
+
+import secrets
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple, Self
+from zoneinfo import ZoneInfo
+
+import msgspec
+import tzlocal
+from msgspec import Meta, Struct
+
+from facevote.media.folders import entries
+from facevote_console.errors import NotFound
+from facevote_console.faces.orders import Tools
+from facevote_console.faces.worker import Worker
+from facevote_console.site.presence import Presence
+from facevote_console.site.revisions import Revisions
+from facevote_console.storage.certificate import make_certificate
+from facevote_console.storage.database import Database, Row
+from facevote_console.storage.folder import DATABASE, Folder
+from facevote_models.errors import FacevoteError
+from facevote_models.names import name_key
+from facevote_models.private import private_folder
+from facevote_models.schema import ProfileName
+
+Role = Literal["viewer", "manager", "owner"]  # each may do all that those before it may
+Days = Annotated[int, Meta(ge=1, le=3650)]
+NOUNS = {"people": "person", "kept_out": "face"}
+
+
+class Actor(NamedTuple):
+    name: str
+    role: Role = "owner"
+    account: str | None = None
+    session: str | None = None
+
+
+TERMINAL = Actor("the server's terminal")
+
+
+class Preferences(Struct, frozen=True):
+    timezone: str
+    profile: ProfileName = "deep"
+    risk: Annotated[float, Meta(ge=1e-6, le=0.01)] = 0.001
+    days: Days = 90
+    snapshots: bool = False
+    snapshot_days: Days = 14
+
+
+class Site:
+    def __init__(self, root: Path, networks: Path | None = None) -> None:
+        if not (root / DATABASE).is_file():
+            raise FacevoteError(f"there is no site at {root}; `facevote serve` makes one")
+        self.db = Database(root.absolute() / DATABASE)
+        self.folder, self._networks = Folder(root), networks and networks.absolute()
+        self.presence, self.revisions = Presence(), Revisions(self.db)
+        self.inspector, self.trainer = Worker(niceness=5), Worker(niceness=10)
+        self.is_untidy = True  # files of deleted photos may remain
+
+    @classmethod
+    def open_or_make(cls, root: Path, networks: Path | None = None) -> Self:
+        if not (root / DATABASE).exists():
+            if root.exists() and (not root.is_dir() or set(entries(root)) - {"lost+found"}):
+                raise FacevoteError(f"{root} is in use, and is no site: name a new or empty folder")
+            private_folder(root).chmod(0o700)
+            (root / DATABASE).touch(0o600)
+        site = cls(root, networks)
+        with site.db.write():
+            if not site.db.fact("id"):
+                make_certificate(site.folder.certificate)
+                site.keep(Preferences(_system_zone()))
+                for name, value in (("id", new_id()), ("csrf", secrets.token_hex())):
+                    site.db.set_fact(name, value)
+        return site
+
+    @cached_property
+    def id(self) -> str:
+        return self.db.fact("id")
+
+    @property
+    def preferences(self) -> Preferences:
+        return msgspec.json.decode(self.db.fact("preferences"), type=Preferences)
+
+    def keep(self, preferences: Preferences) -> None:
+        self.db.set_fact("preferences", msgspec.json.encode(preferences).decode())
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.preferences.timezone)
+
+    @property
+    def tools(self) -> Tools:
+        return Tools(self.preferences.profile, self._networks)
+
+    @property
+    def is_trained(self) -> bool:
+        return self.db.fact("trained") == self.db.fact("faces")
+
+    def row(self, table: str, id: str | int) -> Row:
+        is_storable = isinstance(id, str) or abs(id) < 2**63
+        if not (row := is_storable and self.db.one(f"SELECT * FROM {table} WHERE id = ?", id)):
+            raise NotFound(f"There is no such {NOUNS.get(table, table[:-1])}, or not any more.")
+        return row
+
+    def id_for(self, table: str, id_or_name: str) -> str:
+        """Unchanged if it is no name, so that a filter by it finds nothing."""
+        query = f"SELECT id FROM {table} WHERE key = ?"
+        return self.db.value(query, name_key(id_or_name)) or id_or_name
+
+    def record(
+        self,
+        by: Actor,
+        what: str,
+        person: str | None = None,
+        door: str | None = None,
+        detail: str | None = None,
+        *,
+        retrain: bool = False,
+        shuts_out: bool = False,
+    ) -> None:
+        """Part of the change's own transaction. In `what`, "{}" stands for the person's name."""
+        self.db.insert(
+            "changes",
+            number=self.advance(retrain),
+            stamp=time.time(),
+            actor=by.name,
+            what=what,
+            person=person,
+            door=door,
+            detail=detail,
+            shuts_out=shuts_out,
+        )
+
+    def advance(self, retrain: bool = False) -> int:
+        """Doors' revisions are made anew, and with `retrain` their models too."""
+        self.db.set_fact("number", number := (self.db.fact("number") or 0) + 1)
+        if retrain:
+            self.db.set_fact("faces", number)
+            self.db.set_fact("failure", None)
+        return number
+
+    def forget_deleted(self) -> None:
+        """Take what was deleted off the disk. If a backup is in the way, it is done later."""
+
+        def photo_ids() -> set[str]:
+            with self.db.write():
+                return set(self.db.column("SELECT id FROM photos"))
+
+        self.is_untidy = not (self.folder.keep_only(photo_ids) & self.db.scrub())
+
+    def close(self) -> None:
+        self.inspector.stop()
+        self.trainer.stop()
+        self.db.close()
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def _system_zone() -> str:
+    try:
+        return str(ZoneInfo(tzlocal.get_localzone_name() or "UTC"))
+    except (LookupError, ValueError, OSError):  # the first owner's browser knows it
+        return "UTC"

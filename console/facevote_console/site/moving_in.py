@@ -1,0 +1,63 @@
+"""All that someone had before the console, brought in with one call. It only reads their files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from facevote.summary import plural
+from facevote_console.limits import MAX_FILES_AT_ONCE
+from facevote_console.site import importing, review
+from facevote_console.site.core import Actor, Site
+from facevote_console.site.importing_rules import bring_rules, read_rules
+from facevote_console.site.links import hashed
+from facevote_console.site.people import USUAL_GROUP
+from facevote_console.site.photos import Outcome, Upload
+from facevote_device.config.settings_file import log_path
+from facevote_device.config.state import DoorState
+from facevote_device.log.audit import AuditLog
+
+
+def move_in(
+    site: Site, by: Actor, photos: Path | None, config: Path | None, log: Path | None, door: str
+) -> Iterator[str]:
+    """Yields what to tell the user. The rules come first, so nobody gets in early."""
+    from facevote_trainer.photos.listing import list_people  # the trainer is slow to import
+    from facevote_trainer.photos.strangers import remembered
+
+    listing = list_people(photos) if photos else None
+    members = listing.people if listing else {}
+    if log:
+        AuditLog(log).close()  # so that a wrong one stops all of it
+    if config:
+        state = DoorState(config)
+        roster, revoked = state.memory().roster, set(state.revoked())
+        settings = read_rules(site, config, members, roster)
+        revoked |= {each for each, known in roster.items() if known.aliases & revoked}
+        names = members or importing.imported(site)
+        bring_rules(site, by, importing.door_named(site, by, door), settings, names, revoked)
+        yield f"The rules of {config} are now those of {door}."
+        if not log and not (log := log_path(settings)).exists():
+            yield f"No audit log was found at {log}. If there is one, name it with --log."
+            log = None
+    for name, files in members.items():
+        uploads = [Upload(path.name, path) for path in files]
+        _, outcomes = importing.folder(site, by, name, uploads, [USUAL_GROUP])
+        yield from _told(name, outcomes)
+    for path in listing.loose if listing else ():
+        yield f"Left out {path.name}: not in a person's folder"
+    if (
+        photos
+        and (strangers := remembered(photos))
+        and not site.db.fact(done := f"kept out {hashed(str(photos.resolve()))}")
+    ):
+        for files in strangers:
+            uploads = [Upload(path.name, path) for path in files[:MAX_FILES_AT_ONCE]]
+            yield from _told("A face to keep out", review.keep_photos_out(site, by, uploads))
+        site.db.set_fact(done, True)
+    if log:
+        count = importing.log(site, by, importing.door_named(site, by, door), log)
+        yield f"{plural(count, 'event')} from {log}, kept for {site.preferences.days} days."
+
+
+def _told(name: str, outcomes: list[Outcome]) -> Iterator[str]:
+    yield f"{name}: kept {sum(bool(each.id) for each in outcomes)} of {len(outcomes)}"
+    yield from (f"  Left out {each.name}: {each.reason}" for each in outcomes if not each.id)

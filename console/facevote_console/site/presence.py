@@ -1,0 +1,70 @@
+"""What the doors are doing just now, and what waits to be told to them. None of it is stored."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from facevote_device.protocol import HOLD, Command, Status
+from facevote_device.vision.view import View
+
+OFFLINE_AFTER = 3 * HOLD  # seconds
+COMMAND_LASTS, VIEW_LASTS = 2.0, 5.0
+
+
+@dataclass
+class Line:
+    status: Status | None = None
+    heard: float = float("-inf")
+    skew: float = 0.0  # seconds by which its clock is ahead
+    commands: list[tuple[float, Command]] = field(default_factory=list)
+    woken: float = float("-inf")
+    view: View | None = None
+    viewed: float = float("-inf")
+
+    @property
+    def live(self) -> Status | None:
+        is_recent = time.monotonic() - self.heard < OFFLINE_AFTER
+        return self.status if is_recent and self.status and self.status.mode == "live" else None
+
+
+class Presence:
+    def __init__(self) -> None:
+        self.lines: defaultdict[str, Line] = defaultdict(Line)
+        self.ring: Callable[[str], None] = lambda door: None
+        self._guard = threading.Lock()
+
+    def hear(self, door: str, status: Status) -> bool:
+        """Whether it says something new."""
+        line = self.lines[door]
+        is_new = line.status is None or replace(line.status, clock=status.clock) != status
+        line.status, line.heard, line.skew = status, time.monotonic(), status.clock - time.time()
+        return is_new
+
+    def wake(self, door: str) -> None:
+        """End its held request."""
+        self.lines[door].woken = time.monotonic()
+        self.ring(door)
+
+    def send(self, door: str, command: Command) -> None:
+        with self._guard:
+            self.lines[door].commands.append((time.monotonic(), command))
+        self.wake(door)
+
+    def take(self, door: str, asked: float) -> list[Command]:
+        """Each is handed out once, and only while it is fresh."""
+        with self._guard:
+            waiting, self.lines[door].commands = self.lines[door].commands, []
+        now = time.monotonic()
+        return [replace(x, after=at - asked) for at, x in waiting if now - at < COMMAND_LASTS]
+
+    def show(self, door: str, view: View) -> None:
+        self.lines[door].view, self.lines[door].viewed = view, time.monotonic()
+
+    def forget_old_views(self) -> None:
+        for line in list(self.lines.values()):
+            if time.monotonic() - line.viewed > VIEW_LASTS:
+                line.view = None

@@ -1,0 +1,122 @@
+"""From the database to what each door is told."""
+
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import date, datetime
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec.structs import replace
+
+from facevote_console.storage.database import Database, Row
+from facevote_device.config.moments import parse_moment
+from facevote_device.protocol import Member, Permit, Revision, digest
+
+
+class Issued(NamedTuple):
+    data: bytes
+    digest: str
+    model: str | None
+
+
+def period(row: Row, zone: ZoneInfo) -> tuple[datetime | None, datetime | None]:
+    starts, ends = row["starts"], row["ends"]
+    return starts and parse_moment(starts, zone), ends and parse_moment(ends, zone, is_end=True)
+
+
+def permit(group: Row, zone: ZoneInfo) -> Permit:
+    hours = tuple(json.loads(group["hours"]))
+    return Permit(hours, *period(group, zone), bool(group["rests_on_holidays"]))
+
+
+def member(person: Row, groups: tuple[int, ...], zone: ZoneInfo) -> Member:
+    is_revoked = bool(person["revoked"])
+    return Member(person["id"], person["name"], groups, is_revoked, *period(person, zone))
+
+
+def common(db: Database) -> Revision:
+    """What every door is told. By itself it admits nobody."""
+    preferences, erased = json.loads(db.fact("preferences")), db.all("SELECT * FROM erased")
+    return Revision(
+        db.fact("id"),
+        preferences["timezone"],
+        {},
+        [],
+        [date.fromisoformat(day) for day in db.column("SELECT day FROM holidays")],
+        [row["id"] for row in erased],
+        [row["former"] for row in erased if row["former"]],
+        None,
+        keeps_snapshots=preferences["snapshots"],
+    )
+
+
+class Edition:
+    """The site at one moment. Each person is encoded once, however many doors they may use."""
+
+    def __init__(self, db: Database) -> None:
+        self.number: int = db.fact("number") or 0
+        self._common = common(db)
+        zone = ZoneInfo(self._common.timezone)
+        self._doors = {row["id"]: row for row in db.all("SELECT * FROM doors")}
+        permits = {row["id"]: permit(row, zone) for row in db.all("SELECT * FROM groups")}
+        self._permits: defaultdict[str, dict[int, Permit]] = defaultdict(dict)
+        for door, group in db.all("SELECT door, grp FROM admissions"):
+            self._permits[door][group] = permits[group]
+        self._ids: defaultdict[int, list[str]] = defaultdict(list)
+        groups: defaultdict[str, tuple[int, ...]] = defaultdict(tuple)
+        for person, group in db.run("SELECT person, grp FROM memberships"):
+            self._ids[group].append(person)
+            groups[person] += (group,)
+        encode = msgspec.msgpack.Encoder().encode
+        self._members: dict[str, Any] = {
+            row["id"]: msgspec.Raw(encode(member(row, groups[row["id"]], zone)))
+            for row in db.run("SELECT id, name, revoked, starts, ends FROM people")
+        }
+        self._issued: dict[str, Issued] = {}
+
+    def audience(self, door: str) -> frozenset[str]:
+        """Everyone in a group that has this door. The revoked too, so that it can name them."""
+        return frozenset().union(*(self._ids[group] for group in self._permits[door]))
+
+    def issue(self, door: str) -> Issued:
+        if door not in self._issued:
+            row, audience = self._doors[door], self.audience(door)
+            revision = replace(
+                self._common,
+                permits=self._permits[door],
+                members=[data for id, data in self._members.items() if id in audience],
+                model=row["model"],
+                is_locked_down=bool(row["locked_down"]),
+                zone=row["zone"] and json.loads(row["zone"]),
+            )
+            data = msgspec.msgpack.encode(revision)
+            self._issued[door] = Issued(data, digest(data), row["model"])
+        return self._issued[door]
+
+
+class Revisions:
+    def __init__(self, db: Database) -> None:
+        self._db, self._guard = db, threading.Lock()
+        self._edition: Edition | None = None
+        self._announced = 0
+
+    def on_change(self, listener: Callable[[], None]) -> None:
+        """Of this process's making. Another's is noticed when a revision is next asked for."""
+
+        def check() -> None:
+            if (number := self._db.fact("number")) != self._announced:
+                self._announced = number
+                listener()
+
+        self._db.after_commit.append(check)
+
+    def current(self) -> Edition:
+        """Never inside a write, which may yet be rolled back."""
+        assert not self._db.connection.in_transaction
+        with self._guard, self._db.read():
+            if not self._edition or self._edition.number != (self._db.fact("number") or 0):
+                self._edition = Edition(self._db)
+            return self._edition

@@ -1,0 +1,59 @@
+"""A door's codes in plain words."""
+
+from facevote_device.events import Code, Kind
+
+CAUSES: dict[Code, str] = {
+    "unknown": "Not recognised",
+    "unsteady": "Not seen clearly",
+    "spoof": "Seemed to be a picture",
+    "too-dark": "Too dark",
+    "too-small": "Too far away",
+    "turned-away": "Turned away",
+    "covered": "Face covered",
+    "no-colour": "The camera saw no colour",
+    "scene-unknown": "The camera's view was unfamiliar",
+    "revoked": "Revoked",
+    "renamed": "Restricted under another name",
+    "not-started": "Access had not started",
+    "expired": "Access had ended",
+    "outside-hours": "Outside their hours",
+    "holiday": "A holiday",
+    "no-access": "No access to this door",
+    "locked-down": "The door was locked down",
+    "clock-not-set": "The door's clock was not set",
+    "rules-in-doubt": "The door's rules were in doubt",
+    "no-spoof-check": "The door cannot check for pictures",
+    "remote-off": "Remote unlocking is off",
+    "log": "The door could not write its log",
+    "gpio": "The lock could not be driven",
+}
+HAPPENINGS: dict[Kind, str] = {
+    "granted": "Let in",
+    "denied": "Refused",
+    "remote": "Unlocked remotely",
+    "exit": "Exit button",
+    "throttled": "Paused after many refusals",
+    "unlocked": "Unlocked",
+    "locked": "Locked",
+    "opened": "Door opened",
+    "closed": "Door closed",
+    "alarm": "Alarm",
+    "fault": "Fault",
+    "recovered": "Working again",
+    "started": "Started",
+    "reloaded": "Took in changes",
+    "stopped": "Stopped",
+}
+# "{}" stands for the door's own words.
+TROUBLES: dict[Code, str] = {
+    "forced-open": "the door was forced open, and is still open.",
+    "held-open": "the door is being held open.",
+    "camera-lost": "its camera gives no picture. Check the cable and the power.",
+    "camera-frozen": "its camera's picture is frozen.",
+    "camera-black": "its camera sees only black. It may be covered, or the light may be off.",
+    "scene-unknown": "its camera's view has changed, so no face opens it. Aim the camera.",
+    "no-spoof-check": "no face opens it: the classic profile cannot check for pictures.",
+    "log": "it cannot write its log, so it lets nobody in. Its disk may be full.",
+    "model": "it could not take in its new model: {}",
+    "state": "it could not store its rules: {}",
+}

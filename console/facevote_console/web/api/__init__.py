@@ -1,0 +1,5 @@
+"""The API. docs/api.md has examples."""
+
+from facevote_console.web.api import access, doors, people, site
+
+MODULES = people, access, doors, site

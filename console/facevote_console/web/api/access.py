@@ -1,0 +1,69 @@
+"""Groups and holidays."""
+
+from datetime import UTC, date, datetime
+
+from litestar.params import FromPath, JSONBody
+from msgspec import Struct
+
+from facevote_console.site import (
+    asking,
+    groups,
+)
+from facevote_console.site.groups import Group, Rule
+from facevote_console.web.api.shapes import Items, Moment, api
+from facevote_console.web.request import Web
+from facevote_device.events import Code
+
+
+class Access(Struct):
+    door: str
+    door_id: str
+    allowed: bool
+    code: Code | None
+
+
+@api("GET", "/people/{id:str}/access", "viewer")
+def ask_access(request: Web, id: FromPath[str], at: Moment = None) -> Items[Access]:
+    answers = asking.ask(request.site, id, request.moment("at") or datetime.now(UTC))
+    return Items([Access(x.door.name, x.door.id, x.code is None, x.code) for x in answers])
+
+
+@api("GET", "/groups", "viewer")
+def list_groups(request: Web) -> Items[Group]:
+    return Items(groups.every(request.site))
+
+
+@api("POST", "/groups", "manager", status_code=201)
+def add_group(request: Web, data: JSONBody[Rule]) -> Group:
+    return groups.get(request.site, groups.add(request.site, request.actor, data))
+
+
+@api("PUT", "/groups/{id:int}", "manager")
+def change_group(request: Web, id: FromPath[int], data: JSONBody[Rule]) -> Group:
+    groups.change(request.site, request.actor, id, data)
+    return groups.get(request.site, id)
+
+
+@api("DELETE", "/groups/{id:int}", "manager", status_code=204)
+def delete_group(request: Web, id: FromPath[int]) -> None:
+    groups.remove(request.site, request.actor, id)
+
+
+class Holiday(Struct, forbid_unknown_fields=True):
+    day: date
+    name: str = ""
+
+
+@api("GET", "/holidays", "viewer")
+def list_holidays(request: Web) -> Items[Holiday]:
+    return Items([Holiday(*each) for each in groups.holidays(request.site)])
+
+
+@api("POST", "/holidays", "manager", status_code=204)
+def add_holiday(request: Web, data: JSONBody[Holiday]) -> None:
+    groups.add_holidays(request.site, request.actor, data.name, data.day, data.day)
+
+
+@api("DELETE", "/holidays/{day:date}", "manager", status_code=204)
+def delete_holiday(request: Web, day: FromPath[date]) -> None:
+    groups.remove_holiday(request.site, request.actor, day)

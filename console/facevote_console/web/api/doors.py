@@ -1,0 +1,66 @@
+"""Doors."""
+
+from litestar.params import FromPath, JSONBody
+from msgspec import Struct
+
+from facevote_console.site import (
+    doors,
+)
+from facevote_console.site.doors import Door
+from facevote_console.web.api.shapes import Items, api
+from facevote_console.web.request import Web
+
+
+class NewDoor(Struct, forbid_unknown_fields=True):
+    name: str
+
+
+class Pairing(Struct):
+    id: str
+    name: str
+    code: str  # for `facevote pair`
+
+
+class DoorPatch(Struct, forbid_unknown_fields=True):
+    locked_down: bool
+
+
+@api("GET", "/doors", "viewer")
+def list_doors(request: Web) -> Items[Door]:
+    return Items([door for door in doors.every(request.site) if door.state != "unpaired"])
+
+
+@api("POST", "/doors", "owner", status_code=201)
+def add_door(request: Web, data: JSONBody[NewDoor]) -> Pairing:
+    return _pairing(request, doors.add(request.site, request.actor, data.name))
+
+
+@api("POST", "/doors/{id:str}/code", "owner")
+def new_code(request: Web, id: FromPath[str]) -> Pairing:
+    return _pairing(request, id)
+
+
+def _pairing(request: Web, id: str) -> Pairing:
+    code = doors.new_code(request.site, request.actor, id)
+    return Pairing(id, request.site.row("doors", id)["name"], code)
+
+
+@api("GET", "/doors/{id:str}", "viewer")
+def get_door(request: Web, id: FromPath[str]) -> Door:
+    return doors.get(request.site, id)
+
+
+@api("PATCH", "/doors/{id:str}", "manager")
+def change_door(request: Web, id: FromPath[str], data: JSONBody[DoorPatch]) -> Door:
+    doors.lock_down(request.site, request.actor, id, data.locked_down)
+    return doors.get(request.site, id)
+
+
+@api("DELETE", "/doors/{id:str}", "owner", status_code=204)
+def unpair_door(request: Web, id: FromPath[str]) -> None:
+    doors.unpair(request.site, request.actor, id)
+
+
+@api("POST", "/doors/{id:str}/unlock", "manager", status_code=202)
+def unlock_door(request: Web, id: FromPath[str]) -> None:
+    doors.unlock(request.site, request.actor, id)

@@ -1,0 +1,125 @@
+"""People and their photos."""
+
+from functools import partial
+
+from litestar.datastructures import UploadFile
+from litestar.params import FromPath, FromQuery, JSONBody, MultipartBody
+from litestar.response import Stream
+from msgspec import UNSET, Struct, UnsetType, field
+
+from facevote_console.errors import Refused
+from facevote_console.site import (
+    erasing,
+    people,
+    photos,
+)
+from facevote_console.site.people import USUAL_GROUP, Person, PersonChange
+from facevote_console.web import routes
+from facevote_console.web.api.shapes import Items, Limit, Number, api
+from facevote_console.web.request import Web, as_upload
+
+
+class NewPerson(Struct, forbid_unknown_fields=True):
+    name: str
+    consent: bool
+    groups: list[int] = field(default_factory=lambda: [USUAL_GROUP])
+    starts: str | None = None
+    ends: str | None = None
+
+
+class PersonPatch(PersonChange):
+    consent: bool | UnsetType = UNSET
+
+
+@api("GET", "/people", "viewer")
+def list_people(
+    request: Web,
+    q: FromQuery[str] = "",
+    revoked: FromQuery[bool | None] = None,
+    group: Number = 0,
+    limit: Limit = 500,
+    offset: Number = 0,
+) -> Items[Person]:
+    only = {True: "revoked", False: "active", None: ""}[revoked]
+    found, total = people.search(request.site, q, only, group, limit, offset)
+    return Items(found, offset + limit if offset + limit < total else None)
+
+
+@api("POST", "/people", "manager", status_code=201)
+def add_person(request: Web, data: JSONBody[NewPerson]) -> Person:
+    if not data.consent:
+        raise Refused("Add only people who have agreed to it: send consent as true.", "consent")
+    site, by = request.site, request.actor
+    id = people.add(
+        site, by, data.name, people.confirmed_by(by), data.groups, data.starts, data.ends
+    )
+    return people.get(site, id)
+
+
+@api("GET", "/people/{id:str}", "viewer")
+def get_person(request: Web, id: FromPath[str]) -> Person:
+    return people.get(request.site, id)
+
+
+@api("PATCH", "/people/{id:str}", "manager")
+def change_person(request: Web, id: FromPath[str], data: JSONBody[PersonPatch]) -> Person:
+    if data.consent is False:
+        raise Refused("When someone withdraws their consent, erase them.", "consent")
+    site, by = request.site, request.actor
+    with site.db.write():
+        people.change(site, by, id, data)
+        if data.consent is True:
+            people.record_consent(site, by, id, people.confirmed_by(by))
+    return people.get(site, id)
+
+
+@api("DELETE", "/people/{id:str}", "manager", status_code=204)
+def erase_person(request: Web, id: FromPath[str]) -> None:
+    erasing.erase(request.site, request.actor, id)
+
+
+class NewPhoto(Struct):
+    file: UploadFile
+
+
+class LeftOut(Struct):
+    file: str
+    reason: str
+
+
+class Kept(Struct):
+    kept: int  # faces: one from a photo, and several from a clip
+    photos: list[str]  # ids
+    left_out: list[LeftOut]
+
+
+@api("POST", "/people/{id:str}/photos", "manager", takes_files=True)
+def add_photo(
+    request: Web,
+    id: FromPath[str],
+    data: MultipartBody[NewPhoto],
+) -> Kept:
+    request.console.upkeep.expects_photos = True
+    outcomes = photos.add(request.site, request.actor, id, [as_upload(data.file)])
+    return Kept(
+        sum(each.faces for each in outcomes),
+        [each.id for each in outcomes if each.id],
+        [LeftOut(each.name, each.reason) for each in outcomes if each.reason],
+    )
+
+
+@api("GET", "/people/{id:str}/photos", "viewer")
+def list_photos(request: Web, id: FromPath[str]) -> Items[str]:
+    rows = photos.of(request.site, people.get(request.site, id).id)
+    return Items([row["id"] for row in rows if not row["is_pending"]])
+
+
+@api("DELETE", "/photos/{id:str}", "manager", status_code=204)
+def delete_photo(request: Web, id: FromPath[str]) -> None:
+    photos.remove(request.site, request.actor, id)
+
+
+@api("GET", "/people/{id:str}/export", "manager", media_type="application/zip")
+def export_person(request: Web, id: FromPath[str]) -> Stream:
+    write = partial(erasing.export, request.site, request.actor, id)
+    return routes.download(request.site, "person.zip", "application/zip", write)

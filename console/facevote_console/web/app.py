@@ -1,0 +1,87 @@
+"""The web application: its routes, and what stands before them."""
+
+from collections.abc import Collection
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from litestar import Litestar, Router
+from litestar.config.csrf import CSRFConfig
+from litestar.datastructures import State
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin
+from litestar.openapi.spec import Components, SecurityScheme
+from litestar.static_files import create_static_files_router
+from litestar.types import ASGIApp
+
+from facevote_console.web import api, link
+from facevote_console.web.failures import explain
+from facevote_console.web.guard import authorising, fenced
+from facevote_console.web.pages import (
+    access,
+    doors,
+    entry,
+    history,
+    importing,
+    now,
+    people,
+    review,
+    settings,
+)
+from facevote_console.web.request import Console, Web
+from facevote_console.web.routes import call, handlers
+from facevote_device import protocol
+
+NO_COOKIES = {"exclude_from_csrf": True}  # a token is never sent unless its program means to
+
+
+@call("GET", "/openapi.json", "nothing", include_in_schema=False)
+def schema(request: Web) -> dict[str, Any]:
+    return request.app.openapi_schema.to_schema()
+
+
+def make_app(console: Console) -> Litestar:
+    pages = handlers(entry, now, people, importing, review, access, doors, history, settings)
+    static = Path(str(files(__package__) / "static"))
+    return Litestar(
+        [
+            Router("/", route_handlers=pages),  # one by one, Litestar would wrap them twice
+            Router("/api", route_handlers=[*handlers(*api.MODULES), schema], opt=NO_COOKIES),
+            Router(
+                f"{protocol.PATH}/{{version:int}}", route_handlers=handlers(link), opt=NO_COOKIES
+            ),
+            create_static_files_router("/static", [static], opt={"needs": "nothing", **NO_COOKIES}),
+        ],
+        request_class=Web,
+        state=State({"console": console}),
+        middleware=[authorising],
+        csrf_config=CSRFConfig(
+            console.site.db.fact("csrf"),
+            cookie_name=f"{console.cookie_name}-form",
+            cookie_secure=console.is_secure,
+            cookie_httponly=True,
+        ),
+        exception_handlers={Exception: explain},
+        logging_config=None,
+        openapi_config=OpenAPIConfig(
+            "facevote",
+            version("facevote"),
+            path="/api/schema",
+            render_plugins=[JsonRenderPlugin()],
+            components=Components(
+                security_schemes={"token": SecurityScheme("http", scheme="bearer")}
+            ),
+            security=[{"token": []}],
+            operation_id_creator=lambda handler, *_: handler.handler_name,
+        ),
+    )
+
+
+def application(console: Console, names: Collection[str]) -> ASGIApp:
+    """Call it on the server's event loop."""
+    app, site = make_app(console), console.site
+    app.state.bells = bells = link.Bells()
+    site.presence.ring = bells.ring
+    site.revisions.on_change(bells.ring)
+    return fenced(app, names)

@@ -1,0 +1,111 @@
+"""The calls of `facevote_device.protocol`."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import chain
+from typing import TypeVar
+
+import msgspec
+from anyio.to_thread import run_sync
+from litestar import Response
+from litestar.response import File
+
+from facevote_console.errors import Conflict, Refused
+from facevote_console.site import calls
+from facevote_console.web.request import Web
+from facevote_console.web.routes import call
+from facevote_device import protocol
+from facevote_device.protocol import Greeting, Logged, Poll
+from facevote_device.vision.view import View
+
+Message = TypeVar("Message")
+MSGPACK, MAX_BYTES = "application/vnd.msgpack", 32 * 2**20
+
+link = partial(
+    call, "POST", include_in_schema=False, sync_to_thread=None, request_max_body_size=MAX_BYTES
+)
+
+
+class Bells:
+    """Any thread may ring them, to end requests that are held."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._waiting: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+
+    def ring(self, door: str | None = None) -> None:
+        with suppress(RuntimeError):  # the console is stopping
+            self._loop.call_soon_threadsafe(self._ring, door)
+
+    def _ring(self, door: str | None) -> None:
+        for bell in chain(*self._waiting.values()) if door is None else self._waiting[door]:
+            bell.set()
+
+    @contextmanager
+    def hung(self, door: str) -> Iterator[asyncio.Event]:
+        self._waiting[door].add(bell := asyncio.Event())
+        try:
+            yield bell
+        finally:
+            self._waiting[door].discard(bell)
+
+
+async def _message(request: Web, kind: type[Message]) -> Message:
+    if (version := request.path_params["version"]) != protocol.VERSION:
+        older = "the console" if version > protocol.VERSION else "this door"
+        raise Conflict(f"the two speak different versions; upgrade {older}")
+    try:
+        return msgspec.msgpack.decode(await request.body(), type=kind)
+    except msgspec.DecodeError as error:
+        raise Refused(f"the door's message cannot be read: {error}") from None
+
+
+@link("/pair", "nothing", request_max_body_size=1000)
+async def pair(request: Web) -> Response[bytes]:
+    code = (await _message(request, Greeting)).code
+    welcome = await run_sync(calls.pair, request.site, code, request.address)
+    return Response(msgspec.msgpack.encode(welcome), media_type=MSGPACK)
+
+
+@link("/wait", "door")
+async def wait(request: Web) -> Response[bytes]:
+    asked, site, door = time.monotonic(), request.site, request.state.door
+    poll = await _message(request, Poll)
+    with request.app.state.bells.hung(door["id"]) as bell:
+        may_hold = not await run_sync(calls.hear, site, door, poll) and poll.may_hold
+        while True:
+            reply = await run_sync(calls.answer, site, request.bearer, poll, asked)
+            if not may_hold or reply.revision or reply.commands or reply.wants_memory:
+                break
+            with suppress(TimeoutError):
+                await asyncio.wait_for(bell.wait(), asked + protocol.HOLD - time.monotonic())
+            bell.clear()
+            may_hold = (
+                time.monotonic() < asked + protocol.HOLD
+                and site.presence.lines[door["id"]].woken < asked
+            )
+    data = msgspec.msgpack.encode(reply)
+    signed = {protocol.SIGNATURE: protocol.signature(door["secret"], poll.nonce, data)}
+    return Response(data, media_type=MSGPACK, headers=signed)
+
+
+@link("/model", "door")
+async def model(request: Web) -> File:
+    path = calls.model(request.site, request.state.door, await _message(request, str))
+    return File(path, media_type="application/octet-stream")
+
+
+@link("/events", "door")
+async def events(request: Web) -> None:
+    if len(logged := await _message(request, list[Logged])) > protocol.EVENTS_AT_ONCE:
+        raise Refused(f"it takes at most {protocol.EVENTS_AT_ONCE} events at once")
+    await run_sync(calls.take_events, request.site, request.state.door, logged)
+
+
+@link("/view", "door")
+async def view(request: Web) -> None:
+    request.site.presence.show(request.state.door["id"], await _message(request, View))

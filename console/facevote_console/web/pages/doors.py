@@ -1,0 +1,122 @@
+"""Doors: pairing, health, and aiming the camera."""
+
+from litestar.params import FromPath
+
+from facevote_console.errors import Refused
+from facevote_console.site import attention, doors, groups, history, training
+from facevote_console.web.rendering import Page, done, show
+from facevote_console.web.request import Web
+from facevote_console.web.routes import action, page
+from facevote_device.admin.advice import Ways, advise
+from facevote_device.config.settings import Recognition, Settings
+from facevote_device.link.pairing import is_loopback
+
+ON_THIS_PAGE = Ways(adopt="choose “Adopt this view”", change_zone="Draw the zone again.")
+UNRECEIVED = 20  # changes that are listed
+
+
+@page("/doors", "viewer")
+def every_door(request: Web) -> Page:
+    return show(request, "doors", doors=doors.every(request.site))
+
+
+@action("/doors", "owner")
+def add_door(request: Web) -> Page:
+    return _with_code(request, doors.add(request.site, request.actor, request.text("name")))
+
+
+@action("/doors/{id:str}/code", "owner")
+def new_code(request: Web, id: FromPath[str]) -> Page:
+    return _with_code(request, id)
+
+
+def _with_code(request: Web, id: str) -> Page:
+    code = doors.new_code(request.site, request.actor, id)
+    command, is_local = (
+        f"facevote pair {request.origin} {code}",
+        is_loopback(request.url.hostname or ""),
+    )
+    return done(
+        request,
+        f"/doors/{id}",
+        command=command,
+        is_local=is_local,
+        is_secure=request.console.is_secure,
+    )
+
+
+@page("/doors/{id:str}", "viewer")
+def door(request: Web, id: FromPath[str]) -> Page:
+    site = request.site
+    found = doors.get(site, id)
+    return show(
+        request,
+        "door",
+        door=found,
+        items=[each for each in attention.of_door(site, found) if each.level != "note"],
+        unreceived=attention.unreceived(site, found, UNRECEIVED),
+        groups=[group for group in groups.every(site) if id in group.doors],
+        events=history.events(site, history.Filter(door=id), 8),
+        training=training.state(site),
+    )
+
+
+@action("/doors/{id:str}", "owner")
+def rename(request: Web, id: FromPath[str]) -> Page:
+    doors.rename(request.site, request.actor, id, request.text("name"))
+    return done(request, f"/doors/{id}", "Saved.")
+
+
+@action("/doors/{id:str}/unpair", "owner")
+def unpair(request: Web, id: FromPath[str]) -> Page:
+    doors.unpair(request.site, request.actor, id)
+    return done(request, "/doors", "Unpaired. Once the door hears of it, it lets nobody in.")
+
+
+@action("/doors/{id:str}/unlock", "manager")
+def unlock(request: Web, id: FromPath[str]) -> Page:
+    doors.unlock(request.site, request.actor, id)
+    return done(request, "")
+
+
+@action("/doors/{id:str}/lock-down", "manager")
+def lock_down(request: Web, id: FromPath[str]) -> Page:
+    doors.lock_down(request.site, request.actor, id, not request.text("lift"))
+    return done(request, "")
+
+
+@page("/doors/{id:str}/aim", "owner")
+def aim(request: Web, id: FromPath[str]) -> Page:
+    """Each refresh asks for the next picture, so the camera is shown only while someone looks."""
+    site = request.site
+    door, view = doors.get(site, id), site.presence.lines[id].view
+    if not door.status or door.state != "paired":
+        return show(request, "aim", door=door, view=None, is_away=True)
+    doors.look(site, request.actor, id)
+    settings = Settings(recognition=Recognition(door.status.checks_pictures))
+    checks = list(advise(view, settings, ON_THIS_PAGE)) if view else []
+    return show(request, "aim", door=door, view=view, checks=checks)
+
+
+@action("/doors/{id:str}/zone", "owner")
+def set_zone(request: Web, id: FromPath[str]) -> Page:
+    try:
+        left, top, right, bottom = (
+            float(request.text(x)) / 100 for x in ("left", "top", "right", "bottom")
+        )
+    except ValueError:
+        raise Refused("Give each edge as a number from 0 to 100.", "left") from None
+    zone = None if request.text("clear") else (left, top, right, bottom)
+    doors.set_zone(request.site, request.actor, id, zone)
+    return done(
+        request, f"/doors/{id}/aim", "The zone is saved." if zone else "The zone is cleared."
+    )
+
+
+@action("/doors/{id:str}/adopt", "owner")
+def adopt(request: Web, id: FromPath[str]) -> Page:
+    doors.adopt_view(request.site, request.actor, id)
+    message = (
+        "Keep the view empty for a few seconds. The picture comes back when the door has decided."
+    )
+    return done(request, f"/doors/{id}/aim", message)

@@ -1,0 +1,109 @@
+"""Settings: one's own account for everyone, and the rest for owners."""
+
+import time
+from functools import partial
+
+from litestar.params import FromPath
+from litestar.response import Stream
+
+from facevote_console.site import accounts, backups, preferences
+from facevote_console.web.pages.entry import browser, signed_in
+from facevote_console.web.rendering import Page, done, show
+from facevote_console.web.request import Web
+from facevote_console.web.routes import action, download, page
+
+
+@page("/settings", "viewer")
+def settings(request: Web) -> Page:
+    site, more = request.site, {}
+    if request.actor.role == "owner":
+        more = {
+            "accounts": site.db.all(
+                "SELECT id, name, role, password NOT NULL AS is_set FROM accounts ORDER BY key"
+            ),
+            "tokens": site.db.all("SELECT id, name, role, created FROM tokens ORDER BY created"),
+            "backups": site.db.all("SELECT * FROM backups ORDER BY stamp DESC LIMIT 3"),
+            "restored": site.db.fact("restored"),
+            "timezones": preferences.timezones(),
+        }
+    sessions = accounts.sessions(site, request.actor)
+    return show(request, "settings", 200, sessions=sessions, preferences=site.preferences, **more)
+
+
+@action("/settings", "owner")
+def change(request: Web) -> Page:
+    typed = {
+        name: request.text(name).strip()
+        for name in ("timezone", "risk", "days", "snapshot_days", "profile")
+    }
+    preferences.change(
+        request.site, request.actor, snapshots=bool(request.text("snapshots")), **typed
+    )
+    return done(request, "/settings", "Saved.")
+
+
+@action("/settings/password", "viewer")
+def change_password(request: Web) -> Page:
+    typed = request.text("old_password"), request.text("password")
+    secret = accounts.change_password(
+        request.site, request.actor, *typed, request.address, browser(request)
+    )
+    request.state.actor = accounts.session_actor(request.site, secret, False)
+    message = "Your password is changed, and your other sessions have ended."
+    return signed_in(request, done(request, "/settings", message), secret)
+
+
+@action("/settings/sessions/{id:str}/end", "viewer")
+def end_session(request: Web, id: FromPath[str]) -> Page:
+    accounts.end_session(request.site, request.actor, id)
+    return done(request, "/settings", "That session has ended.")
+
+
+@action("/settings/accounts", "owner")
+def add_account(request: Web) -> Page:
+    secret = accounts.add_account(
+        request.site, request.actor, request.text("name"), request.text("role")
+    )
+    return done(request, "/settings", password_link=f"{request.origin}/welcome/{secret}")
+
+
+@action("/settings/accounts/{id:str}", "owner")
+def change_account(request: Web, id: FromPath[str]) -> Page:
+    site, by = request.site, request.actor
+    match request.text("do"):
+        case "link":
+            link = f"{request.origin}/welcome/{accounts.reset_password(site, by, id)}"
+            return done(request, "/settings", password_link=link)
+        case "remove":
+            accounts.remove_account(site, by, id)
+        case _:
+            accounts.change_role(site, by, id, request.text("role"))
+    return done(request, "/settings", "Saved.")
+
+
+@action("/settings/tokens", "owner")
+def add_token(request: Web) -> Page:
+    token = accounts.add_token(
+        request.site, request.actor, request.text("name"), request.text("role")
+    )
+    return done(request, "/settings", token=token)
+
+
+@action("/settings/tokens/{id:str}/delete", "owner")
+def delete_token(request: Web, id: FromPath[str]) -> Page:
+    accounts.remove_token(request.site, request.actor, id)
+    return done(request, "/settings", "The token no longer works.")
+
+
+@action("/settings/backup", "owner")
+def back_up(request: Web) -> Stream:
+    write = partial(backups.back_up, request.site, request.actor)
+    return download(
+        request.site, f"facevote-{time.strftime('%Y-%m-%d')}.zip", "application/zip", write
+    )
+
+
+@action("/settings/restored", "owner")
+def confirm_restore(request: Web) -> Page:
+    backups.confirm(request.site, request.actor)
+    return done(request, "/settings", "Thank you.")

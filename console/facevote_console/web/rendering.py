@@ -1,0 +1,116 @@
+"""From a template to a page. Everything is escaped."""
+
+import base64
+from datetime import datetime, timedelta
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+import jinja2
+import segno
+from litestar import MediaType, Response
+from litestar.utils.scope.state import ScopeState
+
+from facevote.summary import plural
+from facevote_console import limits
+from facevote_console.site import weeks, words
+from facevote_console.site.accounts import ROLES
+from facevote_console.web.request import Web
+from facevote_device.access.hours import DAYS, parse_hours
+from facevote_device.config.moments import parse_moment
+
+Page = Response[Any]
+HUES = 8  # the stylesheet has this many
+
+
+def when(zone: ZoneInfo, moment: datetime | float, with_time: bool = True) -> str:
+    stamp = moment.timestamp() if isinstance(moment, datetime) else moment
+    local, today = datetime.fromtimestamp(stamp, zone), datetime.now(zone).date()
+    near = {today: "today", today - timedelta(days=1): "yesterday"}
+    year = f" {local.year}" * (local.year != today.year)
+    day = near.get(local.date()) or f"{local:%a} {local.day} {local:%b}{year}"
+    return f"{day} {local:%H:%M}" if with_time else day
+
+
+def hours_in_words(hours: list[str]) -> str:
+    spans = weeks.week_in_words(parse_hours(tuple(hours)).minutes) or ["never"]
+    text = ", ".join(spans).replace("00:00-24:00", "all day").replace("-", "\N{EN DASH}")
+    return text[0].upper() + text[1:]
+
+
+def week(hours: list[str]) -> list[tuple[str, weeks.Runs, str]]:
+    days = weeks.runs_by_day(parse_hours(tuple(hours)).minutes)
+    return [(day, runs, ", ".join(weeks.times(runs))) for day, runs in zip(DAYS, days)]
+
+
+def inputs(typed: str, zone: ZoneInfo) -> tuple[str, str]:
+    """A start or an end, as the values of a date input and a time input."""
+    if len(typed) == len("2027-03-01"):
+        return typed, ""
+    local = parse_moment(typed, zone).astimezone(zone)
+    return f"{local:%Y-%m-%d}", f"{local:%H:%M}"
+
+
+templates = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.globals |= {
+    "CAUSES": words.CAUSES,
+    "HAPPENINGS": words.HAPPENINGS,
+    "limits": limits,
+    "version": version("facevote"),
+}
+templates.filters |= {
+    "plural": plural,
+    "hours": hours_in_words,
+    "week": week,
+    "inputs": inputs,
+    "upfirst": lambda text: text[:1].upper() + text[1:],
+    "initials": lambda name: "".join(word[0] for word in name.split()[:2]).upper(),
+    "hue": lambda name: sum(map(ord, name)) % HUES,
+    "data_url": lambda jpeg: f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
+    "qr": lambda text: segno.make_qr(text).png_data_uri(scale=5),
+}
+
+
+def show(request: Web, template: str, status: int = 200, **values: Any) -> Page:
+    actor, console = request.state.get("actor"), request.console
+    is_fresh = request.method == "GET" and not request.is_refresh and status == 200
+    token = ScopeState.from_scope(request.scope).csrf_token
+
+    def here(**changed: Any) -> str:
+        query = {**request.query_params, **changed}
+        return "?" + urlencode({name: value for name, value in query.items() if value})
+
+    text = templates.get_template(f"{template}.html").render(
+        actor=actor,
+        may=dict.fromkeys(ROLES[: ROLES.index(actor.role) + 1] if actor else (), True),
+        notice=console.notices.pop(actor.session, {}) if actor and is_fresh else {},
+        csrf=token if isinstance(token, str) else "",
+        path=request.scope["path"],
+        query=request.query_params,
+        here=here,
+        zone=(zone := request.site.zone),
+        when=partial(when, zone),
+        stage=console.stage,
+        **values,
+    )
+    return Response(text, media_type=MediaType.HTML, status_code=status)
+
+
+def done(request: Web, location: str, message: str = "", **notice: Any) -> Page:
+    """After a form. The next page shows the notice once, so no secret is ever in an address.
+
+    With no `location`, a scripted page stays as it is.
+    """
+    if (message or notice) and (session := request.actor.session):
+        request.console.notices[session] = {"message": message, **notice}
+    if request.is_scripted:
+        return Response({"location": location}, status_code=200)
+    return Response(b"", status_code=303, headers={"location": location or "/"})

@@ -1,0 +1,121 @@
+"""A request, with what every handler asks of it."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, BinaryIO, Protocol, cast
+
+from litestar import Request
+from litestar.datastructures import FormMultiDict, State, UploadFile
+
+from facevote_console.errors import Refused
+from facevote_console.site.core import Actor, Site
+from facevote_console.site.photos import Upload
+from facevote_console.site.upkeep import Upkeep
+from facevote_device import protocol
+from facevote_device.config.moments import parse_moment
+
+
+class Stage(Protocol):
+    """The demo's doorsteps."""
+
+    visitors: list[str]
+
+    def send(self, door: str, visitor: str) -> None: ...
+
+
+@dataclass
+class Console:
+    """What all requests share."""
+
+    site: Site
+    upkeep: Upkeep
+    is_secure: bool
+    stage: Stage | None = None
+    notices: dict[str, dict[str, Any]] = field(default_factory=dict)  # by session, shown once
+
+    @property
+    def cookie_name(self) -> str:
+        """Browsers share cookies between ports, so it names the site."""
+        return f"{'__Host-' * self.is_secure}facevote-{self.site.id[:8]}"
+
+
+class Web(Request[Any, Any, State]):
+    @property
+    def console(self) -> Console:
+        return self.app.state.console
+
+    @property
+    def site(self) -> Site:
+        return self.console.site
+
+    @property
+    def actor(self) -> Actor:
+        return self.state.actor
+
+    @property
+    def bearer(self) -> str:
+        scheme, _, token = self.headers.get("authorization", "").partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else ""
+
+    @property
+    def address(self) -> str:
+        return self.client.host if self.client else "?"
+
+    @property
+    def origin(self) -> str:
+        return f"http{'s' * self.console.is_secure}://{self.headers['host']}"
+
+    @property
+    def is_api(self) -> bool:
+        return self.scope["path"].startswith(("/api/", f"{protocol.PATH}/"))
+
+    @property
+    def is_scripted(self) -> bool:
+        """A form that the page's script sent, which stays on the screen if it is refused."""
+        return self.headers.get("x-facevote") == "form"
+
+    @property
+    def is_refresh(self) -> bool:
+        return self.headers.get("x-facevote") == "refresh"
+
+    @property
+    def fields(self) -> FormMultiDict:
+        return self.state.get("fields") or FormMultiDict()
+
+    def texts(self, name: str) -> list[str]:
+        """From the form or, for a page, from its address."""
+        given = self.query_params if self.method == "GET" else self.fields
+        return [each for each in given.getall(name, []) if isinstance(each, str)]
+
+    def text(self, name: str) -> str:
+        return next(iter(self.texts(name)), "")
+
+    def numbers(self, name: str) -> list[int]:
+        if not all(re.fullmatch("[0-9]{1,15}", each) for each in self.texts(name) if each):
+            raise Refused(f"“{name}” must be a whole number.", name)
+        return [int(each) for each in self.texts(name) if each]
+
+    def number(self, name: str) -> int:
+        return next(iter(self.numbers(name)), 0)
+
+    def moment(self, name: str, is_end: bool = False) -> datetime | None:
+        try:
+            return parse_moment(text, self.site.zone, is_end) if (text := self.text(name)) else None
+        except (ValueError, OverflowError):
+            raise Refused("Write a date like 2027-03-01, or 2027-03-01T08:00.", name) from None
+
+    def day_and_time(self, name: str) -> str | None:
+        """Two inputs, of which the time may be left empty."""
+        day, time = self.text(name), self.text(f"{name}_time")
+        if time and not day:
+            raise Refused("A time needs its date.", name)
+        return f"{day} {time}".strip() or None
+
+    def uploads(self, name: str = "file") -> list[Upload]:
+        files = [each for each in self.fields.getall(name, []) if isinstance(each, UploadFile)]
+        return [*map(as_upload, files)]
+
+
+def as_upload(file: UploadFile) -> Upload:
+    return Upload(file.filename.replace("\\", "/").rpartition("/")[2], cast(BinaryIO, file.file))

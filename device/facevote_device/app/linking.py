@@ -1,0 +1,154 @@
+"""A live door's link to its console. Nothing else in the door ever waits for it.
+
+Rules, the model and the log each have a thread, so a revocation waits for neither of the others.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from facevote_device.access.credentials import Remote
+from facevote_device.access.entrance import Entrance
+from facevote_device.app.asking import ask
+from facevote_device.config.reloading import Reloader, describe
+from facevote_device.config.state import DoorState
+from facevote_device.config.watching import stamp
+from facevote_device.events import Code, Event
+from facevote_device.link.calls import Calls, LinkError
+from facevote_device.link.syncing import Syncer
+from facevote_device.protocol import Command, Status
+from facevote_models.errors import FacevoteError
+
+CHECK_EVERY, RETRY, RETRY_MODEL = 0.1, 0.5, 15.0  # seconds
+FRESH = 3.0  # seconds that a command may spend on its way
+AWAY = 30.0  # seconds without the console before that is logged
+ACTS_WITHIN = 1.0  # seconds to wait for the door, so that the next poll can say it is done
+
+
+class Link:
+    def __init__(
+        self,
+        state: DoorState,
+        reloader: Reloader,
+        door: Entrance,
+        status: Callable[[], Status],
+        log: Callable[[], Path],
+    ) -> None:
+        self._state, self._reloader = state, reloader
+        self._door, self._status, self._log = door, status, log
+        self._syncer: Syncer | None = None
+        self._troubles: dict[Code, str] = {}
+        self._answered_at = time.monotonic()
+        self._uploaded: tuple[object, ...] = ()
+        self._closed, self._camera = threading.Event(), ThreadPoolExecutor(1, "view")
+        self._is_looking = False
+
+    def start(self) -> None:
+        threading.Thread(target=self._listen, name="console", daemon=True).start()
+        for job in ((Syncer.fetch_model, "model", RETRY_MODEL), (self._upload, "listener", RETRY)):
+            threading.Thread(target=self._repeat, args=job, name=job[1], daemon=True).start()
+
+    def close(self) -> None:
+        """Gives the last events a moment to leave."""
+        self._closed.set()
+        self._camera.shutdown(wait=False, cancel_futures=True)
+        if syncer := self._syncer:
+            last = threading.Thread(target=self._say_goodbye, args=[syncer], daemon=True)
+            last.start()
+            last.join(ACTS_WITHIN)
+
+    def _say_goodbye(self, syncer: Syncer) -> None:
+        with suppress(FacevoteError):
+            syncer.upload(self._log())
+            syncer.poll(replace(self._status(), mode="not running"), hold=False)
+
+    def _listen(self) -> None:
+        while not self._closed.is_set():
+            try:
+                if syncer := self._follow_pairing():
+                    self._poll(syncer)
+                    continue
+            except Exception as error:  # were this thread to die, no revocation would come
+                if time.monotonic() - self._answered_at > AWAY:
+                    self._note("console", describe(error))
+            self._closed.wait(RETRY)
+
+    def _follow_pairing(self) -> Syncer | None:
+        if not (pairing := self._state.pairing()):
+            self._syncer, self._answered_at = None, time.monotonic()
+        elif not self._syncer or self._syncer.calls.pairing != pairing:
+            self._syncer = Syncer(Calls(pairing), self._state, self._reloader.site)
+        return self._syncer
+
+    def _poll(self, syncer: Syncer) -> None:
+        site, status = self._reloader.site, self._status()
+        troubles = [each for each in list(self._troubles.items()) if each[0] != "console"]
+        before, sent_at = (site.latest, site.is_disowned), time.monotonic()
+        try:
+            reply = syncer.poll(replace(status, troubles=(*status.troubles, *troubles)))
+        finally:
+            if is_new := site.latest is not before[0] or site.is_disowned != before[1]:
+                self._reloader.reload_rules()
+            self._attempt(syncer.store, "state")
+        self._answered_at = time.monotonic()
+        self._note("console", None)
+        while is_new and time.monotonic() - self._answered_at < ACTS_WITHIN:
+            is_new = not self._closed.wait(0.02) and self._status().revision != syncer.digest
+        for command in reply.commands:
+            self._obey(syncer, command, time.monotonic() - sent_at - command.after)
+        self._attempt(lambda: syncer.erase(self._log(), self._status().revision), "log")
+
+    def _obey(self, syncer: Syncer, command: Command, age: float) -> None:
+        if age > FRESH or self._closed.is_set():
+            reason = f"ignored the console's {command.verb}, which came {age:.0f} s late"
+            self._door.report(Event("fault", "command-ignored", reason))
+        elif command.verb == "unlock":
+            self._door.present(Remote(f"unlocked in the console by {command.by}", True))
+        elif command.verb == "adopt" or not self._is_looking:
+            self._is_looking = True
+            self._camera.submit(self._show, syncer, command.verb == "adopt")
+
+    def _show(self, syncer: Syncer, adopt: bool) -> None:
+        try:
+            if view := ask(self._state, adopt):
+                syncer.calls.send("view", view)
+        finally:
+            self._is_looking = False
+
+    def _repeat(self, job: Callable[[Syncer], None], code: Code, retry: float) -> None:
+        while not self._closed.wait(CHECK_EVERY if self._syncer else RETRY):
+            if (syncer := self._syncer) and not self._attempt(partial(job, syncer), code):
+                self._closed.wait(RETRY if code not in self._troubles else retry)
+
+    def _upload(self, syncer: Syncer) -> None:
+        log = self._log()
+        now = syncer, stamp(log), stamp(Path(f"{log}-wal")), time.monotonic() // 5
+        if now != self._uploaded:
+            syncer.upload(log)
+            self._uploaded = now
+
+    def _attempt(self, job: Callable[[], None], code: Code) -> bool:
+        """A console that is away is reported once, by the thread that listens."""
+        try:
+            job()
+        except LinkError:
+            return False
+        except Exception as error:
+            self._note(code, describe(error))
+            return False
+        self._note(code, None)
+        return True
+
+    def _note(self, code: Code, trouble: str | None) -> None:
+        if trouble and code not in self._troubles:
+            self._troubles[code] = trouble
+            self._door.report(Event("fault", code, f"the console's link: {trouble}"))
+        elif not trouble and code in self._troubles:
+            del self._troubles[code]
+            self._door.report(Event("recovered", code, "the console's link"))

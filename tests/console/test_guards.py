@@ -1,0 +1,212 @@
+"""Logins, roles, and what users type."""
+
+import csv
+import io
+import re
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from consoles import ADA, PASSWORD, Browser, secret_on
+from facevote_console.web.app import make_app
+from facevote_console.web.request import Console
+from support import run
+
+OPEN = r"/sign-in|/enrolled|/static/.*|/api/openapi.json|/link/.*/pair"
+BY_LINK = r"/(welcome|enrol|demo)/.*"
+FOR_VIEWERS = (
+    r"GET (/|/people|/people/ID|/photos/ID|/access|/access/ID|/doors|/doors/ID)"
+    r"|GET (/history.*|/settings)"
+    r"|POST (/sign-out|/settings/password|/settings/sessions/.*)"
+    r"|GET /api/(people|people/ID|people/ID/(photos|access)|groups|holidays|doors.*|events|changes)"
+)
+FOR_MANAGERS = (
+    r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|train|visitors).*"
+    r"|\w+ /import(/folder|/table)?|POST (/api)?/doors/ID/(unlock|lock-down)|PATCH /api/doors/ID"
+)
+
+
+def every_route(site):
+    for route in make_app(Console(site, None, False)).routes:
+        path = re.sub(r"{version.*?}", "1", route.path)
+        for method in route.methods - {"OPTIONS", "HEAD"}:
+            yield method, re.sub(r"{.*?}", "ID", path)
+
+
+def test_every_route_against_every_role(console, site):
+    owner, callers = console.browser(), {}
+    for role in ("viewer", "manager", "owner"):
+        link = secret_on(owner.do("/settings/accounts", name=role, role=role))
+        callers[role] = (
+            console.browser(link),
+            run("token", console.root, "--role", role).stdout.strip(),
+        )
+    callers["nobody"] = Browser(console.url), "fv_" + "0" * 48
+
+    routes = sorted(every_route(site), key=lambda route: route[1] == "/sign-out")
+    assert len(routes) > 90
+    for method, path in routes:
+        least = "viewer" if re.fullmatch(FOR_VIEWERS, f"{method} {path}") else "owner"
+        least = (
+            "manager"
+            if least == "owner" and re.fullmatch(FOR_MANAGERS, f"{method} {path}")
+            else least
+        )
+        address = path.replace("holidays/ID", "holidays/2030-01-01").replace("ID", "999")
+        for role, (browser, token) in callers.items():
+            form = next(x for name, x in browser.cookies.items() if name.endswith("-form"))
+            headers = {"x-csrftoken": form, "x-facevote": "form"}
+            is_api = path.startswith("/api/")
+            both = {"Authorization": f"Bearer {token}"}
+            response = browser.request(method, address, headers=headers | (both if is_api else {}))
+            status, ranks = response.status_code, ["viewer", "manager", "owner"]
+            if re.fullmatch(OPEN, path):
+                assert status < 500 and status != 401, (method, path)
+            elif re.fullmatch(BY_LINK, path):
+                assert status == 404
+            elif role == "nobody" or path.startswith("/link/"):
+                assert status == 401, (role, method, path)
+            else:
+                is_refused = (
+                    status == 403
+                    and "Only" in response.text
+                    and "someone else" not in response.text
+                )
+                assert is_refused == (ranks.index(role) < ranks.index(least)), (role, method, path)
+                assert status < 500, (role, method, path)
+    assert owner.get("/api/people").status_code == 401  # a cookie is no token
+    assert console.api.get(f"{console.url}/people").status_code == 303  # nor a token a cookie
+
+
+@pytest.mark.slow
+def test_the_api_keeps_to_its_schema(console, ada, tmp_path):
+    console.call("POST", "doors", {"name": "Front"})
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance"
+    checks += ",response_schema_conformance,ignored_auth"
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{console.url}/api/openapi.json"]
+    command += ["-H", f"Authorization: {console.api.headers['authorization']}", "--checks", checks]
+    command += ["--max-examples", "15", "--seed", "1", "--generation-database", "none"]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 0, done.stdout[-6000:]
+    assert re.search(r"Tested: [23]\d", done.stdout)
+
+
+def test_hosts_forms_and_headers(console):
+    owner = console.browser()
+    for host, status in {
+        f"localhost:{console.port}": 200,
+        "[::1]:1": 200,
+        "rebound.example": 400,
+        "127.0.0.1.rebound.example": 400,
+        "localhost@rebound.example": 400,
+    }.items():
+        assert console.api.get("people", headers={"Host": host}).status_code == status
+    for token in ({}, {"_csrf_token": "0" * 128}, {"_csrf_token": "é" * 128}):
+        assert owner.post("/doors", data={"name": "Forged", **token}).status_code == 403
+    assert console.get("doors") == []
+    for path in ("/", "/nowhere", "/api/people", "/static/console.js"):
+        policy = owner.get(path).headers["content-security-policy"]
+        assert "default-src 'none'" in policy
+        assert "unsafe" not in policy
+    for wanted, landing in (
+        ("//elsewhere.example", "/"),
+        ("/\\x", "/"),
+        ("/people?q=a", "/people?q=a"),
+    ):
+        assert (
+            owner.submit("/sign-in", name="OLGA ", password=PASSWORD, next=wanted).headers[
+                "location"
+            ]
+            == landing
+        )
+
+
+def test_links_work_once_and_sessions_end(console):
+    printed = re.search(r"http\S+/welcome/\S+", console.output.read_text())[0]
+    assert Browser(console.url).submit(printed, name="Olga", password="short").status_code == 400
+    owner, other = console.browser(printed), Browser(console.url)
+    assert other.submit(printed, name="Eve", password=PASSWORD).status_code == 404
+    assert console.sql("SELECT password FROM accounts")[0][0].startswith("$argon2id$")
+
+    other.do("/sign-in", name="olga", password=PASSWORD)
+    owner.do(re.search(r"/settings/sessions/\w+/end", owner.page("/settings"))[0])
+    assert other.get("/").headers["location"] == "/sign-in"
+    (account,) = console.sql("SELECT id FROM accounts")[0]
+    assert owner.submit(f"/settings/accounts/{account}", role="viewer").status_code == 409
+
+    recovered = console.browser(console.link("olga"))
+    assert owner.get("/").status_code == 303
+    console.sql("UPDATE sessions SET used = used - 8 * 86400")
+    assert recovered.get("/people?q=a").headers["location"] == "/sign-in?next=%2Fpeople%3Fq%3Da"
+
+
+def test_guessing_is_limited_and_the_limit_outlives_a_restart(console):
+    console.browser()
+    guesser = Browser(console.url)
+    statuses = [
+        guesser.submit("/sign-in", name="Olga", password=f"guess {n}").status_code for n in range(7)
+    ]
+    assert statuses == [403] * 5 + [429] * 2
+    console.kill()
+    console.start()
+    assert guesser.submit("/sign-in", name="Olga", password=PASSWORD).status_code == 429
+    console.browser(console.link())
+    guesser.do("/sign-in", name="Olga", password=PASSWORD)
+
+
+def test_names_stay_text(console):
+    owner, name = console.browser(), "=1+1<script>alert(1)</script>{{7*7}}{0}'; --%"
+    person = console.add(name, ADA, [1])
+    door = console.call("POST", "doors", {"name": name})["id"]
+    group = console.call("POST", "groups", {"name": name, "doors": [door], "hours": ["always"]})[
+        "id"
+    ]
+    console.change(person, groups=[group])
+    pages = [
+        "/",
+        "/people",
+        f"/people/{person}",
+        "/access",
+        f"/access/{group}",
+        "/doors",
+        f"/doors/{door}",
+    ]
+    for path in (
+        *pages,
+        "/history?show=changes",
+        "/import",
+        str(httpx.URL("/access", params={"person": name})),
+    ):
+        assert "<script>alert" not in (text := owner.page(path))
+        assert "&lt;script&gt;alert(1)&lt;/script&gt;{{7*7}}{0}" in text
+    assert [each["name"] for each in console.get("people", q="%")] == [name]
+    rows = list(csv.reader(io.StringIO(owner.page("/history.csv?show=changes"))))
+    assert f"'{name}" in rows[-1] + rows[3] + rows[2] + rows[4]
+    assert not any(cell.startswith("=") for row in rows for cell in row)
+
+
+def test_slips_are_refused_and_change_nothing(console, ada):
+    before = console.get("people")
+    for method, path, body, status, words in [
+        ("POST", "people", {"name": "Eve"}, 400, "consent"),
+        ("POST", "people", {"name": "Eve", "consent": False}, 400, "agreed"),
+        ("POST", "people", {"name": " \u200b", "consent": True}, 400, "name"),
+        ("POST", "people", {"name": "ada  QUILLFEATHER", "consent": True}, 409, "taken"),
+        ("POST", "people", {"name": "Eve", "consent": True, "groups": [2**70]}, 404, "group"),
+        ("PATCH", f"people/{ada}", {"revoke": True}, 400, "revoke"),
+        ("PATCH", f"people/{ada}", {"revoked": None}, 400, "revoked"),
+        ("PATCH", f"people/{ada}", {"revoked": True, "ends": "31.12.2030"}, 400, "2027-03-01"),
+        ("PATCH", f"people/{ada}", {"starts": "2030-01-02", "ends": "2030-01-01"}, 400, "before"),
+        ("PUT", "groups/1", {"name": "x", "doors": [], "hours": ["9:00-5:00"]}, 400, "12-hour"),
+        ("PATCH", "settings", {"timezone": "Europe/Berln"}, 400, "Europe/Berlin"),
+        ("PATCH", "settings", {"risk": 0.5}, 400, "1 in 100"),
+        ("GET", "events?since=yesterday", None, 400, "2027-03-01"),
+        ("POST", "people", {"name": "x" * 2**21, "consent": True}, 413, "too much"),
+    ]:
+        response = console.api.request(method, path, json=body)
+        assert (response.status_code, words in response.json()["detail"]) == (status, True), (
+            response.text
+        )
+    assert console.get("people") == before

@@ -1,0 +1,273 @@
+import re
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from consoles import ADA, PASSWORD, STRANGER, PairedDoor, Process, photo
+from support import free_port, run, wait_until
+
+pytestmark = pytest.mark.needs("chromium")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark", "has_touch": True}
+DESK = {"viewport": {"width": 1280, "height": 800}, "color_scheme": "light"}
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def open_page():
+    """Fails the test on an error in a script, or on anything that the content policy stops."""
+    errors = []
+
+    def opened(options):
+        page = browser.new_context(timezone_id="Europe/Berlin", **options).new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on(
+            "console", lambda note: "Content Security" in note.text and errors.append(note.text)
+        )
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        yield opened
+    assert errors == []
+
+
+def inspect(page):
+    page.wait_for_load_state()
+    options = {"resultTypes": ["violations"], "preload": False}
+    violations = Axe().run(page, options=options).response["violations"]
+    assert [(x["id"], x["nodes"][0]["html"]) for x in violations if x["impact"] != "minor"] == [], (
+        page.url
+    )
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+
+def press(page, name, confirm=False):
+    page.get_by_role("button", name=re.compile(f"^{name}")).first.click()
+    if confirm:
+        page.locator("dialog .primary").click()
+
+
+def go(page, name):
+    page.get_by_role("navigation", name="Main").get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    inspect(page)
+
+
+def sees(page, text):
+    expect(page.locator("main")).to_contain_text(text)
+
+
+def files(person, *numbers):
+    return [
+        {"name": f"{n}.png", "mimeType": "image/png", "buffer": photo(person, n)} for n in numbers
+    ]
+
+
+@pytest.mark.parametrize("screen", [PHONE, DESK], ids=["phone", "desk"])
+def test_from_the_first_link_to_the_first_grant_and_on(console, open_page, screen, tmp_path):
+    page = open_page(screen)
+    page.goto(console.link())
+    inspect(page)
+    page.keyboard.type("Olga")
+    page.keyboard.press("Tab")
+    page.keyboard.type(f"{PASSWORD}\n")
+    sees(page, "Three steps")
+    for name in ("People", "Review", "Access", "Doors", "History", "Settings", "Now"):
+        go(page, name)  # each one empty
+
+    page.locator(".guide").get_by_role("link", name="Add a person").click()
+    page.get_by_label("Name", exact=True).fill("Ada")
+    page.get_by_label("Choose photos").set_input_files(
+        [*files(ADA, 1, 2, 3), {"name": "cv.png", "mimeType": "image/png", "buffer": b"no"}]
+    )
+    for number in (4, 5):
+        page.get_by_label("Use the camera").set_input_files(files(ADA, number))
+    press(page, "Add this person")
+    expect(page.get_by_role("alert")).to_contain_text("Confirm that they have agreed")
+    inspect(page)
+    page.get_by_label("They have agreed").check()  # the name and the files are still there
+    press(page, "Add this person")
+    sees(page, "Kept 5 of 6 files")
+    sees(page, "Unreadable")
+    inspect(page)
+
+    go(page, "Now")
+    page.get_by_role("link", name="Pair a door").click()
+    press(page, "Get a pairing code")
+    _, _, *command = page.get_by_label("Pairing command").inner_text().split()
+    inspect(page)
+    run(*command, "--into", tmp_path / "front")
+    with PairedDoor(console, page.url.rpartition("/")[2], tmp_path / "front") as door:
+        sees(page, "Connected and up to date")
+        inspect(page)
+        go(page, "Now")
+        assert door.visit(ADA) == "Ada"
+        expect(page.locator("#visits")).to_contain_text("Let in")
+        expect(page.locator("#announcer")).to_contain_text("Ada")
+        expect(page.locator(".guide")).to_have_count(0)
+        press(page, "Unlock", confirm=True)
+        expect(page.locator("#visits")).to_contain_text("by Olga")
+        press(page, "Lock down", confirm=True)
+        sees(page, "Locked down")
+        inspect(page)
+        press(page, "Lift")
+        expect(page.get_by_role("button", name="Unlock")).to_be_visible()
+
+        go(page, "Settings")
+        expect(page.get_by_label("Time zone")).to_have_value(console.get("settings")["timezone"])
+        page.get_by_role("checkbox", name="Keep snapshots").check()
+        press(page, "Save")
+        sees(page, "Saved")
+        with page.expect_download() as download:
+            press(page, "Download a backup")
+        run("restore", download.value.path(), tmp_path / "copy")
+        go(page, "Review")
+        assert door.sync().visit(STRANGER) == "unknown"
+        sees(page, "Not recognised")
+        inspect(page)
+        press(page, "Keep this person out")
+        sees(page, "Faces that are kept out")
+        inspect(page)
+
+        page.goto(f"{console.url}/doors/{door.id}/aim")
+        expect(page.get_by_alt_text("What the camera sees")).to_be_visible()
+        drag(page, page.locator(".zone"), (0.02, 0.1), (0.2, 0.9))
+        inspect(page)
+        press(page, "Save the zone")
+        sees(page, "The zone is saved")
+        assert door.sync().state["zone"] == [0.02, 0.1, 0.2, 0.9]
+        press(page, "Clear it")
+        sees(page, "The zone is cleared")
+        press(page, "Adopt this view", confirm=True)
+        wait_until(lambda: "scene-adopted" in [each["code"] for each in door.events("reloaded")])
+
+        go(page, "Access")
+        page.get_by_role("link", name="Members").click()
+        press(page, "Clear")
+        drag(page, page.locator(".day .bar").nth(5), (8.2 / 24, 0.5), (11.8 / 24, 0.5))
+        expect(page.get_by_label("Saturday")).to_have_value("08:00-12:00")
+        page.get_by_label("Monday").fill("9-5")
+        press(page, "Save")
+        expect(page.get_by_role("alert")).to_contain_text("09:00-17:00")
+        inspect(page)
+        page.get_by_label("Monday").fill("9-17")
+        press(page, "Save")
+        sees(page, "Saved")
+        go(page, "Access")
+        page.get_by_label("Who").fill("ada")
+        for hour, answer in (("09", "is open then"), ("13", "is closed then")):
+            page.get_by_label("When").fill(f"2030-01-05T{hour}:00")
+            press(page, "Ask")
+            sees(page, answer)
+        inspect(page)
+
+        go(page, "History")
+        sees(page, "Refusals by cause")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Export CSV").click()
+        assert '"granted","Ada"' in download.value.path().read_text()
+        page.get_by_role("link", name="Changes").click()
+        sees(page, "Olga locked a door down")
+        inspect(page)
+
+        go(page, "People")
+        page.get_by_role("link", name="Ada").click()
+        press(page, "Revoke")
+        sees(page, "Every door refuses them")
+        assert door.visit(ADA) == "revoked"
+        press(page, "Erase", confirm=True)
+        sees(page, "1 backup made since they were added may still hold them")
+        go(page, "Now")
+    sees(page, "Front door is offline")
+    console.kill()
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    inspect(page)
+
+
+def drag(page, target, start, end):
+    target.scroll_into_view_if_needed()
+    target.hover()
+    box = target.bounding_box()
+    for (across, down), then in ((start, page.mouse.down), (end, page.mouse.up)):
+        page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=3)
+        then()
+
+
+def test_imports_a_link_and_a_form_that_outlives_its_session(console, open_page, photos):
+    page, guest = open_page(DESK), open_page(PHONE)
+    console.browser()
+    page.goto(f"{console.url}/import")
+    inspect(page)
+
+    def sign_in(tab):
+        tab.get_by_label("Name", exact=True).fill("olga")
+        tab.get_by_label("Password").fill(PASSWORD)
+        press(tab, "Sign in")
+        expect(tab.get_by_role("navigation", name="Main")).to_be_visible()
+
+    sign_in(page)
+    page.get_by_label("Folder", exact=True).set_input_files(photos)
+    page.get_by_label("They have all agreed").check()
+    press(page, "Import the folder")
+    sees(page, "Finished")
+    sees(page, "s13: kept 5 of 5")
+    inspect(page)
+
+    page.goto(f"{console.url}/people/new")
+    page.get_by_label("Name", exact=True).fill("Guest")
+    page.get_by_label("Send them a link").check()
+    console.sql("DELETE FROM sessions")
+    press(page, "Add this person")
+    with page.expect_popup() as popup:
+        page.get_by_role("link", name="Sign in again").click()
+    sign_in(popup.value)
+    press(page, "Add this person")
+    guest.goto(link := page.get_by_label("Enrolment link").inner_text())
+    for each in (page, guest):
+        inspect(each)
+    guest.get_by_label("Use the camera").set_input_files(files(STRANGER, 1))
+    guest.get_by_label("I agree").check()
+    press(guest, "Send my photos")
+    sees(guest, "Your photos have arrived")
+    guest.goto(link)
+    sees(guest, "has been used")
+    inspect(guest)
+    page.reload()
+    inspect(page)
+    press(page, "Approve")
+    sees(page, "Approved")
+    assert [(x["name"], x["photos"]) for x in console.get("people")][:2] == [
+        ("Guest", 1),
+        ("s05", 5),
+    ]
+
+
+def test_the_demo(open_page, tmp_path, monkeypatch):
+    monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "none-may-be-used")
+    monkeypatch.setenv("TMPDIR", str(scratch := tmp_path / "scratch"))
+    scratch.mkdir()
+    demo, page = (
+        Process(tmp_path / "demo.out", "serve", "--demo", "--port", free_port()),
+        open_page(DESK),
+    )
+    demo.launch()
+    try:
+        page.goto(wait_until(lambda: re.search(r"http\S+", demo.output.read_text()), 90)[0])
+        sees(page, "the classic profile")
+        expect(page.get_by_text("Connected and up to date")).to_have_count(2)
+        inspect(page)
+        for visitor, outcome in (
+            ("Finn", "Revoked"),
+            ("A picture", "Seemed to be a picture"),
+            ("Ada", "Let in"),
+        ):
+            press(page, visitor)
+            expect(page.locator("#visits li").first).to_contain_text(outcome)
+    finally:
+        demo.stop()
+    assert "Traceback" not in demo.output.read_text()
+    assert list(scratch.glob("facevote*")) == []

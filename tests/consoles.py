@@ -1,0 +1,279 @@
+"""A real console and real paired doors, each a process of its own on loopback."""
+
+import itertools
+import json
+import re
+import socket
+import sqlite3
+import subprocess
+import threading
+import time
+from contextlib import closing, suppress
+from functools import cache
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+import numpy as np
+
+from doors import lock_settings
+from facevote.media.pictures import encode
+from facevote_trainer.doorstep import scene
+from facevote_trainer.photos.orl import read_orl
+from support import FACEVOTE, free_port, is_listening, run, wait_until
+
+PASSWORD = "seven brown doors"
+ADA, BEN, CARL, STRANGER = 12, 5, 6, 27  # ORL's numbers
+
+
+def photo(person, number=1):
+    return encode(read_orl(person, number), ".png")
+
+
+class Process:
+    """Started again and again with the same arguments. Its output is kept."""
+
+    def __init__(self, output, *arguments):
+        self.output, self.arguments, self.child = output, arguments, None
+
+    def launch(self):
+        with self.output.open("ab") as file:
+            command = [*FACEVOTE, *map(str, self.arguments)]
+            self.child = subprocess.Popen(command, stdout=file, stderr=file)
+
+    def kill(self):
+        self.child.kill()
+        self.child.wait()
+
+    def stop(self):
+        self.child.terminate()
+        self.child.wait(20)
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+        assert "Traceback" not in self.output.read_text(), self.output.read_text()
+
+
+class Console(Process):
+    def __init__(self, root, *options, profile="classic", port=None, scheme="http"):
+        self.root, self.port = root, port or free_port()
+        self.url = f"{scheme}://127.0.0.1:{self.port}"
+        arguments = "serve", root, "--port", self.port, "--profile", profile, *options
+        super().__init__(root.with_name(f"{root.name}.out"), *arguments)
+        self.api = self.client(run("token", root).stdout.strip())
+
+    def client(self, token):
+        headers = {"Authorization": f"Bearer {token}"}
+        options = {"timeout": 60, "verify": False, "trust_env": False}
+        return httpx.Client(base_url=f"{self.url}/api/", headers=headers, **options)
+
+    def start(self):
+        self.launch()
+        wait_until(lambda: self.child.poll() is not None or is_listening(self.port))
+        assert self.child.poll() is None, self.output.read_text()
+        self.get("doors")
+        return self
+
+    def call(self, method, path, body=None, **options):
+        response = self.api.request(method, path, json=body, **options)
+        assert response.is_success, response.text
+        return response.json() if response.content else None
+
+    def get(self, path, **query):
+        answer = self.call("GET", path, params=query)
+        return answer.get("items", answer)
+
+    def add(self, name, person=None, photos=range(1, 6), **more):
+        id = self.call("POST", "people", {"name": name, "consent": True, **more})["id"]
+        for number in photos if person else ():
+            self.upload(id, photo(person, number))
+        return id
+
+    def upload(self, id, data, name="photo.png"):
+        return self.call("POST", f"people/{id}/photos", files={"file": (name, data)})
+
+    def change(self, id, **changes):
+        return self.call("PATCH", f"people/{id}", changes)
+
+    def pair(self, folder, name="Front door", url=None, settings=None):
+        made = self.call("POST", "doors", {"name": name})
+        run("pair", url or self.url, made["code"], "--into", folder)
+        return PairedDoor(self, made["id"], folder, settings)
+
+    def link(self, *account):
+        return run("recover", self.root, *account).stdout.strip()
+
+    def browser(self, link=None):
+        """Signed in, as the first owner or through a password link."""
+        browser = Browser(self.url)
+        response = browser.submit(link or self.link(), name="Olga", password=PASSWORD)
+        assert response.status_code == 303, response.text
+        return browser
+
+    def sql(self, statement, *values):
+        with closing(sqlite3.connect(self.root / "site.sqlite", 20)) as db, db:
+            return db.execute(statement, values).fetchall()
+
+
+class Browser(httpx.Client):
+    """One with no JavaScript."""
+
+    def __init__(self, url):
+        super().__init__(base_url=url, timeout=60, verify=False, trust_env=False)
+        self.get("/sign-in")
+
+    def submit(self, path, *, files=None, **fields):
+        token = next(value for name, value in self.cookies.items() if name.endswith("-form"))
+        return self.post(path, data={"_csrf_token": token, **fields}, files=files)
+
+    def do(self, path, **fields):
+        """The page that follows a form."""
+        response = self.submit(path, **fields)
+        assert response.status_code == 303, response.text
+        return self.page(response.headers["location"])
+
+    def page(self, path):
+        response = self.get(path)
+        assert response.status_code == 200, response.text
+        return response.text
+
+
+def secret_on(page):
+    return re.search(r'data-copy="(.*?)"', page)[1]
+
+
+@cache
+def frames(person):
+    random = np.random.default_rng(0)
+    faces = [(read_orl(person, 6), 110)] if person else []
+    return [encode(scene(faces, random)) for _ in range(20)]
+
+
+class Camera(ThreadingHTTPServer):
+    """MJPEG over HTTP, of whichever JPEGs the test puts in `showing`."""
+
+    def __init__(self):
+        self.showing = frames(None)
+        super().__init__(("127.0.0.1", 0), Streamer)
+        self.url = f"http://127.0.0.1:{self.server_port}/door.mjpg"
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def close(self):
+        self.showing = None
+        self.shutdown()
+        self.server_close()
+
+
+class Streamer(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+        self.end_headers()
+        with suppress(OSError):
+            for number in itertools.count():
+                if not (showing := self.server.showing):
+                    return
+                jpeg = showing[number % len(showing)]
+                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
+                self.wfile.write(head.encode() + jpeg + b"\r\n")
+                time.sleep(1 / 15)
+
+    def log_message(self, *_):
+        pass
+
+
+class PairedDoor(Process):
+    def __init__(self, console, id, folder, settings=None):
+        self.console, self.id, self.folder, self.camera = console, id, folder, Camera()
+        self.model, self.config = folder / "model.onnx", folder / "door.toml"
+        wiring = (
+            lock_settings() + "[console]\nremote_unlock = true\n" if settings is None else settings
+        )
+        self.config.write_text(f'{wiring}[log]\npath = "door.sqlite"\n')
+        arguments = self.model, "--config", self.config, "--source", self.camera.url, "--json"
+        super().__init__(folder.with_name(f"{folder.name}.out"), "door", *arguments)
+
+    def start(self):
+        count = len(self.events("started"))
+        self.launch()
+        wait_until(lambda: self.child.poll() is not None or self.events("started")[count:])
+        assert self.child.poll() is None, self.output.read_text()
+        return self
+
+    def __exit__(self, *error):
+        self.camera.close()
+        super().__exit__(*error)
+
+    def events(self, *kinds):
+        text = self.output.read_text() if self.output.exists() else ""
+        printed = [json.loads(x) for x in text.split("\n")[:-1] if x.startswith("{")]
+        return [each for each in printed if each["event"] in kinds]
+
+    @property
+    def state(self):
+        return self.console.get(f"doors/{self.id}")
+
+    def sync(self):
+        wait_until(lambda: (state := self.state)["in_sync"] and state["online"], 60, 0.05)
+        return self
+
+    def visit(self, person):
+        """The name that is let in, or the refusal's code."""
+        time.sleep(max(0, getattr(self, "left_at", 0) + 2.2 - time.monotonic()))
+        count = len(self.events("granted", "denied"))
+        self.camera.showing = frames(person)
+        event = wait_until(lambda: self.events("granted", "denied")[count:])[0]
+        self.camera.showing, self.left_at = frames(None), time.monotonic()
+        return event["person"] if event["event"] == "granted" else event["code"]
+
+    def logged(self):
+        with closing(sqlite3.connect(self.folder / "door.sqlite", 20)) as db:
+            return db.execute("SELECT time, event, code FROM events ORDER BY id").fetchall()
+
+
+class Cable:
+    """Between a door and its console. While it is cut, bytes vanish and nothing is closed."""
+
+    def __init__(self, port):
+        self.is_cut = self.loses_answers = False
+        self.delay = 0  # seconds, for answers
+        self._port, self._listener = port, socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def close(self):
+        self._listener.close()
+
+    def _accept(self):
+        with suppress(OSError):
+            while near := self._listener.accept()[0]:
+                try:
+                    far = socket.create_connection(("127.0.0.1", self._port))
+                except OSError:
+                    near.close()
+                    continue
+                for ends in ((near, far, False), (far, near, True)):
+                    threading.Thread(target=self._carry, args=ends, daemon=True).start()
+
+    def _carry(self, source, target, is_answer):
+        is_dead = False
+        with suppress(OSError), source:
+            while data := source.recv(65536):
+                is_dead |= self.is_cut or (is_answer and self.loses_answers)
+                time.sleep(self.delay * is_answer)
+                if not is_dead:
+                    target.sendall(data)
+            if not is_dead:
+                target.shutdown(socket.SHUT_RDWR)
+
+
+def traces(folder, *needles):
+    """The files under a folder that hold any of these."""
+    found = []
+    for path in folder.rglob("*"):
+        with suppress(FileNotFoundError, IsADirectoryError):
+            data = path.read_bytes()
+            found += [path.name] * any(needle in data for needle in needles)
+    return found
