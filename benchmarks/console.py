@@ -80,7 +80,7 @@ def delays():
             wait_until(lambda count=count: door.events("granted")[count:])
             admitted.append(time.monotonic() - began)
             assert door.events("granted")[-1]["person"] == name
-            door.camera.showing = frames(None)
+            door.camera.showing, door.left_at = frames(None), time.monotonic()
 
             console.call("PATCH", "settings", {"risk": 0.001 - (turn + 1) * 1e-6})
             time.sleep(0.8)  # the training is under way
@@ -285,10 +285,10 @@ def scale():
                 jobs[name]()
                 times[name].append(1000 * (time.perf_counter() - began))
             memory.append(megabytes(console.child.pid))
-        for name, each in [*times.items(), ("All", [x for each in times.values() for x in each])]:
-            print(
-                f"  {name[:50]:50} median {median(each):4.0f} ms, 95th percentile {np.percentile(each, 95):4.0f}"
-            )
+        times["All"] = [x for each in times.values() for x in each]
+        for name, each in times.items():
+            middle, high = np.percentile(each, (50, 95))
+            print(f"  {name[:50]:50} median {middle:4.0f} ms, 95th percentile {high:4.0f}")
         print(f"At most {max(memory):.0f} MB when not training")
         show(
             f"From a revocation to all {DOORS} doors",

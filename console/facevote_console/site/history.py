@@ -15,7 +15,7 @@ from facevote_console.storage.database import Row
 from facevote_device.events import COLUMNS, Code, Kind
 
 Topic = Literal["visit", "alarm", "lock", "health"]
-CHARTED = 20_000  # the latest visits, at most
+CHARTED = 10_000  # the latest visits, at most
 AT_ONCE = 2000  # rows, so that no long job holds up a revocation
 
 
@@ -138,7 +138,8 @@ def tally(site: Site, wanted: Filter) -> Tally:
     let_in, refused, causes, zone = [0] * 24, [0] * 24, Counter[Code](), site.zone
     for quarter, cause, count in rows:
         (refused if cause else let_in)[datetime.fromtimestamp(quarter * 900, zone).hour] += count
-        causes += {cause: count} if cause else {}
+        if cause:
+            causes[cause] += count
     more = site.db.one(f"SELECT 1 FROM {source} LIMIT 1 OFFSET {CHARTED}", *values)
     return Tally(let_in, refused, causes.most_common(), bool(more))
 

@@ -144,6 +144,11 @@ class Visits:
         for visit in self._visits.values():
             visit.streak.clear()
 
+    def recheck_all(self) -> None:
+        """A new model may know someone who is still waiting."""
+        for visit in self._visits.values():
+            visit.may_be_another |= visit.outcome is not None
+
     def reconsider(self, would_pass: Callable[[Face], bool], now: float) -> None:
         """Something has changed for the better, so whoever it had refused need not step away."""
         for track, visit in self._visits.items():

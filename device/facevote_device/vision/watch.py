@@ -31,6 +31,8 @@ class Watch:
         tracker, lamp = self._lookout.tracker, setup.settings.lamp
         self._visits.forget_evidence()
         self._visits.reconsider(would_pass, self._clock.seconds())
+        if setup.recognizer.id != self._setup.recognizer.id:
+            self._visits.recheck_all()
         if setup.recognizer.metadata.profile != self._setup.recognizer.metadata.profile:
             tracker.tracks.clear()
         tracker.finder, tracker.settings = setup.recognizer.finder, setup.settings.recognition
