@@ -1,6 +1,6 @@
 """The console's delays and its size, through its API and pages, with the deep profile.
 
-python -m benchmarks.console [delays scale]
+python -m benchmarks.console [delays scale keys]
 """
 
 import os
@@ -11,20 +11,24 @@ import threading
 import time
 from contextlib import closing, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import msgspec
 import numpy as np
 
-from benchmarks.data import NETWORKS, ROOT
+from benchmarks.data import DATA, NETWORKS, ROOT
 from benchmarks.harness import people
 
 sys.path.append(str(ROOT / "tests"))
 os.environ |= {"FACEVOTE_MODELS": str(NETWORKS), "GPIOZERO_PIN_FACTORY": "mock"}
 
 from consoles import Cable, Console, frames, photo
+from doors import broker
+from facevote.media.pictures import encode
+from facevote.media.videos import read_frames
 from facevote_console.faces.looking import nobody, profile_for
 from facevote_console.site import calls, doors, groups
 from facevote_console.site.core import TERMINAL, Site
@@ -35,9 +39,19 @@ from facevote_trainer.photos.cache import look_once, suffix
 from facevote_trainer.photos.collection import collect
 from facevote_trainer.photos.review import stack
 from facevote_trainer.photos.shots import Shot
-from support import run, wait_until
+from readers import Keyboard, Peripheral
+from support import free_port, run, wait_until
 
 DOORS, PEOPLE, EVENTS = 50, 10_000, 1_000_000
+RELAY_SPY = """
+import sys, time
+if "door" in sys.orig_argv:
+    from gpiozero.pins.mock import MockPin
+    change, told = MockPin._change_state, open("{}", "a", buffering=1)
+    MockPin._change_state = lambda pin, on: (
+        change(pin, on) and on and print(time.monotonic(), file=told)
+    )
+"""
 
 
 def fresh(name):
@@ -298,6 +312,67 @@ def scale():
     shutil.rmtree(work)
 
 
+def keys():
+    """One paired door with everything on. 100 of its people have faces, and all have keys."""
+    work, port = fresh("console-keys"), free_port()
+    run("import", work / "site", "--photos", people() / "enrol")
+    (work / "sitecustomize.py").write_text(RELAY_SPY.format(work / "relay"))
+    with (
+        Console(work / "site", profile="deep") as console,
+        broker(work, port),
+        closing(Keyboard(work / "pad", "keypad")) as pad,
+        closing(Keyboard(work / "cards", "cards")) as cards,
+        closing(Peripheral(work / "bus")) as osdp,
+    ):
+        someone = console.add("Someone", 12)
+        pin = console.call("POST", f"people/{someone}/pin", {})["pin"]
+        console.call("POST", f"people/{someone}/cards", {"number": "1234567"})
+        console.call("POST", "passes", {"name": "Guest", "ends": f"{date.today() + timedelta(9)}"})
+        settings = '[lock]\npin = 17\nunlocks_on = "high"\nseconds = 0.1\n'
+        settings += f'[mqtt]\nhost = "127.0.0.1"\nport = {port}\ntls = false\ndoor = "a"\n'
+        settings += pad.settings + cards.settings + osdp.settings
+        os.environ["PYTHONPATH"] = str(work)
+        with console.pair(work / "door", settings=settings) as door:
+            clip = [encode(x.pixels) for x in read_frames(DATA.parent / "cases/door/arrival.mp4")]
+            door.sync().camera.showing = clip
+            wait_until(lambda: door.events("denied", "granted"))
+            print(f"The door, with 100 people: at most {megabytes(door.child.pid, 'VmHWM'):.0f} MB")
+            console.call("PATCH", "settings", {"risk": 0.0009})
+            door.sync()
+            print(f"  and after a new model: at most {megabytes(door.child.pid, 'VmHWM'):.0f} MB")
+            with closing(Site(console.root)) as site, site.db.write():
+                for n in range(PEOPLE - 101):
+                    site.db.insert("people", id=(id := f"{n:016x}"), name=id, key=id, created=0)
+                    site.db.insert("memberships", person=id, grp=1)
+                    for kind in ("pin", "card"):
+                        key = os.urandom(12).hex()
+                        site.db.insert("keys", id=key, digest=key, kind=kind, person=id, created=0)
+                site.advance()
+            door.sync()
+            print(f"  and with {PEOPLE:,} people's keys: {megabytes(door.child.pid):.0f} MB")
+            for title, begin, last in (
+                ("USB keypad", partial(pad.type, pin), partial(pad.type, "#")),
+                ("USB card", partial(cards.type, "1234567"), partial(cards.type, "#")),
+                ("OSDP keypad", partial(osdp.type, pin), partial(osdp.type, "#")),
+                ("OSDP card", int, partial(osdp.swipe, "1234567")),
+            ):
+                times = []
+                for _ in range(40):
+                    time.sleep(random.uniform(0.15, 0.25))
+                    begin()
+                    time.sleep(random.uniform(0.15, 0.2))  # a quick finger, before the last key
+                    count, began = len((work / "relay").read_text().split()), time.monotonic()
+                    last()
+                    moved = wait_until(
+                        lambda count=count: (work / "relay").read_text().split()[count:]
+                    )
+                    times.append(1000 * (float(moved[0]) - began))
+                print(
+                    f"  {title}: median {median(times):.0f} ms to the relay, at most {max(times):.0f}"
+                )
+        del os.environ["PYTHONPATH"]
+
+
 if __name__ == "__main__":
-    for chosen in sys.argv[1:] or ("delays", "scale"):
-        {"delays": delays, "scale": scale}[chosen]()
+    for chosen in sys.argv[1:] or ("delays", "scale", "keys"):
+        {"delays": delays, "scale": scale, "keys": keys}[chosen]()

@@ -72,7 +72,7 @@ trap - EXIT
 mkdir -p "$state"
 chmod 700 "$state"
 printf '%s\n' 'u facevote - "facevote door" /var/lib/facevote' 'm facevote video' 'm facevote gpio' \
-    >"$root/etc/sysusers.d/facevote.conf"
+    'm facevote input' 'm facevote dialout' >"$root/etc/sysusers.d/facevote.conf"
 place() { sed -E "s#(=|=-| )/(opt|etc|var/lib)/facevote#\1$root/\2/facevote#g" "$1" >"$units/${1##*/}"; }
 place "$here/facevote.service"
 if [ "$extras" = console ]; then

@@ -184,9 +184,9 @@ class Streamer(BaseHTTPRequestHandler):
         pass
 
 
-class PairedDoor(Process):
-    def __init__(self, console, id, folder, settings=None):
-        self.console, self.id, self.folder, self.camera = console, id, folder, Camera()
+class DoorProcess(Process):
+    def __init__(self, folder, settings=None):
+        self.folder, self.camera = folder, Camera()
         self.model, self.config = folder / "model.onnx", folder / "door.toml"
         wiring = (
             lock_settings() + "[console]\nremote_unlock = true\n" if settings is None else settings
@@ -211,14 +211,6 @@ class PairedDoor(Process):
         printed = [json.loads(x) for x in text.split("\n")[:-1] if x.startswith("{")]
         return [each for each in printed if each["event"] in kinds]
 
-    @property
-    def state(self):
-        return self.console.get(f"doors/{self.id}")
-
-    def sync(self):
-        wait_until(lambda: (state := self.state)["in_sync"] and state["online"], 60, 0.05)
-        return self
-
     def visit(self, person):
         """The name that is let in, or the refusal's code."""
         time.sleep(max(0, getattr(self, "left_at", 0) + 2.2 - time.monotonic()))
@@ -228,9 +220,30 @@ class PairedDoor(Process):
         self.camera.showing, self.left_at = frames(None), time.monotonic()
         return event["person"] if event["event"] == "granted" else event["code"]
 
+    def after(self, action, *arguments):
+        """The name that is let in and by what, or the refusal's code."""
+        count = len(self.events("granted", "denied"))
+        action(*arguments)
+        event = wait_until(lambda: self.events("granted", "denied")[count:])[0]
+        return (event["person"], event["code"]) if event["event"] == "granted" else event["code"]
+
     def logged(self):
         with closing(sqlite3.connect(self.folder / "door.sqlite", 20)) as db:
             return db.execute("SELECT time, event, code FROM events ORDER BY id").fetchall()
+
+
+class PairedDoor(DoorProcess):
+    def __init__(self, console, id, folder, settings=None):
+        super().__init__(folder, settings)
+        self.console, self.id = console, id
+
+    @property
+    def state(self):
+        return self.console.get(f"doors/{self.id}")
+
+    def sync(self):
+        wait_until(lambda: (state := self.state)["in_sync"] and state["online"], 60, 0.05)
+        return self
 
 
 class Cable:
@@ -273,7 +286,7 @@ def traces(folder, *needles):
     """The files under a folder that hold any of these."""
     found = []
     for path in folder.rglob("*"):
-        with suppress(FileNotFoundError, IsADirectoryError):
-            data = path.read_bytes()
+        with suppress(FileNotFoundError):
+            data = path.read_bytes() if path.is_file() else b""
             found += [path.name] * any(needle in data for needle in needles)
     return found

@@ -100,7 +100,7 @@ def _open(root: Path, models: Path | None, profile: str | None) -> Site:
     "--config", type=PATH, metavar="door.toml", help="A door's rules, and the way to its log."
 )
 @click.option("--log", type=PATH, metavar="FILE", help="Its audit log, if that is elsewhere.")
-@click.option("--door", default="Front door", show_default=True, help="What to call that door.")
+@click.option("--door", default="", help="What to call that door.  [default: Front door]")
 @models_option
 @profile_option
 def import_(
@@ -118,7 +118,7 @@ def import_(
     with closing(_open(root, models, profile)) as site:
         for line in move_in(site, TERMINAL, photos, config, log, door):
             say(line)
-    say(f"Next: facevote serve {root}" + f", and pair {door} on its page." * bool(config or log))
+    say(f"Next: facevote serve {root}" + ", and pair the door on its page." * bool(config or log))
 
 
 @click.command()

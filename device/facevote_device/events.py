@@ -25,7 +25,10 @@ Kind = Literal[
 # What programs go by. docs/door.md lists which code comes with which kind.
 Code = Literal[
     # ways in, and what ends an unlock
-    "face", "remote", "exit-button", "time-up", "door-opened", "stopping",
+    "face", "pin", "card", "pass", "face-pin", "face-card", "card-pin", "face-card-pin",
+    "remote", "exit-button", "time-up", "door-opened", "stopping",
+    # a key that is not enough
+    "wrong-pin", "pin-paused", "unknown-card", "unknown-pass", "pass-used", "second-factor",
     # a face that is not enough
     "unknown", "unsteady", "spoof", "too-dark", "too-small", "turned-away", "covered", "no-colour",
     "scene-unknown",
@@ -34,11 +37,12 @@ Code = Literal[
     "rules-in-doubt", "no-spoof-check", "remote-off", "no-access", "holiday", "locked-down",
     # the door itself
     "contact", "forced-open", "held-open", "many-refusals", "live", "replay", "reload",
-    "scene-adopted",
+    "scene-adopted", "duress", "pin-guessing",
     # faults
     "camera-lost", "camera-frozen", "camera-black", "too-slow", "log", "gpio", "model", "state",
-    "broker", "command-ignored", "listener", "crash", "console",
+    "broker", "command-ignored", "listener", "crash", "console", "reader",
 ]  # fmt: skip
+GUEST_ARRIVES = 30.0  # seconds before a pass, from which no nameless snapshot is kept
 COLUMNS = (
     "time",
     "event",
@@ -63,6 +67,7 @@ class Event:
     snapshot: bytes | None = field(default=None, repr=False)  # JPEG
     nearest: str | None = None  # the member most like a face that was refused
     discreet_reason: str | None = field(default=None, compare=False)  # if `reason` lists people
+    pass_id: str | None = None  # if `person` is the name on a guest pass
 
 
 Report = Callable[[Event], None]

@@ -28,6 +28,7 @@ SECRET_LETTERS, PIN_LETTERS = 16, 20  # of a pairing code: 80 and 100 bits
 Word = Annotated[str, Meta(max_length=100)]
 Text = Annotated[str, Meta(max_length=100_000)]
 Number = Annotated[int, Meta(ge=0, le=2**62)]
+Mode = Literal["face_and_pin", "face_and_card", "card_and_pin"]
 Zone = tuple[float, float, float, float]
 
 
@@ -47,6 +48,20 @@ class Member(Struct, frozen=True, array_like=True):
     is_revoked: bool = False
     starts: datetime | None = None
     ends: datetime | None = None
+    pin: str | None = None  # digests, like the next two
+    duress: str | None = None
+    cards: tuple[str, ...] = ()
+
+
+class GuestPass(Struct, frozen=True, array_like=True):
+    id: str
+    name: str
+    digest: str
+    starts: datetime
+    ends: datetime
+    is_single: bool
+    is_used: bool
+    is_withdrawn: bool
 
 
 class Revision(Struct):
@@ -63,6 +78,18 @@ class Revision(Struct):
     is_locked_down: bool = False
     keeps_snapshots: bool = False
     zone: Zone | None = None
+    salt: bytes = b""
+    passes: list[GuestPass] = []
+    modes: dict[Mode, list[str]] = {}  # the hours of each
+    infrared_with_pin: bool = True
+
+
+class ShownCard(Struct, frozen=True):
+    """One that nobody has, so that it can be given to someone."""
+
+    digest: Word
+    ending: Word  # its last digits
+    time: Annotated[float, Meta(ge=0, le=2**37)]  # by the door's clock
 
 
 class Status(Struct, frozen=True):
@@ -75,6 +102,8 @@ class Status(Struct, frozen=True):
     allows_unlock: bool = False
     has_own_rules: bool = False
     checks_pictures: bool = True
+    reads: tuple[Literal["pin", "card"], ...] = ()
+    shown_card: ShownCard | None = None
     is_unlocked: bool = False
     is_open: bool | None = None
     troubles: Annotated[tuple[tuple[Code, Text], ...], Meta(max_length=50)] = ()
@@ -89,7 +118,7 @@ class Poll(Struct):
 
 
 class Command(Struct):
-    verb: Literal["unlock", "look", "adopt"]
+    verb: Literal["unlock", "look", "adopt", "forgive"]
     by: str
     after: float = 0  # seconds from the poll's arrival, so that its age needs no shared clock
 
@@ -98,6 +127,7 @@ class Reply(Struct):
     revision: bytes | None = None
     commands: list[Command] = []
     wants_memory: bool = False  # the site was restored, and may have forgotten things
+    clock: float = 0  # the console's
     is_training: bool = False
     failure: str | None = None  # of the last training
 

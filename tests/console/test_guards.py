@@ -18,13 +18,16 @@ OPEN = r"/sign-in|/enrolled|/static/.*|/api/openapi.json|/link/.*/pair"
 BY_LINK = r"/(welcome|enrol|demo)/.*"
 FOR_VIEWERS = (
     r"GET (/|/people|/people/ID|/photos/ID|/access|/access/ID|/doors|/doors/ID)"
-    r"|GET (/history.*|/settings)"
+    r"|GET (/history.*|/settings|/passes)"
     r"|POST (/sign-out|/settings/password|/settings/sessions/.*)"
-    r"|GET /api/(people|people/ID|people/ID/(photos|access)|groups|holidays|doors.*|events|changes)"
+    r"|GET /api/(people|people/ID|people/ID/(photos|access))"
+    r"|GET /api/(groups|holidays|passes|doors.*|events|changes)"
 )
 FOR_MANAGERS = (
-    r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|train|visitors).*"
-    r"|\w+ /import(/folder|/table)?|POST (/api)?/doors/ID/(unlock|lock-down)|PATCH /api/doors/ID"
+    r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|passes).*"
+    r"|POST /(train|visitors)"
+    r"|\w+ /import(/folder|/table)?|POST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
+    r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
 )
 
 
@@ -90,7 +93,7 @@ def test_the_api_keeps_to_its_schema(console, ada, tmp_path):
     command += ["--max-examples", "15", "--seed", "1", "--generation-database", "none"]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 0, done.stdout[-6000:]
-    assert re.search(r"Tested: [23]\d", done.stdout)
+    assert re.search(r"Tested: [3-9]\d", done.stdout)
 
 
 def test_hosts_forms_and_headers(console):

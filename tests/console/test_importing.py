@@ -48,7 +48,7 @@ def test_a_door_that_ran_alone_moves_in_with_nothing_lost(tmp_path, photos, mode
         ("--photos", photos, "--config", config, "--profile", "classic"),
     )
     assert "s12: kept 5 of 5" in run("import", site, *command).stdout
-    assert "s12: kept 0 of 5" in run("import", site, *command).stdout
+    assert "s12: kept 0 of 0, and had 5 already" in run("import", site, *command).stdout
     with Console(site) as console:
         ids = {each["name"]: each["id"] for each in console.get("people")}
         assert [(x["photos"], x["revoked"]) for x in console.get("people")] == [
@@ -63,6 +63,7 @@ def test_a_door_that_ran_alone_moves_in_with_nothing_lost(tmp_path, photos, mode
         assert len(console.get("events", person=ids["s12"])) == 1
 
         console.call("DELETE", f"people/{ids['s06']}")
+        assert "s06: left out. They were erased" in run("import", site, "--photos", photos).stdout
         (id,) = (each["id"] for each in console.get("doors"))
         code = console.call("POST", f"doors/{id}/code")["code"]
         assert "still apply" in run("pair", console.url, code, "--into", folder).stdout

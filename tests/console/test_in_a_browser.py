@@ -6,6 +6,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from consoles import ADA, PASSWORD, STRANGER, PairedDoor, Process, photo
+from facevote.media.pictures import read_picture
+from facevote_device.vision.passes import read_codes
 from support import free_port, run, wait_until
 
 pytestmark = pytest.mark.needs("chromium")
@@ -244,6 +246,41 @@ def test_imports_a_link_and_a_form_that_outlives_its_session(console, open_page,
         ("Guest", 1),
         ("s05", 5),
     ]
+
+
+@pytest.mark.parametrize("screen", [PHONE, DESK], ids=["phone", "desk"])
+def test_a_pin_a_mode_and_a_pass(console, open_page, screen):
+    page, door = open_page(screen), console.call("POST", "doors", {"name": "Front"})["id"]
+    page.goto(console.link())
+    page.keyboard.type(f"Olga\t{PASSWORD}\n")
+    page.locator(".guide").get_by_role("link", name="Add a person").click()
+    page.get_by_label("Name", exact=True).fill("Noor")
+    page.get_by_label("No face").check()
+    press(page, "Add this person")
+    press(page, "Make a PIN")
+    expect(page.get_by_label("PIN", exact=True)).to_have_text(re.compile(r"^\d{7}$"))
+    inspect(page)
+
+    page.goto(f"{console.url}/doors/{door}")
+    page.get_by_role("link", name="Set hours for Card and PIN").click()
+    press(page, "Office hours")
+    inspect(page)
+    press(page, "Save")
+    sees(page, "Outside these hours")
+    assert console.get(f"doors/{door}")["modes"] == {"card_and_pin": ["Mon-Fri 08:00-18:00"]}
+
+    page.goto(f"{console.url}/passes")
+    page.get_by_label("Name", exact=True).fill("Courier")
+    press(page, "Make the pass")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Save the picture").click()
+    inspect(page)
+    (code,) = read_codes(read_picture(download.value.path()).pixels)
+    page.emulate_media(media="print")
+    assert list(read_codes(read_picture(page.screenshot()).pixels)) == [code]
+    page.emulate_media(media="screen")
+    press(page, "Withdraw")
+    sees(page, "Withdrawn")
 
 
 def test_the_demo(open_page, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import signal
 import tempfile
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import timedelta
 from itertools import pairwise
 from pathlib import Path
@@ -19,10 +19,20 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 from paho.mqtt.publish import single
 
-from doors import HandClock, SteppedDoor, broker, frames_of, history, lock_settings, renamed
+from doors import (
+    HandClock,
+    SteppedDoor,
+    broker,
+    frames_of,
+    history,
+    lock_settings,
+    renamed,
+    visit_of,
+)
 from facevote_device.log import journal
 from facevote_device.log.schema import LogError
 from facevote_device.log.writer import LogWriter
+from readers import Keyboard
 from support import free_port, lines, run, wait_until
 
 SECONDS = 30  # longer than any step takes, so that only the test's clock ends an unlock
@@ -36,6 +46,12 @@ EDITS = {
     "[access": None,
 }
 PEOPLE = st.sampled_from([12, 5, 12, 27])
+MODES = st.sampled_from(["", "", "face_and_pin", "face_and_card", "card_and_pin"])
+DISKS = st.sampled_from(["good", "full", "slow"])
+PINS, CARDS = {12: "40719583", 5: "86203947", 27: "1"}, {12: "1212", 5: "5050", 27: "2727"}
+FACTORS = st.lists(
+    st.tuples(st.sampled_from(["face", "pin", "card"]), PEOPLE), min_size=1, max_size=3
+)
 
 
 class WholeDoor(RuleBasedStateMachine):
@@ -49,7 +65,18 @@ class WholeDoor(RuleBasedStateMachine):
         self.pins.reset()
         self.relay, self.clock, self.heard, self.lost_logs = self.pins.pin(17), HandClock(), [], []
         self.revoked, self.left, self.opened_at, self.disk["state"] = set(), set(), 0, "good"
+        self.mode, self.pad, self.cards = (
+            "",
+            *(
+                self.parts.enter_context(closing(Keyboard(self.folder / x, x)))
+                for x in ("keypad", "cards")
+            ),
+        )
         self.write("")
+        for person in (12, 5):
+            whom = f"s{person:02}", "--config", self.config, "--model", self.model
+            run("pin", *whom, "--choose", stdin=f"{PINS[person]}\n" * 2)
+            run("card", *whom, CARDS[person])
         self.change_broker("start")
         self.door = SteppedDoor(self.model, self.config, self.clock)
 
@@ -58,29 +85,63 @@ class WholeDoor(RuleBasedStateMachine):
         self.config.write_text(
             f'{lock_settings(seconds=SECONDS)}[exit_button]\npin = 27\n[log]\npath = "log"\n'
             f'[mqtt]\nhost = "127.0.0.1"\nport = {self.port}\ndoor = "a"\ntls = false\n'
-            f"remote_unlock = true\n{text}"
+            f"remote_unlock = true\n{self.pad.settings}{self.cards.settings}"
+            + f'[modes]\n{self.mode} = ["always"]\n' * bool(self.mode)
+            + text
         )
 
-    @rule(person=PEOPLE)
-    def someone_comes(self, person):
-        self.pass_time(400)  # so that no pause after refusals is running
-        is_allowed = self.refused is not None and person not in {
-            27,
-            *self.refused,
-            *self.revoked,
-            *self.left,
-        }
-        outcome, self.opened_at = self.door.visit(person), self.clock.now
-        self.seen.add(outcome)
-        assert (outcome == "granted") == bool(self.relay.state)
-        assert is_allowed or outcome != "granted"
-        assert not is_allowed or outcome in ("granted", "log")
+    def is_allowed(self, person):
+        barred = {27, *(self.refused or ()), *self.revoked, *self.left}
+        return self.refused is not None and person not in barred
 
-    @rule(text=st.sampled_from(list(EDITS)), restarts=st.booleans(), person=PEOPLE)
-    def edit(self, text, restarts, person):
+    @rule(steps=FACTORS)
+    def people_come(self, steps):
+        """It opens when, and only when, one allowed person has shown all that the mode needs."""
+        self.pass_time(400)  # so that no pause is running, and no first factor waits
+        needed, shown = set(self.mode.split("_and_")) - {""}, set()
+        for kind, person in steps:
+            if (kind, person) in shown:
+                continue
+            first = {who for what, who in shown if what != "pin" and self.is_allowed(who)}
+            is_heard = kind != "pin" or not first or person in first
+            shown |= {(kind, person)} if is_heard else set()
+            own = {what for what, who in shown if who == person}
+            is_enough = is_heard and self.is_allowed(person) and needed <= own
+            outcome, self.opened_at = self.present(kind, person), self.clock.now
+            self.seen.add(outcome.code)
+            assert (outcome.kind == "granted") == bool(self.relay.state)
+            assert is_enough == (outcome.kind == "granted" or outcome.code == "log")
+            if is_enough:
+                return
+
+    def present(self, kind, person):
+        """The outcome, or for a first factor the refusal that waits."""
+        desk = self.door.door._gate.desk
+        count, waiting = len(self.outcomes()), desk.awaited
+        if kind == "face":
+            self.door.show(visit_of(person))
+            self.door.show(frames_of((2,)), interval=1)
+        else:
+            reader, keys = (self.pad, PINS) if kind == "pin" else (self.cards, CARDS)
+            reader.type(f"{keys[person]}#")
+        wait_until(lambda: self.outcomes()[count:] or desk.awaited not in (waiting, None))
+        return self.outcomes()[-1] if self.outcomes()[count:] else desk.awaited.decision.event
+
+    def outcomes(self):
+        return [x for x in self.door.events("granted", "denied") if x.code != "second-factor"]
+
+    @rule(text=st.sampled_from(list(EDITS)), mode=MODES, restarts=st.booleans(), steps=FACTORS)
+    def edit(self, text, mode, restarts, steps):
+        self.mode = mode
         self.write(text)
         self.restart() if restarts else self.door.reload()
-        self.someone_comes(person)
+        self.people_come(steps)
+
+    @rule(mode=MODES.filter(bool), person=PEOPLE, is_reversed=st.booleans(), disk=DISKS)
+    def someone_shows_both(self, mode, person, is_reversed, disk):
+        self.change_disk(disk)
+        steps = [(kind, person) for kind in mode.split("_and_")]
+        self.edit("", mode, False, steps[:: -1 if is_reversed else 1])
 
     @rule()
     def revoke_or_undo(self):
@@ -134,7 +195,7 @@ class WholeDoor(RuleBasedStateMachine):
         elif how == "start":
             self.server = self.parts.enter_context(broker(self.folder, self.port))
 
-    @rule(state=st.sampled_from(["good", "full", "slow"]))
+    @rule(state=DISKS)
     def change_disk(self, state):
         self.disk["state"] = state
 
@@ -204,3 +265,4 @@ def test_each_unlock_has_a_logged_cause_and_each_grant_an_unlock(model, pins, mo
     )
     run_state_machine_as_test(lambda: WholeDoor(model, disk, seen), settings=options)
     assert seen >= {"granted", "exit", "remote", "revoked", "rules-in-doubt", "unknown", "log"}
+    assert seen >= {"face", "pin", "card", "face-pin", "face-card", "card-pin", "wrong-pin"}

@@ -54,6 +54,7 @@ class Doorsteps:
             )
             for id in self._waiting
         ]
+        self.send(next(iter(self._waiting)), "A stranger")  # so that there is one to review
         for thread in self._threads:
             thread.start()
 

@@ -49,7 +49,7 @@ def furnish(site: Site) -> str:
         people.change(site, OWNER, id, PersonChange(revoked=name in REVOKED))
     new_year = date(date.today().year + 1, 1, 1)
     groups.add_holidays(site, OWNER, "New Year's Day", new_year, new_year)
-    intake.take(site, front, _week(site, ids, 24))
+    intake.take(site, front, _week(site, ids, 24), False)
     is_open = parse_hours(tuple(office.hours)).covers
     intake.take(site, store, (each for each in _week(site, ids, 7) if is_open(each.time)))
     return site.db.value("SELECT id FROM accounts")

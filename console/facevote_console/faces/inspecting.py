@@ -5,7 +5,7 @@ import numpy as np
 from facevote.batch.workers import ordered_map
 from facevote.media.pictures import read_picture
 from facevote_console.faces.looking import nobody, profile_for, shots_of, source_id
-from facevote_console.faces.orders import Grouping, Inspection, Sighting, Source, Verdict
+from facevote_console.faces.orders import DUPLICATE, Grouping, Inspection, Sighting, Source, Verdict
 from facevote_models.errors import PictureError
 from facevote_trainer.photos.mixtures import sort_out
 from facevote_trainer.photos.selection import Photo, likeness, select
@@ -46,7 +46,7 @@ def _choose(
     before = {photo.name for photo in sort_out(select(old, profile)[0], profile).subject}
     usable, left_out = select(old | new, profile)
     reasons = {
-        source_id(name): "it is the same as another of their photos" if is_copy else reason
+        source_id(name): DUPLICATE if is_copy else reason
         for name, reason in left_out
         for is_copy in [any(other.name in reason for other in usable)]
     }

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from facevote_models.schema import ProfileName
 
+DUPLICATE = "it is the same as another of their photos"
+
 
 class Progress(NamedTuple):
     step: str

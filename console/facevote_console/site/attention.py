@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from facevote.summary import first_of, plural
@@ -14,7 +15,9 @@ Level = Literal["urgent", "warning", "note"]
 WRONG_CLOCK = 60  # seconds
 LISTED = 5
 FINDINGS = {
-    "same person": "{0} and {1} seem to be one person, so both may be refused. Erase one of them.",
+    "same person": "{0} and {1} seem to be one person, and may be refused. Erase one of them.",
+    "barred": "{0} and {1} seem to be one person, who is revoked, so both are refused. "
+    "If they are two people, delete the photos of the revoked one.",
     "look-alike": "{0} and {1} look alike. More photos of each will help.",
     "not enrolled": "{0} cannot be recognised: their photos are unusable, or show several people.",
     "stranger": "A face that is kept out looks like {0}. If it is theirs, they may be refused.",
@@ -73,8 +76,19 @@ def _of_site(site: Site) -> Iterator[Item]:
         text = "The console's disk is nearly full. Revoking still works; photos and visits wait."
         yield Item("urgent", text, "/settings")
     if db.fact("restored"):
-        text = "This site was restored from a backup. Check that nobody is back who should not be."
+        text = "This site was restored from a backup. Check who is back, and who is missing."
         yield Item("urgent", text, "/settings#backups")
+    for name, stamp in db.all(
+        "SELECT people.name, max(stamp) FROM events JOIN people ON people.id = person "
+        f"WHERE code = 'duress' AND stamp > ? GROUP BY person LIMIT {LISTED}",
+        time.time() - 86400,
+    ):
+        text = (
+            f"{name} typed their duress PIN at {datetime.fromtimestamp(stamp, site.zone):%a %H:%M}."
+        )
+        yield Item("urgent", f"{text} They may be in danger.", "/history?show=alarm")
+    if db.one("SELECT 1 FROM webhooks WHERE failure NOT NULL"):
+        yield Item("warning", "A webhook is failing.", "/settings#webhooks")
     recent = "SELECT count(*) FROM events WHERE event = 'alarm' AND stamp > ? AND NOT replay"
     if count := db.value(recent, time.time() - 86400):
         yield Item("warning", f"{plural(count, 'alarm')} in the last day.", "/history?show=alarm")
@@ -102,7 +116,8 @@ def _of_people(site: Site) -> Iterator[Item]:
 def findings(site: Site, person: str | None = None) -> Iterator[Item]:
     """What the last training noticed."""
     for kind, id, *names in site.db.all(
-        "SELECT kind, a.id, a.name, b.name FROM findings JOIN people AS a ON a.id = person "
+        "SELECT iif(kind = 'same person' AND a.revoked != b.revoked, 'barred', kind), a.id, "
+        " a.name, b.name FROM findings JOIN people AS a ON a.id = person "
         "LEFT JOIN people AS b ON b.id = other WHERE ?1 IS NULL OR ?1 IN (person, other) "
         f"ORDER BY kind = 'look-alike' LIMIT {LISTED}",
         person,

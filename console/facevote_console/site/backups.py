@@ -152,7 +152,7 @@ def _follow(site: Site, later: Site) -> None:
     with site.db.write():
         reconciling.erase_again(site, later.db.column("SELECT id FROM erased"))
         reconciling.hold(site, later.db.column("SELECT id FROM people WHERE revoked"))
-        for table in ("accounts", "tokens"):
+        for table in ("accounts", "tokens", "webhooks"):
             site.db.run(f"DELETE FROM {table}")
             for row in later.db.all(f"SELECT * FROM {table}"):
                 site.db.insert(table, **row)
@@ -162,4 +162,5 @@ def _follow(site: Site, later: Site) -> None:
         site.db.run(
             "DELETE FROM admissions WHERE door IN (SELECT id FROM doors WHERE state = 'unpaired')"
         )
+        site.db.run("UPDATE webhooks SET sent = (SELECT coalesce(max(id), 0) FROM events)")
     site.forget_deleted()

@@ -64,13 +64,14 @@ def _note(site: Site, door: Row, status: Status) -> None:
 def answer(site: Site, token: str, poll: Poll, asked: float) -> Reply:
     door = caller(site, token)
     if door["must_reconcile"]:
-        return Reply(wants_memory=True)
+        return Reply(wants_memory=True, clock=time.time())
     failure, is_trained = site.db.fact("failure"), site.is_trained
     issued = site.revisions.current().issue(door["id"])
     obeys = poll.status.mode == "live" and door["state"] == "paired"
     return Reply(
         None if poll.has == issued.digest else issued.data,
         site.presence.take(door["id"], asked) if obeys else [],
+        clock=time.time(),
         is_training=not (is_trained or failure),
         failure=failure and "its training failed; see its Now page",
     )

@@ -3,10 +3,11 @@
 import unicodedata
 
 from facevote_console.errors import Conflict, Refused
-from facevote_console.limits import MAX_NAME
+from facevote_console.limits import MAX_NAME, MAX_SPANS
 from facevote_console.site.core import Site
+from facevote_device.access.hours import Hours, HoursError, parse_hours
 from facevote_device.config.moments import parse_moment
-from facevote_models.names import name_key, tidy
+from facevote_models.names import name_key, printable, tidy
 
 # They would turn the text round them back to front, or hide a difference between two names.
 INVISIBLE = dict.fromkeys([0x200B, 0xFEFF, *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
@@ -47,6 +48,15 @@ def checked_period(site: Site, starts: str | None, ends: str | None) -> dict[str
     if len(moments) == 2 and moments[0] >= moments[1]:
         raise Refused("It would end before it starts.", "ends")
     return texts
+
+
+def checked_hours(spans: list[str]) -> Hours:
+    if len(spans) > MAX_SPANS:
+        raise Refused(f"A week can have at most {MAX_SPANS} spans of hours.", "hours")
+    try:
+        return parse_hours(tuple(spans))
+    except HoursError as error:
+        raise Refused(printable(str(error))[:300], "hours") from None
 
 
 def check_count(site: Site, table: str, most: int, plural: str) -> None:

@@ -20,6 +20,7 @@ from facevote_console.site.revisions import Revisions
 from facevote_console.storage.certificate import make_certificate
 from facevote_console.storage.database import Database, Row
 from facevote_console.storage.folder import DATABASE, Folder
+from facevote_device.access.keys import new_salt
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key
 from facevote_models.private import private_folder
@@ -27,7 +28,7 @@ from facevote_models.schema import ProfileName
 
 Role = Literal["viewer", "manager", "owner"]  # each may do all that those before it may
 Days = Annotated[int, Meta(ge=1, le=3650)]
-NOUNS = {"people": "person", "kept_out": "face"}
+NOUNS = {"people": "person", "kept_out": "face", "passes": "pass"}
 
 
 class Actor(NamedTuple):
@@ -71,7 +72,11 @@ class Site:
             if not site.db.fact("id"):
                 make_certificate(site.folder.certificate)
                 site.keep(Preferences(_system_zone()))
-                for name, value in (("id", new_id()), ("csrf", secrets.token_hex())):
+                for name, value in (
+                    ("id", new_id()),
+                    ("csrf", secrets.token_hex()),
+                    ("salt", new_salt()),
+                ):
                     site.db.set_fact(name, value)
         return site
 

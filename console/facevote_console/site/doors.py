@@ -11,16 +11,17 @@ from msgspec import Struct
 
 from facevote_console.errors import Conflict, Refused
 from facevote_console.limits import MAX_DOORS
-from facevote_console.site.checks import check_count, free_name
+from facevote_console.site.checks import check_count, checked_hours, free_name
 from facevote_console.site.core import Actor, Site, new_id
 from facevote_console.site.links import hashed
 from facevote_console.site.people import USUAL_GROUP
 from facevote_console.site.revisions import Edition
+from facevote_console.site.words import MODES
 from facevote_console.storage.certificate import read_certificate
 from facevote_console.storage.database import Row
 from facevote_device import protocol
 from facevote_device.config.mistakes import is_empty_zone
-from facevote_device.protocol import Command, Status, Zone
+from facevote_device.protocol import Command, Mode, Status, Zone
 
 CODE_LASTS = 3600  # seconds
 
@@ -37,6 +38,8 @@ class Door(Struct):
     version: str | None
     clock_ahead: float | None  # seconds
     zone: Zone | None
+    modes: dict[Mode, list[str]]  # the hours in which each pair of factors is needed
+    infrared_with_pin: bool
     status: Status | None  # while it is online
 
 
@@ -69,6 +72,8 @@ def _door(site: Site, row: Row, is_trained: bool, edition: Edition) -> Door:
         version=row["version"],
         clock_ahead=round(line.skew, 1) if line.live else None,
         zone=row["zone"] and tuple(json.loads(row["zone"])),
+        modes=json.loads(row["modes"]),
+        infrared_with_pin=bool(row["infrared_with_pin"]),
         status=line.live,
     )
 
@@ -81,6 +86,7 @@ def add(site: Site, by: Actor, name: str) -> str:
         site.db.insert("doors", id=(id := new_id()), **free_name(site, "doors", name))
         if is_first:
             site.db.insert("admissions", door=id, grp=USUAL_GROUP)
+            site.db.run("UPDATE passes SET doors = json_array(?)", id)
         site.record(by, "added a door", door=id, retrain=True)
     return id
 
@@ -131,6 +137,30 @@ def set_zone(site: Site, by: Actor, id: str, zone: Zone | None) -> None:
         site.row("doors", id)
         site.db.update("doors", id, zone=zone and json.dumps(zone))
         site.record(by, "drew the zone" if zone else "cleared the zone", door=id)
+
+
+def set_mode(site: Site, by: Actor, id: str, mode: Mode, hours: list[str]) -> None:
+    """With no hours, that pair is never needed."""
+    detail = f"{MODES[mode].lower()}: {checked_hours(hours)}".replace("pin", "PIN")
+    with site.db.write():
+        modes = json.loads(site.row("doors", id)["modes"]) | {mode: hours}
+        site.db.update("doors", id, modes=json.dumps({x: y for x, y in modes.items() if y}))
+        site.record(by, "changed what a door asks for", door=id, detail=detail, shuts_out=True)
+
+
+def allow_infrared(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
+    with site.db.write():
+        if bool(site.row("doors", id)["infrared_with_pin"]) != is_allowed:
+            site.db.update("doors", id, infrared_with_pin=is_allowed)
+            what = f"{'allowed' if is_allowed else 'forbade'} a face under infrared with a PIN"
+            site.record(by, what, door=id, shuts_out=not is_allowed)
+
+
+def clear_pause(site: Site, by: Actor, id: str) -> None:
+    _online(site, id)
+    with site.db.write():
+        site.record(by, "cleared a pause of PINs", door=id)
+    site.presence.send(id, Command("forgive", by.name))
 
 
 def unlock(site: Site, by: Actor, id: str) -> None:

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from facevote_console.site import changes, groups, history, people, photos
+from facevote_console.site import changes, groups, history, keys, people, photos
 from facevote_console.site.core import Actor, Site
 from facevote_device.log.audit import QUOTING, without
 from facevote_models.names import name_key
@@ -21,6 +21,7 @@ def export(site: Site, by: Actor, id: str, file: BinaryIO) -> None:
         about = msgspec.to_builtins(person) | {
             "consented": consented and datetime.fromtimestamp(consented, UTC),
             "groups": [groups.get(site, group) for group in person.groups],
+            "keys": [{x: row[x] for x in ("kind", "ending")} for row in keys.of(site, id)],
             "changes": changes.latest(site, person=id, limit=-1),
         }
         archive.writestr("about.json", msgspec.json.format(msgspec.json.encode(about)))
@@ -69,9 +70,10 @@ def _strike_out(site: Site, name: str) -> None:
     db, key = site.db, name_key(name)
     db.connection.create_function("name_key", 1, lambda text: text and name_key(text))
     named = "(name IS NOT NULL OR nearest_name IS NOT NULL)"
-    db.run(
-        f"DELETE FROM events WHERE {named} AND ? IN (name_key(name), name_key(nearest_name))", key
-    )
+    theirs = f"events WHERE {named} AND ? IN (name_key(name), name_key(nearest_name))"
+    theirs += " AND NOT EXISTS (SELECT 1 FROM passes WHERE id = other_id)"
+    db.run(f"INSERT OR IGNORE INTO erased SELECT other_id, NULL FROM {theirs}", key)
+    db.run(f"DELETE FROM {theirs}", key)
     texts = db.all(f"SELECT DISTINCT event, reason FROM events WHERE code IN {QUOTING}")
     for event, reason in texts:
         if (struck := without(name, event, reason)) != reason:

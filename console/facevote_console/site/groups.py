@@ -6,13 +6,17 @@ from datetime import date
 from msgspec import Struct
 
 from facevote_console.errors import Conflict, Refused
-from facevote_console.limits import MAX_GROUPS, MAX_HOLIDAYS, MAX_SPANS
-from facevote_console.site.checks import check_count, checked_period, clean_name, free_name
+from facevote_console.limits import MAX_GROUPS, MAX_HOLIDAYS
+from facevote_console.site.checks import (
+    check_count,
+    checked_hours,
+    checked_period,
+    clean_name,
+    free_name,
+)
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.people import USUAL_GROUP
 from facevote_console.storage.database import Row
-from facevote_device.access.hours import HoursError, parse_hours
-from facevote_models.names import printable
 
 
 class Rule(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -77,12 +81,7 @@ def change(site: Site, by: Actor, id: int, rule: Rule) -> None:
 
 def _store(site: Site, by: Actor, id: int, rule: Rule, verb: str) -> None:
     old = get(site, id)
-    if len(rule.hours) > MAX_SPANS:
-        raise Refused(f"A week can have at most {MAX_SPANS} spans of hours.", "hours")
-    try:
-        hours = parse_hours(tuple(rule.hours))
-    except HoursError as error:
-        raise Refused(printable(str(error))[:300], "hours") from None
+    hours = checked_hours(rule.hours)
     site.db.update(
         "groups",
         id,

@@ -73,6 +73,14 @@ def events(site: Site, wanted: Filter, limit: int, before: int | None = None) ->
     if before is not None:
         source += " AND (e.stamp, e.id) < (SELECT stamp, id FROM events WHERE id = ?)"
         values.append(before)
+    return _select(site, source, values, limit)
+
+
+def by_id(site: Site, id: int) -> list[Event]:
+    return _select(site, "events AS e WHERE e.id = ?", [id], 1)
+
+
+def _select(site: Site, source: str, values: list[Any], limit: int) -> list[Event]:
     rows = site.db.all(
         "SELECT e.*, doors.name AS door_name, coalesce(who.name, e.name) AS who, "
         "coalesce(whom.name, nearest_name) AS whom, "

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from facevote.batch.table import read_rows
 from facevote.summary import plural
-from facevote_console.errors import Refused
+from facevote_console.errors import Conflict, Refused
 from facevote_console.limits import MAX_FILES_AT_ONCE
 from facevote_console.site import doors, history, intake, people, photos, preferences
 from facevote_console.site.checks import clean_name
@@ -32,6 +32,14 @@ HEADINGS = {
 }
 # A column that seems to limit someone's access is never passed over.
 LIMITING = re.compile(r"expir|revok|valid|hours|active|status|door|\b(end|start|until|to|last day)")
+LOGGED = "imported an audit log"
+# A door keeps `facevote revoke` in its state, which may not have come along. Its log can tell.
+LAST_REFUSED = """
+    SELECT person FROM (
+        SELECT person, code, max(stamp) FROM events
+        WHERE door = ? AND person NOT NULL AND NOT received GROUP BY person
+    ) WHERE code = 'revoked'
+"""
 YES, NO = {"yes", "y", "true", "1", "x"}, {"no", "n", "false", "0", ""}
 
 
@@ -39,6 +47,8 @@ def person(site: Site, by: Actor, name: str, groups: Sequence[int]) -> str:
     """Their id. If they are new, they join `groups`, and what doors logged under that name."""
     with site.db.write():
         key = name_key(name := clean_name(name))
+        if was_erased(site, name):
+            raise Conflict("They were erased here. If they are back, add them by hand first.")
         if not (id := site.db.value("SELECT id FROM people WHERE key = ?", key)):
             id = people.add(site, by, name, None, groups)
         former, others = (
@@ -54,6 +64,13 @@ def person(site: Site, by: Actor, name: str, groups: Sequence[int]) -> str:
     return id
 
 
+def was_erased(site: Site, name: str) -> bool:
+    is_back = site.db.one("SELECT 1 FROM people WHERE key = ?", name_key(name))
+    return not is_back and bool(
+        site.db.one("SELECT 1 FROM erased WHERE former = ?", name_hash(name))
+    )
+
+
 def imported(site: Site) -> list[str]:
     return site.db.column("SELECT name FROM people WHERE former NOT NULL")
 
@@ -62,7 +79,8 @@ def folder(
     site: Site, by: Actor, name: str, files: Sequence[Upload], groups: Sequence[int]
 ) -> tuple[str, list[Outcome]]:
     """One person's. It can be repeated: a photo that is here already is a duplicate."""
-    id = person(site, by, name, groups)
+    if site.row("people", id := person(site, by, name, groups))["declined"]:
+        raise Conflict("A list said that they do not agree. If they do now, say so on their page.")
     people.record_consent(site, by, id, f"{people.confirmed_by(by)}, in an import")
     parts = (files[at : at + MAX_FILES_AT_ONCE] for at in range(0, len(files), MAX_FILES_AT_ONCE))
     return id, [outcome for part in parts for outcome in photos.add(site, by, id, part)]
@@ -119,6 +137,7 @@ def _add_row(site: Site, by: Actor, cells: dict[str, str]) -> None:
     id = people.add(
         site, by, cells["name"], consent, groups, cells.get("starts"), cells.get("ends")
     )
+    site.db.update("people", id, declined=bool(cells.get("consent")) and not consent)
     if _is_yes(cells, "revoked"):
         people.change(site, by, id, people.PersonChange(revoked=True))
 
@@ -153,8 +172,11 @@ def log(site: Site, by: Actor, door: str, path: Path) -> int:
             preferences.change(site, by, days=days)
         rows, count = audit.rows(), 0
         while part := list(islice(rows, history.AT_ONCE // 4)):
-            intake.take(site, door, part)
+            intake.take(site, door, part, is_news=False)
             count += len(part)
     with site.db.write():
-        site.record(by, "imported an audit log", door=door, detail=plural(count, "event"))
+        if not site.db.one("SELECT 1 FROM changes WHERE door = ? AND what = ?", door, LOGGED):
+            for id in site.db.column(LAST_REFUSED, door):
+                people.change(site, by, id, people.PersonChange(revoked=True))
+        site.record(by, LOGGED, door=door, detail=plural(count, "event"))
     return count

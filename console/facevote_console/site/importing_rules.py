@@ -1,6 +1,7 @@
 """Turning the rules of a door.toml into groups, with everyone's access exactly as it was."""
 
-from collections.abc import Collection, Container
+import json
+from collections.abc import Collection, Iterable
 from datetime import datetime, time, timedelta
 from functools import reduce
 from operator import or_
@@ -61,6 +62,7 @@ def bring_rules(
             for member in group.members:
                 theirs.setdefault(name_hash(member), []).append((id, terms))
         names = [*members, *(name for _, name in mentions(settings))]
+        names = [name for name in names if not importing.was_erased(site, name)]
         for hashed, member in {name_hash(each): each for each in reversed(names)}.items():
             terms = named.get(hashed, usual)
             person = people.get(site, importing.person(site, by, member, []))
@@ -74,6 +76,10 @@ def bring_rules(
             people.change(
                 site, by, person.id, PersonChange(revoked=is_revoked, groups=kept + joined)
             )
+        modes = json.dumps({mode: hours for mode, hours in settings.modes.hours.items() if hours})
+        site.db.update(
+            "doors", door, modes=modes, infrared_with_pin=settings.modes.infrared_with_pin
+        )
         site.record(by, IMPORTED, door=door, retrain=True)
 
 
@@ -125,8 +131,10 @@ def _typed(moment: datetime, zone: ZoneInfo, is_end: bool) -> str:
 
 
 def read_rules(
-    site: Site, config: Path, members: Collection[str], ever: Container[str] = ()
+    site: Site, config: Path, members: Collection[str], ever: Iterable[str] = ()
 ) -> Settings:
     """A name that nobody has is a slip, as it is at a door."""
     known = [*members, *site.db.column("SELECT name FROM people")]
-    return load_settings(config, Names(known, ever))
+    return load_settings(
+        config, Names(known, {*ever, *site.db.column("SELECT former FROM erased")})
+    )

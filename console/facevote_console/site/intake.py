@@ -1,5 +1,6 @@
 """How doors' events enter the history, and how they leave it."""
 
+import json
 import time
 from collections.abc import Iterable
 from datetime import UTC
@@ -7,7 +8,7 @@ from datetime import UTC
 from facevote_console.site.core import Site
 from facevote_console.site.history import AT_ONCE, Topic
 from facevote_device.access.roster import name_hash
-from facevote_device.events import Kind
+from facevote_device.events import GUEST_ARRIVES, Kind
 from facevote_device.log.audit import ERASED, LISTED
 from facevote_device.log.retention import EARLIEST_TRUE_TIME, believe
 from facevote_device.protocol import Logged
@@ -20,7 +21,7 @@ TOPICS: dict[Kind, Topic] = {
 CLOSE_CALL = 0.04  # above the threshold; a grant within this is worth a look
 
 
-def take(site: Site, door: str, events: Iterable[Logged]) -> None:
+def take(site: Site, door: str, events: Iterable[Logged], is_news: bool = True) -> None:
     """All or none. One that is here already stays, unless it is a grant that was taken back."""
     db, keeps_snapshots = site.db, site.preferences.snapshots
     with db.write():
@@ -47,6 +48,8 @@ def take(site: Site, door: str, events: Iterable[Logged]) -> None:
                 stamp=stamp,
                 person=person,
                 name=name,
+                other_id=None if person else each.person_id or (nearest_name and each.nearest_id),
+                received=now * is_news,
                 nearest=nearest,
                 nearest_name=nearest_name,
                 score=None if resembles_erased else each.score,
@@ -54,6 +57,8 @@ def take(site: Site, door: str, events: Iterable[Logged]) -> None:
                 replay=each.replay,
                 frame=each.frame,
             )
+            if each.person_id and not person:
+                _note_guest(site, door, each, stamp)
             if each.event == "granted":
                 db.set_fact("has granted", True)
             if each.snapshot and keeps_snapshots and not resembles_erased:
@@ -62,6 +67,19 @@ def take(site: Site, door: str, events: Iterable[Logged]) -> None:
                 db.insert(
                     "snapshots", event=id, stamp=stamp, is_doubtful=is_doubtful, jpeg=each.snapshot
                 )
+
+
+def _note_guest(site: Site, door: str, event: Logged, stamp: float) -> None:
+    """Other doors hear that a pass is spent, and the guest's face goes from just before it."""
+    if not (given := site.db.one("SELECT * FROM passes WHERE id = ?", event.person_id)):
+        return
+    nameless = "SELECT id FROM events WHERE door = ? AND stamp BETWEEN ? AND ? AND person IS NULL"
+    statement = f"DELETE FROM snapshots WHERE event IN ({nameless})"
+    site.is_untidy |= site.db.run(statement, door, stamp - GUEST_ARRIVES, stamp).rowcount > 0
+    is_use = event.event == "granted" and not event.replay and door in json.loads(given["doors"])
+    if is_use and not given["used"]:
+        site.db.update("passes", given["id"], used=True)
+        site.advance()
 
 
 def _facts(site: Site, event: Logged) -> dict[str, str]:
@@ -93,6 +111,11 @@ def prune(site: Site) -> None:
             db.set_fact("believed", now_believed)
             db.set_fact("read", now)
     kept = {"snapshots": preferences.snapshot_days, "events": preferences.days}
+    with db.write():
+        ended = "SELECT id FROM passes WHERE ends < ?"
+        for id in db.column(ended, now_believed - preferences.days * 86400):
+            db.run("DELETE FROM passes WHERE id = ?", id)
+            db.run("UPDATE changes SET detail = NULL WHERE person = ?", id)
     for table, days in kept.items():
         old, count = f"SELECT rowid FROM {table} WHERE stamp < ? LIMIT {AT_ONCE}", AT_ONCE
         while count == AT_ONCE:

@@ -4,16 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from facevote.summary import plural
+from facevote_console.errors import Conflict
+from facevote_console.faces.orders import DUPLICATE
 from facevote_console.limits import MAX_FILES_AT_ONCE
 from facevote_console.site import importing, review
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.importing_rules import bring_rules, read_rules
+from facevote_console.site.keys import adopt_keys
 from facevote_console.site.links import hashed
 from facevote_console.site.people import USUAL_GROUP
 from facevote_console.site.photos import Outcome, Upload
 from facevote_device.config.settings_file import log_path
 from facevote_device.config.state import DoorState
 from facevote_device.log.audit import AuditLog
+from facevote_models.errors import FacevoteError
 
 
 def move_in(
@@ -27,21 +31,33 @@ def move_in(
     members = listing.people if listing else {}
     if log:
         AuditLog(log).close()  # so that a wrong one stops all of it
+    if config or log:
+        door = door or _only_door(site)
     if config:
         state = DoorState(config)
-        roster, revoked = state.memory().roster, set(state.revoked())
-        settings = read_rules(site, config, members, roster)
+        roster, revoked, keys = state.memory().roster, set(state.revoked()), state.keys()
+        names = [*(members or importing.imported(site))]
+        holders = [x for x in (keys.holders if keys else ()) if x.name in names or not x.has_face]
+        settings = read_rules(site, config, names := [*names, *(x.name for x in holders)], roster)
         revoked |= {each for each, known in roster.items() if known.aliases & revoked}
-        names = members or importing.imported(site)
         bring_rules(site, by, importing.door_named(site, by, door), settings, names, revoked)
         yield f"The rules of {config} are now those of {door}."
+        if keys and holders:
+            yield adopt_keys(site, by, keys.salt, holders)
+        if not roster:
+            yield (
+                f"The door's state is not at {state.folder}. If it refused anyone with `facevote "
+                "revoke`, revoke them in the console before you pair any other device."
+            )
         if not log and not (log := log_path(settings)).exists():
             yield f"No audit log was found at {log}. If there is one, name it with --log."
             log = None
     for name, files in members.items():
         uploads = [Upload(path.name, path) for path in files]
-        _, outcomes = importing.folder(site, by, name, uploads, [USUAL_GROUP])
-        yield from _told(name, outcomes)
+        try:
+            yield from _told(name, importing.folder(site, by, name, uploads, [USUAL_GROUP])[1])
+        except Conflict as error:
+            yield f"{name}: left out. {error}"
     for path in listing.loose if listing else ():
         yield f"Left out {path.name}: not in a person's folder"
     if (
@@ -58,6 +74,16 @@ def move_in(
         yield f"{plural(count, 'event')} from {log}, kept for {site.preferences.days} days."
 
 
+def _only_door(site: Site) -> str:
+    if len(names := site.db.column("SELECT name FROM doors")) > 1:
+        raise FacevoteError(f"say with --door which this is: {', '.join(names)}, or a new name")
+    if names and not site.db.one("SELECT 1 FROM changes WHERE what LIKE 'imported %'"):
+        raise FacevoteError(f"say with --door whether this is {names[0]}, or has a new name")
+    return names[0] if names else "Front door"
+
+
 def _told(name: str, outcomes: list[Outcome]) -> Iterator[str]:
-    yield f"{name}: kept {sum(bool(each.id) for each in outcomes)} of {len(outcomes)}"
-    yield from (f"  Left out {each.name}: {each.reason}" for each in outcomes if not each.id)
+    new = [each for each in outcomes if each.reason != DUPLICATE]
+    known = f", and had {len(outcomes) - len(new)} already" * (len(new) < len(outcomes))
+    yield f"{name}: kept {sum(bool(each.id) for each in new)} of {len(new)}{known}"
+    yield from (f"  Left out {each.name}: {each.reason}" for each in new if not each.id)

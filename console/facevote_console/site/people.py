@@ -11,7 +11,7 @@ from facevote_console.site.checks import check_count, checked_period, free_name
 from facevote_console.site.core import Actor, Site, new_id
 from facevote_console.site.links import make_link
 from facevote_console.storage.database import Row
-from facevote_models.names import name_key, suggestion
+from facevote_models.names import name_key, suggestion, tidy
 from facevote_models.schema import MAX_PEOPLE
 
 USUAL_GROUP = 1  # that people join unless someone says otherwise
@@ -27,6 +27,8 @@ class Person(Struct):
     groups: list[int]
     photos: int
     pending: int  # photos that wait for approval
+    has_pin: bool
+    cards: int
 
 
 class PersonChange(Struct, forbid_unknown_fields=True):
@@ -41,7 +43,9 @@ SELECT = """
     SELECT id, name, revoked, starts, ends, consent,
     (SELECT json_group_array(grp) FROM memberships WHERE person = people.id),
     (SELECT count(*) FROM photos WHERE person = people.id AND NOT is_pending),
-    (SELECT count(*) FROM photos WHERE person = people.id AND is_pending = 1) FROM people
+    (SELECT count(*) FROM photos WHERE person = people.id AND is_pending = 1),
+    EXISTS (SELECT 1 FROM keys WHERE person = people.id AND kind = 'pin'),
+    (SELECT count(*) FROM keys WHERE person = people.id AND kind = 'card') FROM people
 """
 FILTERS = {
     "revoked": "revoked",
@@ -53,9 +57,9 @@ FILTERS = {
 
 
 def _person(row: Row) -> Person:
-    return Person(
-        row[0], row[1], bool(row[2]), row[3], row[4], row[5], json.loads(row[6]), *row[7:]
-    )
+    id, name, revoked, starts, ends, consent, groups, photos, pending, has_pin, cards = row
+    facts = starts, ends, consent, json.loads(groups), photos, pending, bool(has_pin), cards
+    return Person(id, name, bool(revoked), *facts)
 
 
 def get(site: Site, id: str) -> Person:
@@ -87,7 +91,9 @@ def named(site: Site, name: str) -> Row:
     similar = site.db.column("SELECT name FROM people WHERE instr(key, ?) LIMIT 300", key[:2])
     if not key:
         raise Refused("Give a name.", "person")
-    raise Refused(f"Nobody is called “{key[:100]}”{suggestion(key[:100], similar, 3)}", "person")
+    raise Refused(
+        f"Nobody is called “{tidy(name)[:100]}”{suggestion(key[:100], similar, 3)}", "person"
+    )
 
 
 def add(
@@ -123,7 +129,7 @@ def confirmed_by(actor: Actor) -> str:
 def record_consent(site: Site, by: Actor, id: str, how: str) -> None:
     with site.db.write():
         if not site.row("people", id)["consent"]:
-            site.db.update("people", id, consent=how, consented=time.time())
+            site.db.update("people", id, consent=how, consented=time.time(), declined=False)
             site.record(by, "recorded the consent of {}", id)
 
 

@@ -1,15 +1,16 @@
 """After a restore: shutting out again whoever had been shut out since the backup."""
 
+import json
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from facevote_console.site import erasing
+from facevote_console.site import erasing, passes
 from facevote_console.site.core import Actor, Site
 from facevote_console.storage.database import Row
 from facevote_device.access.rules import Standing
 from facevote_device.config.settings import SettingsError
 from facevote_device.config.site import Word, read_word
-from facevote_device.protocol import digest
+from facevote_device.protocol import Member, Revision, digest
 
 RESTORE = Actor("the restore")
 
@@ -39,9 +40,33 @@ def _restrict(site: Site, door: Row, restored: Word, later: Word) -> None:
     if later.revision.is_locked_down and not restored.revision.is_locked_down:
         site.db.update("doors", door["id"], locked_down=True)
         site.record(RESTORE, "locked a door down again", door=door["id"], shuts_out=True)
+    _restrict_keys(site, door, restored.revision, later.revision)
     since = {each.id: each for each in later.rules.people.values()}
     hold(site, [each.id for each in later.revision.members if each.is_revoked])
     hold(site, [x.id for x in restored.rules.people.values() if _has_more(x, since.get(x.id))])
+
+
+def _restrict_keys(site: Site, door: Row, restored: Revision, later: Revision) -> None:
+    """A card that was lost since, a PIN that was changed, a spent pass, a stricter mode."""
+
+    def held(member: Member) -> set[str | None]:
+        return {member.pin, member.duress, *member.cards}
+
+    since = {each.id: held(each) for each in later.members}
+    for member in (each for each in restored.members if each.id in since):
+        for key in filter(None, held(member) - since[member.id]):
+            site.db.run("DELETE FROM keys WHERE digest = ?", key)
+            site.record(RESTORE, "took from {} a PIN or card that they no longer had", member.id)
+    good = {x.id for x in later.passes if not (x.is_withdrawn or (x.is_single and x.is_used))}
+    for id in {each.id for each in restored.passes} - good:
+        site.db.update("passes", id, withdrawn=True)
+    site.db.update(
+        "doors",
+        door["id"],
+        modes=json.dumps(later.modes),
+        infrared_with_pin=later.infrared_with_pin,
+    )
+    site.advance()
 
 
 def _has_more(restored: Standing, later: Standing | None) -> bool:
@@ -56,6 +81,8 @@ def _has_more(restored: Standing, later: Standing | None) -> bool:
 def erase_again(site: Site, ids: list[str]) -> None:
     for id in set(ids) & set(site.db.column("SELECT id FROM people")):
         erasing.delete(site, RESTORE, id)
+    for id in set(ids) & set(site.db.column("SELECT id FROM passes")):
+        passes.delete(site, id)
     site.db.connection.executemany("INSERT OR IGNORE INTO erased VALUES (?, NULL)", zip(ids))
 
 

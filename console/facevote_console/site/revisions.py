@@ -2,9 +2,10 @@
 
 import json
 import threading
+import time
 from collections import defaultdict
-from collections.abc import Callable
-from datetime import date, datetime
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 
 from facevote_console.storage.database import Database, Row
 from facevote_device.config.moments import parse_moment
-from facevote_device.protocol import Member, Permit, Revision, digest
+from facevote_device.protocol import GuestPass, Member, Permit, Revision, digest
 
 
 class Issued(NamedTuple):
@@ -32,9 +33,30 @@ def permit(group: Row, zone: ZoneInfo) -> Permit:
     return Permit(hours, *period(group, zone), bool(group["rests_on_holidays"]))
 
 
-def member(person: Row, groups: tuple[int, ...], zone: ZoneInfo) -> Member:
-    is_revoked = bool(person["revoked"])
-    return Member(person["id"], person["name"], groups, is_revoked, *period(person, zone))
+PEOPLE = "SELECT id, name, revoked OR id IN barred, starts, ends FROM people"
+
+
+def member(
+    person: Row, groups: tuple[int, ...], zone: ZoneInfo, keys: Sequence[Row] = ()
+) -> Member:
+    """From a row of PEOPLE."""
+    pins = {row["kind"]: row["digest"] for row in keys}
+    cards = tuple(row["digest"] for row in keys if row["kind"] == "card")
+    starts, ends = period(person, zone)
+    held = pins.get("pin"), pins.get("duress"), cards
+    return Member(person[0], person[1], groups, bool(person[2]), starts, ends, *held)
+
+
+def _passes(db: Database) -> defaultdict[str, list[GuestPass]]:
+    """By door. One that has just ended stays, so that the door can say so."""
+    passes = defaultdict(list)
+    for row in db.all("SELECT * FROM passes WHERE ends > ?", time.time() - 86400):
+        times = (datetime.fromtimestamp(row[each], UTC) for each in ("starts", "ends"))
+        flags = (bool(row[each]) for each in ("once", "used", "withdrawn"))
+        given = GuestPass(row["id"], row["name"], row["digest"], *times, *flags)  # type: ignore[arg-type]
+        for door in json.loads(row["doors"]):
+            passes[door].append(given)
+    return passes
 
 
 def common(db: Database) -> Revision:
@@ -50,6 +72,7 @@ def common(db: Database) -> Revision:
         [row["former"] for row in erased if row["former"]],
         None,
         keeps_snapshots=preferences["snapshots"],
+        salt=db.fact("salt"),
     )
 
 
@@ -70,10 +93,16 @@ class Edition:
         for person, group in db.run("SELECT person, grp FROM memberships"):
             self._ids[group].append(person)
             groups[person] += (group,)
+        keys = defaultdict(list)
+        for row in db.run("SELECT person, kind, digest FROM keys"):
+            keys[row["person"]].append(row)
+        self._passes = _passes(db)
         encode = msgspec.msgpack.Encoder().encode
         self._members: dict[str, Any] = {
-            row["id"]: msgspec.Raw(encode(member(row, groups[row["id"]], zone)))
-            for row in db.run("SELECT id, name, revoked, starts, ends FROM people")
+            row["id"]: msgspec.Raw(
+                encode(member(row, groups[row["id"]], zone, keys.get(row["id"], ())))
+            )
+            for row in db.run(PEOPLE)
         }
         self._issued: dict[str, Issued] = {}
 
@@ -91,6 +120,9 @@ class Edition:
                 model=row["model"],
                 is_locked_down=bool(row["locked_down"]),
                 zone=row["zone"] and json.loads(row["zone"]),
+                passes=[] if row["state"] == "unpaired" else self._passes[door],
+                modes=json.loads(row["modes"]),
+                infrared_with_pin=bool(row["infrared_with_pin"]),
             )
             data = msgspec.msgpack.encode(revision)
             self._issued[door] = Issued(data, digest(data), row["model"])

@@ -1,6 +1,7 @@
 """What a running console does by itself: training, pruning and tidying."""
 
 import logging
+import sqlite3
 import threading
 import time
 from collections.abc import Callable
@@ -8,12 +9,12 @@ from contextlib import suppress
 
 from facevote_console.errors import Unavailable
 from facevote_console.faces.orders import WarmUp
-from facevote_console.site import intake, review, training
+from facevote_console.site import intake, review, training, webhooks
 from facevote_console.site.core import Site
 
 TICK = 0.2  # seconds
 SETTLE, LONGEST_SETTLE = 0.4, 10.0  # seconds that a training waits for more photos
-RETRY_AFTER, PRUNE_EVERY = 60.0, 600.0
+RETRY_AFTER, PRUNE_EVERY, LONGEST_RETRY = 60.0, 600.0, 60.0
 
 logger = logging.getLogger(__name__)
 
@@ -24,10 +25,11 @@ class Upkeep:
         self._failed_at, self._pruned_at = time.monotonic() - RETRY_AFTER, float("-inf")
         self.wants_grouping = self.expects_photos = False
         self.grouping_failure: str | None = None
+        self._hooks: dict[str, threading.Thread] = {}
 
     def start(self) -> None:
         training.check_models(self._site)
-        for job in (self._train, self._group, self._tidy):
+        for job in (self._train, self._group, self._tidy, self._mind_webhooks):
             threading.Thread(target=self._repeat, args=[job], daemon=True).start()
 
     def close(self) -> None:
@@ -66,6 +68,25 @@ class Upkeep:
                 self.grouping_failure = None
             except Unavailable as error:
                 self.grouping_failure = str(error)
+
+    def _mind_webhooks(self) -> None:
+        """Each has a thread of its own, so a slow one delays no other."""
+        self._hooks = {id: thread for id, thread in self._hooks.items() if thread.is_alive()}
+        for id in set(self._site.db.column("SELECT id FROM webhooks")) - self._hooks.keys():
+            self._hooks[id] = threading.Thread(target=self._deliver, args=[id], daemon=True)
+            self._hooks[id].start()
+
+    def _deliver(self, id: str) -> None:
+        pause = 0.0
+        while not self._closed.wait(pause) and self._site.db.one(
+            "SELECT 1 FROM webhooks WHERE id = ?", id
+        ):
+            try:
+                has_arrived = webhooks.deliver_next(self._site, id)
+            except sqlite3.OperationalError:  # a full disk: it may be sent again
+                has_arrived = False
+            backing_off = min(LONGEST_RETRY, max(1, 2 * pause))
+            pause = TICK if has_arrived is None else 0 if has_arrived else backing_off
 
     def _tidy(self) -> None:
         site = self._site

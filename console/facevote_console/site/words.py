@@ -1,6 +1,7 @@
 """A door's codes in plain words."""
 
 from facevote_device.events import Code, Kind
+from facevote_device.protocol import Mode
 
 CAUSES: dict[Code, str] = {
     "unknown": "Not recognised",
@@ -24,8 +25,28 @@ CAUSES: dict[Code, str] = {
     "rules-in-doubt": "The door's rules were in doubt",
     "no-spoof-check": "The door cannot check for pictures",
     "remote-off": "Remote unlocking is off",
+    "wrong-pin": "Wrong PIN",
+    "pin-paused": "PINs were paused",
+    "unknown-card": "Unknown card",
+    "unknown-pass": "Unknown pass",
+    "pass-used": "The pass had been used",
+    "second-factor": "A second factor was needed",
     "log": "The door could not write its log",
     "gpio": "The lock could not be driven",
+}
+WAYS: dict[Code, str] = {
+    "pin": "PIN",
+    "card": "Card",
+    "pass": "Guest pass",
+    "face-pin": "Face and PIN",
+    "face-card": "Face and card",
+    "card-pin": "Card and PIN",
+    "face-card-pin": "Face, card and PIN",
+}
+MODES: dict[Mode, str] = {
+    "face_and_pin": WAYS["face-pin"],
+    "face_and_card": WAYS["face-card"],
+    "card_and_pin": WAYS["card-pin"],
 }
 HAPPENINGS: dict[Kind, str] = {
     "granted": "Let in",
@@ -54,6 +75,7 @@ TROUBLES: dict[Code, str] = {
     "scene-unknown": "its camera's view has changed, so no face opens it. Aim the camera.",
     "no-spoof-check": "no face opens it: the classic profile cannot check for pictures.",
     "log": "it cannot write its log, so it lets nobody in. Its disk may be full.",
+    "pin-paused": "someone is typing wrong PINs, so its keypad is pausing.",
     "model": "it could not take in its new model: {}",
     "state": "it could not store its rules: {}",
 }

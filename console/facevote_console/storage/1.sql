@@ -26,11 +26,22 @@ CREATE INDEX guesses_by_key ON guesses (key, stamp);
 CREATE TABLE people (
     id TEXT PRIMARY KEY, name TEXT NOT NULL, key TEXT NOT NULL UNIQUE,
     revoked INTEGER NOT NULL DEFAULT 0, starts TEXT, ends TEXT,
-    consent TEXT, consented REAL, created REAL NOT NULL,
+    consent TEXT, consented REAL, declined INTEGER NOT NULL DEFAULT 0, created REAL NOT NULL,
     former TEXT,  -- the hash of the name that a door knew them by before it had a console
     held INTEGER NOT NULL DEFAULT 0  -- revoked by a restore, for an owner to look at
 );
 CREATE INDEX people_by_former ON people (former) WHERE former IS NOT NULL;
+CREATE TABLE keys (
+    id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,  -- pin, duress or card
+    person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+    length INTEGER, ending TEXT, created REAL NOT NULL  -- a PIN's length; a card's last digits
+);
+CREATE INDEX keys_by_person ON keys (person);
+CREATE TABLE passes (
+    id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
+    starts REAL NOT NULL, ends REAL NOT NULL, doors TEXT NOT NULL, once INTEGER NOT NULL,
+    used INTEGER NOT NULL DEFAULT 0, withdrawn INTEGER NOT NULL DEFAULT 0, created REAL NOT NULL
+);
 CREATE TABLE erased (id TEXT PRIMARY KEY, former TEXT) WITHOUT ROWID;
 
 CREATE TABLE groups (
@@ -54,6 +65,7 @@ CREATE TABLE doors (
     state TEXT NOT NULL DEFAULT 'waiting',  -- then 'paired', then 'unpaired'
     code TEXT UNIQUE, code_expires REAL, secret BLOB, bearer TEXT UNIQUE,
     locked_down INTEGER NOT NULL DEFAULT 0, zone TEXT, model TEXT,
+    modes TEXT NOT NULL DEFAULT '{}', infrared_with_pin INTEGER NOT NULL DEFAULT 1,
     seen REAL, version TEXT, has_revision TEXT, has_model TEXT,
     has_number INTEGER NOT NULL DEFAULT 0,  -- the last change that it is known to have
     must_reconcile INTEGER NOT NULL DEFAULT 0
@@ -83,6 +95,12 @@ CREATE TABLE findings (
     kind TEXT NOT NULL, person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
     other TEXT REFERENCES people ON DELETE CASCADE
 );
+-- A face that is revoked under one name does not get in under another.
+CREATE VIEW barred AS
+    SELECT findings.person AS id FROM findings JOIN people ON people.id = other
+    WHERE kind = 'same person' AND revoked
+    UNION SELECT other FROM findings JOIN people ON people.id = person
+    WHERE kind = 'same person' AND revoked;
 
 CREATE TABLE events (
     id INTEGER PRIMARY KEY AUTOINCREMENT, door TEXT NOT NULL REFERENCES doors,
@@ -91,7 +109,9 @@ CREATE TABLE events (
     topic TEXT NOT NULL, event TEXT NOT NULL, code TEXT NOT NULL, reason TEXT NOT NULL,
     person TEXT REFERENCES people ON DELETE CASCADE,
     nearest TEXT REFERENCES people ON DELETE SET NULL,
-    name TEXT, nearest_name TEXT,  -- from before the door had a console, if nobody here was them
+    name TEXT, nearest_name TEXT,  -- a guest's, or of someone whom the site does not have
+    other_id TEXT,  -- the door's id for that name: a pass's, or one that a restore forgot
+    received REAL NOT NULL DEFAULT 0,  -- 0 if it was imported
     score REAL, model TEXT NOT NULL, replay INTEGER NOT NULL, frame INTEGER,
     UNIQUE (door, row, time)
 );
@@ -104,6 +124,7 @@ CREATE INDEX events_by_person ON events (person, stamp) WHERE person IS NOT NULL
 CREATE INDEX events_by_nearest ON events (nearest) WHERE nearest IS NOT NULL;
 CREATE INDEX events_by_name ON events (name, nearest_name)
     WHERE name IS NOT NULL OR nearest_name IS NOT NULL;
+CREATE INDEX events_by_other_id ON events (other_id) WHERE other_id IS NOT NULL;
 CREATE TABLE snapshots (
     event INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE, stamp REAL NOT NULL,
     is_doubtful INTEGER NOT NULL, face INTEGER,  -- the first visit that showed the same face
@@ -123,6 +144,10 @@ CREATE TABLE changes (
 CREATE INDEX changes_by_number ON changes (number);
 CREATE INDEX changes_by_person ON changes (person) WHERE person IS NOT NULL;
 CREATE INDEX changes_that_shut_out ON changes (number) WHERE shuts_out;
+CREATE TABLE webhooks (
+    id TEXT PRIMARY KEY, url TEXT NOT NULL, secret TEXT NOT NULL, topics TEXT NOT NULL,
+    sent INTEGER NOT NULL, failure TEXT  -- the last event that is dealt with
+);
 CREATE TABLE backups (stamp REAL NOT NULL, actor TEXT NOT NULL);
 
 INSERT INTO groups (id, name, key, hours) VALUES (1, 'Members', 'members', '["always"]');

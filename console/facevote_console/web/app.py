@@ -24,6 +24,7 @@ from facevote_console.web.pages import (
     entry,
     history,
     importing,
+    keys,
     now,
     people,
     review,
@@ -42,7 +43,7 @@ def schema(request: Web) -> dict[str, Any]:
 
 
 def make_app(console: Console) -> Litestar:
-    pages = handlers(entry, now, people, importing, review, access, doors, history, settings)
+    pages = handlers(entry, now, people, keys, importing, review, access, doors, history, settings)
     static = Path(str(files(__package__) / "static"))
     return Litestar(
         [

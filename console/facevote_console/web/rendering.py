@@ -63,6 +63,8 @@ templates = jinja2.Environment(
 templates.globals |= {
     "CAUSES": words.CAUSES,
     "HAPPENINGS": words.HAPPENINGS,
+    "WAYS": words.WAYS,
+    "MODES": words.MODES,
     "limits": limits,
     "version": version("facevote"),
 }
@@ -75,7 +77,7 @@ templates.filters |= {
     "initials": lambda name: "".join(word[0] for word in name.split()[:2]).upper(),
     "hue": lambda name: sum(map(ord, name)) % HUES,
     "data_url": lambda jpeg: f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
-    "qr": lambda text: segno.make_qr(text).png_data_uri(scale=5),
+    "qr": lambda text: segno.make_qr(text, error="m", boost_error=False).png_data_uri(scale=12),
 }
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from facevote_device.access.keys import KeyKind
 from facevote_device.events import Code
 
 
@@ -16,6 +17,15 @@ class Face:
     snapshot: bytes | None = field(default=None, repr=False)  # JPEG
     is_live: bool = False  # it passed the spoof check
     nearest: str | None = None  # the member whom it is most like
+    is_by_infrared: bool = False  # as the empty scene was, just before
+
+
+@dataclass(frozen=True)
+class Key:
+    """A PIN, a card or a guest pass."""
+
+    kind: KeyKind
+    digest: str = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -26,4 +36,4 @@ class Remote:
     is_from_console: bool = False  # or else over MQTT
 
 
-Credential = Face | Remote
+Credential = Face | Key | Remote

@@ -1,10 +1,20 @@
 """The only code that says yes."""
 
+from collections.abc import Container, Iterable
 from datetime import datetime, tzinfo
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from facevote_device.access.credentials import Credential, Face, Remote
-from facevote_device.access.rules import NOBODY, Rules, SiteRules, Terms, clock_is_set
+from facevote_device.access.credentials import Credential, Face, Key, Remote
+from facevote_device.access.guessing import ANYONE
+from facevote_device.access.rules import (
+    FACTORS,
+    NOBODY,
+    Factor,
+    Rules,
+    SiteRules,
+    Terms,
+    clock_is_set,
+)
 from facevote_device.events import Code, Event
 
 REASONS: dict[Code, str] = {
@@ -20,6 +30,12 @@ REASONS: dict[Code, str] = {
     "no-access": "the console gives them no access to this door",
     "holiday": "a holiday",
     "locked-down": "the door is locked down",
+    "wrong-pin": "a wrong PIN",
+    "pin-paused": "PINs are paused after wrong ones",
+    "unknown-card": "a card that nobody has",
+    "unknown-pass": "a pass that this door does not know",
+    "pass-used": "the pass has been used",
+    "second-factor": "this door needs two factors now, so a pass is not enough",
 }
 # Of several groups that all refuse someone, the one that comes closest to a yes gives the reason.
 CLOSEST_FIRST = (
@@ -34,24 +50,133 @@ CLOSEST_FIRST = (
 )
 
 
+class Context(NamedTuple):
+    """What the door remembers."""
+
+    earlier: tuple[Face | Key, ...] = ()  # from the last seconds, each waiting for its second
+    paused: Container[str] = ()  # accounts for which no PIN is tried just now
+    used: Container[str] = ()  # ids of one-use passes
+    has_true_clock: bool = False
+
+
+FRESH = Context()
+
+
 class Decision(NamedTuple):
     unlocks: bool
-    event: Event
+    event: Event  # if it `wants` more, the refusal that stands unless that comes
+    wants: Factor | None = None
+    guessed: tuple[str, ...] = ()  # the accounts that a wrong PIN counts against
 
 
-def decide(rules: Rules, credential: Credential, now: datetime) -> Decision:
+def decide(
+    rules: Rules, credential: Credential, now: datetime, context: Context = FRESH
+) -> Decision:
     if isinstance(credential, Remote):
         if code := _remote_objection(rules, credential, now):
-            return Decision(False, Event("denied", code, REASONS[code]))
+            return _refusal(code)
         return Decision(True, Event("remote", "remote", credential.reason))
-    facts = credential.person, credential.score, credential.snapshot
-    code = objection(rules, credential.person, now) if credential.person else None
-    if not code and (credential.person is None or credential.code != "face"):
-        nearest = None if credential.person else credential.nearest
-        return Decision(False, Event("denied", credential.code, credential.reason, *facts, nearest))
-    if code := code or _face_objection(rules, credential):
+    if isinstance(credential, Face):
+        return _decide_face(rules, credential, now, context)
+    if rules.doubt is not None:
+        return _refusal("rules-in-doubt")
+    if credential.kind == "pass":
+        return _decide_pass(rules, credential, now, context)
+    return _decide_key(rules, credential, now, context)
+
+
+def _refusal(code: Code, person: str | None = None) -> Decision:
+    return Decision(False, Event("denied", code, REASONS[code], person))
+
+
+def _decide_face(rules: Rules, face: Face, now: datetime, context: Context) -> Decision:
+    facts = face.person, face.score, face.snapshot
+    code = objection(rules, face.person, now) if face.person else None
+    is_half = _may_lean_on_pin(rules, face, now)
+    if not code and (face.person is None or (face.code != "face" and not is_half)):
+        nearest = None if face.person else face.nearest
+        return Decision(False, Event("denied", face.code, face.reason, *facts, nearest))
+    if not code and rules.needs_live_face and not (face.is_live or is_half):
+        code = "no-spoof-check"
+    if code:
         return Decision(False, Event("denied", code, REASONS[code], *facts))
-    return Decision(True, Event("granted", "face", credential.reason, *facts))
+    return _add_up(rules, face, now, context)
+
+
+def _may_lean_on_pin(rules: Rules, face: Face, now: datetime) -> bool:
+    """Under infrared a face passes every check but the network's, and a PIN stands in for that."""
+    is_unproved = face.code == "no-colour" and face.is_by_infrared
+    is_allowed = rules.infrared_with_pin and face.person in rules.keys.with_pin
+    return is_unproved and is_allowed and "card" not in rules.needed(now)
+
+
+def _decide_key(rules: Rules, key: Key, now: datetime, context: Context) -> Decision:
+    person = whose(rules, key)
+    if key.kind == "pin":
+        first = {
+            x for each in context.earlier if _factor(each) != "pin" and (x := whose(rules, each))
+        }
+        # Where a PIN alone will do, any guess may be at anybody's.
+        accounts = first if first and rules.needed(now) else first | {ANYONE}
+        named = min(first) if len(first) == 1 else None
+        if not (tried := tuple(each for each in accounts if each not in context.paused)):
+            return _refusal("pin-paused", named)
+        if not (person and (person in tried or ANYONE in tried)):
+            return _refusal("wrong-pin", named)._replace(guessed=tried)
+    if not person:
+        return _refusal("unknown-card")
+    if code := objection(rules, person, now):
+        return _refusal(code, person)
+    return _add_up(rules, key, now, context)
+
+
+def _add_up(rules: Rules, last: Face | Key, now: datetime, context: Context) -> Decision:
+    """`last` is good, and its person may come in."""
+    person, needed = whose(rules, last), rules.needed(now)
+    own = {_factor(x): x for x in (*context.earlier, last) if whose(rules, x) == person}
+    face = face if isinstance(face := own.get("face"), Face) else None
+    if face and face.code != "face":
+        if _may_lean_on_pin(rules, face, now) and (needed or _factor(last) != "card"):
+            needed |= {"pin"}
+        else:
+            del own["face"]
+    facts = (person, face.score, face.snapshot) if face else (person, None, None)
+    if missing := [each for each in FACTORS if each in needed and each not in own]:
+        reason = f"{_listed(own)}, but no {_listed(missing, 'or')}"
+        return Decision(False, Event("denied", "second-factor", reason, *facts), missing[0])
+    used = [each for each in FACTORS if each in own]
+    reason = face.reason if face and used == ["face"] else _listed(used)
+    return Decision(True, Event("granted", cast(Code, "-".join(used)), reason, *facts))
+
+
+def _listed(factors: Iterable[Factor], joint: str = "and") -> str:
+    return f" {joint} ".join(factors).replace("pin", "PIN")
+
+
+def _factor(credential: Face | Key) -> Factor:
+    return "face" if isinstance(credential, Face) else "pin" if credential.kind == "pin" else "card"
+
+
+def whose(rules: Rules, credential: Face | Key) -> str | None:
+    if isinstance(credential, Face):
+        return credential.person
+    return rules.keys.people.get(credential.digest)
+
+
+def _decide_pass(rules: Rules, key: Key, now: datetime, context: Context) -> Decision:
+    if not (guest := rules.keys.guests.get(key.digest)):
+        return _refusal("unknown-pass")
+    is_spent = guest.is_single and (guest.is_used or guest.id in context.used)
+    objections: tuple[Code | None, ...] = (
+        "locked-down" if rules.is_locked_down else guest.terms.refusal,
+        None if context.has_true_clock else "clock-not-set",
+        *(terms_objection(x, now, rules.zone, rules.trained) for x in (guest.terms, rules.usual)),
+        "pass-used" if is_spent else None,
+        "second-factor" if rules.needed(now) else None,
+    )
+    if code := next(filter(None, objections), None):
+        return Decision(False, Event("denied", code, REASONS[code], guest.name, pass_id=guest.id))
+    return Decision(True, Event("granted", "pass", "guest pass", guest.name, pass_id=guest.id))
 
 
 def objection(rules: Rules, person: str, now: datetime) -> Code | None:
@@ -84,10 +209,6 @@ def terms_objection(
     if not terms.hours.covers(local := now.astimezone(zone)):
         return "outside-hours"
     return "holiday" if local.date() in terms.holidays else None
-
-
-def _face_objection(rules: Rules, face: Face) -> Code | None:
-    return "no-spoof-check" if rules.needs_live_face and not face.is_live else None
 
 
 def _remote_objection(rules: Rules, remote: Remote, now: datetime) -> Code | None:

@@ -1,14 +1,21 @@
-"""All that a camera or an integration may ask of its door."""
+"""All that a camera, a reader or an integration may ask of its door."""
 
 from typing import Protocol
 
 from facevote_device.access.credentials import Credential
-from facevote_device.events import Event
+from facevote_device.access.keys import KeyKind
+from facevote_device.events import Code, Event
 
 
 class Entrance(Protocol):
     def present(self, credential: Credential) -> bool:
         """Whether the door unlocked for it. May wait for the log, up to its timeout."""
+
+    def offer(self, kind: KeyKind, text: str) -> None:
+        """Present what was typed or read."""
+
+    def conditions(self) -> frozenset[Code]:
+        """The faults, alarms and lock-down that stand."""
 
     def relock(self) -> None:
         """End an unlock early."""

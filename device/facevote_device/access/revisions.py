@@ -2,13 +2,21 @@
 
 from datetime import date
 from functools import cache
+from typing import Literal
 from zoneinfo import ZoneInfo
 
-from msgspec.structs import replace
-
 from facevote_device.access.hours import parse_hours
-from facevote_device.access.rules import EARLIEST, LATEST, SiteRules, Standing, Terms
-from facevote_device.protocol import Member, Permit, Revision
+from facevote_device.access.rules import (
+    EARLIEST,
+    LATEST,
+    Guest,
+    SiteRules,
+    Standing,
+    Terms,
+    demands,
+    keyring,
+)
+from facevote_device.protocol import GuestPass, Member, Permit, Revision
 
 
 def site_rules(revision: Revision, digest: str) -> SiteRules:
@@ -20,10 +28,20 @@ def site_rules(revision: Revision, digest: str) -> SiteRules:
         return tuple(terms(member, permit, holidays) for permit in permits if permit)
 
     people = {
-        each.name: Standing(each.id, all_terms(replace(each, id="", name="")))
-        for each in revision.members
+        x.name: Standing(x.id, all_terms(Member("", "", x.groups, x.is_revoked, x.starts, x.ends)))
+        for x in revision.members
     }
-    return SiteRules(digest, ZoneInfo(revision.timezone), people, revision.is_locked_down)
+    guests = {each.digest: _guest(each) for each in revision.passes}
+    zone, keys = ZoneInfo(revision.timezone), keyring(revision.salt, revision.members, guests)
+    return SiteRules(
+        digest, zone, people, revision.is_locked_down, keys, demands(revision.modes, zone)
+    )
+
+
+def _guest(given: GuestPass) -> Guest:
+    refusal: Literal["revoked"] | None = "revoked" if given.is_withdrawn else None
+    period = Terms(parse_hours(("always",)), given.starts, given.ends, refusal)
+    return Guest(given.id, given.name, period, given.is_single, given.is_used)
 
 
 def terms(member: Member, permit: Permit, holidays: frozenset[date]) -> Terms:

@@ -5,6 +5,7 @@ It holds hashes of names and fingerprints of photos, and neither a name nor a fa
 
 import hashlib
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from msgspec import Struct, field
 
@@ -12,6 +13,7 @@ from facevote_models.names import name_key
 from facevote_models.schema import Identity
 
 
+@lru_cache(maxsize=2**15)  # each reload asks for everyone's, several times
 def name_hash(name: str) -> str:
     return hashlib.sha256(name_key(name).encode()).hexdigest()[:32]
 

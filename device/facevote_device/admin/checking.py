@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta, tzinfo
+from itertools import chain
 from pathlib import Path
 
 from facevote.recognizer import Recognizer
 from facevote.summary import plural
 from facevote_device.access.decide import REASONS, objection
+from facevote_device.access.keys import chance_in_a_day
 from facevote_device.access.roster import Known, name_hash
-from facevote_device.access.rules import EARLIEST, LATEST, Terms
+from facevote_device.access.rules import EARLIEST, FACTORS, LATEST, Terms
 from facevote_device.camera import tls
 from facevote_device.camera.sources import open_source
 from facevote_device.config.address import clean_url, is_live, is_stream
@@ -30,9 +32,12 @@ def check(config: Path | None, model: Path | None) -> list[str]:
         setup = rulebook.read(Recognizer.load(model))
         if setup.lacks_spoof_check:
             raise SettingsError(f"nobody could get in: {REASONS['no-spoof-check']}")
-        settings, people = setup.settings, _members(setup, rulebook.state)
+        if lacking := setup.lacks_reader:
+            raise SettingsError(f"a mode needs a {lacking}, and [readers] has none")
+        settings = setup.settings
+        people = chain(_members(setup, rulebook.state), _keys(setup, rulebook.state))
     else:
-        people = _named(settings := load_settings(config), rulebook.state)
+        people = chain(_named(settings := load_settings(config), rulebook.state))
     _check_connections(settings)
     heading = f"{config or 'With no settings file, the defaults'}: no fault found."
     return [heading, *_door(settings), *people]
@@ -70,7 +75,10 @@ def _door(settings: Settings) -> Iterator[str]:
 
 def _members(setup: Setup, state: DoorState) -> Iterator[str]:
     recognizer, rules, now = setup.recognizer, setup.rules, datetime.now(UTC)
-    yield f"Model {recognizer.path} has {plural(len(rules.people), 'person', 'people')}:"
+    count = plural(len(recognizer.people), "person", "people")
+    faceless = len(rules.people) - len(recognizer.people)
+    more = f", and the door {faceless:,} more with no face" * bool(faceless)
+    yield f"Model {recognizer.path} has {count}{more}:"
     revoked = state.revoked()
     for name, terms in rules.people.items():
         code = objection(rules, name, now)
@@ -88,17 +96,31 @@ def _members(setup: Setup, state: DoorState) -> Iterator[str]:
         else:
             yield f"  {name}: {in_words(terms, rules.zone)} ({verdict})"
     admitted = [name for name, terms in rules.people.items() if not terms.refusal]
-    roster = state.memory().roster
+    roster, members = state.memory().roster, set(map(name_key, rules.people))
 
     def aliases(name: str) -> set[str]:
         return roster.get(name_hash(name), Known()).aliases
 
     for name in dict.fromkeys(name for _, name in mentions(setup.settings)):
-        if not recognizer.enrolled(name):
+        if name_key(name) not in members:
             hint = suggestion(name, admitted)
             if heirs := [each for each in admitted if name_hash(each) in aliases(name)]:
                 hint = f': "{heirs[0]}" has their photos now, and none of their rules'
             yield f'The settings also name "{name}", who is not in the model{hint}.'
+
+
+def _keys(setup: Setup, state: DoorState) -> Iterator[str]:
+    for demand in setup.rules.demands:
+        factors = " and ".join(x for x in FACTORS if x in demand.factors).replace("pin", "PIN")
+        yield f"It needs {factors}, and takes no pass: {demand.hours}."
+    holders = own.holders if not setup.rules.site and (own := state.keys()) else []
+    for each in holders:
+        held = [*["a PIN"] * bool(each.pin), *["a duress PIN"] * bool(each.duress)]
+        held += [f"a card that ends in {ending}" for ending in each.cards.values()]
+        has_left = each.has_face and not setup.recognizer.enrolled(each.name)
+        yield f"{each.name} has {', '.join(held)}{', void since they left the model' * has_left}."
+    if chance := chance_in_a_day(x for each in holders for x in each.lengths.values()):
+        yield f"A day of guessing finds a PIN once in {round(1 / chance):,}."
 
 
 def _named(settings: Settings, state: DoorState) -> Iterator[str]:

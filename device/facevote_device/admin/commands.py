@@ -16,7 +16,7 @@ from facevote.recognizer import Recognizer
 from facevote_device.admin import checking, enrolment, revoking
 from facevote_device.admin.advice import Check, advise, draw
 from facevote_device.admin.aiming import eye_finder, survey
-from facevote_device.admin.options import config_option, moment, source_option
+from facevote_device.admin.options import config_option, model_option, moment, source_option
 from facevote_device.app.door import Door
 from facevote_device.camera.sources import open_source
 from facevote_device.config.loading import INSTALLED_MODEL
@@ -31,10 +31,6 @@ from facevote_device.system.memory import return_large_blocks
 from facevote_device.vision.tracking import NEEDED_SHARE
 from facevote_models.errors import FacevoteError
 from facevote_models.private import check_writable
-
-model_option = click.option(
-    "--model", type=PATH, help="Check names against this one.  [default: the door's]"
-)
 
 
 @click.command()

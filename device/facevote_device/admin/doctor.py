@@ -1,5 +1,6 @@
 """Checking a door's set-up, and saying how to mend what fails. It never touches the lock."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -20,11 +21,12 @@ from facevote_device.admin.advice import Check, advise, draw
 from facevote_device.admin.aiming import survey
 from facevote_device.config.loading import load_model
 from facevote_device.config.rulebook import Rulebook
-from facevote_device.config.settings import Settings
+from facevote_device.config.settings import Reader, Settings
 from facevote_device.config.settings_file import load_settings, log_path
 from facevote_device.config.state import DoorState
 from facevote_device.integrations.mqtt import make_client
 from facevote_device.lock.gpio import are_mock, header_chip
+from facevote_device.readers.reader import explain, open_device
 from facevote_models.errors import FacevoteError
 
 SERVICE_USER = "facevote"
@@ -54,6 +56,26 @@ def examine(model: Path, config: Path | None, source: str | None, picture: Path)
         yield Check("settings", "ok", str(config or "defaults"))
     yield from _camera(DoorState(config), settings, source, recognizer, picture)
     yield from (_gpio(settings), _clock(settings, recognizer), _disk(settings), _broker(settings))
+    yield from (_reader(name, reader) for name, reader in settings.readers.items())
+    if setup and (lacking := setup.lacks_reader):
+        yield Check("reader", "fail", f"a mode needs a {lacking}", "Add one under [readers].")
+
+
+def _reader(name: str, reader: Reader) -> Check:
+    fix = "Check its cable, and its device; `ls /dev/input/by-id /dev/serial/by-id` lists them."
+    try:
+        if Path(reader.device).exists() and not may_use(Path(reader.device)):
+            group = "dialout" if reader.kind == "osdp" else "input"
+            fix = f"Run `sudo adduser {SERVICE_USER} {group}`, or the same for the door's user."
+            return Check("reader", "fail", f"{name}: no right to use {reader.device}", fix)
+        open_device(reader).close()
+    except (OSError, FacevoteError) as error:
+        if getattr(error, "errno", None) in (errno.EBUSY, errno.EAGAIN):
+            fix = "If that is the door, `facevote log --event fault` lists its readers' faults."
+            return Check("reader", "warn", f"{name} is there, and another program holds it", fix)
+        return Check("reader", "fail", f"{name}: {explain(error)}", fix)
+    how = "the secure channel works" if reader.kind == "osdp" else "it can be grabbed"
+    return Check("reader", "ok", f"{name}: {how}")
 
 
 def _camera(

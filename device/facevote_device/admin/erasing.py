@@ -30,6 +30,7 @@ def erase(name: str, data: BinaryIO, checksum: str | None, model: Path, config: 
         # Someone may have left before the door kept names. Otherwise this is a typo.
         if not _is_logged(name, state):
             raise
+    state.forget_keys({name_hash(name)})
     if checksum and _holds(model, name):
         receiving.receive(data, checksum, model, config, may_add=False)
     while checksum and data.read(2**20):

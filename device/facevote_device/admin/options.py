@@ -25,3 +25,6 @@ config_option = click.option(
 source_option = click.option(
     "--source", metavar="CAMERA|URL|FILE", help="In place of the settings' camera."
 )
+model_option = click.option(
+    "--model", type=PATH, help="Check names against this one.  [default: the door's]"
+)

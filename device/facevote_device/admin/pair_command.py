@@ -11,7 +11,8 @@ from facevote.cli.terminal import PATH, say, tell
 from facevote_device.config.loading import INSTALLED_MODEL
 from facevote_device.config.settings import Access, Settings
 from facevote_device.config.settings_file import INSTALLED, load_settings, log_path
-from facevote_device.config.state import DISOWNED, PAIRING, REVISION, DoorState
+from facevote_device.config.site import read_word
+from facevote_device.config.state import DISOWNED, KEYS, PAIRING, REVISION, DoorState
 from facevote_device.link.calls import LinkError
 from facevote_device.link.pairing import catch_up, greet
 from facevote_models.errors import FacevoteError
@@ -35,7 +36,7 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
     )
     state = DoorState(config)
     if undo:
-        for name in (PAIRING, REVISION, DISOWNED):
+        for name in (KEYS, PAIRING, REVISION, DISOWNED):  # its old keys know of no revocation since
             state.remove(name)
         say("This door has no console now. No face opens it until you deploy a model to it.")
         return
@@ -48,6 +49,12 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
     except LinkError as error:
         again = "facevote pair" + (f" --into {into}" if into else "")
         raise FacevoteError(f"{error}. The pairing stands: run `{again}` to go on") from None
+    if (
+        (own := state.keys())
+        and own.holders
+        and own.salt != read_word(state.read(REVISION) or b"").revision.salt
+    ):
+        say("This door's own PINs and cards work no longer; `facevote import` can bring them in.")
     if _has_rules(settings):
         say(f"The rules in {config} still apply too. Take them out to leave it all to the console.")
     start = (
@@ -73,7 +80,7 @@ def _introduce(state: DoorState, model: Path, config: Path, url: str, code: str)
 def _starter() -> str:
     """Without the part on who gets in, and with the log beside it."""
     text = (files("facevote_device") / "door.toml").read_text("utf-8")
-    text = text[: text.index("[access]")] + text[text.index("[log]") :]
+    text = text[: text.index("[access]")] + text[text.index("# Hours in which") :]
     return re.sub(r"# (path = \S+).*", r"\1", text)
 
 

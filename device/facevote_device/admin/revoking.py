@@ -17,7 +17,7 @@ class NeverHad(FacevoteError):
 
 
 def revoke(name: str, config: Path | None, model: Path | None = None) -> str:
-    state, recognizer = _look_up(name, config, model)
+    state, recognizer = look_up(name, config, model)
     roster, door = state.memory().roster, _door(config)
     if roster and name_hash(name) not in roster:
         hint = suggestion(name, recognizer.people if recognizer else [], 3)
@@ -32,7 +32,7 @@ def revoke(name: str, config: Path | None, model: Path | None = None) -> str:
 
 
 def restore(name: str, config: Path | None, model: Path | None = None) -> str:
-    state, recognizer = _look_up(name, config, model)
+    state, recognizer = look_up(name, config, model)
     revoked, hashed = state.revoked(), name_hash(name)
     # Revoked under an earlier name. One that is still a member's is theirs to undo.
     earlier = state.memory().roster.get(hashed, Known()).aliases
@@ -51,7 +51,7 @@ def restore(name: str, config: Path | None, model: Path | None = None) -> str:
     return f"The settings decide on {tidy(name)} again, at {_door(config)}."
 
 
-def _look_up(
+def look_up(
     name: str, config: Path | None, model: Path | None
 ) -> tuple[DoorState, Recognizer | None]:
     """A revocation that is filed where no door reads it would be worse than an error."""

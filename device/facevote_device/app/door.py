@@ -16,12 +16,14 @@ from facevote_device.app.wiring import LAST_WORDS, Wiring
 from facevote_device.camera.sources import Source
 from facevote_device.config.address import is_live, public_name
 from facevote_device.config.reloading import Reloader, describe
+from facevote_device.config.remembering import Remembered
 from facevote_device.config.rulebook import Doubt, Setup
 from facevote_device.config.settings import Settings, SettingsError
 from facevote_device.config.settings_file import log_path
 from facevote_device.config.state import DoorState
 from facevote_device.events import Code, Event
-from facevote_device.gate import Gate
+from facevote_device.gate.desk import Waiting
+from facevote_device.gate.gate import Gate
 from facevote_device.integrations.listeners import Listener
 from facevote_device.lock.gpio import are_mock, system_pin
 from facevote_device.lock.pins import Pins
@@ -58,6 +60,7 @@ class Door:
         self._state, self._parts = DoorState(config), ExitStack()
         self._last_parts = self._parts.enter_context(ExitStack())  # close after the log has
         self._is_linked = False
+        self._awaited: Waiting | None = None
         self._last_rules: Rules | None = None  # that were not in doubt
         self._unfrozen_at = float("-inf")
 
@@ -97,6 +100,11 @@ class Door:
         self._link_up()
         assert self._gate.lock
         self._gate.lock.tick()
+        self._gate.desk.tick()
+        if (awaited := self._gate.desk.awaited) is not self._awaited:
+            self._awaited = awaited
+            if awaited and awaited.decision.wants == "face":
+                self._watch.look_again()
         self._watch.step(frame, self._wiring.source.problem)
         if self._gate.lock.failure:
             raise GpioError(f"GPIO failed: {self._gate.lock.failure}")
@@ -168,7 +176,7 @@ class Door:
                 self._state,
                 self.reloader,
                 self._gate,
-                lambda: status(self._setup, self._gate, self._lookout, self._clock),
+                lambda: status(self._setup, self._gate, self._wiring.readers, self._clock),
                 lambda: log_path(self._setup.settings),
             )
             self._last_parts.enter_context(closing(link)).start()
@@ -182,7 +190,8 @@ class Door:
             raise FacevoteError("--at is for replaying a file, not for a live camera")
         else:
             self._earlier = news.unclean_end(setup.settings, self._clock)
-        self._gate = Gate(setup.rules, setup.recognizer.id, self._clock)
+        memory = Remembered(self._state, self._clock.seconds(), self._clock.is_replay)
+        self._gate = Gate(setup.rules, setup.recognizer.id, self._clock, memory)
         self._wiring = Wiring(self._gate, self._clock, self._source, pins)
         self._parts.callback(self._gate.journal.close)
         for listener in self._listeners:
@@ -199,6 +208,7 @@ class Door:
         tracker = Tracker(setup.recognizer.finder, setup.settings.recognition)
         lamp = Lamp(gate.switch_lamp)
         self._lookout = Lookout(tracker, scene, lamp, gate.report, clock.seconds(), clock.is_replay)
+        gate.view_fault = lambda: self._lookout.fault
         self._watch = Watch(setup, self._lookout, clock, gate)
         self._answerer = None if clock.is_replay else Answerer(self._state, self._lookout)
 
@@ -227,6 +237,7 @@ class Door:
     def _adopt(self, setup: Setup) -> None:
         was_locked_down = self._gate.rules.is_locked_down
         self._gate.rules, self._gate.model, self._setup = setup.rules, setup.recognizer.id, setup
+        self._gate.desk.forget_departed(setup.rules)
         self._watch.use(setup, self._gate.would_pass)
         if setup.rules.is_locked_down and not was_locked_down:
             self._gate.relock()

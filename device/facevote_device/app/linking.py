@@ -14,12 +14,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from facevote_device.access.credentials import Remote
-from facevote_device.access.entrance import Entrance
 from facevote_device.app.asking import ask
 from facevote_device.config.reloading import Reloader, describe
 from facevote_device.config.state import DoorState
 from facevote_device.config.watching import stamp
 from facevote_device.events import Code, Event
+from facevote_device.gate.gate import Gate
 from facevote_device.link.calls import Calls, LinkError
 from facevote_device.link.syncing import Syncer
 from facevote_device.protocol import Command, Status
@@ -36,7 +36,7 @@ class Link:
         self,
         state: DoorState,
         reloader: Reloader,
-        door: Entrance,
+        door: Gate,
         status: Callable[[], Status],
         log: Callable[[], Path],
     ) -> None:
@@ -110,6 +110,8 @@ class Link:
             self._door.report(Event("fault", "command-ignored", reason))
         elif command.verb == "unlock":
             self._door.present(Remote(f"unlocked in the console by {command.by}", True))
+        elif command.verb == "forgive":
+            self._door.desk.forgive()
         elif command.verb == "adopt" or not self._is_looking:
             self._is_looking = True
             self._camera.submit(self._show, syncer, command.verb == "adopt")
@@ -129,8 +131,7 @@ class Link:
     def _upload(self, syncer: Syncer) -> None:
         log = self._log()
         now = syncer, stamp(log), stamp(Path(f"{log}-wal")), time.monotonic() // 5
-        if now != self._uploaded:
-            syncer.upload(log)
+        if now != self._uploaded and syncer.upload(log, self._door.mark):
             self._uploaded = now
 
     def _attempt(self, job: Callable[[], None], code: Code) -> bool:

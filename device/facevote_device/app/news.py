@@ -24,6 +24,8 @@ def standing_faults(setup: Setup) -> Iterator[Event]:
         yield Event("fault", "rules-in-doubt", reason)
     elif setup.lacks_spoof_check:
         yield Event("fault", "no-spoof-check", f"faces unlock nothing: {REASONS['no-spoof-check']}")
+    if lacking := setup.lacks_reader:
+        yield Event("fault", "reader", f"a mode needs a {lacking}, and [readers] has none")
 
 
 def reloaded(setup: Setup, before: Rules | None, now: datetime) -> Event:

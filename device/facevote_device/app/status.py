@@ -7,16 +7,16 @@ from importlib.metadata import version
 from facevote_device.app.news import standing_faults
 from facevote_device.config.rulebook import Setup
 from facevote_device.events import Code
-from facevote_device.gate import Gate
+from facevote_device.gate.gate import Gate
 from facevote_device.protocol import Status
+from facevote_device.readers.reader import RunningReader
 from facevote_device.system.clock import Clock
 from facevote_device.vision.health import in_words
-from facevote_device.vision.lookout import Lookout
 
 installed = cache(version)
 
 
-def status(setup: Setup, gate: Gate, lookout: Lookout, clock: Clock) -> Status:
+def status(setup: Setup, gate: Gate, readers: list[RunningReader], clock: Clock) -> Status:
     rules, lock = setup.rules, gate.lock and gate.lock.state
     return Status(
         "live",
@@ -28,20 +28,19 @@ def status(setup: Setup, gate: Gate, lookout: Lookout, clock: Clock) -> Status:
         allows_unlock=rules.console_unlock,
         has_own_rules=rules.has_own_limits,
         checks_pictures=setup.settings.recognition.require_spoof_check,
+        reads=setup.settings.reads,
+        shown_card=gate.desk.memory.card,
         is_unlocked=bool(lock and lock.unlocked_until is not None),
         is_open=lock.is_open if lock else None,
-        troubles=tuple(_troubles(setup, gate, lookout)),
+        troubles=tuple(_troubles(setup, gate, readers)),
     )
 
 
-def _troubles(setup: Setup, gate: Gate, lookout: Lookout) -> Iterator[tuple[Code, str]]:
+def _troubles(setup: Setup, gate: Gate, readers: list[RunningReader]) -> Iterator[tuple[Code, str]]:
     yield from ((event.code, event.reason) for event in standing_faults(setup))
-    yield from (
-        (alarm, in_words(alarm)) for alarm in list(gate.lock.state.alarms if gate.lock else ())
-    )
-    if fault := lookout.health.fault:
-        yield fault, in_words(fault)
-    elif setup.settings.recognition.require_spoof_check and lookout.scene.is_lost:
-        yield "scene-unknown", "the view is not the scene that the door knows"
+    for code in sorted(gate.conditions() - {"locked-down"}):
+        if code != "scene-unknown" or setup.settings.recognition.require_spoof_check:
+            yield code, in_words(code)
+    yield from (("reader", fault) for reader in readers if (fault := reader.fault))
     if gate.journal.is_failing:
         yield "log", "the audit log cannot be written"

@@ -10,16 +10,17 @@ from facevote_device.config.address import is_live
 from facevote_device.config.settings import Camera, Settings
 from facevote_device.config.settings_file import log_path
 from facevote_device.events import Report
-from facevote_device.gate import Gate
+from facevote_device.gate.gate import Gate
 from facevote_device.integrations.listeners import Delivery, Listener
 from facevote_device.lock.driver import LockDriver
 from facevote_device.lock.note import remember_lock
 from facevote_device.lock.pins import Pins
 from facevote_device.log.writer import LogWriter
+from facevote_device.readers.reader import RunningReader
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 
-WIRED = ("lock", "exit_button", "contact", "indicator", "lamp", "log", "mqtt")
+WIRED = ("lock", "exit_button", "contact", "indicator", "lamp", "log", "mqtt", "readers")
 LAST_WORDS = 2.0  # seconds for a listener to hear what is left for it
 
 
@@ -37,6 +38,7 @@ class Wiring:
         self._settings: Settings | None = None
         self._camera, self._parts = ExitStack(), ExitStack()
         self._camera_settings: Camera | None = None
+        self.readers: list[RunningReader] = []
         self._wired: list[object] | None = None
 
     def change(self, settings: Settings) -> None:
@@ -114,6 +116,12 @@ class Wiring:
             lock = LockDriver(settings, self._pins, self._clock, gate.report)
             gate.lock = parts.enter_context(closing(lock))
             lock.start()
+            # A replay must not take the readers from the live door.
+            wanted = {} if self._clock.is_replay else settings.readers
+            self.readers = [RunningReader(name, each, gate) for name, each in wanted.items()]
+            gate.displays = tuple(reader.show for reader in self.readers)
+            for reader in self.readers:
+                parts.enter_context(closing(reader)).start()
             if bridge:
                 bridge.start()
             self._parts = parts.pop_all()

@@ -18,6 +18,7 @@ SEPARATOR = re.compile(r"""[,;/|&+\n\t"\u201c\u201d\u3001\uff0c]|\sand\s""", re.
 
 UNITS = {
     "zone": "write [left, top, right, bottom] as shares of the view, as in [0.3, 0.0, 0.7, 1.0]",
+    "key": "write 32 hexadecimal digits, as `openssl rand -hex 16` prints",
     "near": "write a share of the picture's shorter side, as in 0.18",
 }
 
@@ -43,6 +44,9 @@ def check_values(settings: Settings) -> None:
     _check_rule(Rule(settings.access.hours), settings, "access")
     for name, rule in [*settings.groups.items(), *settings.people.items()]:
         _check_rule(rule, settings, name)
+    for mode, hours in settings.modes.hours.items():
+        _check_rule(Rule(hours), settings, mode)
+    _check_readers(settings)
     spellings: dict[str, str] = {}
     for name in settings.people:
         if spellings.setdefault(name_key(name), name) != name:
@@ -64,6 +68,15 @@ def _check_rule(rule: Rule, settings: Settings, table: str) -> None:
             raise Mistake(f"{key}: {error}", table, key) from None
     if len(moments) == 2 and moments[0] >= moments[1]:
         raise Mistake("it expires before it starts", table, "expires")
+
+
+def _check_readers(settings: Settings) -> None:
+    users: dict[str, str] = {}
+    for name, reader in settings.readers.items():
+        if users.setdefault(reader.device, name) != name:
+            raise Mistake(f"{name} and {users[reader.device]} are one device", name, "device")
+        if reader.kind == "osdp" and not reader.key:
+            raise Mistake(f"{name}: an OSDP reader needs its key; {UNITS['key']}", "readers", name)
 
 
 def _check_wiring(settings: Settings) -> None:

@@ -6,7 +6,7 @@ from queue import SimpleQueue
 
 from facevote_device.config.loading import load_model
 from facevote_device.config.rulebook import Doubt, Rulebook, Setup
-from facevote_device.config.state import PAIRING
+from facevote_device.config.state import KEYS, PAIRING
 from facevote_device.config.watching import Watcher
 from facevote_device.events import Event
 from facevote_models.errors import FacevoteError
@@ -20,7 +20,12 @@ class Reloader:
         self._model, self._rulebook = model, Rulebook(config)
         self._guard = threading.RLock()
         self.site, state = self._rulebook.site, self._rulebook.state
-        rules = [state.revoked_folder, state.folder / PAIRING, *([config] if config else [])]
+        rules = [
+            state.revoked_folder,
+            state.folder / PAIRING,
+            state.folder / KEYS,
+            *([config] if config else []),
+        ]
         self._watchers = Watcher([model], self.reload_model), Watcher(rules, self.reload_rules)
         self._recognizer = load_model(model)
 

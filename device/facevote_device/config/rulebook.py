@@ -7,10 +7,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from facevote.recognizer import Recognizer
 from facevote_device.access.hours import parse_hours
-from facevote_device.access.roster import Roster, meet, name_hash
-from facevote_device.access.rules import EARLIEST, LATEST, Rules, SiteRules, Terms
+from facevote_device.access.roster import Known, Roster, meet, name_hash
+from facevote_device.access.rules import (
+    EARLIEST,
+    LATEST,
+    Keyring,
+    Rules,
+    SiteRules,
+    Terms,
+    demands,
+    keyring,
+)
 from facevote_device.config.mistakes import Names, mentions
 from facevote_device.config.moments import parse_moment
 from facevote_device.config.settings import Rule, Settings, SettingsError
@@ -27,6 +38,13 @@ class Setup:
     recognizer: Recognizer
     settings: Settings
     rules: Rules
+
+    @property
+    def lacks_reader(self) -> str | None:
+        """What a mode asks for, and no reader can take."""
+        asked = {factor for each in self.rules.demands for factor in each.factors}
+        missing = asked - {"face", *self.settings.reads}
+        return "keypad" if "pin" in missing else "card reader" if missing else None
 
     @property
     def lacks_spoof_check(self) -> bool:
@@ -60,14 +78,42 @@ class Rulebook:
         self.site.recall()
         self.site.check(recognizer)
         recognizer = self.site.names(recognizer)
+        keys, faceless = self._keys(recognizer)
+        members = [*recognizer.people, *faceless]
         memory = self._unkept = self._unkept or self.state.memory()
         meet(memory.roster, recognizer.metadata.identities)
-        settings = load_settings(self.state.config, Names(recognizer.people, memory.roster))
+        for name in faceless:
+            memory.roster.setdefault(name_hash(name), Known())
+        settings = load_settings(self.state.config, Names(members, memory.roster))
+        settings = self.site.amend(settings)
         revoked = self._revoked = self.state.revoked()
-        _check_revoked(revoked, memory.roster, settings, recognizer.people)
-        people = _people(recognizer.people, settings, memory.roster, set(revoked))
-        rules = replace(_door_rules(recognizer, settings, self._site_rules), people=people)
-        return Setup(recognizer, self.site.amend(settings), rules)
+        _check_revoked(revoked, memory.roster, settings, members)
+        site = self._site_rules
+        rules = replace(
+            _door_rules(recognizer, settings, site),
+            people=_people(members, settings, memory.roster, set(revoked)),
+            keys=keys,
+            demands=demands(settings.modes.hours, settings.access.zone)
+            + (site.demands if site else ()),
+            infrared_with_pin=settings.modes.infrared_with_pin and "pin" in settings.reads,
+            usual=usual_terms(settings),
+        )
+        return Setup(recognizer, settings, rules)
+
+    def _keys(self, recognizer: Recognizer) -> tuple[Keyring, list[str]]:
+        """And the members who are not in the model."""
+        if site := self._site_rules:
+            return site.keys, [name for name in site.people if not recognizer.enrolled(name)]
+        if not (own := self.state.keys()):
+            return Keyring(), []
+        holders = [
+            msgspec.structs.replace(each, name=spelling or each.name)
+            for each in own.holders
+            if (spelling := recognizer.enrolled(each.name)) or not each.has_face
+        ]
+        return keyring(own.salt, holders, {}), [
+            x.name for x in holders if not recognizer.enrolled(x.name)
+        ]
 
     def doubt(self, recognizer: Recognizer, why: str) -> Doubt:
         return Doubt(self.site.names(recognizer), why, self._site_rules)

@@ -1,11 +1,12 @@
 """The schema of door.toml. The starter file, door.toml, explains every key."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
+from facevote_device.protocol import Mode
 from facevote_models.errors import FacevoteError
 
 SETTINGS_VERSION = 1
@@ -114,7 +115,31 @@ class Mqtt(Section, frozen=True):
     username: str | None = None
     password: str | None = None
     remote_unlock: bool = False
+    snapshots: bool = False
     discovery_prefix: Annotated[str, Meta(pattern=r"^[\w-]+(/[\w-]+)*$(?!\n)")] = "homeassistant"
+
+
+class Reader(Section, frozen=True):
+    kind: Literal["keypad", "cards", "osdp"]
+    device: PathText
+    key: Annotated[str, Meta(pattern=r"^[0-9A-Fa-f]{32}$(?!\n)")] | None = (
+        None  # OSDP's, as the next two
+    )
+    address: Annotated[int, Meta(ge=0, le=126)] = 0
+    baud: Literal[9600, 19200, 38400, 57600, 115200, 230400] = 9600
+
+
+class Modes(Section, frozen=True):
+    """The hours in which each pair is needed. Outside them, any one credential will do."""
+
+    face_and_pin: list[str] = field(default_factory=list)
+    face_and_card: list[str] = field(default_factory=list)
+    card_and_pin: list[str] = field(default_factory=list)
+    infrared_with_pin: bool = True
+
+    @property
+    def hours(self) -> dict[Mode, list[str]]:
+        return {mode: getattr(self, mode) for mode in get_args(Mode)}
 
 
 class Console(Section, frozen=True):
@@ -136,6 +161,18 @@ class Settings(Section, frozen=True):
     log: Log = Log()
     mqtt: Mqtt | None = None
     console: Console = Console()
+    readers: Annotated[dict[str, Reader], Meta(max_length=8)] = field(default_factory=dict)
+    modes: Modes = field(default_factory=Modes)
+
+    @property
+    def reads(self) -> tuple[Literal["pin", "card"], ...]:
+        kinds = {reader.kind for reader in self.readers.values()}
+        able: dict[Literal["pin", "card"], str] = {"pin": "keypad", "card": "cards"}
+        return tuple(key for key, kind in able.items() if kinds & {kind, "osdp"})
+
+    @property
+    def takes_snapshots(self) -> bool:
+        return self.log.snapshots or bool(self.mqtt and self.mqtt.snapshots)
 
     @property
     def pins(self) -> dict[str, int]:

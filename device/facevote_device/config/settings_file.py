@@ -15,6 +15,7 @@ from facevote_device.config.mistakes import UNITS, Mistake, Names, check_names, 
 from facevote_device.config.settings import (
     SETTINGS_VERSION,
     Group,
+    Reader,
     Rule,
     Section,
     Settings,
@@ -86,7 +87,7 @@ def _convert(table: dict[str, Any]) -> Settings:
     if isinstance(version := table.get("version"), int) and version > SETTINGS_VERSION:
         raise Mistake(f"version {version} needs a newer facevote", "version")
     # Named tables go first, one at a time, since msgspec's errors leave out their names.
-    for section, kind in (("groups", Group), ("people", Rule)):
+    for section, kind in (("groups", Group), ("people", Rule), ("readers", Reader)):
         named = table.get(section)
         for name, rule in named.items() if isinstance(named, dict) else ():
             _convert_part(rule, kind, section, name)
@@ -140,6 +141,10 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
         settings = replace(settings, mqtt=replace(mqtt, ca_file=os.fspath(folder / mqtt.ca_file)))
     if (camera := settings.camera).ca_file:
         settings = replace(settings, camera=replace(camera, ca_file=str(folder / camera.ca_file)))
+    readers = {
+        name: replace(x, device=str(folder / x.device)) for name, x in settings.readers.items()
+    }
+    settings = replace(settings, readers=readers)
     source = str(settings.camera.source)
     if os.path.isfile(folder / source):  # noqa: PTH113 - unlike Path.is_file, it never raises
         settings = replace(settings, camera=replace(settings.camera, source=str(folder / source)))

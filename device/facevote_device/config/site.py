@@ -69,4 +69,7 @@ class Site:
             settings,
             recognition=replace(recognition, zone=revision.zone or recognition.zone),
             log=replace(settings.log, snapshots=settings.log.snapshots or revision.keeps_snapshots),
+            modes=settings.modes
+            if revision.infrared_with_pin
+            else replace(settings.modes, infrared_with_pin=False),
         )

@@ -5,6 +5,8 @@ wiring.json    the last good settings of a live door, less the rules
 scene          the empty view, in each kind of light
 revoked/HASH   an empty file or a name, for each person whom `facevote revoke` refused
 pairing.json   its console's address and certificate, and this door's secret
+keys.json      digests of the PINs and cards of a door with no console
+guesses.json, used.json, agreed.json, card.json     see `remembering`
 revision       the console's last word; `disowned` stands beside it if the console denies this door
 """
 
@@ -24,7 +26,8 @@ from facevote_device.config.settings_file import load_settings
 from facevote_device.system.owner import share_with_folder
 from facevote_models.private import private_folder, sync_folder, write_private
 
-Stored = TypeVar("Stored", "Memory", "LastGood", "Pairing")
+Stored = TypeVar("Stored", "Memory", "LastGood", "Pairing", "OwnKeys")
+KEYS = "keys.json"
 PAIRING, REVISION, DISOWNED = "pairing.json", "revision", "disowned"
 
 
@@ -43,6 +46,20 @@ class Pairing(Struct, frozen=True):
     url: str
     certificate: str | None  # its SHA-256; None on loopback
     secret: bytes
+
+
+class OwnHolder(Struct):
+    name: str
+    has_face: bool  # then their keys end when they leave the model
+    pin: str | None = None
+    duress: str | None = None
+    cards: dict[str, str] = field(default_factory=dict)  # the last digits of each
+    lengths: dict[str, int] = field(default_factory=dict)  # of the pin, and of the duress
+
+
+class OwnKeys(Struct):
+    salt: bytes
+    holders: list[OwnHolder] = field(default_factory=list)
 
 
 def state_folder(config: Path | None) -> Path:
@@ -86,6 +103,17 @@ class DoorState:
     def keep_wiring(self, model: Path, settings: Settings) -> None:
         stored = LastGood(os.fsencode(model), settings.wiring)
         self.write("wiring.json", msgspec.json.encode(stored))
+
+    def keys(self) -> OwnKeys | None:
+        return self._read(KEYS, OwnKeys)
+
+    def keep_keys(self, keys: OwnKeys) -> None:
+        self.write(KEYS, msgspec.json.encode(keys))
+
+    def forget_keys(self, hashes: set[str]) -> None:
+        if keys := self.keys():
+            keys.holders = [each for each in keys.holders if name_hash(each.name) not in hashes]
+            self.keep_keys(keys)
 
     def pairing(self) -> Pairing | None:
         return self._read(PAIRING, Pairing)

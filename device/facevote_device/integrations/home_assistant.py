@@ -5,8 +5,16 @@ from importlib.metadata import version
 from typing import Any
 
 from facevote_device.config.settings import Mqtt
+from facevote_device.events import Code
 
 VISIT_EVENTS = ["granted", "denied", "exit", "remote", "alarm", "fault"]
+ALARMS = ["forced-open", "held-open", "duress", "pin-guessing"]
+# A topic is ON while any of its conditions stands.
+CONDITIONS: dict[str, set[Code]] = {
+    "alarm": {"forced-open", "held-open"},
+    "camera": {"camera-lost", "camera-frozen", "camera-black", "scene-unknown"},
+    "lock_down": {"locked-down"},
+}
 # A command carries the time it was sent, so that one that comes late can be told and dropped.
 COMMAND_TEMPLATE = '{"command": "{{ value }}", "time": {{ now().timestamp() }} }'
 
@@ -26,11 +34,22 @@ def discovery(mqtt: Mqtt, has_contact: bool) -> dict[str, str]:
     lock_sensor = state(
         "lock", "Lock", device_class="lock", payload_on="UNLOCKED", payload_off="LOCKED"
     )
+    snapshot = {
+        "name": "Last visitor",
+        "image_topic": topic(mqtt, "snapshot"),
+        "content_type": "image/jpeg",
+    }
     entities = {
         ("event", "visit"): state("event", "Visit", event_types=VISIT_EVENTS),
         ("sensor", "person"): state(
-            "person", "Last person", value_template="{{ value_json.person }}"
+            "person", "Last person", value_template="{{ value_json.person }}", force_update=True
         ),
+        ("sensor", "refusal"): state("refusal", "Last refusal", force_update=True),
+        ("event", "alarm"): state("alarm_event", "Alarm", event_types=ALARMS),
+        ("binary_sensor", "alarm"): state("alarm", "Door alarm", device_class="problem"),
+        ("binary_sensor", "camera"): state("camera", "Camera", device_class="problem"),
+        ("binary_sensor", "lock_down"): state("lock_down", "Lock-down"),
+        ("image", "snapshot"): snapshot if mqtt.snapshots else None,
         ("lock", "lock"): lock if mqtt.remote_unlock else None,
         ("binary_sensor", "locked"): None if mqtt.remote_unlock else lock_sensor,
         ("binary_sensor", "door"): state("door", "Door", device_class="door")

@@ -14,7 +14,7 @@ from facevote_device.access.credentials import Remote
 from facevote_device.access.entrance import Entrance
 from facevote_device.config.settings import Mqtt
 from facevote_device.events import Event, Record
-from facevote_device.integrations.home_assistant import VISIT_EVENTS, discovery, topic
+from facevote_device.integrations.home_assistant import CONDITIONS, VISIT_EVENTS, discovery, topic
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 
@@ -56,7 +56,7 @@ class Bridge:
     def __init__(self, settings: Mqtt, has_contact: bool, door: Entrance, clock: Clock) -> None:
         self._settings, self._discovery = settings, discovery(settings, has_contact)
         self._door, self._clock = door, clock
-        self._states = {"lock": "LOCKED"}
+        self._states = {"lock": "LOCKED", **self._conditions()}
         self._guard = threading.Lock()  # keeps a repeat of the states from overtaking a change
         self._newest_command = clock.calendar().timestamp()
         self._is_reachable = True
@@ -74,14 +74,28 @@ class Bridge:
     def hear(self, record: Record) -> None:
         """At most once: news that came late would mislead, and the audit log has it all."""
         event = record.event
+        if event.snapshot and self._settings.snapshots:  # first, for an automation to attach
+            self._send("snapshot", event.snapshot)
         if event.kind in VISIT_EVENTS:
             self._send("event", json.dumps({"event_type": event.kind, **record.to_json()}))
-        if event.kind == "granted":  # never repeated: each one may fire an automation
+        # These are never repeated: each one may fire an automation.
+        if event.kind == "granted":
             self._send("person", json.dumps({"person": event.person}))
-        if change := STATES.get(event.kind):
-            with self._guard:
-                self._states[change[0]] = change[1]
-                self._send(*change)
+        elif event.kind == "denied":
+            # To Home Assistant, a state of "unknown" means that there is none.
+            self._send("refusal", "stranger" if event.code == "unknown" else event.code)
+        elif event.kind == "alarm":
+            self._send("alarm_event", json.dumps({"event_type": event.code, **record.to_json()}))
+        with self._guard:
+            change = [STATES[event.kind]] if event.kind in STATES else []
+            news = [each for each in self._conditions().items() if each not in self._states.items()]
+            for leaf, payload in (*change, *news):
+                self._states[leaf] = payload
+                self._send(leaf, payload)
+
+    def _conditions(self) -> dict[str, str]:
+        standing = self._door.conditions()
+        return {leaf: "ON" if codes & standing else "OFF" for leaf, codes in CONDITIONS.items()}
 
     def close(self) -> None:
         self._client.on_connect_fail = self._client.on_disconnect = self._client.on_message = None
@@ -91,8 +105,8 @@ class Bridge:
         stopping.start()
         stopping.join(0.5)
 
-    def _send(self, leaf: str, payload: str) -> None:
-        is_retained = leaf not in ("event", "person")  # names do not stay on the broker
+    def _send(self, leaf: str, payload: str | bytes) -> None:
+        is_retained = leaf in (*self._states, "availability")  # no name or face stays on the broker
         self._client.publish(topic(self._settings, leaf), payload, retain=is_retained)
 
     def _connected(self, client: Client, _data: Any, _flags: Any, reason: Any, _more: Any) -> None:

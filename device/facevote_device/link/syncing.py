@@ -1,12 +1,13 @@
 """The steps that keep a door level with its console. Each may be repeated, or cut short."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from facevote_device.config.loading import checksum_of, load_model, take_in
+from facevote_device.config.remembering import compare_clocks
 from facevote_device.config.site import Site, read_word
 from facevote_device.config.state import DISOWNED, REVISION, DoorState
 from facevote_device.config.watching import stamp
@@ -44,6 +45,7 @@ class Syncer:
         except Disowned:
             self._site.is_disowned = True
             raise
+        compare_clocks(self._state, reply.clock)
         if reply.revision:
             self._site.latest = read_word(reply.revision)
         self._site.is_disowned = False
@@ -83,19 +85,26 @@ class Syncer:
                 with _opened(log) as audit:
                     if audit:
                         audit.erase_members(*map(set, erased))
+                self._state.forget_keys(set(word.revision.erased_names))
                 self._erased = erased
             self._erased_by = in_force
 
-    def upload(self, log: Path) -> None:
-        """The log is never open during a call. The console knows a row that it has had."""
+    def upload(self, log: Path, mark: Callable[[], int | None] = int) -> bool:
+        """Whether all is sent. `mark` changes, or is None, while a grant may yet be taken back.
+
+        The log is never open during a call. The console knows a row that it has had.
+        """
         while word := self._site.latest:
+            before = mark()
             with _opened(log) as audit:
                 if audit and self._must_resend:
                     audit.mark_all_unsent()
                     self._must_resend = False
                 rows = list(audit.rows(EVENTS_AT_ONCE)) if audit else []
             if not rows:
-                return
+                return True
+            if before is None or mark() != before:
+                return False
             if {*word.revision.erased} & {x.person_id or x.nearest_id for x in rows}:
                 self._erased = [], []  # it was still on its way to the log
             if not word.revision.keeps_snapshots:
@@ -104,6 +113,7 @@ class Syncer:
             with _opened(log) as audit:
                 if audit:
                     audit.mark_sent(rows)
+        return False
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from facevote_device.access import signs
 from facevote_device.config.settings import Settings
 from facevote_device.events import Code, Event, Report
 from facevote_device.lock.pins import Input, Output, Pins, Relay
@@ -31,7 +32,7 @@ class LockDriver:
         lamp = settings.lamp
         self._lamp = Output(pins, lamp.pin, lamp.on) if pins and lamp else None
         self._is_lamp_lit = False
-        self._refused_at = float("-inf")
+        self._sign: tuple[signs.Sign, float] = "granted", 0.0  # and since when
         self._guard = threading.RLock()  # never held while waiting for anything
         self._stopping = threading.Event()
 
@@ -61,8 +62,8 @@ class LockDriver:
                 self._is_lamp_lit = is_lit
                 self._lamp.set(is_lit and not self._stopping.is_set())
 
-    def show_refusal(self) -> None:
-        self._refused_at = self._clock.seconds()
+    def show(self, sign: signs.Sign) -> None:
+        self._sign = sign, self._clock.seconds()
 
     def tick(self) -> None:
         with self._driving():
@@ -77,7 +78,7 @@ class LockDriver:
                 if self._contact:
                     self._contact.poll()
                     self._apply(self.state.contact(not self._contact.is_active, now))
-                self._show(now)
+                self._light(now)
 
     def close(self) -> bool:
         """Whether the lock is shut."""
@@ -106,9 +107,12 @@ class LockDriver:
             if button.unlocks:
                 self.unlock("exit-button")
 
-    def _show(self, now: float) -> None:
+    def _light(self, now: float) -> None:
         if self._indicator:
-            is_lit = self.state.unlocked_until is not None or now - self._refused_at < REFUSAL_PULSE
+            sign, since = self._sign
+            is_pulse = sign == "refused" and now - since < REFUSAL_PULSE
+            is_lit = self.state.unlocked_until is not None or is_pulse
+            is_lit ^= signs.is_lit(sign, now - since)
             flash = int(time.monotonic() / ALARM_FLASH) % 2 == 0
             self._indicator.set(flash if self.state.alarms else is_lit)
 

@@ -6,7 +6,6 @@ from facevote_device.events import Code, Event
 NO_LOCK, NO_CONTACT = Lock(pin=2, unlocks_on="high"), Contact(pin=2)  # for their default timing
 GRACE = 1.0  # seconds after relocking in which an opening is not forced: latches and contacts lag
 REASONS: dict[Code, str] = {
-    "face": "granted",
     "remote": "remote",
     "exit-button": "exit",
     "time-up": "time is up",
@@ -36,7 +35,7 @@ class LockState:
     def unlock(self, cause: Code, now: float) -> list[Event]:
         events = self.tick(now)
         if self.unlocked_until is None:
-            events.append(Event("unlocked", cause, REASONS[cause]))
+            events.append(Event("unlocked", cause, REASONS.get(cause, "granted")))
         self.unlocked_until = now + self._lock.seconds
         self.expect_opening(now)
         return events

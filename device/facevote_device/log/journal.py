@@ -20,6 +20,7 @@ class Entry:
     record: Record
     must_sync: bool = False
     row: int | None = None  # once it is written
+    is_corrected: bool = False
 
 
 class Journal:
@@ -57,10 +58,15 @@ class Journal:
     def correct(self, entry: Entry, record: Record) -> None:
         """Put `record` in the entry's place, whether or not that is written yet."""
         with self._changed:
-            entry.record, entry.must_sync = record, False
+            entry.record, entry.must_sync, entry.is_corrected = record, False, True
             if entry not in self._waiting:
                 self._waiting.appendleft(entry)
             self._wake()
+
+    @property
+    def owes_correction(self) -> bool:
+        with self._changed:
+            return any(entry.is_corrected for entry in self._waiting)
 
     def close(self) -> None:
         with self._changed:

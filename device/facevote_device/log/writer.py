@@ -13,7 +13,7 @@ from pathlib import Path
 
 from facevote_device.config.settings import Log
 from facevote_device.config.watching import stamp
-from facevote_device.events import Event, Record, Report
+from facevote_device.events import GUEST_ARRIVES, Event, Record, Report
 from facevote_device.log.retention import prune
 from facevote_device.log.schema import ForeignLog, connect, explained, migrate
 from facevote_device.system.owner import share_with_folder
@@ -45,7 +45,7 @@ class LogWriter:
         values = record.to_json() | {
             "stamp": record.time.timestamp(),
             "reason": printable(record.event.reason),
-            "snapshot": record.event.snapshot,
+            "snapshot": record.event.snapshot if self._retention.snapshots else None,
             "person_id": record.person_id,
             "nearest_id": record.nearest_id,
         }
@@ -57,6 +57,12 @@ class LogWriter:
                 f"REPLACE INTO events (id, {columns}) VALUES ({SAME_ROW}, {marks})",
                 [row, values["time"], *values.values()],
             ).lastrowid
+            if record.event.pass_id:  # the guest was a stranger until they held it up
+                db.execute(
+                    "UPDATE events SET snapshot = NULL WHERE id > ? AND stamp > ? "
+                    "AND person IS NULL",
+                    [(row or 0) - 100, record.time.timestamp() - GUEST_ARRIVES],
+                )
             if not self._is_in_place():
                 raise OSError("it was deleted or replaced during a write")
         self._added += 1

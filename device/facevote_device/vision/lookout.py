@@ -6,10 +6,11 @@ import numpy as np
 
 from facevote.media.pictures import Array, read_picture
 from facevote.media.videos import Frame
-from facevote_device.events import Report
+from facevote_device.events import Code, Report
 from facevote_device.vision.flaws import is_dim
 from facevote_device.vision.health import BLACK, Health
 from facevote_device.vision.light import Lamp, Light
+from facevote_device.vision.passes import PassScanner
 from facevote_device.vision.scene.memory import Empty, Scene
 from facevote_device.vision.sight import Sight, thumbnail
 from facevote_device.vision.tracking import Track, Tracker
@@ -33,6 +34,9 @@ class Lookout:
         self.health, self.tracker, self.scene, self.lamp = Health(now), tracker, scene, lamp
         self.sight: Sight | None = None  # the latest good one
         self.there_first: list[Track] = []  # the faces that a replay opened on
+        self.passes = PassScanner()
+        self.new_passes: list[str] = []  # in the latest frame
+        self.was_infrared = False  # the known scene, when it was last empty
         self._report, self._is_opening = report, is_replay
         self._sampled_at = float("-inf")
 
@@ -40,7 +44,7 @@ class Lookout:
         self, frame: Frame | None, now: float, watched: list[Track], problem: str | None = None
     ) -> list[Track]:
         """The tracks that the frame shows. `problem` is why none came, if the camera knows."""
-        small, seen = frame and thumbnail(frame.pixels), []
+        small, seen, self.new_passes = frame and thumbnail(frame.pixels), [], []
         for event in self.health.check(small, now, problem):
             self._report(event)
         self.tracker.expire(now)
@@ -52,11 +56,16 @@ class Lookout:
                 previous = self.sight.pixels if self.sight else None
                 sight = Sight(read_picture(frame.pixels).pixels, small, now, previous)
                 if self.health.is_good:
+                    self.new_passes = self.passes.scan(sight)
                     seen = self.tracker.update(sight, watched)
                 self.sight = sight
                 self._mind_the_scene(sight)
         self._mind_the_lamp(small, now)
         return seen
+
+    @property
+    def fault(self) -> Code | None:
+        return self.health.fault or ("scene-unknown" if self.scene.is_lost else None)
 
     def light(self, sight: Sight) -> Light:
         return "lamp" if self.lamp.is_lit else sight.light
@@ -65,13 +74,16 @@ class Lookout:
         near = [each for each in self.tracker.tracks if self.tracker.is_near(each, sight)]
         if self._is_opening:
             self._is_opening, self.there_first = False, near
-            if all(each.face.size < CLOSE * min(sight.pixels.shape[:2]) for each in near):
+            is_clear = all(each.face.size < CLOSE * min(sight.pixels.shape[:2]) for each in near)
+            if is_clear and not self.passes.in_view:
                 self.scene.begin_with(self._empty(sight))
-        elif near or self.lamp.is_warming(sight.time):
+        elif near or self.passes.in_view or self.lamp.is_warming(sight.time):
             self.scene.interrupt()
         elif sight.time - self._sampled_at >= (SETTLED if self.scene.is_settled else LEARNING):
             for event in self.scene.observe(self._empty(sight)):
                 self._report(event)
+            if self.scene.is_in_view:
+                self.was_infrared = self.light(sight) == "infrared"
 
     def _empty(self, sight: Sight) -> Empty:
         self._sampled_at = sight.time

@@ -74,10 +74,16 @@ class Look:
             if flaw := flaws.excuse(self._track.face, self._aligned, self._sight):
                 face = replace(face, code=flaw.code, reason=f"{face.reason}; {flaw.reason}")
         elif lacks_colour:
-            face = replace(face, code="no-colour", reason=flaws.NO_COLOUR.reason)
+            is_night = self._needs_scene and self._lookout.was_infrared
+            face = replace(
+                face,
+                code="no-colour",
+                reason=flaws.NO_COLOUR.reason,
+                is_by_infrared=is_night and self._sight.light == "infrared",
+            )
         elif self._network:
             face = replace(face, reason="live match", is_live=True)
-        snapshot = encode(self._aligned) if self._setup.settings.log.snapshots else None
+        snapshot = encode(self._aligned) if self._setup.settings.takes_snapshots else None
         aside = "; decided without a scene" * (self._is_checked and not self._needs_scene)
         return replace(face, reason=face.reason + aside, snapshot=snapshot)
 

@@ -149,6 +149,13 @@ class Visits:
         for visit in self._visits.values():
             visit.may_be_another |= visit.outcome is not None
 
+    def begin_again(self, now: float) -> None:
+        """A face is wanted, so one that was named earlier need not step away."""
+        self._granted_seen.clear()
+        for track, visit in self._visits.items():
+            if visit.outcome and visit.outcome.person:
+                self._visits[track] = _Visit(now)
+
     def reconsider(self, would_pass: Callable[[Face], bool], now: float) -> None:
         """Something has changed for the better, so whoever it had refused need not step away."""
         for track, visit in self._visits.items():
@@ -157,7 +164,9 @@ class Visits:
 
     def _recognised(self, visit: _Visit, person: str, now: float) -> list[Outcome]:
         # The look with the most against it speaks for the three.
-        worst = min(reversed(visit.streak), key=lambda look: look.code == "face")
+        worst = min(
+            reversed(visit.streak), key=lambda look: (look.code == "face", look.is_by_infrared)
+        )
         visit.outcome = replace(worst, score=min(look.score or 0.0 for look in visit.streak))
         visit.granted, visit.next_look = None, now
         if visit.began - self._granted_seen.get(person, float("-inf")) < AWAY:  # they never left

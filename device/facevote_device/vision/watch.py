@@ -6,6 +6,7 @@ from facevote.faces.alignment import align
 from facevote.media.videos import Frame
 from facevote_device.access.credentials import Face
 from facevote_device.access.entrance import Entrance
+from facevote_device.access.keys import key_digest
 from facevote_device.config.rulebook import Setup
 from facevote_device.events import Event
 from facevote_device.system.clock import Clock
@@ -17,6 +18,7 @@ from facevote_device.vision.visits import Outcome, Visits
 
 LOOKS_A_FRAME = 3
 STALE_AFTER = 2.0  # seconds from a frame to its verdict; whoever is there by then may be another
+GUEST_STAYS = 8.0  # seconds after their pass is put away
 BRIGHTER = 1.6  # times; then someone who was refused for the light is looked at again
 
 
@@ -24,11 +26,13 @@ class Watch:
     def __init__(self, setup: Setup, lookout: Lookout, clock: Clock, door: Entrance) -> None:
         self._setup, self._lookout, self._clock, self._door = setup, lookout, clock, door
         self._visits = Visits()
+        self._guest, self._guest_until = "", float("-inf")  # the last true pass
         self._refused_in: float | None = None  # the brightness at the last refusal for the light
 
     def use(self, setup: Setup, would_pass: Callable[[Face], bool]) -> None:
         """Visits carry on, but what the old model or settings matched is looked at again."""
         tracker, lamp = self._lookout.tracker, setup.settings.lamp
+        self._lookout.passes.is_wanted = bool(setup.rules.keys.guests)
         self._visits.forget_evidence()
         self._visits.reconsider(would_pass, self._clock.seconds())
         if setup.recognizer.id != self._setup.recognizer.id:
@@ -43,6 +47,7 @@ class Watch:
         now, tracker = frame.time if frame else self._clock.seconds(), self._lookout.tracker
         watched = [track for track in tracker.tracks if self._is_watched(track, now)]
         seen = self._lookout.step(frame, now, watched, problem)
+        self._offer_passes(now)
         self._pass_on(self._visits.update([track.id for track in tracker.tracks], now))
         if sight := self._lookout.sight:
             at_door = [track for track in tracker.tracks if tracker.is_at_door(track, sight)]
@@ -50,6 +55,18 @@ class Watch:
                 if track not in at_door:
                     self._visits.stand_aside(track.id)
             self._attend([track for track in seen if track in at_door], sight)
+
+    def look_again(self) -> None:
+        self._visits.begin_again(self._clock.seconds())
+
+    def _offer_passes(self, now: float) -> None:
+        keys = self._setup.rules.keys
+        for code in self._lookout.new_passes:
+            self._door.offer("pass", code)
+            if key_digest("pass", code, keys.salt) in keys.guests:
+                self._guest = code
+        if self._guest in self._lookout.passes.in_view:
+            self._guest_until = now + GUEST_STAYS
 
     def finish(self) -> None:
         """The source has ended, and every visit with it."""
@@ -105,6 +122,8 @@ class Watch:
         for outcome in outcomes:
             if isinstance(outcome, Event):
                 self._door.report(outcome)
+            elif outcome.person is None and self._clock.seconds() < self._guest_until:
+                continue  # a guest is neither a stranger nor a picture
             elif self._door.present(outcome):
                 admitted = outcome.person
         return admitted

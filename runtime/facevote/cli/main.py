@@ -19,6 +19,7 @@ TRAINER = "facevote_trainer.commands"
 DEVICE = "facevote_device.admin.commands"
 LOG = "facevote_device.admin.log_command"
 DEPLOY = "facevote_device.admin.deploy_commands"
+KEYS = "facevote_device.admin.key_commands"
 CONSOLE = "facevote_console.commands"
 # name: module, the extra that it needs, what it does
 COMMANDS = {
@@ -32,6 +33,9 @@ COMMANDS = {
     "door": (DEVICE, "door", "Watch a camera and run a door."),
     "check": (DEVICE, "door", "Say who a door lets in, and when."),
     "revoke": (DEVICE, "door", "Refuse someone at a door, at once."),
+    "pin": (KEYS, "door", "Give someone a PIN, at a door with no console."),
+    "card": (KEYS, "door", "Give someone a card, at a door with no console."),
+    "secure-reader": (KEYS, "door", "Give a new OSDP reader its key."),
     "erase": (TRAINER, "all", "Remove someone from the photos, the model and the doors."),
     "enrol": (DEVICE, "door", "Take someone's photos with the door's camera."),
     "log": (LOG, "door", "Read, export or erase the door's audit log."),
@@ -57,7 +61,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return getattr(import_module(COMMANDS[cmd_name][0]), cmd_name + "_" * iskeyword(cmd_name))
+        function = cmd_name.replace("-", "_") + "_" * iskeyword(cmd_name)
+        return getattr(import_module(COMMANDS[cmd_name][0]), function)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

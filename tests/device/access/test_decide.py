@@ -20,10 +20,10 @@ def refusal(tmp_path):
     def refusal(text, person, utc):
         (config := tmp_path / "door.toml").write_text(text)
         identities = [Identity(name, ["1.jpg"], [name]) for name in PEOPLE]
-        metadata = SimpleNamespace(created=TRAINED, identities=identities)
+        metadata = SimpleNamespace(created=TRAINED, identities=identities, site=None)
         rules = Rulebook(config).read(SimpleNamespace(people=PEOPLE, metadata=metadata)).rules
         now = datetime.fromisoformat(utc or "1970-01-01").replace(tzinfo=UTC)
-        unlocks, event = decide(rules, Face(person, "face", "match"), now)
+        unlocks, event, *_ = decide(rules, Face(person, "face", "match"), now)
         assert unlocks == (event.kind == "granted") and event.person == person
         return None if unlocks else event.reason
 

@@ -24,7 +24,7 @@ COMMON = {
 }
 KEYS = {
     "event": COMMON | {"event_types"},
-    "sensor": COMMON,
+    "sensor": COMMON | {"force_update"},
     "lock": COMMON | {"command_topic", "command_template", "retain", "optimistic"},
     "binary_sensor": COMMON | {"device_class", "payload_on", "payload_off"},
 }
@@ -72,7 +72,7 @@ def test_two_doors_announce_themselves_and_their_visits(model, settings, pins, t
             front.doorstep.person = 12
             hears(client, "lock", "UNLOCKED")
             found = entities(client)
-            assert len({each["unique_id"] for each in found.values()}) == len(found) == 3 + 4
+            assert len({each["unique_id"] for each in found.values()}) == len(found) == 8 + 9
             assert all(set(config) <= KEYS[topic.split("/")[1]] for topic, config in found.items())
             visit, person = (
                 found[f"homeassistant/{name}/config"]

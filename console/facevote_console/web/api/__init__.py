@@ -1,5 +1,5 @@
 """The API. docs/api.md has examples."""
 
-from facevote_console.web.api import access, doors, people, site
+from facevote_console.web.api import access, doors, keys, people, site
 
-MODULES = people, access, doors, site
+MODULES = people, keys, access, doors, site

@@ -12,6 +12,7 @@ from facevote_console.site import (
 from facevote_console.site.groups import Group, Rule
 from facevote_console.web.api.shapes import Items, Moment, api
 from facevote_console.web.request import Web
+from facevote_device.access.rules import Factor
 from facevote_device.events import Code
 
 
@@ -20,12 +21,15 @@ class Access(Struct):
     door_id: str
     allowed: bool
     code: Code | None
+    needs: list[Factor]  # all of these; if it is empty, any one
 
 
 @api("GET", "/people/{id:str}/access", "viewer")
 def ask_access(request: Web, id: FromPath[str], at: Moment = None) -> Items[Access]:
     answers = asking.ask(request.site, id, request.moment("at") or datetime.now(UTC))
-    return Items([Access(x.door.name, x.door.id, x.code is None, x.code) for x in answers])
+    return Items(
+        [Access(x.door.name, x.door.id, x.code is None, x.code, x.needed) for x in answers]
+    )
 
 
 @api("GET", "/groups", "viewer")

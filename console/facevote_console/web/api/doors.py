@@ -1,7 +1,7 @@
 """Doors."""
 
 from litestar.params import FromPath, JSONBody
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from facevote_console.site import (
     doors,
@@ -9,6 +9,7 @@ from facevote_console.site import (
 from facevote_console.site.doors import Door
 from facevote_console.web.api.shapes import Items, api
 from facevote_console.web.request import Web
+from facevote_device.protocol import Mode
 
 
 class NewDoor(Struct, forbid_unknown_fields=True):
@@ -22,7 +23,9 @@ class Pairing(Struct):
 
 
 class DoorPatch(Struct, forbid_unknown_fields=True):
-    locked_down: bool
+    locked_down: bool | UnsetType = UNSET
+    modes: dict[Mode, list[str]] = {}  # only those that are named change
+    infrared_with_pin: bool | UnsetType = UNSET
 
 
 @api("GET", "/doors", "viewer")
@@ -52,7 +55,14 @@ def get_door(request: Web, id: FromPath[str]) -> Door:
 
 @api("PATCH", "/doors/{id:str}", "manager")
 def change_door(request: Web, id: FromPath[str], data: JSONBody[DoorPatch]) -> Door:
-    doors.lock_down(request.site, request.actor, id, data.locked_down)
+    site, by = request.site, request.actor
+    with site.db.write():
+        if data.locked_down is not UNSET:
+            doors.lock_down(site, by, id, data.locked_down)
+        if data.infrared_with_pin is not UNSET:
+            doors.allow_infrared(site, by, id, data.infrared_with_pin)
+        for mode, hours in data.modes.items():
+            doors.set_mode(site, by, id, mode, hours)
     return doors.get(request.site, id)
 
 
@@ -64,3 +74,8 @@ def unpair_door(request: Web, id: FromPath[str]) -> None:
 @api("POST", "/doors/{id:str}/unlock", "manager", status_code=202)
 def unlock_door(request: Web, id: FromPath[str]) -> None:
     doors.unlock(request.site, request.actor, id)
+
+
+@api("POST", "/doors/{id:str}/clear-pause", "manager", status_code=202)
+def clear_pause(request: Web, id: FromPath[str]) -> None:
+    doors.clear_pause(request.site, request.actor, id)

@@ -22,6 +22,7 @@ from facevote_console.web.request import Web, as_upload
 class NewPerson(Struct, forbid_unknown_fields=True):
     name: str
     consent: bool
+    face: bool = True  # false for a member with only a PIN or a card, who need not consent
     groups: list[int] = field(default_factory=lambda: [USUAL_GROUP])
     starts: str | None = None
     ends: str | None = None
@@ -47,11 +48,17 @@ def list_people(
 
 @api("POST", "/people", "manager", status_code=201)
 def add_person(request: Web, data: JSONBody[NewPerson]) -> Person:
-    if not data.consent:
+    if data.face and not data.consent:
         raise Refused("Add only people who have agreed to it: send consent as true.", "consent")
     site, by = request.site, request.actor
     id = people.add(
-        site, by, data.name, people.confirmed_by(by), data.groups, data.starts, data.ends
+        site,
+        by,
+        data.name,
+        people.confirmed_by(by) if data.consent else None,
+        data.groups,
+        data.starts,
+        data.ends,
     )
     return people.get(site, id)
 

@@ -2,14 +2,17 @@
 
 from litestar.params import FromPath
 
-from facevote_console.errors import Refused
-from facevote_console.site import attention, doors, groups, history, training
+from facevote_console.errors import NotFound, Refused
+from facevote_console.site import attention, doors, groups, history, training, weeks
+from facevote_console.site.words import MODES
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, page
+from facevote_device.access.hours import DAYS
 from facevote_device.admin.advice import Ways, advise
 from facevote_device.config.settings import Recognition, Settings
 from facevote_device.link.pairing import is_loopback
+from facevote_device.protocol import Mode
 
 ON_THIS_PAGE = Ways(adopt="choose “Adopt this view”", change_zone="Draw the zone again.")
 UNRECEIVED = 20  # changes that are listed
@@ -120,3 +123,38 @@ def adopt(request: Web, id: FromPath[str]) -> Page:
         "Keep the view empty for a few seconds. The picture comes back when the door has decided."
     )
     return done(request, f"/doors/{id}/aim", message)
+
+
+def _mode(text: str) -> Mode:
+    if text not in MODES:
+        raise NotFound("There is no such mode.")
+    return text
+
+
+@page("/doors/{id:str}/modes/{mode:str}", "manager")
+def mode_page(request: Web, id: FromPath[str], mode: FromPath[str]) -> Page:
+    site = request.site
+    return show(
+        request,
+        "mode",
+        door=doors.get(site, id),
+        mode=_mode(mode),
+        timezone=site.preferences.timezone,
+    )
+
+
+@action("/doors/{id:str}/modes/{mode:str}", "manager")
+def set_mode(request: Web, id: FromPath[str], mode: FromPath[str]) -> Page:
+    site, by = request.site, request.actor
+    hours = weeks.read_week({day: request.text(day) for day in DAYS})
+    with site.db.write():
+        doors.set_mode(site, by, id, _mode(mode), hours)
+        if mode == "face_and_pin":
+            doors.allow_infrared(site, by, id, bool(request.text("infrared")))
+    return done(request, f"/doors/{id}", "Saved.")
+
+
+@action("/doors/{id:str}/clear-pause", "manager")
+def clear_pause(request: Web, id: FromPath[str]) -> Page:
+    doors.clear_pause(request.site, request.actor, id)
+    return done(request, "")

@@ -14,6 +14,7 @@ from facevote_console.site import (
     erasing,
     groups,
     history,
+    keys,
     people,
     photos,
     training,
@@ -23,6 +24,7 @@ from facevote_console.site.photos import Outcome
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, download, jpeg, page
+from facevote_device.access.keys import pin_length
 
 PER_PAGE = 50
 
@@ -54,14 +56,18 @@ def new_person(request: Web) -> Page:
 def add_person(request: Web) -> Page:
     site, by, uploads = request.site, request.actor, request.uploads()
     is_invited, has_agreed = request.text("how") == "link", bool(request.text("consent"))
-    if not (is_invited or has_agreed):
+    if request.text("how") == "none":
+        uploads, has_agreed = [], False
+    elif not (is_invited or has_agreed):
         raise Refused("Confirm that they have agreed, or send them a link instead.", "consent")
     request.console.upkeep.expects_photos = bool(uploads)
     period = request.day_and_time("starts"), request.day_and_time("ends")
-    consent = None if is_invited else people.confirmed_by(by)
+    consent = people.confirmed_by(by) if has_agreed and not is_invited else None
     id = people.add(site, by, request.text("name"), consent, request.numbers("groups"), *period)
     if is_invited:
         return _invited(request, id)
+    if not consent:
+        return done(request, f"/people/{id}", "Added. Now give them a PIN or a card.")
     try:
         return _added(request, id, photos.add(site, by, id, uploads) if uploads else [])
     except Refused as error:  # the person is there, so sending the form again would not help
@@ -94,6 +100,9 @@ def person(request: Web, id: FromPath[str]) -> Page:
         person=who,
         row=site.row("people", id),
         photos=photos.of(site, id),
+        keys=keys.of(site, id),
+        shown=keys.shown_cards(site),
+        pin_length=pin_length(site.db.value("SELECT count(*) FROM people")),
         groups=[group for group in every if group.owner in (None, id)],
         doors=[door for door in doors.every(site) if door.id in own_doors],
         visits=history.events(site, history.Filter("visit", person=id), 5),

@@ -6,7 +6,7 @@ from functools import partial
 from litestar.params import FromPath
 from litestar.response import Stream
 
-from facevote_console.site import accounts, backups, preferences
+from facevote_console.site import accounts, backups, keys, preferences, webhooks
 from facevote_console.web.pages.entry import browser, signed_in
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
@@ -24,6 +24,8 @@ def settings(request: Web) -> Page:
             "tokens": site.db.all("SELECT id, name, role, created FROM tokens ORDER BY created"),
             "backups": site.db.all("SELECT * FROM backups ORDER BY stamp DESC LIMIT 3"),
             "restored": site.db.fact("restored"),
+            "webhooks": [(row, webhooks.host_of(row["url"])) for row in webhooks.every(site)],
+            "chance": keys.daily_chance(site),
             "timezones": preferences.timezones(),
         }
     sessions = accounts.sessions(site, request.actor)
@@ -107,3 +109,18 @@ def back_up(request: Web) -> Stream:
 def confirm_restore(request: Web) -> Page:
     backups.confirm(request.site, request.actor)
     return done(request, "/settings", "Thank you.")
+
+
+@action("/settings/webhooks", "owner")
+def add_webhook(request: Web) -> Page:
+    secret = webhooks.add(request.site, request.actor, request.text("url"), request.texts("topics"))
+    return done(request, "/settings", webhook_secret=secret)
+
+
+@action("/settings/webhooks/{id:str}", "owner")
+def use_webhook(request: Web, id: FromPath[str]) -> Page:
+    if request.text("remove"):
+        webhooks.remove(request.site, request.actor, id)
+        return done(request, "/settings", "The webhook is removed.")
+    webhooks.test(request.site, id)
+    return done(request, "/settings", "The test arrived.")

@@ -51,6 +51,11 @@ class Scene:
         is_learning = self.is_adopting or self._gathered or not self.versions
         return not is_learning and self._nudge is None
 
+    @property
+    def is_in_view(self) -> bool:
+        """Whether the last view that was observed is the known one."""
+        return bool(self.versions) and self._strange_since is None
+
     def pictures(self, light: Light) -> list[Array]:
         """The likeliest first. A visitor can tip a view from one kind of light to another."""
         others = [each.latest for name, each in self.versions.items() if name != light]

@@ -1,0 +1,126 @@
+"""The one way to the lock: decide, log, unlock, announce."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from facevote_device.access.credentials import Credential, Key
+from facevote_device.access.decide import decide
+from facevote_device.access.keys import KeyKind, card_ending, key_digest
+from facevote_device.access.rules import Rules
+from facevote_device.access.signs import Sign
+from facevote_device.config.remembering import Remembered
+from facevote_device.events import Code, Event, Record
+from facevote_device.gate.desk import Desk
+from facevote_device.integrations.listeners import Delivery
+from facevote_device.lock.driver import LockDriver
+from facevote_device.log.journal import Entry, Journal
+from facevote_device.protocol import ShownCard
+from facevote_device.system.clock import Clock
+
+
+class Gate:
+    """Any thread may call it."""
+
+    def __init__(self, rules: Rules, model: str, clock: Clock, memory: Remembered) -> None:
+        self.rules, self.model, self._clock = rules, model, clock
+        self.journal, self.desk = Journal(self.report), Desk(memory, clock, self.report)
+        self.lock: LockDriver | None = None
+        self.deliveries: tuple[Delivery, ...] = ()
+        self.displays: tuple[Callable[[Sign], None], ...] = ()  # readers' lights; none may wait
+        self.view_fault: Callable[[], Code | None] = lambda: None
+        self._opening: list[Entry] = []
+        self._taken_back = 0
+
+    def would_pass(self, credential: Credential) -> bool:
+        return decide(self.rules, credential, self._clock.calendar()).unlocks
+
+    def offer(self, kind: KeyKind, text: str) -> None:
+        key = Key(kind, key_digest(kind, text, self.rules.keys.salt))
+        if kind == "card" and key.digest not in self.rules.keys.people:
+            card = ShownCard(key.digest, card_ending(text), self._clock.calendar().timestamp())
+            self.desk.store(lambda: self.desk.memory.show_card(card))
+        self.present(key)
+
+    def present(self, credential: Credential) -> bool:
+        if not (decision := self.desk.weigh(self.rules, credential)):
+            return False
+        if decision.wants:
+            self._show(decision.wants)
+            return False
+        if not decision.unlocks:
+            self.report(decision.event)
+            return False
+        self._opening.append(entry := Entry(self._record(decision.event)))
+        try:
+            return self._open(entry)
+        finally:
+            self._opening.remove(entry)
+
+    def _open(self, entry: Entry) -> bool:
+        record = entry.record
+        if not self.journal.commit(entry):
+            return self._take_back(entry, "log", "the audit log cannot be written")
+        if not (self.lock and self.lock.unlock(record.event.code, lambda: self._announce(record))):
+            return self._take_back(entry, "gpio", "the lock cannot be driven")
+        return True
+
+    def mark(self) -> int | None:
+        """Between two equal marks, the log holds no grant that is about to be taken back."""
+        return None if self._opening or self.journal.owes_correction else self._taken_back
+
+    def conditions(self) -> frozenset[Code]:
+        others: dict[Code, object] = {
+            "locked-down": self.rules.is_locked_down,
+            "pin-paused": self.desk.memory.guesses.paused,
+        }
+        alarms = self.lock.state.alarms if self.lock else ()
+        return frozenset(
+            filter(None, [self.view_fault(), *alarms, *(x for x, holds in others.items() if holds)])
+        )
+
+    def relock(self) -> None:
+        if self.lock:
+            self.lock.lock("remote")
+
+    def switch_lamp(self, is_lit: bool) -> None:
+        if self.lock:
+            self.lock.switch_lamp(is_lit)
+
+    def report(self, event: Event) -> None:
+        self.journal.note(record := self._record(event))
+        self._announce(record)
+
+    def _take_back(self, entry: Entry, code: Code, reason: str) -> bool:
+        """The lock stayed shut, so neither the log nor a listener may say otherwise."""
+        refusal = replace(entry.record.event, kind="denied", code=code, reason=reason)
+        self.journal.correct(entry, record := replace(entry.record, event=refusal))
+        self._taken_back += 1
+        self.desk.refund(refusal)
+        self._announce(record)
+        return False
+
+    def _announce(self, record: Record) -> None:
+        if record.event.kind == "denied":
+            # How close a stranger came, and to whom, would tell them what to try next.
+            record = replace(record, event=replace(record.event, score=None, nearest=None))
+            self._show("refused")
+        elif record.event.kind in ("granted", "remote"):
+            self._show("granted")
+        for delivery in self.deliveries:
+            delivery.send(record)
+
+    def _show(self, sign: Sign) -> None:
+        if self.lock:
+            self.lock.show(sign)
+        for display in self.displays:
+            display(sign)
+
+    def _record(self, event: Event) -> Record:
+        when = self._clock.calendar().astimezone(self.rules.zone)
+        record = Record(event, when, self.model, self._clock.is_replay, self._clock.frame)
+        if event.pass_id or not (site := self.rules.site):
+            return replace(record, person_id=event.pass_id)
+        person, nearest = (site.people.get(name or "") for name in (event.person, event.nearest))
+        if event.nearest and not nearest:  # erased or renamed during this visit
+            record = replace(record, event=replace(event, nearest=None, score=None, snapshot=None))
+        return replace(record, person_id=person and person.id, nearest_id=nearest and nearest.id)

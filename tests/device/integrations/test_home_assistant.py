@@ -1,0 +1,122 @@
+import json
+import os
+import shutil
+import subprocess
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+
+from benchmarks.data import ROOT
+from consoles import ADA, STRANGER, Console, traces
+from doors import broker, lock_settings
+from readers import Keyboard
+from support import free_port, wait_until
+
+PYTHON = Path(os.environ.get("FACEVOTE_HASS_PYTHON", "/nowhere"))
+pytestmark = [
+    pytest.mark.needs("mosquitto"),
+    pytest.mark.skipif(not PYTHON.exists(), reason="FACEVOTE_HASS_PYTHON names no Home Assistant"),
+]
+
+
+class House:
+    def __init__(self, folder, port):
+        self.output, self._folder, self._port = folder / "told", folder, port
+        shutil.copytree(ROOT / "blueprints", folder / "blueprints/automation")
+
+    @contextmanager
+    def running(self):
+        command = [
+            PYTHON,
+            "-P",
+            ROOT / "tests/home_assistant.py",
+            self._folder,
+            str(free_port()),
+            str(self._port),
+        ]
+        with (
+            self.output.open("ab") as told,
+            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=told) as self.child,
+        ):
+            yield
+
+    def told(self):
+        assert self.child.poll() is None
+        return [json.loads(line) for line in self.output.read_text().split("\n")[:-1]]
+
+    def states(self, entity):
+        return [x["state"] for x in self.told() if x.get("entity_id") == entity and "state" in x]
+
+    def wait(self, entity, state):
+        wait_until(lambda: self.states(entity)[-1:] == [state], 60, 0.05)
+
+    def effects(self):
+        """The blueprints' notes, and how often they have unlocked the smart lock."""
+        told, smart = self.told(), {"entity_id": ["lock.smart"]}
+        unlocks = [x for x in told if x.get("service") == "unlock" and x["service_data"] == smart]
+        return [x["message"] for x in told if "message" in x], len(unlocks)
+
+    def call(self, *service):
+        self.child.stdin.write(json.dumps(service).encode() + b"\n")
+        self.child.stdin.flush()
+
+
+def test_a_real_home_assistant(tmp_path):
+    port, pad = free_port(), Keyboard(tmp_path / "pad", "keypad")
+    house = House(tmp_path / "house", port)
+    mqtt = f'[mqtt]\nhost = "127.0.0.1"\nport = {port}\ntls = false\ndoor = "front"\n'
+    settings = (
+        lock_settings(seconds=1) + pad.settings + mqtt + "remote_unlock = true\nsnapshots = true\n"
+    )
+    with closing(pad), broker(tmp_path, port) as server, Console(tmp_path / "site") as console:
+        ada = console.add("Ada", ADA)
+        _, duress = (
+            console.call("POST", f"people/{ada}/pin", {"duress": x})["pin"] for x in (False, True)
+        )
+        with console.pair(tmp_path / "door", settings=settings) as door:
+            with house.running():
+                house.wait("lock.front_lock", "locked")
+                for entity in ("camera", "door_alarm", "lock_down"):
+                    house.wait(f"binary_sensor.front_{entity}", "off")
+                assert [door.visit(x) for x in (STRANGER, ADA)] == ["unknown", "Ada"]
+                house.wait("sensor.front_last_refusal", "stranger")
+                wait_until(lambda: house.effects() == (["front: a stranger was refused"], 1))
+                house.wait("lock.smart", "locked")
+                assert door.visit(ADA) == "Ada"
+                wait_until(lambda: house.states("sensor.front_last_person").count("Ada") == 2)
+                wait_until(lambda: house.effects()[1] == 2)
+                assert house.states("image.front_last_visitor")[-1].startswith("20")
+                assert traces(door.folder, b"JFIF") == []  # the log keeps none for that
+                house.wait("lock.smart", "locked")
+
+                house.call("lock", "unlock", {"entity_id": "lock.front_lock"})
+                wait_until(lambda: door.events("remote"))
+                assert door.after(pad.type, f"{duress}#") == ("Ada", "pin")
+                expected = ["front: a stranger was refused", "front: a duress PIN (Ada)"], 3
+                wait_until(lambda: house.effects() == expected)
+                house.wait("lock.smart", "locked")
+
+                # The last event was a grant, seconds ago. Nothing that follows may repeat it.
+                door.kill()
+                house.wait("event.front_visit", "unavailable")
+                door.start()
+                house.wait("lock.front_lock", "locked")
+                assert door.visit(ADA) == "Ada"
+                expected = expected[0], 4
+                wait_until(lambda: house.effects() == expected)
+                house.wait("lock.smart", "locked")
+                count = len(house.states("lock.front_lock"))
+            with house.running():
+                wait_until(lambda: house.states("lock.front_lock")[count:], 60)
+                house.wait("lock.front_lock", "locked")
+                server.kill()
+                server.wait()
+                house.wait("lock.front_lock", "unavailable")
+                with broker(tmp_path, port):
+                    house.wait("lock.front_lock", "locked")
+                    console.call("PATCH", f"doors/{door.id}", {"locked_down": True})
+                    house.wait("binary_sensor.front_lock_down", "on")
+                    door.camera.showing = door.camera.showing[:1]
+                    house.wait("binary_sensor.front_camera", "on")
+                    assert house.effects() == expected
