@@ -367,9 +367,7 @@ def keys():
                         lambda count=count: (work / "relay").read_text().split()[count:]
                     )
                     times.append(1000 * (float(moved[0]) - began))
-                print(
-                    f"  {title}: median {median(times):.0f} ms to the relay, at most {max(times):.0f}"
-                )
+                print(f"  {title}: median {median(times):.0f} ms, at most {max(times):.0f}")
         del os.environ["PYTHONPATH"]
 
 

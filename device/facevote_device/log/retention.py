@@ -25,7 +25,10 @@ def prune(db: sqlite3.Connection, retention: Log, now: float) -> None:
         db.execute("BEGIN IMMEDIATE")
         if now >= EARLIEST_TRUE_TIME:
             last = db.execute("SELECT * FROM clock WHERE believed >= ?", [EARLIEST_TRUE_TIME])
-            earlier, read = last.fetchone() or (now, now)
+            # A new log's first events may have waited in memory while the clock jumped.
+            first = "SELECT stamp, stamp FROM events WHERE stamp >= ? AND NOT replay LIMIT 1"
+            known = last.fetchone() or db.execute(first, [EARLIEST_TRUE_TIME]).fetchone()
+            earlier, read = known or (now, now)
             believed = believe(earlier, read, now, kept_for)
             db.execute("DELETE FROM clock")
             db.execute("INSERT INTO clock VALUES (?, ?)", (believed, now))

@@ -17,6 +17,7 @@ from facevote_device.vision.tracking import Track, Tracker
 from facevote_models.errors import PictureError
 
 SETTLED, LEARNING = 0.5, 0.25  # seconds between looks at an empty scene
+NIGHTFALL = 120.0  # seconds with no daylight; a grey picture of the scene is no night
 UNLEARNT = 1.0  # face sizes round the middle of a face
 CLOSE = 0.18  # of the shorter side; a replay that opens on a larger face shows too little scene
 
@@ -37,6 +38,7 @@ class Lookout:
         self.passes = PassScanner()
         self.new_passes: list[str] = []  # in the latest frame
         self.was_infrared = False  # the known scene, when it was last empty
+        self._daylight_at = float("-inf")
         self._report, self._is_opening = report, is_replay
         self._sampled_at = float("-inf")
 
@@ -82,8 +84,11 @@ class Lookout:
         elif sight.time - self._sampled_at >= (SETTLED if self.scene.is_settled else LEARNING):
             for event in self.scene.observe(self._empty(sight)):
                 self._report(event)
-            if self.scene.is_in_view:
-                self.was_infrared = self.light(sight) == "infrared"
+            self._daylight_at = sight.time if self.light(sight) == "day" else self._daylight_at
+            is_night = (
+                self.light(sight) == "infrared" and sight.time - self._daylight_at > NIGHTFALL
+            )
+            self.was_infrared = is_night and self.scene.is_in_view
 
     def _empty(self, sight: Sight) -> Empty:
         self._sampled_at = sight.time
