@@ -128,7 +128,10 @@ class WholeDoor(RuleBasedStateMachine):
         return self.outcomes()[-1] if self.outcomes()[count:] else desk.awaited.decision.event
 
     def outcomes(self):
-        return [x for x in self.door.events("granted", "denied") if x.code != "second-factor"]
+        """Less those that come late: of a first factor, and of a remote command."""
+        late = ("log", None), ("clock-not-set", None)
+        events = self.door.events("granted", "denied")
+        return [x for x in events if x.code != "second-factor" and (x.code, x.person) not in late]
 
     @rule(text=st.sampled_from(list(EDITS)), mode=MODES, restarts=st.booleans(), steps=FACTORS)
     def edit(self, text, mode, restarts, steps):

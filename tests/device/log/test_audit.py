@@ -24,7 +24,7 @@ def record(person, days_ago=0, kind="granted"):
 
 
 def write(path, *records):
-    with closing(LogWriter(path, Log(), datetime.now, print)) as writer:
+    with closing(LogWriter(path, Log(snapshots=True), datetime.now, print)) as writer:
         for each in records:
             writer.put(each)
 
