@@ -161,9 +161,7 @@ def large_site(root):
             code = mean + (chance.normal(size=len(real)).astype(np.float32) @ axes).reshape(
                 mean.shape
             )
-            made_up = replace(
-                face, descriptors=np.array([code, code], np.float16), flaw=None, file=id
-            )
+            made_up = replace(face, descriptor=code.astype(np.float16), flaw=None, file=id)
             (site.folder.photos / id).touch()
             look_once(site.folder.faces / (id + ending), lambda made_up=made_up: [Shot([made_up])])
             site.record(TERMINAL, "added {}", id)

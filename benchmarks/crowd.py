@@ -36,7 +36,7 @@ def build(work):
         collection.people[f"synthetic {number}"] = [
             Photo(
                 f"synthetic {number}/{n}.jpg",
-                replace(face, descriptors=np.broadcast_to(code, face.descriptors.shape)),
+                replace(face, descriptor=code),
             )
             for n, code in enumerate(codes)
         ]

@@ -5,12 +5,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from benchmarks import ruins
+from benchmarks import ruins, spoiling
 from benchmarks.data import NETWORKS
 from benchmarks.fit_statistics import fitting_faces
 from facevote.faces import clarity
 from facevote_trainer.method.recipe import Recipe
-from facevote_trainer.profiles import spoiling
 from facevote_trainer.profiles.deep import ALIGNMENT, Deep
 
 HIDDEN, DECAY = 24, 0.6

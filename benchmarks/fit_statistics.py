@@ -10,6 +10,7 @@ import numpy as np
 from scipy.cluster.vq import kmeans2
 from scipy.special import expit, ndtri
 
+from benchmarks import spoiling
 from benchmarks.data import DATA, NETWORKS, STATISTICS
 from facevote.batch.workers import ordered_map
 from facevote.faces.alignment import align
@@ -20,7 +21,7 @@ from facevote_trainer.method.gallery import Gallery
 from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.method.regions import unit
 from facevote_trainer.method.space import compare
-from facevote_trainer.profiles import spoiling, statistics
+from facevote_trainer.profiles import statistics
 from facevote_trainer.profiles.classic import SIDE, Classic, synthetic_scores
 from facevote_trainer.profiles.deep import Deep
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from facevote_trainer.profiles.spoiling import SIDE, misaligned
+from benchmarks.spoiling import SIDE, misaligned
 
 
 def blurred(face, random):

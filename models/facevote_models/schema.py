@@ -70,6 +70,7 @@ class Metadata(Struct, frozen=True):
     shift: Count = 2  # of the classic profile's templates, so that a retraining can repeat it
     strangers: Count = 0  # that it was trained against; those who came close are identities too
     strangers_since: Annotated[datetime, Meta(tz=True)] | None = None  # remembered with the photos
+    searcher: bytes | None = None  # the detector, rewritten for onnxruntime
     site: str | None = None  # the console that made it for a door, which may be for nobody
 
     def __post_init__(self) -> None:

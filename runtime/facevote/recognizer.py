@@ -22,10 +22,9 @@ from facevote.session import Session, open_session
 from facevote_models.errors import FacevoteError, ModelError, PictureError
 from facevote_models.names import name_key
 from facevote_models.private import StrPath
-from facevote_models.schema import Metadata, ProfileName, parse_metadata
+from facevote_models.schema import Metadata, parse_metadata
 from facevote_models.seal import METADATA_KEY, SEAL_KEY, check_seal
 
-FINDERS: dict[ProfileName, Any] = {"classic": HaarFinder, "deep": YunetFinder}
 MAX_TOP = 200
 # Smaller faces blur into one another, and no calibration covers them.
 SMALLEST_FACE = 32
@@ -43,7 +42,7 @@ class Recognizer:
         self.metadata: Metadata = parse_metadata(entries.get(METADATA_KEY, ""))
         if self.metadata.outline != described.graph_description:
             raise ModelError("its metadata does not fit its graph")
-        self.finder: Finder = FINDERS[self.metadata.profile](self.metadata.detector)
+        self.finder: Finder = _finder(self.metadata, threads)
         self._session, self._threads = session, threads
         self._index_names()
 
@@ -185,6 +184,12 @@ class Recognizer:
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker on another machine loads the same file, once."""
         return _load_shared, (self.path, self.checksum)
+
+
+def _finder(metadata: Metadata, threads: int) -> Finder:
+    if metadata.profile == "classic":
+        return HaarFinder(metadata.detector)
+    return YunetFinder(metadata.detector, metadata.searcher, threads)
 
 
 def subject(faces: list[Detection], picture: Picture) -> Detection:

@@ -116,7 +116,7 @@ def fit(collection: Collection, profile: Profile, fpir: float = DEFAULT_FPIR) ->
     rankings = gallery.search(faces)
     tried = gallery.search(stack(strangers)[0]) if strangers else []
 
-    held, intruders = held.plain(), _stranger_attempts(strangers, tried)
+    intruders = _stranger_attempts(strangers, tried)
     genuine, attempts = held.similarity @ weights, [_rival_attempts(rankings, labels), intruders]
     curves = _stranger_curves(gallery, sample, strangers, profile)
     calibration = calibrate(curves, len(people), fpir, attempts, genuine, held.truth)
@@ -155,9 +155,7 @@ def _sample(people: People) -> People:
 
 
 def _hold_out(sample: People, profile: Profile) -> HeldOut:
-    variants = np.array([photo.face.descriptors for own in sample.values() for photo in own])
-    labels = stack(list(sample.values()))[1]
-    return hold_out(variants, labels, len(profile.prior.weights), profile.learn)
+    return hold_out(*stack(list(sample.values())), len(profile.prior.weights), profile.learn)
 
 
 def _held_out_scores(sample: People, held: HeldOut, scores: Array) -> list[Scored]:
@@ -230,6 +228,7 @@ def _describe(
         ],
         calibration=calibration,
         detector=profile.detector,
+        searcher=profile.searcher,
         spoof_check=profile.spoof_check,
         strangers=len(collection.strangers),
         strangers_since=collection.strangers_since,

@@ -64,7 +64,7 @@ def _choose(
 def group(order: Grouping) -> list[Sighting]:
     """Only those that were given a face."""
     profile = profile_for(order.tools)
-    pattern = nobody(profile).face.descriptors[:1]
+    pattern = nobody(profile).face.descriptor
     known: list[tuple[int, Photo]] = []
     placed = []
     for each in sorted(order.sightings, key=lambda each: (each.face is None, each.event)):
@@ -87,4 +87,4 @@ def _describe(jpeg: bytes, profile: Profile) -> bytes | None:
         faces = look_aligned(read_picture(jpeg).pixels, "", profile)[0].faces
     except PictureError:
         return None
-    return faces[0].descriptors[0].tobytes() if faces and not faces[0].flaw else None
+    return faces[0].descriptor.tobytes() if faces and not faces[0].flaw else None

@@ -1,4 +1,4 @@
-"""The deep finder: OpenCV's YuNet over the picture, then again on each face for its landmarks."""
+"""The deep finder: YuNet over the picture, then OpenCV's again on each face for its landmarks."""
 
 import threading
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ from facevote.faces.alignment import (
     transform,
     warp,
 )
+from facevote.faces.search import Searcher
 from facevote.media.pictures import Array, shrink
 
 SEARCH_SIDE = 192
@@ -40,7 +41,9 @@ Effort = Literal["quick", "usual", "careful"]
 
 
 class YunetFinder:
-    def __init__(self, network: bytes) -> None:
+    def __init__(self, network: bytes, searcher: bytes | None = None, threads: int = 1) -> None:
+        """Without a `searcher`, as in a model of format 1, OpenCV does the search too."""
+        self._searcher = Searcher(searcher, threads) if searcher else None
         self._network = np.frombuffer(network, np.uint8)
         self._local = threading.local()
 
@@ -108,24 +111,28 @@ class YunetFinder:
         return face if face.confidence >= ACCEPTED else None
 
     def _propose(self, pixels: Array, zoom: float) -> list[Detection]:
-        return [
-            Detection(row[:4] / zoom, row[4:14].reshape(5, 2) / zoom, float(row[14]))
-            for row in self._detect(shrink(pixels, zoom))
-        ]
+        """Boxes with no landmarks."""
+        small = shrink(pixels, zoom)
+        below, beside = (-side % 32 for side in small.shape[:2])
+        padded = cv2.copyMakeBorder(small, 0, below, 0, beside, cv2.BORDER_CONSTANT)
+        rows = self._searcher.boxes(padded, PROPOSED) if self._searcher else self._detect(padded)
+        return [Detection(row[:4] / zoom, np.empty((0, 2)), float(row[-1])) for row in _solid(rows)]
 
     def _detect(self, pixels: Array) -> Array:
         # OpenCV replans its network at each change of size, so each size keeps a detector.
         if not hasattr(self._local, "sized"):
             self._local.sized = lru_cache(maxsize=6)(self._create)
-        below, beside = (-side % 32 for side in pixels.shape[:2])
-        padded = cv2.copyMakeBorder(pixels, 0, below, 0, beside, cv2.BORDER_CONSTANT)
-        rows = self._local.sized(padded.shape[1::-1]).detect(padded)[1]
-        return np.empty((0, 15)) if rows is None else rows[(rows[:, 2:4] > 2).all(1)]
+        rows = self._local.sized(pixels.shape[1::-1]).detect(pixels)[1]
+        return np.empty((0, 15)) if rows is None else _solid(rows)
 
     def _create(self, size: tuple[int, int]) -> cv2.FaceDetectorYN:
         return cv2.FaceDetectorYN.create(
             "onnx", self._network, np.empty(0, np.uint8), size, PROPOSED
         )
+
+
+def _solid(rows: Array) -> Array:
+    return rows[(rows[:, 2:4] > 2).all(1)]
 
 
 def _tilt(face: Detection) -> float:

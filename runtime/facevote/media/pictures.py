@@ -84,7 +84,7 @@ def _decode(file: BinaryIO, side: int) -> Picture:
         raise PictureError(f"the file is larger than the limit of {MAX_PICTURE_BYTES >> 20} MB")
     file.seek(0)
     if file.read(2) != JPEG_START:
-        return _decode_whole(file, side)
+        return _decode_whole(file, side, _formats())
     with suppress(OSError):
         picture = _decode_whole(file, side)
         if not (picture.pixels[[0, 0, -1, -1], [0, -1, 0, -1]] == LOST_GREY).all(1).any():
@@ -98,8 +98,8 @@ def _decode(file: BinaryIO, side: int) -> Picture:
     return a
 
 
-def _decode_whole(file: BinaryIO, side: int) -> Picture:
-    with Image.open(file, formats=_formats()) as image:
+def _decode_whole(file: BinaryIO, side: int, formats: tuple[str, ...] = ("JPEG",)) -> Picture:
+    with Image.open(file, formats=formats) as image:
         width, height = image.size
         reduction = _reduction(width, height, side)
         image.draft(None, (max(1, width // reduction), max(1, height // reduction)))

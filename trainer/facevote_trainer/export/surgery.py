@@ -1,15 +1,18 @@
-"""Rewriting pretrained networks for speed, with their outputs unchanged."""
+"""Rewriting pretrained networks for speed, with their outputs as good as unchanged."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from facevote.faces.search import STRIDES
 from facevote.media.pictures import Array
-from facevote_trainer.export.graph import Graph
+from facevote_trainer.export.graph import Graph, Shape
+
+MIDDLE, TINY = 128, 1e-12
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,16 @@ def read_steps(network: bytes) -> list[Step]:
 
 def write_steps(graph: Graph, steps: list[Step], source: str) -> str:
     """Add the steps to a graph, fed from `source`, and return their output."""
-    names = {str(steps[0].inputs[0]): source}
+    _write(graph, steps, names := {str(steps[0].inputs[0]): source})
+    return names[steps[-1].output]
+
+
+def _write(graph: Graph, steps: list[Step], names: dict[str, str]) -> None:
+    """`names` gains the graph's name for each step's output."""
     uses = Counter(value for step in steps for value in step.inputs if isinstance(value, str))
     for step in _without_prelu(steps, uses):
         inputs = [names[value] if isinstance(value, str) else value for value in step.inputs]
         names[step.output] = getattr(graph, step.operator)(*inputs, **step.attributes)
-    return names[steps[-1].output]
 
 
 def split_by_cell(steps: list[Step]) -> tuple[list[Step], Array, Array]:
@@ -62,6 +69,48 @@ def split_by_cell(steps: list[Step]) -> tuple[list[Step], Array, Array]:
     cells = dense[1].reshape(len(scale_out), len(scale_in), -1).T * scale_out
     offsets = shift_in @ cells + (dense[2] * scale_out + shift_out) / len(cells)
     return steps[:end], np.ascontiguousarray(cells * scale_in[:, None]), offsets
+
+
+class Quantised(NamedTuple):
+    levels: Array  # uint8 round MIDDLE: batch x inputs x outputs
+    scales: Array  # for each output
+
+
+def quantise(matrices: Array) -> Quantised:
+    scales = abs(matrices).max(1, keepdims=True) / (MIDDLE - 1) + TINY
+    return Quantised((matrices / scales + (MIDDLE + 0.5)).astype(np.uint8), scales)
+
+
+def write_product(graph: Graph, rows: str, matrices: Quantised) -> str:
+    """A product this large is bound by memory. Both sides are unsigned, or AVX2 would saturate."""
+    levels, scale, zero = graph.DynamicQuantizeLinear(rows, outputs=3)
+    sums = graph.MatMulInteger(levels, matrices.levels, zero, np.uint8(MIDDLE))
+    return graph.Mul(graph.Mul(graph.Cast(sums, to=TensorProto.FLOAT), scale), matrices.scales)
+
+
+def as_searcher(detector: bytes) -> bytes:
+    """YuNet for onnxruntime: any size of picture in, scores and boxes out, and no landmarks."""
+    steps, graph = read_steps(detector), Graph()
+    planes = graph.Transpose(
+        graph.input("picture", np.uint8, ["down", "across", 3]), perm=[2, 0, 1]
+    )
+    names = {
+        str(steps[0].inputs[0]): graph.Cast(graph.Unsqueeze(planes, [0]), to=TensorProto.FLOAT)
+    }
+    heads = {head: [f"{head}_{stride}" for stride in STRIDES] for head in ("cls", "obj", "bbox")}
+    needed = {name for each in heads.values() for name in each}
+    for step in reversed(steps):
+        needed |= {x for x in step.inputs if isinstance(x, str) and step.output in needed}
+    _write(graph, [step for step in steps if step.output in needed], names)
+    classes, objects, boxes = (
+        graph.Squeeze(graph.Concat(*map(names.get, each), axis=1), [0]) for each in heads.values()
+    )
+    scores = graph.Sqrt(graph.Mul(classes, objects))
+    outputs: dict[str, tuple[str, type, Shape]] = {
+        "scores": (scores, np.float32, ["places", 1]),
+        "boxes": (boxes, np.float32, ["places", 4]),
+    }
+    return graph.model(outputs).SerializeToString()
 
 
 def speed_up(network: bytes) -> bytes:
@@ -123,7 +172,7 @@ def _evaluate(operator: str, inputs: list[Array], attributes: dict[str, Any]) ->
         return inputs[0].reshape(inputs[1])
     if operator == "DequantizeLinear":
         axis, block = attributes["axis"], attributes["block_size"]
-        blocks = np.arange(inputs[0].shape[axis]) // block
-        scale, zero = (part.take(blocks, axis).astype(np.float32) for part in inputs[1:])
-        return (inputs[0] - zero) * scale
+        used = np.s_[: inputs[0].shape[axis]]
+        scale, zero = (x.repeat(block, axis)[*[np.s_[:]] * axis, used] for x in inputs[1:])
+        return np.subtract(inputs[0], zero, dtype=np.float32) * scale
     raise ValueError(f"cannot fold {operator}")

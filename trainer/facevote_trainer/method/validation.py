@@ -16,23 +16,17 @@ MAX_PEOPLE, MAX_PHOTOS, MAX_FOLDS = 150, 8, 5
 class HeldOut(NamedTuple):
     similarity: Array  # probes x people x regions
     truth: Array
-    photos: Array  # the number of the photo that each probe is, or -1 for a harder copy
-
-    def plain(self) -> "HeldOut":
-        """Without the harder copies."""
-        return HeldOut(*(part[self.photos >= 0] for part in self))
+    photos: Array  # the number of the photo that each probe is
 
 
 def hold_out(
-    variants: Array, labels: Array, regions: int, learn: Callable[[Array, Array], Space]
+    faces: Array, labels: Array, regions: int, learn: Callable[[Array, Array], Space]
 ) -> HeldOut:
-    """`variants` is photos x copies x descriptor: each face itself, then its harder copies."""
-    faces, copies = variants[:, 0], variants.shape[1]
     nothing = np.empty(0, int)
     parts = [(np.empty((0, labels.max() + 1, regions), np.float32), nothing, nothing)]
     for held in folds(labels, MAX_FOLDS):
         rest = faces[~held], labels[~held]
-        similarity = compare(learn(*rest), np.concatenate(variants[held]), *rest)
-        photos = np.where(np.arange(copies), -1, np.flatnonzero(held)[:, None])
-        parts.append((similarity, np.repeat(labels[held], copies), photos.ravel()))
+        parts.append(
+            (compare(learn(*rest), faces[held], *rest), labels[held], np.flatnonzero(held))
+        )
     return HeldOut(*map(np.concatenate, zip(*parts)))

@@ -5,7 +5,6 @@ folder that is gone.
 """
 
 import hashlib
-import io
 import os
 import shutil
 from collections.abc import Callable
@@ -21,7 +20,7 @@ from facevote_models.private import StrPath, private_folder, write_private
 from facevote_trainer.photos.shots import Sample, Shot, fingerprint, look
 from facevote_trainer.profiles.profile import Profile
 
-REVISION = 2  # raise it when `look` changes what it returns
+REVISION = 3  # raise it when `look` changes what it returns
 OWNER = "photos-folder"
 
 
@@ -46,7 +45,7 @@ def suffix(profile: Profile) -> str:
 def look_once(entry: Path, first_look: Callable[[], list[Shot]]) -> list[Shot]:
     try:
         return [_unpack(shot) for shot in msgspec.msgpack.decode(entry.read_bytes())]
-    except (OSError, ValueError, EOFError):
+    except (OSError, ValueError, TypeError, KeyError):
         shots = first_look()
     write_private(entry, msgspec.msgpack.encode(shots, enc_hook=_pack))
     return shots
@@ -78,16 +77,16 @@ class FaceCache:
                 entry.unlink(missing_ok=True)
 
 
-def _pack(array: Any) -> bytes:
-    np.save(buffer := io.BytesIO(), array)
-    return buffer.getvalue()
+def _pack(array: Any) -> tuple[str, tuple[int, ...], bytes]:
+    return array.dtype.str, array.shape, array.tobytes()
 
 
 def _unpack(shot: dict[str, Any]) -> Shot:
+    def array(kind: str, shape: list[int], data: bytes) -> Any:
+        return np.frombuffer(data, kind).reshape(shape)
+
     faces = [
-        Sample(
-            **face | {key: np.load(io.BytesIO(face[key])) for key in ("descriptors", "appearance")}
-        )
+        Sample(**face | {key: array(*face[key]) for key in ("descriptor", "appearance")})
         for face in shot["faces"]
     ]
     return Shot(faces, shot["time"], shot["problem"])

@@ -27,7 +27,7 @@ class Photo:
 
 
 def descriptors(photos: list[Photo]) -> Array:
-    return np.array([photo.face.descriptors[0] for photo in photos])
+    return np.array([photo.face.descriptor for photo in photos])
 
 
 def likeness(probes: list[Photo], references: list[Photo], profile: Profile) -> Array:

@@ -29,7 +29,7 @@ MAX_CLIP_SECONDS = 600
 class Sample:
     """One face."""
 
-    descriptors: Array  # the face itself, then its harder copies
+    descriptor: Array
     appearance: Array  # of the face, and of the whole picture
     thumbnail: bytes  # JPEG
     size: float
@@ -104,7 +104,7 @@ def _shot(view: View, file: str, profile: Profile) -> Shot:
         )
     samples = [
         Sample(
-            np.array([profile.describe(aligned), *profile.harder_copies(aligned)]),
+            profile.describe(aligned),
             np.array([appearance(aligned), view.scene], np.float16),
             encode(aligned),
             face.size,

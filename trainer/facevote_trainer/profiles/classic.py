@@ -77,6 +77,7 @@ class ClassicSpace(PixelSpace):
 class Classic:
     name: ProfileName = "classic"
     alignment = ALIGNMENT
+    searcher: bytes | None = None
     spoof_check: bytes | None = None
     clear_face = 0.5
     # Another light changes a face as much as another person does, so only clips can be told apart.
@@ -100,9 +101,6 @@ class Classic:
 
     def describe(self, aligned: Array) -> Array:
         return aligned
-
-    def harder_copies(self, aligned: Array) -> list[Array]:
-        return []
 
     def learn(self, descriptors: Array, labels: Array) -> GraphSpace:
         return _learn(descriptors, labels, self.recipe)

@@ -26,7 +26,6 @@ from facevote_trainer.method.weights import Prior
 from facevote_trainer.profiles import statistics
 from facevote_trainer.profiles.download import read_network
 from facevote_trainer.profiles.profile import Likeness
-from facevote_trainer.profiles.spoiling import spoiled
 
 GRID = 7
 # The landmarks that SFace was trained with.
@@ -44,7 +43,8 @@ class Backbone:
 
     def __init__(self, network: bytes, side: int = ALIGNMENT.side) -> None:
         steps = surgery.read_steps(network)
-        self._trunk, self._projections, self._offsets = surgery.split_by_cell(steps)
+        self._trunk, projections, self._offsets = surgery.split_by_cell(steps)
+        self._projections = surgery.quantise(projections)
         graph = Graph()
         cells = self.write(graph, graph.input("face", np.uint8, [side, side, 3]))
         model = graph.model({"cells": (cells, np.float32, list(self._offsets.shape))})
@@ -58,7 +58,9 @@ class Backbone:
         batch = graph.Cast(graph.Unsqueeze(rgb, [0]), to=TensorProto.FLOAT)
         features = surgery.write_steps(graph, self._trunk, batch)
         flat = graph.Reshape(features, [1, -1, len(self._offsets)])
-        codes = graph.MatMul(graph.Transpose(flat, perm=[2, 0, 1]), self._projections)
+        codes = surgery.write_product(
+            graph, graph.Transpose(flat, perm=[2, 0, 1]), self._projections
+        )
         return graph.Add(graph.Squeeze(codes, [1]), self._offsets)
 
 
@@ -114,7 +116,8 @@ class Deep:
         self.spoof_check: bytes | None = surgery.speed_up(
             read_network(networks.SPOOF_CHECK, folder)
         )
-        self.finder: Finder = YunetFinder(self.detector)
+        self.searcher: bytes | None = surgery.as_searcher(self.detector)
+        self.finder: Finder = YunetFinder(self.detector, self.searcher)
 
         # A cell starts with a weight in proportion to how much it adds to the embedding.
         lengths = statistics.aggregate("cell_lengths")
@@ -123,9 +126,6 @@ class Deep:
 
     def describe(self, aligned: Array) -> Array:
         return self.backbone.cells(aligned).astype(np.float16)
-
-    def harder_copies(self, aligned: Array) -> list[Array]:
-        return [self.describe(spoiled(aligned))]
 
     def learn(self, descriptors: Array, labels: Array) -> GraphSpace:
         return self.neutral_space()

@@ -30,6 +30,7 @@ class Profile(Protocol):
     recipe: Recipe
     alignment: Alignment
     detector: bytes
+    searcher: bytes | None
     spoof_check: bytes | None
     finder: Finder
     prior: Prior
@@ -40,9 +41,6 @@ class Profile(Protocol):
 
     def describe(self, aligned: Array) -> Array:
         """What is worth caching about a face: the costly part, which no gallery affects."""
-
-    def harder_copies(self, aligned: Array) -> list[Array]:
-        """Descriptors of spoiled copies, which give the weights mistakes to learn from."""
 
     def learn(self, descriptors: Array, labels: Array) -> GraphSpace: ...
 

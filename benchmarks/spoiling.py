@@ -71,9 +71,3 @@ def in_sunglasses(face: Array, random: Generator) -> Array:
 
 def half_hidden(face: Array, random: Generator) -> Array:
     return covered(face, patch(random), random)
-
-
-def spoiled(face: Array) -> Array:
-    """One of three, the same each time for the same face."""
-    random = np.random.default_rng(int(face.sum()))
-    return (masked, in_sunglasses, filmed)[random.integers(3)](face, random)
