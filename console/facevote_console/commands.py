@@ -8,7 +8,7 @@ import click
 from facevote.cli.terminal import PATH, check_output, say, tell
 from facevote_console.site import accounts, backups, preferences
 from facevote_console.site.core import TERMINAL, Site
-from facevote_console.site.moving_in import move_in
+from facevote_console.site.moving_in import check_rules_are_free, move_in
 from facevote_console.storage.certificate import fingerprint
 from facevote_models.errors import FacevoteError
 from facevote_models.private import replacing
@@ -101,6 +101,7 @@ def _open(root: Path, models: Path | None, profile: str | None) -> Site:
 )
 @click.option("--log", type=PATH, metavar="FILE", help="Its audit log, if that is elsewhere.")
 @click.option("--door", default="", help="What to call that door.  [default: Front door]")
+@click.option("--replace-rules", is_flag=True, help="Even of a door that is run from the console.")
 @models_option
 @profile_option
 def import_(
@@ -109,6 +110,7 @@ def import_(
     config: Path | None,
     log: Path | None,
     door: str,
+    replace_rules: bool,
     models: Path | None,
     profile: str | None,
 ) -> None:
@@ -116,6 +118,8 @@ def import_(
     if not (photos or config or log):
         raise click.UsageError("name --photos, --config or --log")
     with closing(_open(root, models, profile)) as site:
+        if config and not replace_rules:
+            check_rules_are_free(site, door)
         for line in move_in(site, TERMINAL, photos, config, log, door):
             say(line)
     say(f"Next: facevote serve {root}" + ", and pair the door on its page." * bool(config or log))

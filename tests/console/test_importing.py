@@ -71,6 +71,11 @@ def test_a_door_that_ran_alone_moves_in_with_nothing_lost(tmp_path, photos, mode
             assert [door.visit(x) for x in (ADA, BEN, CARL)] == ["s12", "outside-hours", "unknown"]
             wait_until(lambda: len(console.get("events")) == len(door.logged()))
         assert {each["person"] for each in console.get("events")} == {None, "s05", "s12"}
+        config.write_text(WIRING.replace("log.sqlite", "door.sqlite"))
+        assert "--replace-rules" in refusal("import", site, "--config", config)
+        assert [each["name"] for each in console.get("groups")] == ["Members", "night"]
+        run("import", site, "--config", config, "--replace-rules")
+        assert [each["name"] for each in console.get("groups")] == ["Members"]
         assert lines("log", "--config", config, "--person", "s06") == []
 
 

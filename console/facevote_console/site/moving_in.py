@@ -8,7 +8,7 @@ from facevote_console.errors import Conflict
 from facevote_console.faces.orders import DUPLICATE
 from facevote_console.limits import MAX_FILES_AT_ONCE
 from facevote_console.site import importing, review
-from facevote_console.site.core import Actor, Site
+from facevote_console.site.core import TERMINAL, Actor, Site
 from facevote_console.site.importing_rules import bring_rules, read_rules
 from facevote_console.site.keys import adopt_keys
 from facevote_console.site.links import hashed
@@ -18,6 +18,7 @@ from facevote_device.config.settings_file import log_path
 from facevote_device.config.state import DoorState
 from facevote_device.log.audit import AuditLog
 from facevote_models.errors import FacevoteError
+from facevote_models.names import name_key
 
 
 def move_in(
@@ -46,8 +47,9 @@ def move_in(
             yield adopt_keys(site, by, keys.salt, holders)
         if not roster:
             yield (
-                f"The door's state is not at {state.folder}. If it refused anyone with `facevote "
-                "revoke`, revoke them in the console before you pair any other device."
+                f"The door's state is not at {state.folder}, so its PINs, cards and members "
+                "with no face were left behind. If it refused anyone with `facevote revoke`, "
+                "revoke them in the console before you pair any other device."
             )
         if not log and not (log := log_path(settings)).exists():
             yield f"No audit log was found at {log}. If there is one, name it with --log."
@@ -72,6 +74,19 @@ def move_in(
     if log:
         count = importing.log(site, by, importing.door_named(site, by, door), log)
         yield f"{plural(count, 'event')} from {log}, kept for {site.preferences.days} days."
+
+
+def check_rules_are_free(site: Site, door: str) -> None:
+    """Once a door is run from here, its door.toml is out of date, and would let people in."""
+    name = door or _only_door(site)
+    rows = site.db.all("SELECT name, secret FROM doors")
+    found = next((x for x in rows if name_key(x["name"]) == name_key(name)), None)
+    is_changed = site.db.one("SELECT 1 FROM changes WHERE actor != ?", TERMINAL.name)
+    if found and (found["secret"] or is_changed):
+        raise FacevoteError(
+            f"{found['name']} is run from the console now, so nothing was imported. Leave out "
+            "--config, or pass --replace-rules to lose its hours, groups and modes"
+        )
 
 
 def _only_door(site: Site) -> str:

@@ -110,7 +110,7 @@ def _members(setup: Setup, state: DoorState) -> Iterator[str]:
 
 
 def _keys(setup: Setup, state: DoorState) -> Iterator[str]:
-    for demand in setup.rules.demands:
+    for demand in {(x.factors, str(x.hours)): x for x in setup.rules.demands}.values():
         factors = " and ".join(x for x in FACTORS if x in demand.factors).replace("pin", "PIN")
         yield f"It needs {factors}, and takes no pass: {demand.hours}."
     holders = own.holders if not setup.rules.site and (own := state.keys()) else []

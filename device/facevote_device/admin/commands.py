@@ -90,18 +90,19 @@ def enrol(
 
 
 @click.command()
-@click.argument("model", type=PATH, default=INSTALLED_MODEL)
+@click.argument("model", type=PATH, required=False)
 @source_option
 @config_option
 @click.option("--frame", type=PATH, default="aim.jpg", show_default=True, help="Picture to aim by.")
 @json_option
 def doctor(
-    model: Path, source: str | None, config: Path | None, frame: Path, as_json: bool
+    model: Path | None, source: str | None, config: Path | None, frame: Path, as_json: bool
 ) -> None:
     """Check the camera, GPIO, clock, disk, model and broker. Exits 1 if any fails."""
     from facevote_device.admin.doctor import examine  # paho is slow to import
 
     check_writable(frame)
+    model = model or DoorState(config).model() or INSTALLED_MODEL
     _show(examine(model, config, source, frame), as_json)
 
 

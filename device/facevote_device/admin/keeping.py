@@ -23,6 +23,8 @@ class Keeper:
         self._people = len(recognizer.people) + len(faceless) + no_face
         known = next((x for x in keys.holders if name_key(x.name) == name_key(name)), None)
         spelling = recognizer.enrolled(name)
+        if spelling and no_face:
+            raise FacevoteError(f"{spelling} is in the model; someone else needs another name")
         if not (spelling or known or no_face):
             hint = suggestion(name, [*recognizer.people, *faceless])
             raise FacevoteError(f'nobody is called "{name}"{hint}; for someone new, pass --no-face')

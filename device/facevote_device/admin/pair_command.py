@@ -38,7 +38,10 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
     if undo:
         for name in (KEYS, PAIRING, REVISION, DISOWNED):  # its old keys know of no revocation since
             state.remove(name)
-        say("This door has no console now. No face opens it until you deploy a model to it.")
+        say(
+            "This door has no console now. No face opens it until you deploy a model to it.",
+            "Any PINs and cards from before it was paired are gone: give them out again.",
+        )
         return
     if url and code:
         _introduce(state, model, config, url, "".join(code))
@@ -54,7 +57,7 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
         and own.holders
         and own.salt != read_word(state.read(REVISION) or b"").revision.salt
     ):
-        say("This door's own PINs and cards work no longer; `facevote import` can bring them in.")
+        say("This door's own PINs and cards work no longer; `facevote import` brings them in.")
     if _has_rules(settings):
         say(f"The rules in {config} still apply too. Take them out to leave it all to the console.")
     start = (

@@ -52,6 +52,7 @@ def test_pins_and_cards(folder, pad, cards):
         assert 'did you mean "s12"' in refusal("pin", "s122", *config)
         pin, duress = give(door, "pin", "S12"), give(door, "pin", "s12", "--duress")
         give(door, "card", "Zoë", "00:a1:b2:c3", "--no-face")
+        assert "is in the model" in refusal("pin", "s12", "--no-face", *config)
         assert "someone else" in refusal("card", "s05", "A1B2C3", *config)
         assert door.after(pad.type, f"9*{pin}0<#") == ("s12", "pin")
         assert (
