@@ -4,7 +4,9 @@ import json
 import os
 import sys
 import time
+from itertools import takewhile
 from multiprocessing import Pool
+from operator import itemgetter
 from pathlib import Path
 from statistics import mean, median
 
@@ -75,6 +77,30 @@ def frames(name, folder, photos):
     loaded, paths = system(name).load(folder), peers.pictures(photos)
     images = [cv2.imread(str(path)) for path in paths]
     return one_by_one(lambda image: loaded.name(image)[0], images, [p.parent.name for p in paths])
+
+
+def every(name, folder, files):
+    """Every face of each picture or frame. Stock decodes and searches at the sizes that we do."""
+    loaded = system(name).load(folder)
+
+    def ours(path):
+        from facevote import identify_all
+
+        return [each.faces for each in identify_all(loaded.recognizer, path)]
+
+    def stock(path):
+        if files.name == "video":
+            capture = cv2.VideoCapture(str(path))
+            return [loaded.name_all(x[1]) for x in takewhile(itemgetter(0), iter(capture.read, 0))]
+        loaded.side = 960
+        halved = cv2.IMREAD_REDUCED_COLOR_2 if files.name == "phone" else cv2.IMREAD_COLOR
+        return [loaded.name_all(cv2.imread(str(path), halved))]
+
+    answer, paths = ours if isinstance(loaded, Ours) else stock, peers.pictures(files)
+    answer(paths[0])
+    began = time.perf_counter()
+    found = [len(faces) for path in paths for faces in answer(path)]
+    return {"ms": 1000 * (time.perf_counter() - began) / len(found), "faces": sum(found)}
 
 
 def start(name, folder, picture):

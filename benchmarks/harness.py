@@ -73,6 +73,7 @@ def in_turn(contestants, rounds=3):
     results = [{name: run() for name, run in contestants.items()} for _ in range(rounds)]
     return {
         name: {key: median(each[name][key] for each in results) for key in first if key != "lines"}
+        | {"rounds": [each[name] for each in results]}
         for name, first in results[0].items()
     }
 

@@ -65,12 +65,20 @@ class Stock(Peer):
         network = str(NETWORKS / "face_recognition_sface_2021dec_int8bq.onnx")
         self.recogniser = cv2.FaceRecognizerSF.create(network, "")
 
-    def describe(self, image):
+    def find(self, image):
         small, zoom = fit_within(image, self.side)
         self.detector.setInputSize(small.shape[1::-1])
-        if (rows := self.detector.detect(small)[1]) is None:
-            return None
-        face = rows[central(rows, small.shape)] / zoom
+        rows = self.detector.detect(small)[1]
+        return [] if rows is None else rows / zoom
+
+    def describe(self, image):
+        faces = self.find(image)
+        return self.code(image, faces[central(faces, image.shape)]) if len(faces) else None
+
+    def name_all(self, image):
+        return [self.match(self.code(image, face)) for face in self.find(image)]
+
+    def code(self, image, face):
         code = self.recogniser.feature(self.recogniser.alignCrop(image, face))[0]
         return code / np.linalg.norm(code)
 

@@ -1,6 +1,6 @@
 """Time, memory and accuracy, beside the peers.
 
-python -m benchmarks.speed [single classic train batch start crowd archive door soak]
+python -m benchmarks.speed [single large classic train batch start crowd archive door soak]
 """
 
 import shutil
@@ -9,6 +9,7 @@ import sys
 import time
 from functools import partial
 
+import cv2
 import numpy as np
 
 from benchmarks import crowd, door
@@ -34,13 +35,16 @@ from facevote.session import open_session
 
 
 def show(title, results, key):
-    """The first row is ours; each ratio is that row's time over ours."""
+    """The first row is ours; each ratio is that row's time over ours, in the same round."""
     print(f"\n{title}")
-    ours = next(iter(results.values()))[key]
+    ours = next(iter(results.values()))["rounds"]
     for name, row in results.items():
         quality = "".join(f"  {k} {row[k]:.1%}" for k in ("rank1", "accepted") if k in row)
+        quality += f"  {row['faces']} faces" if "faces" in row else ""
+        ratios = [theirs[key] / own[key] for theirs, own in zip(row["rounds"], ours)]
         print(
-            f"  {name:28}{row[key]:9.2f} {key:8}{row[key] / ours:6.2f}x "
+            f"  {name:28}{row[key]:9.2f} {key:8}{np.median(ratios):6.2f}x "
+            f"({min(ratios):.2f} to {max(ratios):.2f})"
             f"{row['mb']:6.0f} MB{quality}",
             flush=True,
         )
@@ -58,6 +62,21 @@ def single():
     for cores in (1, 2):
         results = race(("deep", "stock", "dlib"), "single", people() / "vga", cores=cores, rounds=2)
         show(f"One 640 x 480 picture, file to name, {cores} thread(s)", results, "ms")
+
+
+def large():
+    """Phone photos are enlarged from the probes, and groups are six of them side by side."""
+    probes = [cv2.imread(str(path)) for path in pictures(people() / "vga")]
+    for kind in ("phone", "group", "video"):
+        (WORK / kind / "all").mkdir(parents=True)
+    for n in range(12):
+        cv2.imwrite(str(WORK / f"phone/all/{n}.jpg"), cv2.resize(probes[8 * n], (4032, 3024)))
+        six = probes[n::15][:6]
+        group = np.vstack([np.hstack(six[:3]), np.hstack(six[3:])])
+        cv2.imwrite(str(WORK / f"group/all/{n}.jpg"), group)
+    copy(pictures(DATA / "webcam/visits")[::4], WORK / "video/all")
+    for kind in ("phone", "group", "video"):
+        show(f"Every face: {kind}, 1 core", race(("deep", "stock"), "every", WORK / kind), "ms")
 
 
 def classic():
@@ -193,7 +212,7 @@ def archive():
     show("verify, classic, 2 cores", in_turn(sizes, 1), "seconds")
 
 
-PARTS = {part.__name__: part for part in (single, classic, train, batch, start, archive)}
+PARTS = {part.__name__: part for part in (single, large, classic, train, batch, start, archive)}
 PARTS |= {"crowd": many_people, "door": door.clips, "soak": door.soak}
 
 if __name__ == "__main__":
