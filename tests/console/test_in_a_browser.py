@@ -252,7 +252,9 @@ def test_imports_a_link_and_a_form_that_outlives_its_session(console, open_page,
 def test_a_pin_a_mode_and_a_pass(console, open_page, screen):
     page, door = open_page(screen), console.call("POST", "doors", {"name": "Front"})["id"]
     page.goto(console.link())
-    page.keyboard.type(f"Olga\t{PASSWORD}\n")
+    page.keyboard.type("Olga")
+    page.keyboard.press("Tab")
+    page.keyboard.type(f"{PASSWORD}\n")
     page.locator(".guide").get_by_role("link", name="Add a person").click()
     page.get_by_label("Name", exact=True).fill("Noor")
     page.get_by_label("No face").check()

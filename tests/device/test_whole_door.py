@@ -240,6 +240,8 @@ class WholeDoor(RuleBasedStateMachine):
         assert history(self.relay).count(True) == [kind for kind, _ in story].count("unlocked")
         self.seen.update(kind for kind, _ in story)
 
+    close = teardown
+
 
 @pytest.mark.needs("mosquitto")
 def test_each_unlock_has_a_logged_cause_and_each_grant_an_unlock(model, pins, monkeypatch):
@@ -260,6 +262,9 @@ def test_each_unlock_has_a_logged_cause_and_each_grant_an_unlock(model, pins, mo
     monkeypatch.setattr(LogWriter, "put", faulty_put)
     monkeypatch.setattr(journal.Journal, "_write_all", between_moves)
     monkeypatch.setattr(journal, "COMMIT_TIMEOUT", 0.3)
+    with closing(WholeDoor(model, disk, seen)) as door:  # chance alone may miss a mode
+        for mode in ("face_and_pin", "face_and_card", "card_and_pin"):
+            door.someone_shows_both(mode, 12, False, "good")
     options = settings(
         max_examples=20,
         stateful_step_count=40,

@@ -45,7 +45,7 @@ def discovery(mqtt: Mqtt, has_contact: bool) -> dict[str, str]:
             "person", "Last person", value_template="{{ value_json.person }}", force_update=True
         ),
         ("sensor", "refusal"): state("refusal", "Last refusal", force_update=True),
-        ("event", "alarm"): state("alarm_event", "Alarm", event_types=ALARMS),
+        ("event", "alarm_event"): state("alarm_event", "Alarm", event_types=ALARMS),
         ("binary_sensor", "alarm"): state("alarm", "Door alarm", device_class="problem"),
         ("binary_sensor", "camera"): state("camera", "Camera", device_class="problem"),
         ("binary_sensor", "lock_down"): state("lock_down", "Lock-down"),

@@ -15,6 +15,7 @@ from facevote_device.config.settings_file import SettingsError, load_settings, p
 
 STARTER = Path(facevote_device.__file__).with_name("door.toml").read_text()
 FULL = re.sub(r"^# (\[\S.*\]$|\w+ = )", r"\1", STARTER, flags=re.MULTILINE)
+FULL = FULL.replace("YOUR-KEY", "8d" * 16)  # a key that worked would be copied
 PEOPLE = Names(["Ada Lovelace", "Bob", "Dan", "Eve"])
 
 
