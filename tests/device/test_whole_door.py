@@ -90,6 +90,10 @@ class WholeDoor(RuleBasedStateMachine):
             + text
         )
 
+    @property
+    def journal(self):
+        return self.door.door._gate.journal
+
     def is_allowed(self, person):
         barred = {27, *(self.refused or ()), *self.revoked, *self.left}
         return self.refused is not None and person not in barred
@@ -200,6 +204,8 @@ class WholeDoor(RuleBasedStateMachine):
 
     @rule(state=DISKS)
     def change_disk(self, state):
+        # A late grant is taken back in the log, which cannot be done in a file that has gone.
+        wait_until(lambda: self.disk["state"] == "full" or not self.journal.owes_correction)
         self.disk["state"] = state
 
     @rule()
