@@ -63,7 +63,11 @@ def test_a_door_that_ran_alone_moves_in_with_nothing_lost(tmp_path, photos, mode
         assert len(console.get("events", person=ids["s12"])) == 1
 
         console.call("DELETE", f"people/{ids['s06']}")
-        assert "s06: left out. They were erased" in run("import", site, "--photos", photos).stdout
+        console.call("PATCH", f"people/{ids['s05']}", {"name": "Ben"})
+        told = run("import", site, "--photos", photos).stdout
+        assert "s06: left out. They were erased" in told
+        assert "s05: left out. They are now Ben" in told
+        console.call("PATCH", f"people/{ids['s05']}", {"name": "s05"})
         (id,) = (each["id"] for each in console.get("doors"))
         code = console.call("POST", f"doors/{id}/code")["code"]
         assert "still apply" in run("pair", console.url, code, "--into", folder).stdout

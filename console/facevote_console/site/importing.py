@@ -49,7 +49,10 @@ def person(site: Site, by: Actor, name: str, groups: Sequence[int]) -> str:
         key = name_key(name := clean_name(name))
         if was_erased(site, name):
             raise Conflict("They were erased here. If they are back, add them by hand first.")
-        if not (id := site.db.value("SELECT id FROM people WHERE key = ?", key)):
+        id = site.db.value("SELECT id FROM people WHERE key = ?", key)
+        # Someone who was renamed here must not come back with a newcomer's access.
+        id = id or site.db.value("SELECT id FROM people WHERE former = ?", name_hash(name))
+        if not id:
             id = people.add(site, by, name, None, groups)
         former, others = (
             name_hash(name),
@@ -79,7 +82,10 @@ def folder(
     site: Site, by: Actor, name: str, files: Sequence[Upload], groups: Sequence[int]
 ) -> tuple[str, list[Outcome]]:
     """One person's. It can be repeated: a photo that is here already is a duplicate."""
-    if site.row("people", id := person(site, by, name, groups))["declined"]:
+    found = site.row("people", id := person(site, by, name, groups))
+    if found["key"] != name_key(clean_name(name)):
+        raise Conflict(f"They are now {found['name']}. If this is someone else, add them by hand.")
+    if found["declined"]:
         raise Conflict("A list said that they do not agree. If they do now, say so on their page.")
     people.record_consent(site, by, id, f"{people.confirmed_by(by)}, in an import")
     parts = (files[at : at + MAX_FILES_AT_ONCE] for at in range(0, len(files), MAX_FILES_AT_ONCE))
