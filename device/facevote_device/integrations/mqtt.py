@@ -119,6 +119,8 @@ class Bridge:
             options = SubscribeOptions(retainAsPublished=True, retainHandling=2)
             client.subscribe(topic(self._settings, "command"), options=options)
         self._announce()
+        # Only here: each repeat makes Home Assistant report the last person anew.
+        self._send("availability", "online")
 
     def _announce(self) -> None:
         for address, payload in self._discovery.items():
@@ -126,7 +128,6 @@ class Bridge:
         with self._guard:
             for leaf, payload in self._states.items():
                 self._send(leaf, payload)
-        self._send("availability", "online")
 
     def _report(self, is_reachable: bool, detail: str) -> None:
         if is_reachable != self._is_reachable:

@@ -88,8 +88,10 @@ def test_two_doors_announce_themselves_and_their_visits(model, settings, pins, t
 
             client.heard.clear()
             client.publish("homeassistant/status", "online")
-            hears(client, "availability", "online")
-            assert entities(client) == found and "s12" not in str(client.heard)
+            wait_until(lambda: entities(client) == found)
+            hears(client, "door", "ON", "back")
+            assert "s12" not in str(client.heard)
+            assert not [topic for topic, _ in client.heard if topic.endswith("availability")]
         with subscriber(port) as late:
             hears(late, "availability", "offline")
             hears(late, "lock", "LOCKED")
