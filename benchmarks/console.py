@@ -350,7 +350,7 @@ def keys():
             print(f"  and with {PEOPLE:,} people's keys: {megabytes(door.child.pid):.0f} MB")
             for title, begin, last in (
                 ("USB keypad", partial(pad.type, pin), partial(pad.type, "#")),
-                ("USB card", partial(cards.type, "1234567"), partial(cards.type, "#")),
+                ("USB card", int, partial(cards.type, "1234567#")),  # a pause would end it too
                 ("OSDP keypad", partial(osdp.type, pin), partial(osdp.type, "#")),
                 ("OSDP card", int, partial(osdp.swipe, "1234567")),
             ):
