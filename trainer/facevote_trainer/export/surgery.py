@@ -44,16 +44,17 @@ def read_steps(network: bytes) -> list[Step]:
 
 def write_steps(graph: Graph, steps: list[Step], source: str) -> str:
     """Add the steps to a graph, fed from `source`, and return their output."""
-    _write(graph, steps, names := {str(steps[0].inputs[0]): source})
-    return names[steps[-1].output]
+    return _write(graph, steps, source)[steps[-1].output]
 
 
-def _write(graph: Graph, steps: list[Step], names: dict[str, str]) -> None:
-    """`names` gains the graph's name for each step's output."""
+def _write(graph: Graph, steps: list[Step], source: str) -> dict[str, str]:
+    """The graph's name for each step's output."""
+    names = {str(steps[0].inputs[0]): source}
     uses = Counter(value for step in steps for value in step.inputs if isinstance(value, str))
     for step in _without_prelu(steps, uses):
         inputs = [names[value] if isinstance(value, str) else value for value in step.inputs]
         names[step.output] = getattr(graph, step.operator)(*inputs, **step.attributes)
+    return names
 
 
 def split_by_cell(steps: list[Step]) -> tuple[list[Step], Array, Array]:
@@ -94,14 +95,12 @@ def as_searcher(detector: bytes) -> bytes:
     planes = graph.Transpose(
         graph.input("picture", np.uint8, ["down", "across", 3]), perm=[2, 0, 1]
     )
-    names = {
-        str(steps[0].inputs[0]): graph.Cast(graph.Unsqueeze(planes, [0]), to=TensorProto.FLOAT)
-    }
+    batch = graph.Cast(graph.Unsqueeze(planes, [0]), to=TensorProto.FLOAT)
     heads = {head: [f"{head}_{stride}" for stride in STRIDES] for head in ("cls", "obj", "bbox")}
     needed = {name for each in heads.values() for name in each}
     for step in reversed(steps):
         needed |= {x for x in step.inputs if isinstance(x, str) and step.output in needed}
-    _write(graph, [step for step in steps if step.output in needed], names)
+    names = _write(graph, [step for step in steps if step.output in needed], batch)
     classes, objects, boxes = (
         graph.Squeeze(graph.Concat(*map(names.get, each), axis=1), [0]) for each in heads.values()
     )
