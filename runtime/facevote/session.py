@@ -1,8 +1,12 @@
-"""onnxruntime sessions that send nothing home and rest when idle."""
+"""onnxruntime sessions that send nothing home, rest when idle, and suit this processor."""
 
 import os
-from functools import lru_cache
+import timeit
+from functools import cache, lru_cache, partial
+from pathlib import Path
 from typing import TypeAlias
+
+import numpy as np
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when onnxruntime is imported
 
@@ -10,8 +14,13 @@ import onnxruntime
 
 Session: TypeAlias = onnxruntime.InferenceSession
 
+IN_FLOATS = "in_floats"  # a graph's switch between the two forms of its wide layers
+ON = onnxruntime.OrtValue.ortvalue_from_numpy(np.array(True))
+ONE_LAYER = Path(__file__).with_name("layer.pb")  # made by benchmarks.make_layer
+CLEAR_LEAD = 1.15  # so that a device where the forms are level does not waver between them
 
-def open_session(model: str | bytes, threads: int = 1) -> Session:
+
+def open_session(model: str | bytes, threads: int = 1, in_floats: bool | None = None) -> Session:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -19,7 +28,20 @@ def open_session(model: str | bytes, threads: int = 1) -> Session:
     # Threads may spin between the layers of one run, and sleep as soon as it ends.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
+    if floats_are_quicker() if in_floats is None else in_floats:
+        options.add_initializer(IN_FLOATS, ON)
+        options.add_session_config_entry("session.disable_quant_qdq", "1")  # unpack weights once
     return Session(model, options, providers=["CPUExecutionProvider"], enable_fallback=0)
+
+
+@cache
+def floats_are_quicker() -> bool:
+    """Bytes need the right instructions, which a Pi 4 lacks. One layer is timed in both forms."""
+    sessions = [open_session(ONE_LAYER.read_bytes(), in_floats=form) for form in (True, False)]
+    feed = {"pixels": np.ones(sessions[0].get_inputs()[0].shape, np.float32)}
+    runs = [partial(session.run, None, feed) for session in sessions]
+    floats, in_bytes = np.min([[timeit.timeit(x, number=1) for x in runs] for _ in range(4)], 0)
+    return bool(floats * CLEAR_LEAD < in_bytes)
 
 
 # For the small networks that every model carries, so that a door's next model shares them.

@@ -1,6 +1,7 @@
 """Writing an ONNX graph as a series of calls."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from facevote_trainer.method.regions import TINY
 # The oldest that has ScatterElements with a maximum. onnx's default is too new for onnxruntime.
 OPSET, IR_VERSION = 18, 8
 
-Shape = list[int | str]
+Shape = list[int | str | None]
 
 
 class Graph:
@@ -23,23 +24,36 @@ class Graph:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
-        self._inputs: list[onnx.ValueInfoProto] = []
+        self._inputs: dict[str, onnx.ValueInfoProto] = {}
+        self._numbers = count()
         self._shared: dict[int, tuple[str, Array]] = {}  # an array used twice is stored once
 
     def __getattr__(self, operator: str) -> Any:
         def add(*inputs: Any, outputs: int = 1, **attributes: Any) -> str | list[str]:
             names = [self._name(value) for value in inputs]
-            results = [f"{operator}_{len(self.nodes)}_{n}" for n in range(outputs)]
+            results = [f"{operator}_{next(self._numbers)}" for _ in range(outputs)]
             self.nodes.append(helper.make_node(operator, names, results, **attributes))
             return results[0] if outputs == 1 else results
 
         return add
 
     def input(self, name: str, dtype: type, shape: Shape, default: Array | None = None) -> str:
-        self._inputs.append(_declare(name, dtype, shape))
-        if default is not None:
+        if default is not None and name not in self._inputs:
             self.constants.append(numpy_helper.from_array(default, name))
+        self._inputs[name] = _declare(name, dtype, shape)
         return name
+
+    def either(
+        self, switch: str, if_on: Callable[[], str], if_off: Callable[[], str], shape: Shape
+    ) -> str:
+        """Only one of two writers' nodes will run. They share their constants."""
+
+        def branch(write: Callable[[], str]) -> onnx.GraphProto:
+            start, result = len(self.nodes), write()
+            nodes, self.nodes = self.nodes[start:], self.nodes[:start]
+            return helper.make_graph(nodes, result, [], [_declare(result, np.float32, shape)])
+
+        return self.If(switch, then_branch=branch(if_on), else_branch=branch(if_off))
 
     def unit(self, vectors: str) -> str:
         return self.Div(vectors, self.Add(self.ReduceL2(vectors, [-1]), TINY))
@@ -51,7 +65,7 @@ class Graph:
             opset_import=[helper.make_opsetid("", OPSET)],
         )
         model.graph.name = PRODUCER
-        model.graph.input.extend(self._inputs)
+        model.graph.input.extend(self._inputs.values())
         model.graph.initializer.extend(self.constants)
         model.graph.node.extend(self.nodes)
         for name, (value, dtype, shape) in outputs.items():

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import partial
+from itertools import pairwise
+from typing import Any, cast
 
 import numpy as np
 import onnx
@@ -11,8 +13,9 @@ from onnx import TensorProto, helper, numpy_helper
 from facevote.faces.search import STRIDES
 from facevote.media.pictures import Array
 from facevote_trainer.export.graph import Graph, Shape
+from facevote_trainer.export.products import write_layer
 
-MIDDLE, TINY = 128, 1e-12
+WIDE = 256  # input channels, from which a 1 x 1 convolution gains by running in bytes
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,28 @@ def _write(graph: Graph, steps: list[Step], source: str) -> dict[str, str]:
     uses = Counter(value for step in steps for value in step.inputs if isinstance(value, str))
     for step in _without_prelu(steps, uses):
         inputs = [names[value] if isinstance(value, str) else value for value in step.inputs]
-        names[step.output] = getattr(graph, step.operator)(*inputs, **step.attributes)
+        write = partial(_write_wide, graph) if step.operator == "Wide" else getattr(graph, step.operator)
+        names[step.output] = write(*inputs, **step.attributes)
     return names
+
+
+def with_wide_layers(steps: list[Step]) -> list[Step]:
+    """Join each wide 1 x 1 convolution with its PRelu, to be written with weights of one byte."""
+    result = steps[:1]
+    for before, step in pairwise(steps):
+        if (before.operator, step.operator) == ("Conv", "PRelu"):
+            source, kernel, bias, slopes = cast(Any, [*before.inputs, step.inputs[1]])
+            if kernel.shape[1] >= WIDE and kernel.shape[2:] == (1, 1) and slopes.max() <= 1:
+                inputs = [source, kernel[:, :, 0, 0].T, bias, slopes.ravel()]
+                result[-1] = Step("Wide", inputs, step.output, {})
+                continue
+        result.append(step)
+    return result
+
+
+def _write_wide(graph: Graph, planes: str, matrix: Array, bias: Array, slopes: Array) -> str:
+    sums = write_layer(graph, graph.Transpose(planes, perm=[0, 2, 3, 1]), matrix, bias)
+    return graph.Transpose(graph.Max(sums, graph.Mul(sums, slopes)), perm=[0, 3, 1, 2])
 
 
 def split_by_cell(steps: list[Step]) -> tuple[list[Step], Array, Array]:
@@ -70,23 +93,6 @@ def split_by_cell(steps: list[Step]) -> tuple[list[Step], Array, Array]:
     cells = dense[1].reshape(len(scale_out), len(scale_in), -1).T * scale_out
     offsets = shift_in @ cells + (dense[2] * scale_out + shift_out) / len(cells)
     return steps[:end], np.ascontiguousarray(cells * scale_in[:, None]), offsets
-
-
-class Quantised(NamedTuple):
-    levels: Array  # uint8 round MIDDLE: batch x inputs x outputs
-    scales: Array  # for each output
-
-
-def quantise(matrices: Array) -> Quantised:
-    scales = abs(matrices).max(1, keepdims=True) / (MIDDLE - 1) + TINY
-    return Quantised((matrices / scales + (MIDDLE + 0.5)).astype(np.uint8), scales)
-
-
-def write_product(graph: Graph, rows: str, matrices: Quantised) -> str:
-    """A product this large is bound by memory. Both sides are unsigned, or AVX2 would saturate."""
-    levels, scale, zero = graph.DynamicQuantizeLinear(rows, outputs=3)
-    sums = graph.MatMulInteger(levels, matrices.levels, zero, np.uint8(MIDDLE))
-    return graph.Mul(graph.Mul(graph.Cast(sums, to=TensorProto.FLOAT), scale), matrices.scales)
 
 
 def as_searcher(detector: bytes) -> bytes:

@@ -14,7 +14,7 @@ from facevote_models import networks
 from facevote_models.errors import FacevoteError
 from facevote_models.private import StrPath
 from facevote_models.schema import Alignment, ProfileName
-from facevote_trainer.export import surgery
+from facevote_trainer.export import products, surgery
 from facevote_trainer.export.graph import Graph
 from facevote_trainer.export.search import GraphSpace
 from facevote_trainer.method.calibration import Population
@@ -43,8 +43,9 @@ class Backbone:
 
     def __init__(self, network: bytes, side: int = ALIGNMENT.side) -> None:
         steps = surgery.read_steps(network)
-        self._trunk, projections, self._offsets = surgery.split_by_cell(steps)
-        self._projections = surgery.quantise(projections)
+        trunk, projections, self._offsets = surgery.split_by_cell(steps)
+        self._trunk = surgery.with_wide_layers(trunk)
+        self._projections = products.quantise(projections)
         graph = Graph()
         cells = self.write(graph, graph.input("face", np.uint8, [side, side, 3]))
         model = graph.model({"cells": (cells, np.float32, list(self._offsets.shape))})
@@ -58,7 +59,7 @@ class Backbone:
         batch = graph.Cast(graph.Unsqueeze(rgb, [0]), to=TensorProto.FLOAT)
         features = surgery.write_steps(graph, self._trunk, batch)
         flat = graph.Reshape(features, [1, -1, len(self._offsets)])
-        codes = surgery.write_product(
+        codes = products.write_row_products(
             graph, graph.Transpose(flat, perm=[2, 0, 1]), self._projections
         )
         return graph.Add(graph.Squeeze(codes, [1]), self._offsets)
