@@ -93,8 +93,8 @@ def every(name, folder, files):
             capture = cv2.VideoCapture(str(path))
             return [loaded.name_all(x[1]) for x in takewhile(itemgetter(0), iter(capture.read, 0))]
         loaded.side = 960
-        halved = cv2.IMREAD_REDUCED_COLOR_2 if files.name == "phone" else cv2.IMREAD_COLOR
-        return [loaded.name_all(cv2.imread(str(path), halved))]
+        reduced = cv2.IMREAD_REDUCED_COLOR_4 if files.name == "phone" else cv2.IMREAD_COLOR
+        return [loaded.name_all(cv2.imread(str(path), reduced))]
 
     answer, paths = ours if isinstance(loaded, Ours) else stock, peers.pictures(files)
     answer(paths[0])

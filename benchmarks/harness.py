@@ -10,6 +10,7 @@ from functools import cache
 from statistics import median
 
 import cv2
+import numpy as np
 
 from benchmarks.data import DATA, NETWORKS, ROOT
 from benchmarks.peers import pictures
@@ -76,6 +77,23 @@ def in_turn(contestants, rounds=3):
         | {"rounds": [each[name] for each in results]}
         for name, first in results[0].items()
     }
+
+
+def show(title, results, key, is_peer_first=False):
+    """Each ratio is that row's time over the first's in the same round, or else its inverse."""
+    print(f"\n{title}")
+    first = next(iter(results.values()))["rounds"]
+    for name, row in results.items():
+        quality = "".join(f"  {k} {row[k]:.1%}" for k in ("rank1", "accepted") if k in row)
+        quality += f"  {row['faces']} faces" if "faces" in row else ""
+        ratios = np.array([own[key] / base[key] for own, base in zip(row["rounds"], first)])
+        ratios = 1 / ratios if is_peer_first else ratios
+        print(
+            f"  {name:28}{row[key]:9.2f} {key:8}{np.median(ratios):6.2f}x "
+            f"({min(ratios):.2f} to {max(ratios):.2f})"
+            f"{row['mb']:6.0f} MB{quality}",
+            flush=True,
+        )
 
 
 def copy(paths, folder):

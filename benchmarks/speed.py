@@ -1,6 +1,7 @@
 """Time, memory and accuracy, beside the peers.
 
-python -m benchmarks.speed [single large classic train batch start crowd archive door soak]
+python -m benchmarks.speed [single dlib large classic train batch start crowd archive door soak
+                            adding events stream]
 """
 
 import shutil
@@ -12,7 +13,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from benchmarks import crowd, door
+from benchmarks import crowd, door, growth
 from benchmarks.data import DATA
 from benchmarks.harness import (
     FACEVOTE,
@@ -24,6 +25,7 @@ from benchmarks.harness import (
     in_turn,
     people,
     repeated,
+    show,
     timed,
 )
 from benchmarks.peers import pictures
@@ -32,22 +34,6 @@ from facevote.faces.alignment import align
 from facevote.media.pictures import read_picture
 from facevote.recognizer import subject
 from facevote.session import open_session
-
-
-def show(title, results, key):
-    """The first row is ours; each ratio is that row's time over ours, in the same round."""
-    print(f"\n{title}")
-    ours = next(iter(results.values()))["rounds"]
-    for name, row in results.items():
-        quality = "".join(f"  {k} {row[k]:.1%}" for k in ("rank1", "accepted") if k in row)
-        quality += f"  {row['faces']} faces" if "faces" in row else ""
-        ratios = [theirs[key] / own[key] for theirs, own in zip(row["rounds"], ours)]
-        print(
-            f"  {name:28}{row[key]:9.2f} {key:8}{np.median(ratios):6.2f}x "
-            f"({min(ratios):.2f} to {max(ratios):.2f})"
-            f"{row['mb']:6.0f} MB{quality}",
-            flush=True,
-        )
 
 
 def race(systems, task, *arguments, cores=1, rounds=3):
@@ -60,8 +46,12 @@ def race(systems, task, *arguments, cores=1, rounds=3):
 
 def single():
     for cores in (1, 2):
-        results = race(("deep", "stock", "dlib"), "single", people() / "vga", cores=cores, rounds=2)
+        results = race(("deep", "stock"), "single", people() / "vga", cores=cores, rounds=5)
         show(f"One 640 x 480 picture, file to name, {cores} thread(s)", results, "ms")
+
+
+def dlib():
+    show("The same, 1 thread", race(("deep", "dlib"), "single", people() / "vga", rounds=1), "ms")
 
 
 def large():
@@ -122,49 +112,36 @@ def classic():
 def train():
     folder, out = people() / "enrol", WORK / "scratch"
     out.mkdir(exist_ok=True)
-    for cores in (1, 2):
-        systems = ("deep", "stock", "classic", "lbph")
-        runs = {each: partial(contest, each, "train", folder, out, cores=cores) for each in systems}
-        show(f"Train 100 x 5, API, {cores} core(s)", in_turn(runs, 1), "seconds")
-    for title, source in (
-        ("100 x 5", folder),
-        ("760 people, 1,903 photos", DATA / "lfw/background"),
-    ):
-        photos = WORK / "growing"
-        for person in source.iterdir():
-            copy(person.iterdir(), photos / person.name)
-        command = [*FACEVOTE, "train", photos, "-o", out / "model.onnx"]
-        results = {"first": timed(command, 2)}
-        copy(pictures(DATA / "caltech/strangers")[:5], photos / "newcomer")
-        results["after adding one person"] = timed(command, 2)
-        shutil.rmtree(photos)
-        show(f"facevote train, deep, {title}, 2 cores", results, "seconds")
+    for systems in (("deep", "stock"), ("classic", "lbph")):
+        runs = {each: partial(contest, each, "train", folder, out, cores=2) for each in systems}
+        show("Train 100 x 5, API, 2 cores", in_turn(runs), "seconds")
 
 
 def batch():
     model = enrolled("deep") / "model.onnx"
-    for count, cores in ((200, 1), (2000, 2)):
-        photos, claims = repeated(count)
+    for count in (200, 2000):
+        (photos, claims), cores = repeated(count), 2
         api = partial(contest, "deep", cores=cores)
         runs = {
+            "stock, naming each": partial(
+                contest, "stock", "batch", enrolled("stock"), photos, cores=cores
+            ),
             "identify, command": partial(timed, [*FACEVOTE, "identify", model, photos], cores),
             "identify, API": partial(api, "batch", model.parent, photos),
             "verify, command": partial(timed, [*FACEVOTE, "verify", model, claims], cores),
             "verify, API": partial(api, "verify", model.parent, claims),
             "evaluate, command": partial(timed, [*FACEVOTE, "evaluate", model, photos], cores),
             "evaluate, API": partial(api, "evaluate", model.parent, photos),
-            "stock, naming each": partial(
-                contest, "stock", "batch", enrolled("stock"), photos, cores=cores
-            ),
         }
-        show(f"{count} pictures, start-up included, {cores} core(s)", in_turn(runs, 1), "seconds")
+        title = f"{count} pictures, start-up included, {cores} cores"
+        show(title, in_turn(runs), "seconds", is_peer_first=True)
 
 
 def start():
     picture = pictures(people() / "vga")[0]
     show(
         "Start to first name, API",
-        race(("deep", "stock", "dlib", "classic", "lbph"), "start", picture),
+        race(("deep", "stock"), "start", picture, rounds=9),
         "seconds",
     )
     clip = pictures(DATA / "webcam/visits")[2]
@@ -212,8 +189,11 @@ def archive():
     show("verify, classic, 2 cores", in_turn(sizes, 1), "seconds")
 
 
-PARTS = {part.__name__: part for part in (single, large, classic, train, batch, start, archive)}
+PARTS = {
+    part.__name__: part for part in (single, dlib, large, classic, train, batch, start, archive)
+}
 PARTS |= {"crowd": many_people, "door": door.clips, "soak": door.soak}
+PARTS |= {part.__name__: part for part in (growth.adding, growth.events, growth.stream)}
 
 if __name__ == "__main__":
     for chosen in sys.argv[1:] or PARTS:

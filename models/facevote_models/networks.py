@@ -1,12 +1,33 @@
 """The pretrained networks of the deep profile, pinned by hash."""
 
+import os
+from pathlib import Path
 from typing import NamedTuple
+
+from facevote_models.private import StrPath
 
 
 class Network(NamedTuple):
     file: str
     url: str
     sha256: str
+
+
+def named_folder(folder: StrPath | None = None) -> Path | None:
+    """Where the user keeps them, if anywhere. Nothing is fetched into it."""
+    folder = folder or os.environ.get("FACEVOTE_MODELS")
+    return Path(folder) if folder else None
+
+
+def cache_folder() -> Path:
+    import platformdirs  # comes with the trainer and with the door, not with the runtime
+
+    return platformdirs.user_cache_path("facevote") / "networks"
+
+
+def at_hand(network: Network, folder: StrPath | None = None) -> Path | None:
+    path = (named_folder(folder) or cache_folder()) / network.file
+    return path if path.is_file() else None
 
 
 # MIT licence, Shiqi Yu.

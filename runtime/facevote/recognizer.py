@@ -167,7 +167,7 @@ class Recognizer:
             aligned=aligned,
         )
 
-    def trial_run(self, pixels: Array, size: float) -> None:
+    def trial_run(self, pixels: Array, size: float, with_spoof_check: bool = True) -> None:
         """Run every stage of a look once. They work on any patch, so it needs no face in view."""
         landmarks = np.array(self.metadata.alignment.landmarks)
         patch = Detection(np.array([0.0, 0, size, size]), landmarks, 1)
@@ -175,7 +175,8 @@ class Recognizer:
             self.finder.find(pixels, size)
             self.finder.follow(pixels, patch)
             score = self.match(Picture(pixels), patch).score
-            liveness = self.spoof_check.liveness(pixels, patch) if self.spoof_check else 0
+            check = self.spoof_check if with_spoof_check else None
+            liveness = check.liveness(pixels, patch) if check else 0
             if not np.isfinite(score + liveness):
                 raise ValueError("a score is not a number")
         except Exception as error:  # whatever the cause, this model must not be relied on
@@ -189,7 +190,10 @@ class Recognizer:
 def _finder(metadata: Metadata, threads: int) -> Finder:
     if metadata.profile == "classic":
         return HaarFinder(metadata.detector)
-    return YunetFinder(metadata.detector, metadata.searcher, threads)
+    return _shared_finder(metadata.detector, metadata.searcher, threads)
+
+
+_shared_finder = lru_cache(maxsize=2)(YunetFinder)  # a door's next model has the same one
 
 
 def subject(faces: list[Detection], picture: Picture) -> Detection:

@@ -21,17 +21,33 @@ CLEAR_LEAD = 1.15  # so that a device where the forms are level does not waver b
 
 
 def open_session(model: str | bytes, threads: int = 1, in_floats: bool | None = None) -> Session:
-    onnxruntime.disable_telemetry_events()
+    _prepare()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # it would take a second block beside the first run's
     options.log_severity_level = 4  # failures reach the caller as exceptions
     # Threads may spin between the layers of one run, and sleep as soon as it ends.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
+    options.add_session_config_entry("session.use_env_allocators", "1")
     if floats_are_quicker() if in_floats is None else in_floats:
         options.add_initializer(IN_FLOATS, ON)
         options.add_session_config_entry("session.disable_quant_qdq", "1")  # unpack weights once
     return Session(model, options, providers=["CPUExecutionProvider"], enable_fallback=0)
+
+
+@cache
+def _prepare() -> None:
+    """All sessions share one pool of working memory, so a door's next model needs no second."""
+    onnxruntime.disable_telemetry_events()
+    arena, default = (
+        onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR,
+        onnxruntime.OrtMemType.DEFAULT,
+    )
+    as_needed = onnxruntime.OrtArenaCfg({"arena_extend_strategy": 1})
+    onnxruntime.create_and_register_allocator(
+        onnxruntime.OrtMemoryInfo("Cpu", arena, 0, default), as_needed
+    )
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The installed runtime, from aarch64 wheels, on an emulated Cortex-A72. No word on speed."""
+"""The installed runtime, from aarch64 wheels, on emulated Pi processors. No word on speed."""
 
 import os
 import subprocess
@@ -15,14 +15,19 @@ from support import parsed
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs("qemu-aarch64-static")]
 
+PI_4, PI_5 = "cortex-a72", "cortex-a76"
+
 # The door's loop, and identify on each picture, in one process: starting Python takes long there.
 SCRIPT = """
 import json, platform, sys
+import facevote.session
 from pathlib import Path
 from types import SimpleNamespace
 from facevote import Recognizer
 from facevote_device.app.door import Door
-model, clip, *pictures = sys.argv[1:]
+form, model, clip, *pictures = sys.argv[1:]
+facevote.session.floats_are_quicker()  # it runs there, though emulated times mean nothing
+facevote.session.floats_are_quicker = lambda: form == "floats"
 print(json.dumps([platform.machine(), 0]))
 recognizer = Recognizer.load(model)
 for picture in pictures:
@@ -35,8 +40,16 @@ for each in records:
 """
 
 
-@pytest.mark.parametrize("profile", ["classic", "deep"])
-def test_the_same_decisions_as_here(model, webcam_model, data, tmp_path, profile):
+@pytest.mark.parametrize(
+    ("profile", "form", "cpu"),
+    [
+        ("classic", "floats", PI_4),
+        ("deep", "floats", PI_4),
+        ("deep", "bytes", PI_4),
+        ("deep", "bytes", PI_5),
+    ],
+)
+def test_the_same_decisions_as_here(model, webcam_model, data, tmp_path, profile, form, cpu):
     import sys
 
     if "FACEVOTE_ARM_ROOT" not in os.environ:
@@ -61,9 +74,9 @@ def test_the_same_decisions_as_here(model, webcam_model, data, tmp_path, profile
     for path, frames in zip(arguments[2:], (visit, stranger)):
         cv2.imwrite(str(path), frames[0])
 
-    def answers(*python, **variables):
+    def answers(form, *python, **variables):
         done = subprocess.run(
-            [*python, "-c", SCRIPT, *arguments],
+            [*python, "-c", SCRIPT, form, *arguments],
             env=os.environ | variables,
             capture_output=True,
             text=True,
@@ -72,13 +85,14 @@ def test_the_same_decisions_as_here(model, webcam_model, data, tmp_path, profile
         assert done.returncode == 0, done.stderr
         return list(zip(*parsed(done.stdout)))
 
-    qemu = "qemu-aarch64-static", "-cpu", "cortex-a72", "-L", root, root / "usr/bin/python3.11"
+    qemu = "qemu-aarch64-static", "-cpu", cpu, "-L", root, root / "usr/bin/python3.11"
     there = answers(
+        form,
         *qemu,
         PYTHONHOME=str(root / "usr"),
         PYTHONPATH=str(root / "site"),
         OPENBLAS_CORETYPE="ARMV8",
     )
-    here = answers(sys.executable)
+    here = answers("bytes", sys.executable)
     assert there[0] == ("aarch64", *here[0][1:]) and there[1] == pytest.approx(here[1], abs=0.02)
     assert there[0][1:3] == (member, None) and ["granted", member, 2] in there[0]

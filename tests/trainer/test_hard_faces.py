@@ -9,6 +9,8 @@ import pytest
 from benchmarks import ruins
 from benchmarks.covers import covered
 from facevote import Recognizer, explain
+from facevote.faces.locating import locate
+from facevote.media.pictures import encode
 from facevote_trainer import train
 from support import lines, portrait, run
 
@@ -109,3 +111,12 @@ def test_a_face_that_is_half_found_on_its_side_is_turned(data, networks, tmp_pat
     recognizer, photos = Recognizer.load(model), data.glob("caltech/enrol/s06/*")
     turned = [np.rot90(cv2.imread(str(path)), quarters) for path in photos for quarters in (1, 3)]
     assert {recognizer.identify(pixels)[0].person for pixels in turned} == {"s06"}
+
+
+@pytest.mark.parametrize(("zoom", "scale"), [(6, 4), (1.3, 2), (0.6, 1)])
+def test_a_phone_photo_is_read_as_finely_as_its_smallest_face_needs(deep, zoom, scale):
+    face = cv2.resize(portrait(12), None, fx=zoom, fy=zoom)
+    canvas = np.zeros((3024, 4032), np.uint8)
+    canvas[: len(face), : face.shape[1]] = face
+    assert locate(deep.finder, encode(canvas))[0].scale == scale
+    assert deep.identify(encode(canvas))[0].person == "s12"

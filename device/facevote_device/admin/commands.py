@@ -94,16 +94,22 @@ def enrol(
 @source_option
 @config_option
 @click.option("--frame", type=PATH, default="aim.jpg", show_default=True, help="Picture to aim by.")
+@click.option("--models", type=PATH, metavar="DIR", help="Networks, to time OpenCV's own pipeline.")
 @json_option
 def doctor(
-    model: Path | None, source: str | None, config: Path | None, frame: Path, as_json: bool
+    model: Path | None,
+    source: str | None,
+    config: Path | None,
+    frame: Path,
+    models: Path | None,
+    as_json: bool,
 ) -> None:
     """Check the camera, GPIO, clock, disk, model and broker. Exits 1 if any fails."""
     from facevote_device.admin.doctor import examine  # paho is slow to import
 
     check_writable(frame)
     model = model or DoorState(config).model() or INSTALLED_MODEL
-    _show(examine(model, config, source, frame), as_json)
+    _show(examine(model, config, source, frame, models), as_json)
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """Checking a door's set-up, and saying how to mend what fails. It never touches the lock."""
 
 import errno
+import hashlib
 import os
 import shutil
 import subprocess
@@ -15,10 +16,12 @@ from statistics import median
 
 from facevote.media.pictures import Array, read_picture, shrink
 from facevote.recognizer import Recognizer
+from facevote.session import floats_are_quicker
 from facevote_device.access.decide import REASONS
 from facevote_device.access.rules import clock_is_set
 from facevote_device.admin.advice import Check, advise, draw
 from facevote_device.admin.aiming import survey
+from facevote_device.admin.racing import race
 from facevote_device.config.loading import load_model
 from facevote_device.config.rulebook import Rulebook
 from facevote_device.config.settings import Reader, Settings
@@ -28,6 +31,7 @@ from facevote_device.integrations.mqtt import make_client
 from facevote_device.lock.gpio import are_mock, header_chip
 from facevote_device.readers.reader import explain, open_device
 from facevote_models.errors import FacevoteError
+from facevote_models.networks import BACKBONE, at_hand
 
 SERVICE_USER = "facevote"
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
@@ -35,7 +39,9 @@ LEAST_FREE_MB = 200
 SLOWEST_FPS, SLOWEST_LOOK = 5, 0.6
 
 
-def examine(model: Path, config: Path | None, source: str | None, picture: Path) -> Iterator[Check]:
+def examine(
+    model: Path, config: Path | None, source: str | None, picture: Path, networks: Path | None
+) -> Iterator[Check]:
     recognizer = None
     try:
         recognizer = load_model(model)
@@ -55,6 +61,8 @@ def examine(model: Path, config: Path | None, source: str | None, picture: Path)
     else:
         yield Check("settings", "ok", str(config or "defaults"))
     yield from _camera(DoorState(config), settings, source, recognizer, picture)
+    if recognizer and recognizer.metadata.profile == "deep":
+        yield from _against_stock(recognizer, networks)
     yield from (_gpio(settings), _clock(settings, recognizer), _disk(settings), _broker(settings))
     yield from (_reader(name, reader) for name, reader in settings.readers.items())
     if setup and (lacking := setup.lacks_reader):
@@ -114,6 +122,20 @@ def _speed(recognizer: Recognizer, pixels: Array) -> Check:
         if seconds > SLOWEST_LOOK
         else Check("speed", "ok", detail)
     )
+
+
+def _against_stock(recognizer: Recognizer, networks: Path | None) -> Iterator[Check]:
+    backbone = at_hand(BACKBONE, networks)
+    if backbone and hashlib.sha256(backbone.read_bytes()).hexdigest() == BACKBONE.sha256:
+        ours, stock = race(recognizer, backbone)
+        times = (
+            f"{1000 * ours:.1f} ms from a frame to a name; OpenCV's own takes {1000 * stock:.1f} ms"
+        )
+        form = "floats" if floats_are_quicker() else "bytes"
+        yield Check("stock", "ok", f"{times} ({stock / ours:.1f}x); this device prefers {form}")
+    elif backbone or networks:
+        why = f"{backbone} is damaged" if backbone else f"{networks} has no {BACKBONE.file}"
+        yield Check("stock", "warn", f"not compared: {why}", f"Get it from {BACKBONE.url}")
 
 
 def _gpio(settings: Settings) -> Check:

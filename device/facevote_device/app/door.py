@@ -29,6 +29,7 @@ from facevote_device.lock.gpio import are_mock, system_pin
 from facevote_device.lock.pins import Pins
 from facevote_device.system import systemd
 from facevote_device.system.clock import Clock, ReplayClock
+from facevote_device.system.memory import return_free_memory
 from facevote_device.vision.health import FROZEN
 from facevote_device.vision.light import Lamp
 from facevote_device.vision.lookout import Lookout
@@ -97,6 +98,7 @@ class Door:
             self._clock.show(frame.time)
         while not self.reloader.updates.empty():
             self._update(self.reloader.updates.get())
+            return_free_memory()
         self._link_up()
         assert self._gate.lock
         self._gate.lock.tick()

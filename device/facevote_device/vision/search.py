@@ -31,14 +31,14 @@ class Part:
     searched_at: float = float("-inf")
     searched: Array | None = None  # its thumbnail then
     change: float = 0.0  # that led to the last search
+    _area: tuple[slice, slice] | None = None  # in a thumbnail
 
     def patch(self, sight: Sight) -> Array:
-        scale = np.divide(sight.small.shape, sight.pixels.shape[:2])[::-1]
-        (left, top), (right, bottom) = (
-            (self.start * scale).astype(int),
-            (self.end * scale).astype(int),
-        )
-        return sight.small[top : bottom + 1, left : right + 1]
+        if self._area is None:
+            scale = np.divide(sight.small.shape, sight.pixels.shape[:2])[::-1]
+            (left, top), (right, bottom) = np.multiply([self.start, self.end], scale).astype(int)
+            self._area = np.s_[top : bottom + 1, left : right + 1]
+        return sight.small[self._area]
 
     def depth(self, face: Detection) -> float:
         """How far inside this part the face lies."""
@@ -109,4 +109,5 @@ class Search:
 
 
 def _change(part: Part, sight: Sight, levels: float) -> float:
-    return float((abs(part.patch(sight) - part.searched) > levels).mean())
+    moved = abs(part.patch(sight) - part.searched) > levels
+    return np.count_nonzero(moved) / moved.size

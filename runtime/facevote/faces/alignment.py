@@ -56,8 +56,12 @@ class Finder(Protocol):
         smallest: float = 0,
         careful: bool = False,
         known: Sequence[Detection] = (),
+        scale: float = 1,
     ) -> list[Detection]:
-        """Every face but the `known`, largest first. `smallest` saves work; `careful` adds some."""
+        """Every face but the `known`, largest first. `smallest` saves work; `careful` adds some.
+
+        `scale` is that of a reduced picture, which is searched as its original would be.
+        """
 
     def follow(self, pixels: Array, face: Detection) -> Detection | None:
         """Look again in a small window round where a face was."""

@@ -57,6 +57,7 @@ class HaarFinder:
         smallest: float = 0,
         careful: bool = False,
         known: Sequence[Detection] = (),
+        scale: float = 1,
     ) -> list[Detection]:
         grey, longest = to_grey(pixels), max(pixels.shape[:2])
         faces = self._search(grey, zoom := min(1.0, SEARCH_SIDE / longest), smallest)

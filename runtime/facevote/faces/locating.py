@@ -8,7 +8,9 @@ import numpy as np
 from facevote.faces.alignment import Detection, Finder, check_count, distinct
 from facevote.media.pictures import WORKING_SIDE, Array, ImageLike, Picture, read_picture
 
-SHARP_FROM = 48  # pixels; for a smaller face, a large picture is read again with more of them
+GLANCE_SIDE = 1000  # a phone's JPEG is first read at a quarter of its size
+# For a face of fewer pixels, a large picture is read again with this side.
+SHARPER = ((80, WORKING_SIDE), (48, 2 * WORKING_SIDE))
 ON_ITS_SIDE = 45  # degrees; a face that is found so has poor landmarks
 TILE, STRIDE = 1280, 1080
 
@@ -17,26 +19,36 @@ def locate(
     finder: Finder, image: ImageLike, is_frame: bool = False, careful: bool = False
 ) -> tuple[Picture, list[Detection]]:
     """The picture, and its faces, largest first. A video's frame often has none, and is let be."""
-    picture = read_picture(image)
-    faces = finder.find(picture.pixels, careful=careful)
+    picture = read_picture(image, jpeg_side=GLANCE_SIDE)
+    faces = finder.find(picture.pixels, careful=careful, scale=picture.scale)
     if not is_frame and (not faces or abs(faces[0].lean) > ON_ITS_SIDE):
-        turns = faces, *_on_each_side(finder, picture.pixels, careful)
+        turns = faces, *_on_each_side(finder, picture, careful)
         faces = max(turns, key=lambda found: found[0].confidence if found else 0)
-    if faces and picture.scale > 1 and faces[-1].size < SHARP_FROM:
-        sharper = read_picture(image, 2 * WORKING_SIDE)
+    if faces and (side := _sharper_side(picture, faces[-1])):
+        sharper = read_picture(image, side)
         enlarged = (_scaled(face, picture.scale / sharper.scale) for face in faces)
         return sharper, distinct(finder.follow(sharper.pixels, face) or face for face in enlarged)
-    if faces or is_frame or max(picture.pixels.shape) <= TILE:
+    if faces or is_frame or max(picture.pixels.shape) * picture.scale <= TILE:
         return picture, faces
     sharper = read_picture(image, 2 * WORKING_SIDE) if picture.scale > 1 else picture
     return sharper, _in_tiles(finder, sharper.pixels, careful)
 
 
-def _on_each_side(finder: Finder, pixels: Array, careful: bool) -> Iterator[list[Detection]]:
+def _sharper_side(picture: Picture, smallest: Detection) -> int | None:
+    """The side with which to read it again, if that would show a small face better."""
+    longest, size, scale = max(picture.pixels.shape), smallest.size, picture.scale
+    wanted = None
+    for least, side in SHARPER:
+        if scale > 1 and size < least and longest < side:
+            wanted, longest, size, scale = side, 2 * longest, 2 * size, scale / 2
+    return wanted
+
+
+def _on_each_side(finder: Finder, picture: Picture, careful: bool) -> Iterator[list[Detection]]:
     """A scan, or a copy that lost its EXIF. The faces are given in the picture as it lies."""
     for quarters in (1, 3, 2):
-        turned = np.ascontiguousarray(np.rot90(pixels, quarters))
-        faces, extent = finder.find(turned, careful=careful), turned.shape[:2]
+        turned = np.ascontiguousarray(np.rot90(picture.pixels, quarters))
+        faces, extent = finder.find(turned, careful=careful, scale=picture.scale), turned.shape[:2]
         for _ in range(quarters):
             faces, extent = [_turned_back(face, extent[0]) for face in faces], extent[::-1]
         yield faces

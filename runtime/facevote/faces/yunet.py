@@ -27,6 +27,7 @@ LARGE_PICTURE = 1000  # longer than this, even a portrait gets the second search
 SMALLEST_SEEN = 20  # pixels at which YuNet finds a face reliably
 # Landmarks are best on a face of this size: it halves the misses with sunglasses.
 WINDOW, WINDOW_FACE = 128, 80
+MIDDLE = (WINDOW - 1) / 2
 PROPOSED, ACCEPTED = 0.5, 0.6
 SURE = 0.92  # below this the landmarks are averaged with those of the mirror image
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
@@ -53,12 +54,15 @@ class YunetFinder:
         smallest: float = 0,
         careful: bool = False,
         known: Sequence[Detection] = (),
+        scale: float = 1,
     ) -> list[Detection]:
         longest = max(pixels.shape[:2])
         finest = min(1.0, SMALLEST_SEEN / smallest if smallest else 1.0)
         proposals = self._propose(pixels, zoom := min(finest, SEARCH_SIDE / longest))
-        finer = min(finest, max(GROUP_SIDES[0], min(longest / 2, GROUP_SIDES[1])) / longest)
-        if finer > zoom and (longest > LARGE_PICTURE or not is_portrait(proposals, longest)):
+        finer = min(finest, float(np.clip(longest * scale / 2, *GROUP_SIDES)) / longest)
+        if finer > zoom and (
+            longest * scale > LARGE_PICTURE or not is_portrait(proposals, longest)
+        ):
             proposals = distinct(proposals + self._propose(pixels, finer))
         check_count(len(proposals))
         effort: Effort = "careful" if careful else "quick" if smallest else "usual"
@@ -79,12 +83,13 @@ class YunetFinder:
             turns = (copysign(TURNS[0], _tilt(face)),)
         else:  # it seems upright, so only a clear gain counts
             turns, gain = (copysign(TURNS[0], _tilt(face)),) * (face.confidence < SURE), 0.013
-        turn = 0.0
+        turn, best = 0.0, face.confidence
         for other in turns:
-            turned = self._look(pixels, proposal, other)
-            if turned and turned.confidence > face.confidence + gain:
-                face, turn = turned, other
+            row = _middle(self._boxes(warp(pixels, _window(proposal, other), WINDOW)))
+            if row is not None and row[-1] > best + gain:
+                turn, best = other, row[-1]
         if turn:
+            face = self._look(pixels, proposal, turn) or face
             face, turn = self.follow(pixels, face) or face, _tilt(face)
         if face.confidence < SURE and (mirror := self._look(pixels, face, turn, mirrored=True)):
             return Detection(face.box, (face.landmarks + mirror.landmarks) / 2, face.confidence)
@@ -93,15 +98,10 @@ class YunetFinder:
     def _look(
         self, pixels: Array, near: Detection, turn: float, mirrored: bool = False
     ) -> Detection | None:
-        """The face in the middle of a window; a neighbour at its edge never stands in."""
-        zoom, middle = WINDOW_FACE / near.box[2:].max(), (WINDOW - 1) / 2
-        matrix = cv2.getRotationMatrix2D((0, 0), turn, zoom) * [[-1 if mirrored else 1], [1]]
-        matrix[:, 2] = middle - transform(near.centre, matrix)
-        rows = self._detect(warp(pixels, matrix, WINDOW))
-        offsets = np.abs(rows[:, :2] + rows[:, 2:4] / 2 - middle).max(1)
-        if not len(rows) or offsets.min() > 0.4 * WINDOW_FACE:
+        matrix = _window(near, turn, mirrored)
+        if (row := _middle(self._detect(warp(pixels, matrix, WINDOW)))) is None:
             return None
-        row, back = rows[offsets.argmin()], cv2.invertAffineTransform(matrix)
+        back, zoom = cv2.invertAffineTransform(matrix), _zoom(near)
         landmarks = transform(row[4:14].reshape(5, 2), back)
         size = (row[2:4] if abs(turn % 180 - 90) > 45 else row[3:1:-1]) / zoom
         box = np.append(transform(row[:2] + row[2:4] / 2, back) - size / 2, size)
@@ -115,8 +115,13 @@ class YunetFinder:
         small = shrink(pixels, zoom)
         below, beside = (-side % 32 for side in small.shape[:2])
         padded = cv2.copyMakeBorder(small, 0, below, 0, beside, cv2.BORDER_CONSTANT)
-        rows = self._searcher.boxes(padded, PROPOSED) if self._searcher else self._detect(padded)
-        return [Detection(row[:4] / zoom, np.empty((0, 2)), float(row[-1])) for row in _solid(rows)]
+        rows = self._boxes(padded)
+        return [Detection(row[:4] / zoom, np.empty((0, 2)), float(row[-1])) for row in rows]
+
+    def _boxes(self, pixels: Array) -> Array:
+        """Rows that start with a box and end with its confidence."""
+        searcher = self._searcher
+        return _solid(searcher.boxes(pixels, PROPOSED)) if searcher else self._detect(pixels)
 
     def _detect(self, pixels: Array) -> Array:
         # OpenCV replans its network at each change of size, so each size keeps a detector.
@@ -129,6 +134,23 @@ class YunetFinder:
         return cv2.FaceDetectorYN.create(
             "onnx", self._network, np.empty(0, np.uint8), size, PROPOSED
         )
+
+
+def _zoom(near: Detection) -> float:
+    return WINDOW_FACE / near.box[2:].max()
+
+
+def _window(near: Detection, turn: float, mirrored: bool = False) -> Array:
+    """The map from the picture to a window with this face in its middle."""
+    matrix = cv2.getRotationMatrix2D((0, 0), turn, _zoom(near)) * [[-1 if mirrored else 1], [1]]
+    matrix[:, 2] = MIDDLE - transform(near.centre, matrix)
+    return matrix
+
+
+def _middle(rows: Array) -> Array | None:
+    """The face in the middle of a window; a neighbour at its edge never stands in."""
+    offsets = np.abs(rows[:, :2] + rows[:, 2:4] / 2 - MIDDLE).max(1)
+    return rows[offsets.argmin()] if len(rows) and offsets.min() <= 0.4 * WINDOW_FACE else None
 
 
 def _solid(rows: Array) -> Array:

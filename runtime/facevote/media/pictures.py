@@ -40,8 +40,11 @@ class Picture:
 ImageLike = StrPath | bytes | Array | Image.Image | Picture
 
 
-def read_picture(image: ImageLike, side: int = WORKING_SIDE) -> Picture:
-    """Read a path, a file's bytes, a Pillow image, or a uint8 array (grey, BGR or BGRA)."""
+def read_picture(image: ImageLike, side: int = WORKING_SIDE, jpeg_side: int = 0) -> Picture:
+    """Read a path, a file's bytes, a Pillow image, or a uint8 array (grey, BGR or BGRA).
+
+    A JPEG alone is quicker to read small, so it may be given a side of its own.
+    """
     if isinstance(image, Picture):
         return image
     if isinstance(image, np.ndarray):
@@ -50,13 +53,13 @@ def read_picture(image: ImageLike, side: int = WORKING_SIDE) -> Picture:
         if isinstance(image, Image.Image):
             return _upright(image.copy(), _reduction(*image.size, side))
         if isinstance(image, bytes):
-            return _decode(io.BytesIO(image), side)
+            return _decode(io.BytesIO(image), side, jpeg_side)
         if not isinstance(image, str | os.PathLike):
             raise PictureError(f"expected a path, bytes or an image, not {type(image).__name__}")
         if Path(image).exists() and not Path(image).is_file():
             raise PictureError("not a file")
         with Path(image).open("rb") as file:
-            return _decode(file, side)
+            return _decode(file, side, jpeg_side)
     except UnidentifiedImageError:
         raise PictureError(
             "not a still picture in a known format, or its header is damaged"
@@ -76,7 +79,7 @@ def _formats() -> tuple[str, ...]:
     return FORMATS
 
 
-def _decode(file: BinaryIO, side: int) -> Picture:
+def _decode(file: BinaryIO, side: int, jpeg_side: int) -> Picture:
     size = file.seek(0, os.SEEK_END)
     if size == 0:
         raise PictureError("the file is empty")
@@ -85,6 +88,7 @@ def _decode(file: BinaryIO, side: int) -> Picture:
     file.seek(0)
     if file.read(2) != JPEG_START:
         return _decode_whole(file, side, _formats())
+    side = jpeg_side or side
     with suppress(OSError):
         picture = _decode_whole(file, side)
         if not (picture.pixels[[0, 0, -1, -1], [0, -1, 0, -1]] == LOST_GREY).all(1).any():

@@ -1,11 +1,15 @@
 """doctor and enrol."""
 
+import re
+from unittest.mock import ANY
+
 import cv2
 import numpy as np
 import pytest
 
 from doors import frames_of
 from facevote import Recognizer
+from facevote_models.networks import BACKBONE
 from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos.orl import read_orl
 from support import free_port, is_private, lines, portrait, refusal, run
@@ -75,3 +79,17 @@ def test_enrol_refuses_and_leaves_nothing(tmp_path, name, words):
     clip = write_clip(tmp_path / "clip.avi", frames_of((10,)))
     assert words in refusal("enrol", name, "--into", tmp_path / "photos", "--source", clip)
     assert list(tmp_path.iterdir()) == [clip]
+
+
+def test_doctor_times_stock_where_its_network_is_at_hand(webcam_model, networks, data, tmp_path):
+    def stock(folder):
+        clip = sorted(data.glob("webcam/visits/p04/*"))[0]
+        options = "--source", clip, "--frame", tmp_path / "a.jpg", "--models", folder
+        checks = lines("doctor", webcam_model, *options, status=ANY)
+        return next(each for each in checks if each["name"] == "stock")
+
+    times = r"[\d.]+ ms from a frame to a name; OpenCV's own takes [\d.]+ ms \([\d.]+x\)"
+    assert re.match(times, stock(networks)["detail"])
+    assert "has no face_recognition" in stock(tmp_path)["detail"]
+    (tmp_path / BACKBONE.file).write_bytes(b"half")
+    assert "is damaged" in stock(tmp_path)["detail"]

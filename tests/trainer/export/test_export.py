@@ -6,13 +6,17 @@ import onnxruntime
 import pytest
 from onnx.reference import ReferenceEvaluator
 
+from benchmarks.make_layer import layer
 from facevote import Recognizer
+from facevote.session import ONE_LAYER, open_session
 from facevote_trainer import Recipe
 from facevote_trainer.export import surgery
 from facevote_trainer.export.graph import Graph
+from facevote_trainer.export.products import write_layer
 from facevote_trainer.export.search import write_search
 from facevote_trainer.method.gallery import PHOTOS_SEARCHED, Gallery
 from facevote_trainer.method.recipe import Method, Weighting
+from facevote_trainer.method.regions import unit
 from facevote_trainer.method.space import compare
 from facevote_trainer.method.visibility import Visibility
 from facevote_trainer.photos.collection import collect
@@ -166,10 +170,30 @@ def test_the_real_networks_give_their_own_outputs(networks):
         str(networks / "face_recognition_sface_2021dec_int8bq.onnx"), ""
     )
     code, exact = profile.backbone.cells(face).sum(0), stock.feature(face)[0]
-    assert np.linalg.norm(code - exact) < 0.01 * np.linalg.norm(exact)  # the projection has 8 bits
+    assert unit(code) @ unit(exact) > 0.995  # most weights are bytes
     feed = {"input": as_batch(face[16:96, 16:96])}
     ours, theirs = (
         onnxruntime.InferenceSession(each).run(None, feed)[0]
         for each in (profile.spoof_check, networks / "MiniFASNetV2.onnx")
     )
-    assert ours == pytest.approx(theirs, abs=1e-3)
+    assert ours == pytest.approx(theirs, abs=0.01)
+
+
+def test_a_wide_layer_has_two_forms_and_neither_overflows():
+    random, graph = np.random.default_rng(0), Graph()
+    matrix, bias = random.normal(size=(256, 32)), random.normal(size=32)
+    matrix[:, 0] = 1  # with the brightest pixel, the largest sums that there can be
+    pixels = random.uniform(-1, 1, (1, 3, 3, 256)).astype(np.float32)
+    pixels[0, 0, 0] = 1
+    sums = write_layer(graph, graph.input("pixels", np.float32, [1, 3, 3, 256]), matrix, bias)
+    model = graph.model({"sums": (sums, np.float32, [1, 3, 3, 32])}).SerializeToString()
+    floats, in_bytes = (
+        open_session(model, in_floats=form).run(None, {"pixels": pixels})[0]
+        for form in (True, False)
+    )
+    assert floats == pytest.approx(pixels @ matrix + bias, abs=0.5)
+    assert 0 < abs(in_bytes - floats).max() < 1.1
+
+
+def test_the_layer_that_is_timed_is_todays():
+    assert ONE_LAYER.read_bytes() == layer()

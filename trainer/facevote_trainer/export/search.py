@@ -7,7 +7,8 @@ from onnx import TensorProto
 
 from facevote_trainer.export.graph import Graph, Shape
 from facevote_trainer.export.visibility import write_vote
-from facevote_trainer.method.gallery import FAR, LEVELS, Gallery
+from facevote_trainer.method.gallery import FAR, LEVELS, SKETCH_LEVELS, Gallery
+from facevote_trainer.method.regions import TINY
 from facevote_trainer.method.space import Space
 
 FLOATS_AT_ONCE = 2**20
@@ -76,9 +77,7 @@ def _write_shortlist(gallery: Exportable, graph: Graph, sketch: str) -> tuple[st
     total, places = len(gallery.sizes), np.arange(gallery.sizes.max())
     shortlist = graph.input("shortlist", np.int64, [1], default=np.array([gallery.space.shortlist]))
     claim = graph.input("claim", np.int64, [1], default=np.array([-1]))
-    weighted = graph.Mul(graph.Unsqueeze(sketch, [1]), gallery.sketch_weights)
-    summaries = graph.Cast(gallery.summaries, to=TensorProto.FLOAT)
-    by_region = graph.Squeeze(graph.MatMul(weighted, summaries), [1])
+    by_region = _write_rough_scores(gallery, graph, graph.Unsqueeze(sketch, [1]))
     owners = graph.Expand(gallery.labels, [len(gallery.summaries), 1])
     lowest = np.full((len(gallery.summaries), total), -FAR)
     highest = graph.ScatterElements(lowest, owners, by_region, axis=1, reduction="max")
@@ -92,3 +91,14 @@ def _write_shortlist(gallery: Exportable, graph: Graph, sketch: str) -> tuple[st
     rough = graph.Where(graph.Greater(places, last), -FAR, graph.Gather(rough, photos))
     _, best = graph.TopK(rough, [gallery.photos_searched], outputs=2)
     return count, people, photos, best
+
+
+def _write_rough_scores(gallery: Exportable, graph: Graph, rows: str) -> str:
+    """regions x photos. In bytes, since a large gallery is bound by memory."""
+    top = float(SKETCH_LEVELS)
+    step = graph.Add(graph.Div(graph.ReduceMax(graph.Abs(rows), [-1]), top), TINY)
+    levels = graph.Cast(graph.Add(graph.Round(graph.Div(rows, step)), top), to=TensorProto.UINT8)
+    surplus = SKETCH_LEVELS * gallery.summaries.sum(1, np.int32, keepdims=True)
+    sums = graph.Sub(graph.MatMulInteger(levels, gallery.summaries), surplus)
+    scale = graph.Mul(step, gallery.sketch_weights)
+    return graph.Squeeze(graph.Mul(graph.Cast(sums, to=TensorProto.FLOAT), scale), [1])

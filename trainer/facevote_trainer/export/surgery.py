@@ -15,6 +15,7 @@ from facevote.media.pictures import Array
 from facevote_trainer.export.graph import Graph, Shape
 from facevote_trainer.export.products import write_layer
 
+LARGE = 4096  # weights
 WIDE = 256  # input channels, from which a 1 x 1 convolution gains by running in bytes
 
 
@@ -55,8 +56,14 @@ def _write(graph: Graph, steps: list[Step], source: str) -> dict[str, str]:
     names = {str(steps[0].inputs[0]): source}
     uses = Counter(value for step in steps for value in step.inputs if isinstance(value, str))
     for step in _without_prelu(steps, uses):
-        inputs = [names[value] if isinstance(value, str) else value for value in step.inputs]
-        write = partial(_write_wide, graph) if step.operator == "Wide" else getattr(graph, step.operator)
+        inputs: list[Any] = [
+            names[value] if isinstance(value, str) else value for value in step.inputs
+        ]
+        write = (
+            partial(_write_wide, graph)
+            if step.operator == "Wide"
+            else getattr(graph, step.operator)
+        )
         names[step.output] = write(*inputs, **step.attributes)
     return names
 
@@ -124,7 +131,18 @@ def speed_up(network: bytes) -> bytes:
     source, graph = original.input[0], Graph()
     shape: Any = [1, *(side.dim_value for side in source.type.tensor_type.shape.dim[1:])]
     result = write_steps(graph, read_steps(network), graph.input(source.name, np.float32, shape))
-    return graph.model({"output": (result, np.float32, [1, "classes"])}).SerializeToString()
+    model = graph.model({"output": (result, np.float32, [1, "classes"])})
+    _halve_weights(model.graph)
+    return model.SerializeToString()
+
+
+def _halve_weights(graph: onnx.GraphProto) -> None:
+    """Stored in 16 bits, as onnxruntime keeps several copies of a network that is in metadata."""
+    for tensor in graph.initializer:
+        if (array := numpy_helper.to_array(tensor)).dtype == np.float32 and array.size >= LARGE:
+            whole, half = tensor.name, f"{tensor.name}/half"
+            tensor.CopyFrom(numpy_helper.from_array(array.astype(np.float16), half))
+            graph.node.insert(0, helper.make_node("Cast", [half], [whole], to=TensorProto.FLOAT))
 
 
 def _without_prelu(steps: list[Step], uses: Counter[str]) -> list[Step]:

@@ -8,10 +8,12 @@ import numpy as np
 
 from facevote.media.pictures import Array
 from facevote_trainer.method.recipe import Vote
+from facevote_trainer.method.regions import TINY
 from facevote_trainer.method.space import Space
 from facevote_trainer.method.voting import ballots
 
 LEVELS = 127  # codes are stored as int8
+SKETCH_LEVELS = 63  # and met by 7 bits, so that no processor's sums overflow
 PHOTOS_SEARCHED = 5  # of each shortlisted person, where each photo is a template
 FAR = 100.0  # beyond any score
 
@@ -92,23 +94,31 @@ class Gallery(Generic[AnySpace]):
 
     def search(self, descriptors: Array, shortlist: int | None = None) -> list[Ranking]:
         """Shortlist people by their photos' summaries, then score only those, region by region."""
-        summaries, rankings = self.summaries.astype(np.float32), []
+        summaries, rankings = self.summaries.astype(np.float32), list[Ranking]()
         for at in range(0, len(descriptors), 64):
-            codes = self.space.encode(faces := descriptors[at : at + 64]).swapaxes(0, 1)
-            rough = ((self.space.sketch(faces) * self.sketch_weights) @ summaries).swapaxes(0, 1)
-            count = shortlist or self.space.shortlist
-            rankings += [self._rank(*each, count) for each in zip(faces, codes, rough)]
+            faces = descriptors[at : at + 64].astype(np.float32)
+            codes = self.space.encode(faces).swapaxes(0, 1)
+            rough = (_coarse(self.space.sketch(faces)) * self.sketch_weights) @ summaries
+            people, chosen = self._shortlists(rough, shortlist or self.space.shortlist)
+            rankings += map(self._rank, faces, codes, people, chosen)
         return rankings
 
-    def _rank(self, face: Array, codes: Array, rough: Array, shortlist: int) -> Ranking:
-        by_person, rough = np.maximum.reduceat(rough, self.starts, axis=1).sum(0), rough.sum(0)
-        people = np.argpartition(-by_person, min(shortlist, len(by_person)) - 1)[:shortlist]
-        people = people[np.argsort(-by_person[people], kind="stable")]
+    def _shortlists(self, rough: Array, count: int) -> tuple[Array, Array]:
+        """For each face, its people and their templates. `rough` is regions x faces x photos."""
+        far_off = -np.maximum.reduceat(rough, self.starts, axis=2).sum(0)
+        faces = np.arange(len(far_off))[:, None]
+        people = np.argpartition(far_off, min(count, len(self.sizes)) - 1)[:, :count]
+        people = people[faces, np.argsort(far_off[faces, people], kind="stable")]
         places, last = np.arange(self.sizes.max()), self.sizes[people, None] - 1
         photos = self.starts[people, None] + np.minimum(places, last)
-        best = np.argsort(FAR * (places > last) - rough[photos], axis=1, kind="stable")
-        searched = np.take_along_axis(photos, best[:, : self.photos_searched], axis=1)
-        templates = self.templates.take(chosen := self.template_of[searched.ravel()], axis=1)
+        best = np.argsort(
+            FAR * (places > last) - rough.sum(0)[faces[..., None], photos], kind="stable"
+        )
+        searched = np.take_along_axis(photos, best[..., : self.photos_searched], axis=2)
+        return people, self.template_of[searched.reshape(len(people), -1)]
+
+    def _rank(self, face: Array, codes: Array, people: Array, chosen: Array) -> Ranking:
+        templates = self.templates.take(chosen, axis=1).astype(np.float32)
         products = templates.reshape(len(codes), -1, codes.shape[1]) @ codes[..., None] / LEVELS
         similarity = products.reshape(len(codes), len(people), -1).max(2).T
         weights, trust = self.weights, 1.0
@@ -119,6 +129,11 @@ class Gallery(Generic[AnySpace]):
         votes = ballots(similarity[None], "hard")[0] @ weights
         order = np.argsort(-(scores if self.vote == "soft" else votes), kind="stable")
         return Ranking(people[order], scores[order], votes[order])
+
+
+def _coarse(sketch: Array) -> Array:
+    step = abs(sketch).max(-1, keepdims=True) / SKETCH_LEVELS + TINY
+    return np.rint(sketch / step) * step
 
 
 def _quantise(codes: Array) -> Array:

@@ -7,7 +7,9 @@ folder that is gone.
 import hashlib
 import os
 import shutil
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,12 +18,15 @@ import msgspec
 import numpy as np
 import platformdirs
 
+from facevote.media.content import is_readable
 from facevote_models.private import StrPath, private_folder, write_private
 from facevote_trainer.photos.shots import Sample, Shot, fingerprint, look
 from facevote_trainer.profiles.profile import Profile
 
 REVISION = 3  # raise it when `look` changes what it returns
-OWNER = "photos-folder"
+OWNER, DIGESTS = "photos-folder", "digests"
+ENTRIES = "*.*"
+SETTLED = 3  # seconds; a file that is younger may change again without its times showing it
 
 
 def cache_root() -> Path:
@@ -33,7 +38,7 @@ def cache_folder(photos: StrPath) -> Path:
 
 
 def is_cached(photos: StrPath) -> bool:
-    return any(entry.name != OWNER for entry in cache_folder(photos).glob("*"))
+    return any(cache_folder(photos).glob(ENTRIES))
 
 
 def suffix(profile: Profile) -> str:
@@ -58,15 +63,33 @@ class FaceCache:
         self._suffix = suffix(profile)
         self._profile, self._enabled = profile, enabled
         self._used: set[str] = set()
+        self._known: dict[str, str] = {}  # each file's digest, by its stamp, at the last training
+        self._digests: dict[str, str] = {}
+        with suppress(OSError, ValueError):
+            self._known = msgspec.json.decode(
+                (self._folder / DIGESTS).read_bytes(), type=dict[str, str]
+            )
         if enabled:
             private_folder(cache_root())
             write_private(private_folder(self._folder) / OWNER, self._owner)
 
     def look(self, path: Path) -> list[Shot]:
-        if not (self._enabled and (digest := fingerprint(path))):
+        if not (self._enabled and (digest := self._digest(path))):
             return look(path, self._profile)
         self._used.add(digest)
         return look_once(self._folder / (digest + self._suffix), lambda: look(path, self._profile))
+
+    def _digest(self, path: Path) -> str:
+        """A file that has not been touched is not read again."""
+        if not is_readable(path):
+            return ""
+        now, status = time.time(), path.stat()
+        facts = str(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        stamp = hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]
+        digest = self._known.get(stamp) or fingerprint(path)
+        if now - max(status.st_mtime, status.st_ctime) > SETTLED:
+            self._digests[stamp] = digest
+        return digest
 
     def prune(self) -> None:
         for owner in cache_root().glob(f"*/{OWNER}"):
@@ -75,6 +98,8 @@ class FaceCache:
         for entry in self._folder.glob("*"):
             if entry.name != OWNER and entry.name.partition(".")[0] not in self._used:
                 entry.unlink(missing_ok=True)
+        if self._digests:
+            write_private(self._folder / DIGESTS, msgspec.json.encode(self._digests))
 
 
 def _pack(array: Any) -> tuple[str, tuple[int, ...], bytes]:

@@ -82,9 +82,11 @@ class DeepSpace:
         Covered copies stay out, or two people in sunglasses would look alike.
         """
         _, template_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-        people = np.split(descriptors, sizes.cumsum()[:-1])
-        means = np.array([photos.mean(0, dtype=np.float32) for photos in people])
-        templates, lengths = self.encode(means), np.linalg.norm(means - self.mean, axis=2).T
+        means = descriptors = descriptors.astype(np.float32)
+        if len(sizes) < len(labels):
+            means = np.array([own.mean(0) for own in np.split(descriptors, sizes.cumsum()[:-1])])
+        templates = self.encode(means)
+        lengths = np.einsum("cpd,pcd->cp", templates[:-1], means - self.mean)
         return Enrolment(templates[:, :, None], template_of, self.sketch(descriptors), lengths)
 
     def sketch(self, descriptors: Array) -> Array:

@@ -2,21 +2,26 @@
 
 import hashlib
 import logging
-import os
 import sys
 from pathlib import Path
 
-import platformdirs
-
 from facevote_models.errors import FacevoteError
-from facevote_models.networks import BACKBONE, DETECTOR, SPOOF_CHECK, Network
+from facevote_models.networks import (
+    BACKBONE,
+    DETECTOR,
+    SPOOF_CHECK,
+    Network,
+    at_hand,
+    cache_folder,
+    named_folder,
+)
 from facevote_models.private import StrPath
 
 WAYS_ON = "Put the networks in a folder and pass --models DIR, or use --profile classic."
 
 
 def read_network(network: Network, folder: StrPath | None = None) -> bytes:
-    folder = folder or os.environ.get("FACEVOTE_MODELS")
+    folder = named_folder(folder)
     path = Path(folder, network.file) if folder else _fetch(network)
     if not path.is_file():
         raise FacevoteError(f"{path} is missing; it comes from {network.url}. {WAYS_ON}")
@@ -28,18 +33,13 @@ def read_network(network: Network, folder: StrPath | None = None) -> bytes:
 
 def are_at_hand() -> bool:
     """Whether the deep profile needs no download."""
-    folder = os.environ.get("FACEVOTE_MODELS") or _cache()
-    return all(Path(folder, each.file).is_file() for each in (DETECTOR, BACKBONE, SPOOF_CHECK))
-
-
-def _cache() -> Path:
-    return platformdirs.user_cache_path("facevote") / "networks"
+    return all(map(at_hand, (DETECTOR, BACKBONE, SPOOF_CHECK)))
 
 
 def _fetch(network: Network) -> Path:
     import pooch  # slow to import, and needed only here
 
-    folder = _cache()
+    folder = cache_folder()
     if not (folder / network.file).exists():
         logging.getLogger(__name__).info("Fetching %s", network.file)
     pooch.get_logger().setLevel("WARNING")
