@@ -42,7 +42,7 @@ class Track:
     def move(self, face: Detection, now: float) -> None:
         self.face, self.seen = face, now
         if not self._path or now - self._path[-1][0] >= STRIDE:
-            self._path.append((now, np.append(face.centre, 1.5 * face.size)))
+            self._path.append((now, np.append(face.centre, [1.5 * face.size])))
 
     @property
     def has_stopped(self) -> bool | None:

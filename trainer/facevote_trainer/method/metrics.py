@@ -41,7 +41,7 @@ class Rate:
 
 def error_curve(genuine: Array, impostor: Array) -> tuple[Array, Array]:
     """FMR and FNMR at every threshold, from accepting everything to accepting nothing."""
-    thresholds = np.append(np.unique(np.concatenate([genuine, impostor])), np.inf)
+    thresholds = np.append(np.unique(np.concatenate([genuine, impostor])), [np.inf])
     fmr = 1 - np.searchsorted(np.sort(impostor), thresholds) / len(impostor)
     return fmr, np.searchsorted(np.sort(genuine), thresholds) / len(genuine)
 

@@ -125,7 +125,7 @@ class Deep:
         # A cell starts with a weight in proportion to how much it adds to the embedding.
         lengths = statistics.aggregate("cell_lengths")
         cells = (1 - WHOLE_FACE_SHARE) * lengths / lengths.sum()
-        self.prior = Prior(np.append(cells, WHOLE_FACE_SHARE), pinned=1, spread=0.6)
+        self.prior = Prior(np.concatenate([cells, [WHOLE_FACE_SHARE]]), pinned=1, spread=0.6)
 
     def describe(self, aligned: Array) -> Array:
         return self.backbone.cells(aligned).astype(np.float16)
