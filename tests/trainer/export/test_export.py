@@ -170,7 +170,7 @@ def test_the_real_networks_give_their_own_outputs(networks):
         str(networks / "face_recognition_sface_2021dec_int8bq.onnx"), ""
     )
     code, exact = profile.backbone.cells(face).sum(0), stock.feature(face)[0]
-    assert unit(code) @ unit(exact) > 0.995  # most weights are bytes
+    assert unit(code) @ unit(exact) > 0.997  # most weights are bytes
     feed = {"input": as_batch(face[16:96, 16:96])}
     ours, theirs = (
         onnxruntime.InferenceSession(each).run(None, feed)[0]

@@ -1,5 +1,6 @@
 """Large matrix products with weights of one byte."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,7 @@ from facevote.session import IN_FLOATS
 from facevote_trainer.export.graph import Graph, Shape
 
 TINY = 1e-12
-# AVX2 adds pairs of products in 16 bits. With 7 bits no pair overflows, so all processors agree.
-TOP = 63
+TOP = 127
 
 
 class Quantised(NamedTuple):
@@ -20,7 +20,10 @@ class Quantised(NamedTuple):
 
 
 def quantise(matrices: Array) -> Quantised:
-    scales = abs(matrices).max(-2, keepdims=True) / TOP + TINY
+    """AVX2 adds neighbouring inputs' products in 16 bits, so each pair of weights fits one byte."""
+    first, second = matrices[..., ::2, :], matrices[..., 1::2, :]
+    largest = (abs(x).max(-2, keepdims=True) for x in (first + second, first, second))
+    scales = reduce(np.maximum, largest) / TOP + TINY
     return Quantised(np.rint(matrices / scales).astype(np.int8), scales)
 
 
