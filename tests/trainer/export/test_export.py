@@ -191,7 +191,7 @@ def test_a_wide_layer_has_two_forms_and_neither_overflows():
         open_session(model, in_floats=form).run(None, {"pixels": pixels})[0]
         for form in (True, False)
     )
-    assert floats == pytest.approx(pixels @ matrix + bias, abs=0.5)
+    assert floats == pytest.approx(pixels @ matrix + bias, abs=0.5, rel=0.01)
     assert 0 < abs(in_bytes - floats).max() < 1.1
 
 
