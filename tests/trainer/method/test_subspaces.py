@@ -12,11 +12,11 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.neighbors import kneighbors_graph
 
-from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.method.recipe import Recipe, weighed_as_published
 from facevote_trainer.method.regions import cut, layout, shifted
 from facevote_trainer.method.subspaces import METHODS, fit_subspaces
 from facevote_trainer.method.voting import regional_similarity
-from facevote_trainer.method.weights import Prior, choose_weights, folds, weigh
+from facevote_trainer.method.weights import Prior, choose_weights, folds, rivals_ahead, weigh
 
 LABELS = np.repeat(np.arange(4), [3, 5, 6, 8])
 RIDGE = 0.01
@@ -150,9 +150,31 @@ def test_the_weight_equations():
 def test_eta_is_the_least_that_lets_one_good_region_outvote_two_bad_ones():
     similarity = np.tile(np.array([[1.0, 0, 0], [0, 1, 1]]), (20, 1, 1))
     weights, eta = choose_weights(
-        similarity, np.zeros(20, int), Recipe(vote="hard"), Prior(np.ones(3))
+        similarity, np.zeros(20, int), weighed_as_published(Recipe(vote="hard")), Prior(np.ones(3))
     )
     assert eta == 0.05 and weights[0] > 0.5  # exp(-20 eta) falls below a half after 0.035
+
+
+def test_a_loss_is_the_share_of_rivals_ahead_and_a_tie_is_half():
+    similarity = np.array([[[0.9, 0.5, 0.1, 0], [0.2, 0.7, 0.7, 0], [0.1, 0.3, 0.3, 0]]])
+    assert rivals_ahead(similarity, np.array([0])).tolist() == [[0, 0.5, 1, 0.5]]
+
+
+@pytest.mark.parametrize("vote", ["hard", "soft"])
+def test_weights_find_the_telling_regions_where_counts_of_mistakes_chase_chance(vote):
+    def trial(random, signal):
+        truth = np.repeat(np.arange(40), 2)
+        similarity = random.normal(size=(80, 40, 64))
+        similarity[np.arange(80), truth] += signal
+        return similarity, truth
+
+    def likeness(recipe, seed):
+        weights, _ = choose_weights(*trial(np.random.default_rng(seed), signal), recipe, flat)
+        return weights @ signal / np.linalg.norm(weights) / np.linalg.norm(signal)
+
+    signal, flat, ours = np.repeat([0.0, 0.6], 32), Prior(np.ones(64)), Recipe(vote=vote)
+    for seed in range(5):  # equal weights would have 0.71
+        assert likeness(ours, seed) > max(0.85, likeness(weighed_as_published(ours), seed))
 
 
 @given(st.lists(st.integers(1, 6), min_size=1, max_size=8))

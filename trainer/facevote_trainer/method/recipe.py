@@ -1,6 +1,6 @@
 """The choices that define a weighted regional vote."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from facevote_models.errors import FacevoteError
@@ -28,6 +28,8 @@ class Recipe:
     dimensions: int | None = 32  # most that a code keeps; None keeps all the method gives
     unit_codes: bool = True  # Euclidean distance on unit codes ranks as cosine does
     fisher_ridge: bool = True  # the published Fisherfaces has none, and then keeps mostly noise
+    loss: Literal["rank", "wrong"] = "rank"  # of a region; the thesis counts its wrong answers
+    eta_by: Literal["others", "same"] = "others"  # whose photos judge eta; in the thesis, the same
 
     def __post_init__(self) -> None:
         allowed = {
@@ -46,3 +48,7 @@ class Recipe:
                     else ", ".join(values)
                 )
                 raise FacevoteError(f"{name} must be {choices}; not {value!r}")
+
+
+def weighed_as_published(recipe: Recipe) -> Recipe:
+    return replace(recipe, loss="wrong", eta_by="same")

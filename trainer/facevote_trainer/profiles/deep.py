@@ -18,7 +18,7 @@ from facevote_trainer.export import products, surgery
 from facevote_trainer.export.graph import Graph
 from facevote_trainer.export.search import GraphSpace
 from facevote_trainer.method.calibration import Population
-from facevote_trainer.method.recipe import Recipe
+from facevote_trainer.method.recipe import Recipe, weighed_as_published
 from facevote_trainer.method.regions import unit
 from facevote_trainer.method.space import Enrolment, Space
 from facevote_trainer.method.visibility import Visibility
@@ -112,7 +112,8 @@ class Deep:
     def __init__(self, recipe: Recipe, folder: StrPath | None = None) -> None:
         if replace(recipe, weighting=Recipe.weighting, vote=Recipe.vote) != Recipe():
             raise FacevoteError("the method, grid and shift are choices of --profile classic")
-        self.recipe = replace(recipe, grid=GRID)
+        # That rule leaves the prior alone unless it names more photos. The masks' curves assume it.
+        self.recipe = weighed_as_published(replace(recipe, grid=GRID))
         self.detector = read_network(networks.DETECTOR, folder)
         self.backbone = Backbone(backbone := read_network(networks.BACKBONE, folder))
         self.networks = [self.detector, backbone]

@@ -6,12 +6,12 @@ import numpy as np
 
 from facevote.media.pictures import Array
 from facevote_trainer.method.pixels import PixelSpace
-from facevote_trainer.method.recipe import Recipe, Weighting
+from facevote_trainer.method.recipe import Recipe, Weighting, weighed_as_published
 from facevote_trainer.method.voting import ballots, regional_similarity
 from facevote_trainer.method.weights import Prior, choose_weights, folds
 
 OURS = Recipe(grid=16, vote="hard", dimensions=None, fisher_ridge=False)
-PAPER = replace(OURS, normalisation="sum", ridge=0.01, unit_codes=False)
+PAPER = weighed_as_published(replace(OURS, normalisation="sum", ridge=0.01, unit_codes=False))
 PROBES_AT_ONCE = 1000
 
 

@@ -11,7 +11,7 @@ from facevote.media.pictures import Array
 from facevote_models.private import write_private
 from facevote_trainer.method.recipe import Recipe, Weighting
 from facevote_trainer.method.voting import ballots
-from facevote_trainer.method.weights import ETAS, mistakes, weigh
+from facevote_trainer.method.weights import ETAS, LOSSES, weigh
 from facevote_trainer.study import baselines
 from facevote_trainer.study.protocol import Row, Split, Study, paired
 
@@ -62,7 +62,7 @@ def eta(study: Study) -> Iterator[Row]:
     def run(split: Split) -> list[float]:
         voter = split.fit(study.recipe)
         similarity, truth = voter.held_out()
-        wrong, trials = mistakes(similarity, truth), max(1, len(truth))
+        wrong, trials = LOSSES[study.recipe.loss](similarity, truth).sum(0), max(1, len(truth))
         options = [weigh(wrong, trials, kind, eta, voter.prior) for kind, eta in settings]
         return voter.accuracies(split.probes, split.truth, options)
 
