@@ -145,3 +145,13 @@ def test_paired_intervals_against_scipy():
 def test_srda_on_the_papers_data(data, name, train, least):
     (row,) = lines("study", data / f"study/{name}_64x64.mat", "--train", train, "--splits", 10)
     assert row["accuracy"] >= least
+
+
+def test_weights_beat_equal_votes_in_side_light(data, tmp_path):
+    faces = load_faces(data / "study/YaleB_32x32.mat", 32)
+    kept = (faces.labels >= 19) & (np.arange(len(faces.labels)) % 3 == 0)
+    arrays = {"fea": faces.pixels[kept].mT.reshape(-1, 1024), "gnd": faces.labels[kept]}
+    scipy.io.savemat(path := tmp_path / "light.mat", arrays)
+    options = "--experiment", "weightings", "--train", 2, "--grid", 8, "--size", 32, "--splits", 8
+    rows = {(x["weights"], x["chosen_on"]): x for x in lines("study", path, *options)}
+    assert rows["exponential", "folds"]["gain"][1] > 0.005

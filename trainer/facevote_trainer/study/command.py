@@ -19,7 +19,7 @@ from facevote_trainer.method.recipe import (
     Vote,
     Weighting,
 )
-from facevote_trainer.study import face_space, finder, voting_experiments
+from facevote_trainer.study import face_space, finder, nonlinear, suspects, voting_experiments
 from facevote_trainer.study.datasets import joined, load_faces
 from facevote_trainer.study.protocol import Experiment, Study
 from facevote_trainer.study.table import table
@@ -36,6 +36,8 @@ EXPERIMENTS: dict[str, Experiment] = {
         voting_experiments.compare,
         voting_experiments.stability,
         voting_experiments.locality,
+        suspects.suspects,
+        nonlinear.nonlinear,
         face_space.leave_one_out,
         face_space.pictures,
         face_space.rejection,
@@ -68,9 +70,7 @@ ABOUT = "\b\nExperiments:\n" + "\n".join(
 @click.option("--vote", type=choice(Vote), help="[default: hard]")
 @click.option("--shift", type=click.IntRange(0, MAX_SHIFT), help="[default: 2]")
 @click.option("--normalisation", type=choice(Normalisation), help="[default: centred]")
-@click.option(
-    "--paper", is_flag=True, help="Yule's settings: unit sum, ridge 0.01, plain distance."
-)
+@click.option("--paper", is_flag=True, help="Yule's pixels, ridge, distance and weights.")
 @click.option("--splits", type=click.IntRange(1, 1000), default=50)
 @click.option("--seed", type=click.IntRange(0), default=0)
 @click.option("--size", type=click.IntRange(8, 128), default=64, help="Faces are resized to this.")

@@ -32,7 +32,8 @@ def chart(experiment: str, rows: list[Row]) -> bytes | None:
         return None
     columns = 2 if len(panels) in (2, 4) else min(3, len(panels))
     lines = -(-len(panels) // columns)
-    figure = Figure((5.5 * columns, 3.6 * lines), layout="constrained")
+    height = 3.6 if experiment in AXES else max(3.6, len(rows) / len(panels) / 5)
+    figure = Figure((5.5 * columns, height * lines), layout="constrained")
     for at, ((data, train), panel) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(lines, columns, at)
         axes.set_title(f"{data}, training on {train}", parse_math=False)
@@ -50,12 +51,17 @@ def chart(experiment: str, rows: list[Row]) -> bytes | None:
             )
             axes.legend(fontsize=7, frameon=False)
         else:
-            labels = [f"{row['method']}, grid {row['grid']}, {row['weights']}" for row in panel]
+            labels = [_label(row) for row in panel]
             values, spreads = ([100 * row[key] for row in panel] for key in ("accuracy", "std"))
             axes.barh(labels[::-1], values[::-1], xerr=spreads[::-1])
             axes.set(xlabel="accuracy, %", xlim=(0, 100))
         axes.grid(alpha=0.3)
     return png(figure)
+
+
+def _label(row: Row) -> str:
+    how = f"grid {row['grid']}, {row['weights']}" if row["grid"] > 1 else "whole face"
+    return f"{row['case']}: {row['rule']}" if "rule" in row else f"{row['method']}, {how}"
 
 
 def confusion(matrix: Array, names: list[str]) -> bytes:
@@ -66,6 +72,27 @@ def confusion(matrix: Array, names: list[str]) -> bytes:
     axes.set_xticks(range(len(names)), names, rotation=90)
     axes.set_yticks(range(len(names)), names)
     axes.set(xlabel="answer", ylabel="shown")
+    return png(figure)
+
+
+def manifolds(maps: dict[str, Array], places: Array, faces: Array | None) -> bytes:
+    """A panel for each method: dots by their place among a person's pictures, and some `faces`."""
+    figure = Figure((11, 9), layout="constrained")
+    for axes, (method, points) in zip(figure.subplots(2, 2).flat, maps.items()):
+        spread = (points - points.min(0)) / (np.ptp(points, axis=0) + 1e-12)
+        dots = axes.scatter(*spread.T, s=14, c=places)
+        axes.set(title=method, xticks=[], yticks=[], xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
+        if faces is not None:
+            cells, first = np.unique((spread * 9).round() / 9, axis=0, return_index=True)
+            for (x, y), face in zip(cells, faces[first]):
+                axes.imshow(
+                    face,
+                    "gray",
+                    extent=(x - 0.04, x + 0.04, y - 0.04, y + 0.04),
+                    zorder=2,
+                    aspect="auto",
+                )
+    figure.colorbar(dots, ax=figure.axes, shrink=0.5, label="place among a person's pictures")
     return png(figure)
 
 
