@@ -117,6 +117,8 @@ def import_(
     """Copy what you had into SITE, which is made if it is new. It can be run again."""
     if not (photos or config or log):
         raise click.UsageError("name --photos, --config or --log")
+    if (door and not (config or log)) or (replace_rules and not config):
+        raise click.UsageError("--door needs --config or --log, and --replace-rules needs --config")
     with closing(_open(root, models, profile)) as site:
         if config and not replace_rules:
             check_rules_are_free(site, door)

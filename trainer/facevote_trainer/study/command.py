@@ -100,8 +100,8 @@ def study(
     recipe = replace(
         PAPER if paper else OURS, **{k: v for k, v in choices.items() if v is not None}
     )
-    grids = (recipe.grid,) if choices["grid"] else Study.grids
-    if max(recipe.grid, *grids) > size:
+    grids = (recipe.grid,) if choices["grid"] else Study.grids[:size]
+    if recipe.grid > size:
         raise FacevoteError(f"a grid cannot be finer than the {size} pixels of --size")
     sets = [load_faces(path, size) for path in data]
     output = options["output"] and private_folder(options["output"])
