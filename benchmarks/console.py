@@ -335,9 +335,10 @@ def keys():
             door.sync().camera.showing = clip
             wait_until(lambda: door.events("denied", "granted"))
             print(f"The door, with 100 people: at most {megabytes(door.child.pid, 'VmHWM'):.0f} MB")
-            console.call("PATCH", "settings", {"risk": 0.0009})
-            door.sync()
-            print(f"  and after a new model: at most {megabytes(door.child.pid, 'VmHWM'):.0f} MB")
+            for risk in (0.0009, 0.0008, 0.0007):
+                console.call("PATCH", "settings", {"risk": risk})
+                door.sync()
+            print(f"  and after 3 new models: at most {megabytes(door.child.pid, 'VmHWM'):.0f} MB")
             with closing(Site(console.root)) as site, site.db.write():
                 for n in range(PEOPLE - 101):
                     site.db.insert("people", id=(id := f"{n:016x}"), name=id, key=id, created=0)

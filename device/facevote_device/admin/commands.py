@@ -27,7 +27,7 @@ from facevote_device.integrations.printer import Printer
 from facevote_device.lock.gpio import system_pin
 from facevote_device.lock.note import remembered_lock
 from facevote_device.lock.pins import Relay
-from facevote_device.system.memory import return_large_blocks
+from facevote_device.system.memory import share_one_heap
 from facevote_device.vision.tracking import NEEDED_SHARE
 from facevote_models.errors import FacevoteError
 from facevote_models.private import check_writable
@@ -62,7 +62,7 @@ def door(
     ]
     for number in stops:
         signal.signal(number, stop)
-    return_large_blocks()
+    share_one_heap()
     Door(model, config, source, [Printer(as_json, quiet)], at).run()
 
 
