@@ -7,7 +7,7 @@ import numpy as np
 
 from facevote.batch.workers import cores
 from facevote.recognizer import Recognizer
-from facevote_device.system.memory import return_free_memory
+from facevote_device.system.memory import off_the_heap
 from facevote_models.errors import FacevoteError, ModelError
 from facevote_models.seal import MAX_MODEL_BYTES, NewerModel, check_seal
 
@@ -21,9 +21,8 @@ class Readable(Protocol):
 
 def load_model(path: Path) -> Recognizer:
     """A trial run proves the file on this device, and warms it up."""
-    return_free_memory()
-    recognizer = Recognizer.load(path, min(cores(), MAX_THREADS))
-    return_free_memory()
+    with off_the_heap():
+        recognizer = Recognizer.load(path, min(cores(), MAX_THREADS))
     recognizer.trial_run(np.random.default_rng(0).integers(0, 255, (128, 128, 3), np.uint8), 64)
     return recognizer
 

@@ -1,6 +1,5 @@
 """The deep finder: YuNet over the picture, then OpenCV's again on each face for its landmarks."""
 
-import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from math import copysign
@@ -46,7 +45,8 @@ class YunetFinder:
         """Without a `searcher`, as in a model of format 1, OpenCV does the search too."""
         self._searcher = Searcher(searcher, threads) if searcher else None
         self._network = np.frombuffer(network, np.uint8)
-        self._local = threading.local()
+        # By size, since OpenCV replans at each change. A detector serves one thread at a time.
+        self._idle = lru_cache(maxsize=6)(lambda _size: list[cv2.FaceDetectorYN]())
 
     def find(
         self,
@@ -124,10 +124,13 @@ class YunetFinder:
         return _solid(searcher.boxes(pixels, PROPOSED)) if searcher else self._detect(pixels)
 
     def _detect(self, pixels: Array) -> Array:
-        # OpenCV replans its network at each change of size, so each size keeps a detector.
-        if not hasattr(self._local, "sized"):
-            self._local.sized = lru_cache(maxsize=6)(self._create)
-        rows = self._local.sized(pixels.shape[1::-1]).detect(pixels)[1]
+        idle = self._idle(size := pixels.shape[1::-1])
+        try:
+            detector = idle.pop()
+        except IndexError:
+            detector = self._create(size)
+        rows = detector.detect(pixels)[1]
+        idle.append(detector)
         return np.empty((0, 15)) if rows is None else _solid(rows)
 
     def _create(self, size: tuple[int, int]) -> cv2.FaceDetectorYN:
