@@ -133,6 +133,8 @@ def import_(
 @click.option("--role", type=click.Choice(accounts.ROLES), default="owner", show_default=True)
 def token(root: Path, name: str, role: str) -> None:
     """Print a new token for the API of SITE, which is made if it is new."""
+    if not root.exists():
+        tell(f"There was no {root}, so this is a new site.")
     with closing(Site.open_or_make(root)) as site:
         say(accounts.add_token(site, TERMINAL, name, role))
 

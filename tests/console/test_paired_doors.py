@@ -4,6 +4,7 @@ import subprocess
 import time
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
+from unittest.mock import ANY
 
 import pytest
 
@@ -252,3 +253,25 @@ def test_a_door_speaks_only_for_itself_and_trusts_only_its_console(console, door
 
     console.sql("UPDATE doors SET secret = x'00' WHERE name = 'Back'")  # as an impostor would sign
     assert "not from this door's console" in refusal("pair", "--into", tmp_path / "back")
+
+
+def test_doctor_and_check_speak_of_the_console(tmp_path):
+    def console_line():
+        options = "--config", config, "--source", clip, "--frame", tmp_path / "aim.jpg"
+        checks = lines("doctor", tmp_path / "back/model.onnx", *options, status=ANY)
+        return next(f"{x['status']}: {x['detail']}" for x in checks if x["name"] == "console")
+
+    clip, config = (
+        write_clip(tmp_path / "clip.avi", frames_of((12, 12))),
+        tmp_path / "back/door.toml",
+    )
+    with Console(tmp_path / "site") as console:
+        console.add("Ada", ADA)
+        console.call("POST", "doors", {"name": "Front"})
+        back = console.call("POST", "doors", {"name": "Back"})
+        run("pair", console.url, back["code"], "--into", config.parent)
+        config.write_text("version = 1")
+        assert console_line() == "warn: it lets nobody use this door"
+        said = run("check", "--config", config, "--model", tmp_path / "back/model.onnx").stdout
+        assert "Nobody. In the console, give this door to a group" in said
+    assert console_line().startswith("warn: no console answers")

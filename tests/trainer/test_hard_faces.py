@@ -12,7 +12,7 @@ from facevote import Recognizer, explain
 from facevote.faces.locating import locate
 from facevote.media.pictures import encode
 from facevote_trainer import train
-from support import lines, portrait, run
+from support import group, lines, portrait, run
 
 
 @pytest.fixture(scope="module")
@@ -120,3 +120,11 @@ def test_a_phone_photo_is_read_as_finely_as_its_smallest_face_needs(deep, zoom, 
     canvas[: len(face), : face.shape[1]] = face
     assert locate(deep.finder, encode(canvas))[0].scale == scale
     assert deep.identify(encode(canvas))[0].person == "s12"
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_group_on_its_side_keeps_everyone(deep, quarters):
+    upright = np.vstack([group((5, 6), (6, 6), (27, 6)), group((12, 6), (13, 6), (30, 6))])
+    turned = np.rot90(cv2.resize(upright, None, fx=3, fy=3), quarters)
+    names = [face.person or "" for face in deep.identify(turned)]
+    assert sorted(names) == ["", "", "s05", "s06", "s12", "s13"]

@@ -22,6 +22,7 @@ from facevote_device.config.state import DoorState
 from facevote_models.names import name_key, suggestion
 
 CAMERA_TIMEOUT = 3.0  # seconds
+NOBODY_YET = "In the console, give this door to a group, or pair it again if it was unpaired."
 BY_COMMAND = "never: revoked by facevote revoke"
 
 
@@ -79,6 +80,8 @@ def _members(setup: Setup, state: DoorState) -> Iterator[str]:
     faceless = len(rules.people) - len(recognizer.people)
     more = f", and the door {faceless:,} more with no face" * bool(faceless)
     yield f"Model {recognizer.path} has {count}{more}:"
+    if rules.site and not rules.people:
+        yield f"  Nobody. {NOBODY_YET}"
     revoked = state.revoked()
     for name, terms in rules.people.items():
         code = objection(rules, name, now)

@@ -8,6 +8,7 @@ import subprocess
 import time
 import timeit
 from collections.abc import Iterator
+from contextlib import closing
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,13 +22,15 @@ from facevote_device.access.decide import REASONS
 from facevote_device.access.rules import clock_is_set
 from facevote_device.admin.advice import Check, advise, draw
 from facevote_device.admin.aiming import survey
+from facevote_device.admin.checking import NOBODY_YET
 from facevote_device.admin.racing import race
 from facevote_device.config.loading import load_model
-from facevote_device.config.rulebook import Rulebook
+from facevote_device.config.rulebook import Rulebook, Setup
 from facevote_device.config.settings import Reader, Settings
 from facevote_device.config.settings_file import load_settings, log_path
-from facevote_device.config.state import DoorState
+from facevote_device.config.state import DoorState, Pairing
 from facevote_device.integrations.mqtt import make_client
+from facevote_device.link.calls import Calls, Disowned, LinkError
 from facevote_device.lock.gpio import are_mock, header_chip
 from facevote_device.readers.reader import explain, open_device
 from facevote_models.errors import FacevoteError
@@ -64,9 +67,25 @@ def examine(
     if recognizer and recognizer.metadata.profile == "deep":
         yield from _against_stock(recognizer, networks)
     yield from (_gpio(settings), _clock(settings, recognizer), _disk(settings), _broker(settings))
+    if pairing := DoorState(config).pairing():
+        yield _console(pairing, setup)
     yield from (_reader(name, reader) for name, reader in settings.readers.items())
     if setup and (lacking := setup.lacks_reader):
         yield Check("reader", "fail", f"a mode needs a {lacking}", "Add one under [readers].")
+
+
+def _console(pairing: Pairing, setup: Setup | None) -> Check:
+    try:
+        with closing(Calls(pairing)) as calls:
+            calls.send("events", [])  # a poll would speak for the running door
+    except Disowned as error:
+        return Check("console", "fail", str(error), "Get a new code on its Doors page, and pair.")
+    except LinkError as error:
+        fix = "Check the network, and that it runs. Until then the door goes by its last rules."
+        return Check("console", "warn", str(error), fix)
+    if setup and not setup.rules.people:
+        return Check("console", "warn", "it lets nobody use this door", NOBODY_YET)
+    return Check("console", "ok", f"{pairing.url} answers, and gets this door's events")
 
 
 def _reader(name: str, reader: Reader) -> Check:
@@ -131,8 +150,10 @@ def _against_stock(recognizer: Recognizer, networks: Path | None) -> Iterator[Ch
         times = (
             f"{1000 * ours:.1f} ms from a frame to a name; OpenCV's own takes {1000 * stock:.1f} ms"
         )
-        form = "floats" if floats_are_quicker() else "bytes"
-        yield Check("stock", "ok", f"{times} ({stock / ours:.1f}x); this device prefers {form}")
+        form = "float" if floats_are_quicker() else "8-bit"
+        yield Check(
+            "stock", "ok", f"{times} ({stock / ours:.1f}x). Ours uses {form} arithmetic here"
+        )
     elif backbone or networks:
         why = f"{backbone} is damaged" if backbone else f"{networks} has no {BACKBONE.file}"
         yield Check("stock", "warn", f"not compared: {why}", f"Get it from {BACKBONE.url}")
@@ -198,7 +219,7 @@ def _disk(settings: Settings) -> Check:
 
 def _broker(settings: Settings) -> Check:
     if not settings.mqtt:
-        return Check("broker", "ok", "not set up, so nothing leaves this device")
+        return Check("broker", "ok", "not set up")
     answers: SimpleQueue[str] = SimpleQueue()
     try:
         client = make_client(settings.mqtt)

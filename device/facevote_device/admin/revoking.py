@@ -39,7 +39,7 @@ def restore(name: str, config: Path | None, model: Path | None = None) -> str:
     earlier -= set(map(name_hash, recognizer.people if recognizer else []))
     if not (lifted := revoked.keys() & {hashed, *earlier}):
         hint = suggestion(name, filter(None, revoked.values()), 3)
-        hint = hint or "; a refusal in the settings is lifted there"
+        hint = hint or "; a refusal in the settings or the console is lifted there"
         raise FacevoteError(f'facevote revoke has not refused "{name}" at {_door(config)}{hint}')
     for each in lifted:
         state.restore(each)

@@ -25,6 +25,7 @@ from facevote_models.names import suggestion
 
 INSTALLED = Path("/etc/facevote/door.toml")
 MAX_SETTINGS_BYTES = 2**22
+WITH_LEVELS = ("lock", "exit_button", "contact", "indicator", "lamp")  # their only texts
 CURLY_QUOTES = re.compile("[\u2018-\u201f]")
 COMMENT = re.compile(r"""(".*?"|'.*?')|#.*""")  # a string is matched only to be kept
 
@@ -86,6 +87,9 @@ def _hint(text: str, error: Exception) -> str:
 def _convert(table: dict[str, Any]) -> Settings:
     if isinstance(version := table.get("version"), int) and version > SETTINGS_VERSION:
         raise Mistake(f"version {version} needs a newer facevote", "version")
+    for part in (table.get(name) for name in WITH_LEVELS):
+        if isinstance(part, dict):
+            part |= {key: x.lower() for key, x in part.items() if isinstance(x, str)}
     # Named tables go first, one at a time, since msgspec's errors leave out their names.
     for section, kind in (("groups", Group), ("people", Rule), ("readers", Reader)):
         named = table.get(section)

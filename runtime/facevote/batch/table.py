@@ -12,6 +12,7 @@ from facevote_models.errors import FacevoteError
 from facevote_models.private import StrPath
 
 DELIMITERS = ",;\t|"
+FENCE = "```"  # ends a table that was copied from a chat or a wiki
 HEADER_WITHIN = 50  # lines; titles and notes may come first
 
 
@@ -62,7 +63,7 @@ def _rows(lines: Iterator[str], needed: Sequence[str], least: int) -> Iterator[R
     columns, end = [header.index(name) for name in needed], above
     for cells in rows:
         line, end = end + 1, above + rows.line_num
-        if not any(_headings(cells)) or _headings(cells) == header:
+        if not any(_headings(cells)) or _headings(cells) in (header, [FENCE]):
             continue
         if _swallowed_rows(cells, columns, delimiter):
             raise csv.Error(f"line {line} opens a quote that runs on into the next lines")

@@ -12,6 +12,7 @@ GLANCE_SIDE = 1000  # a phone's JPEG is first read at a quarter of its size
 # For a face of fewer pixels, a large picture is read again with this side.
 SHARPER = ((80, WORKING_SIDE), (48, 2 * WORKING_SIDE))
 ON_ITS_SIDE = 45  # degrees; a face that is found so has poor landmarks
+CLEAR = 0.85  # the confidence of a face that is no mistake
 TILE, STRIDE = 1280, 1080
 
 
@@ -21,9 +22,9 @@ def locate(
     """The picture, and its faces, largest first. A video's frame often has none, and is let be."""
     picture = read_picture(image, jpeg_side=GLANCE_SIDE)
     faces = finder.find(picture.pixels, careful=careful, scale=picture.scale)
-    if not is_frame and (not faces or abs(faces[0].lean) > ON_ITS_SIDE):
+    if not is_frame and (not faces or max(abs(face.lean) for face in faces) > ON_ITS_SIDE):
         turns = faces, *_on_each_side(finder, picture, careful)
-        faces = max(turns, key=lambda found: found[0].confidence if found else 0)
+        faces = max(turns, key=_merit)
     if faces and (side := _sharper_side(picture, faces[-1])):
         sharper = read_picture(image, side)
         enlarged = (_scaled(face, picture.scale / sharper.scale) for face in faces)
@@ -42,6 +43,11 @@ def _sharper_side(picture: Picture, smallest: Detection) -> int | None:
         if scale > 1 and size < least and longest < side:
             wanted, longest, size, scale = side, 2 * longest, 2 * size, scale / 2
     return wanted
+
+
+def _merit(faces: list[Detection]) -> tuple[int, float]:
+    """One face of a group may be found on its side, where the others are not."""
+    return sum(face.confidence >= CLEAR for face in faces), faces[0].confidence if faces else 0
 
 
 def _on_each_side(finder: Finder, picture: Picture, careful: bool) -> Iterator[list[Detection]]:

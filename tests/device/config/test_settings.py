@@ -136,3 +136,7 @@ def test_no_error_shows_a_cameras_password(url):
                 parse_settings(FULL.replace(line, wrong), PEOPLE)
             except SettingsError as error:
                 assert "hunter2" not in str(error), wrong
+
+
+def test_a_level_in_capitals_is_that_level():
+    assert parse_settings('[lock]\npin = 17\nunlocks_on = "LOW"').lock.unlocks_on == "low"

@@ -52,6 +52,7 @@ def claims(tmp_path):
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
         CLEAN.upper(),
+        f"```csv\n{CLEAN}\n```",
         CLEAN.replace("é", "e\u0301"),
         CLEAN.replace("/", "\\"),
         CLEAN.replace("\n", "\n\n,\n"),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy.io
 from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 from sklearn.datasets import make_circles, make_swiss_roll
@@ -86,3 +87,10 @@ def test_what_it_cannot_do_is_said(folder, tmp_path, monkeypatch):
     assert "too few pictures" in refusal("study", few, "--experiment", "nonlinear", "--train", 2)
     monkeypatch.setattr(nonlinear, "find_spec", lambda _: None)
     assert "[study] extra" in refusal("study", folder, "--experiment", "nonlinear")
+
+
+def test_blank_pictures_are_refused(tmp_path):
+    arrays = {"fea": np.zeros((12, 256)), "gnd": np.arange(12) // 4}
+    scipy.io.savemat(path := tmp_path / "blank.mat", arrays)
+    options = "--experiment", "nonlinear", "--train", 3, "--splits", 1, "--size", 16
+    assert "are they blank?" in refusal("study", path, *options)

@@ -1,5 +1,6 @@
 """Misses and false accepts by group, so that an owner can see whom a model fails."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -50,8 +51,8 @@ def read_groups(path: StrPath) -> Groups:
     for column in {column for values in people.values() for column in values}:
         rows = [values for values in people.values() if column in values]
         if len({row[column] for row in rows}) > MOST_VALUES:
-            for row in (row for row in rows if row[column].isdecimal()):
-                row[column] = f"{(tens := int(row[column]) // 10 * 10)} to {tens + 9}"
+            for row in (row for row in rows if re.fullmatch(r"\d{1,9}(\.0+)?", row[column])):
+                row[column] = f"{(tens := int(float(row[column])) // 10 * 10)} to {tens + 9}"
     return {who: list(values.items()) for who, values in people.items()}
 
 

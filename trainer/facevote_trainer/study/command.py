@@ -102,7 +102,7 @@ def study(
     )
     grids = (recipe.grid,) if choices["grid"] else Study.grids[:size]
     if recipe.grid > size:
-        raise FacevoteError(f"a grid cannot be finer than the {size} pixels of --size")
+        raise FacevoteError(f"--grid is {recipe.grid}, and cannot be finer than --size {size}")
     sets = [load_faces(path, size) for path in data]
     output = options["output"] and private_folder(options["output"])
     rows = []

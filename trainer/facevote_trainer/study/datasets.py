@@ -10,6 +10,7 @@ import numpy as np
 import scipy.io
 
 from facevote.media.pictures import Array, read_picture, to_grey
+from facevote.summary import plural
 from facevote_models.errors import FacevoteError, PictureError
 from facevote_trainer.photos.listing import list_people
 
@@ -27,9 +28,9 @@ class Faces:
         """A mask of `train` pictures of each person. It depends on no method or setting."""
         sizes = np.bincount(self.labels)
         if train >= sizes.min():
-            raise FacevoteError(
-                f"someone in {self.name} has only {sizes.min()} pictures; --train must be less"
-            )
+            who = f"person {sizes.argmin() + 1} of {self.name}, in order,"
+            remedy = "--train must be less" if sizes.min() > 1 else "everyone needs two"
+            raise FacevoteError(f"{who} has only {plural(int(sizes.min()), 'picture')}; {remedy}")
         random = np.random.default_rng([seed, number])
         return np.concatenate([random.permutation(size) < train for size in sizes])
 

@@ -50,6 +50,13 @@ def chart(experiment: str, rows: list[Row]) -> bytes | None:
                 xlabel=plan.across, ylabel="accuracy, %", xscale="log" if plan.is_log else "linear"
             )
             axes.legend(fontsize=7, frameon=False)
+        elif experiment == "suspects":
+            gains = {_label(row): row["gain"] for row in reversed(panel) if row["gain"]}
+            reach = [
+                100 * (mean - (mean if low is None else low)) for mean, low, _ in gains.values()
+            ]
+            axes.barh(list(gains), [100 * each[0] for each in gains.values()], xerr=reach)
+            axes.set(xlabel="gain over equal votes, points")
         else:
             labels = [_label(row) for row in panel]
             values, spreads = ([100 * row[key] for row in panel] for key in ("accuracy", "std"))

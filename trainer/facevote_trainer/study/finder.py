@@ -1,6 +1,6 @@
 """Hoo's sliding-window eigenface finder, measured against the Haar detector."""
 
-import csv
+import re
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facevote.batch.table import read_rows
 from facevote.faces import haar
 from facevote.media.pictures import Array, read_picture, shrink, to_grey
 from facevote_models.errors import FacevoteError
@@ -94,16 +95,15 @@ def _is_hit(box: Array | None, eyes: Array) -> bool:
 
 
 def _marked(folder: Path | None) -> Iterator[tuple[Array, Array]]:
-    columns = "image, left_x, left_y, right_x, right_y"
-    if folder is None or not (folder / "eyes.csv").is_file():
-        raise FacevoteError(f"this experiment needs --photos DIR, with an eyes.csv of {columns}")
-    try:
-        with (folder / "eyes.csv").open(encoding="utf-8-sig") as file:
-            (_, first, *rest) = filter(any, csv.reader(file))
-        for image, *numbers in (first, *rest):
-            picture = read_picture(folder / image)
-            yield to_grey(picture.pixels), np.array(numbers, float).reshape(2, 2) / picture.scale
-    except (ValueError, csv.Error):
-        raise FacevoteError(
-            f"{folder / 'eyes.csv'} needs a header, then rows of {columns}"
-        ) from None
+    columns = ("image", "left_x", "left_y", "right_x", "right_y")
+    if folder is None or not (table := folder / "eyes.csv").is_file():
+        listed = ", ".join(columns)
+        raise FacevoteError(f"this experiment needs --photos DIR, with an eyes.csv of {listed}")
+    if not (rows := list(read_rows(table, columns))):
+        raise FacevoteError(f"{table} lists no picture")
+    for line, cells, problem in rows:
+        numbers = [cells[name].replace(",", ".") for name in columns[1:]]
+        if problem or not all(re.fullmatch(r"-?\d+(\.\d*)?", each) for each in numbers):
+            raise FacevoteError(f"{table}, line {line}: {problem or 'an eye is not a number'}")
+        picture = read_picture(folder / cells["image"])
+        yield to_grey(picture.pixels), np.array(numbers, float).reshape(2, 2) / picture.scale

@@ -75,7 +75,10 @@ def _try(method: str, split: Split) -> Array:
     from facevote_trainer.study.learners import choose_and_fit
 
     points, probes = as_points(split.gallery, split.probes)
-    setting, classifier = choose_and_fit(method, points, split.labels)
+    try:
+        setting, classifier = choose_and_fit(method, points, split.labels)
+    except ValueError:  # as LinAlgError is, too
+        raise FacevoteError(f"the pictures are too alike for {method}: are they blank?") from None
     return np.array([classifier.score(probes, split.truth), setting], object)
 
 

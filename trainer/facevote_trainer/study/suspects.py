@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from facevote.media.pictures import Array
+from facevote_models.errors import FacevoteError
 from facevote_trainer.method.recipe import Recipe, weighed_as_published
 from facevote_trainer.method.voting import ballots
 from facevote_trainer.method.weights import choose_weights
@@ -29,6 +30,8 @@ MAIN_RULES = 3  # the others are tried on the plain case only
 def suspects(study: Study) -> Iterator[Row]:
     """What keeps weights from winning: each suspect changed alone, against equal votes."""
     recipe, faces = study.recipe, study.data.pixels
+    if recipe.weighting not in ("exponential", "polynomial"):
+        raise FacevoteError("this experiment needs exponential or polynomial --weights")
     cases = {
         "plain": (faces, recipe),
         "unit sum": (faces, replace(recipe, normalisation="sum")),
