@@ -9,6 +9,7 @@ both() { name=$1; shift; run "$name" "$yale" "$orl" --train 2 --train 5 "$@"; }
 
 both compare --experiment compare
 both paper --paper
+mkdir -p "$out"
 for set in PIE YaleB; do python -m benchmarks.later_half "$data/study/${set}_32x32.mat" "$out/$set.mat"; done
 run pie "$pie" --experiment compare --splits 4
 run pie-coarser "$pie" --experiment compare --splits 4 --grid 6 --vote soft
