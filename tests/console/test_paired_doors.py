@@ -274,4 +274,6 @@ def test_doctor_and_check_speak_of_the_console(tmp_path):
         assert console_line() == "warn: it lets nobody use this door"
         said = run("check", "--config", config, "--model", tmp_path / "back/model.onnx").stdout
         assert "Nobody. In the console, give this door to a group" in said
+        console.call("DELETE", f"doors/{back['id']}")
+        assert console_line() == "fail: the console says: this door is unpaired"
     assert console_line().startswith("warn: no console answers")

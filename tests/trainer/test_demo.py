@@ -1,13 +1,16 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
 
+import cv2
 import pytest
 
 from benchmarks.data import ROOT
+from consoles import PASSWORD, Browser
 from facevote_trainer.photos.orl import read_orl
-from support import run
+from support import free_port, portrait, process, run
 
 
 def test_the_demo_measures_draws_and_replays(tmp_path):
@@ -21,8 +24,6 @@ def test_the_demo_measures_draws_and_replays(tmp_path):
 
 
 def test_the_wheels_damaged_line_ends_are_mended(data):
-    import cv2
-
     gaps = [
         abs(
             read_orl(person, photo)
@@ -37,7 +38,7 @@ def test_the_wheels_damaged_line_ends_are_mended(data):
 @pytest.mark.slow
 @pytest.mark.needs("git")
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_demo_runs_outside_the_checkout(tmp_path, origin):
+def test_it_runs_outside_the_checkout(tmp_path, origin, photos):
     def call(*command):
         environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
         done = subprocess.run(
@@ -52,7 +53,16 @@ def test_the_demo_runs_outside_the_checkout(tmp_path, origin):
         call(pip, "wheel", "--no-deps", ROOT)
         source = f"{next(tmp_path.glob('*.whl'))}[all]"
     call(pip, "install", "--no-compile", source)
-    assert "granted s12" in call(tmp_path / "venv/bin/facevote", "demo")
+    facevote, port = tmp_path / "venv/bin/facevote", free_port()
+    assert "granted s12" in call(facevote, "demo")
+    cv2.imwrite(str(tmp_path / "new.png"), portrait(12))
+    call(facevote, "train", photos, "-o", "door.onnx", "--profile", "classic")
+    assert '"person": "s12"' in call(facevote, "identify", "door.onnx", "new.png", "--json")
+    with process(facevote, "serve", "site", "--port", port, port=port, cwd=tmp_path):
+        browser = Browser(f"http://127.0.0.1:{port}")
+        page = browser.do(call(facevote, "recover", "site").strip(), name="Olga", password=PASSWORD)
+        static = re.findall(r'"(/static/[^"#]+)', page)
+        assert "Three steps" in page and static and all(map(browser.page, static))
     shutil.rmtree(tmp_path / "venv")
 
 

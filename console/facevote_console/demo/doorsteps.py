@@ -79,7 +79,7 @@ class Doorsteps:
             camera = LiveCamera(lambda: self._film(self._waiting[id]))
             Door(folder / "model.onnx", config, camera, pins=_no_pins).run(self._closed.is_set)
         except FacevoteError as error:
-            if not self._closed.is_set():
+            if not self._closed.wait(1):  # the console stops just before its doors do
                 logger.error("A demo door stopped: %s", error)
 
     def _film(self, waiting: Queue[Frames]) -> Generator[Array, None, None]:

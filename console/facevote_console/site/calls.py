@@ -35,7 +35,7 @@ def pair(site: Site, code: str, address: str) -> Welcome:
 
 def caller(site: Site, token: str) -> Row:
     if not (door := site.db.one("SELECT * FROM doors WHERE bearer = ?", hashed(token))):
-        raise Anonymous("it has no such door")
+        raise Anonymous("it does not know this device; another may have taken its place")
     return door
 
 

@@ -80,6 +80,8 @@ def _members(setup: Setup, state: DoorState) -> Iterator[str]:
     faceless = len(rules.people) - len(recognizer.people)
     more = f", and the door {faceless:,} more with no face" * bool(faceless)
     yield f"Model {recognizer.path} has {count}{more}:"
+    if rules.site:
+        yield "  (By the last rules that reached this door. `facevote doctor` checks the link.)"
     if rules.site and not rules.people:
         yield f"  Nobody. {NOBODY_YET}"
     revoked = state.revoked()

@@ -30,7 +30,7 @@ from facevote_device.config.settings import Reader, Settings
 from facevote_device.config.settings_file import load_settings, log_path
 from facevote_device.config.state import DoorState, Pairing
 from facevote_device.integrations.mqtt import make_client
-from facevote_device.link.calls import Calls, Disowned, LinkError
+from facevote_device.link.calls import Calls, LinkError, Unwelcome
 from facevote_device.lock.gpio import are_mock, header_chip
 from facevote_device.readers.reader import explain, open_device
 from facevote_models.errors import FacevoteError
@@ -57,7 +57,7 @@ def examine(
         setup = Rulebook(config).read(recognizer) if recognizer else None
         settings = setup.settings if setup else load_settings(config)
     except FacevoteError as error:
-        yield Check("settings", "fail", str(error), "Correct the file; the other checks need it.")
+        yield Check("settings", "fail", str(error), "Mend that; the other checks need it.")
         return
     if setup and setup.lacks_spoof_check:
         yield Check("settings", "fail", REASONS["no-spoof-check"], "Train with the deep profile.")
@@ -78,8 +78,8 @@ def _console(pairing: Pairing, setup: Setup | None) -> Check:
     try:
         with closing(Calls(pairing)) as calls:
             calls.send("events", [])  # a poll would speak for the running door
-    except Disowned as error:
-        return Check("console", "fail", str(error), "Get a new code on its Doors page, and pair.")
+    except Unwelcome as error:
+        return Check("console", "fail", str(error), "Pair again, with a code from its Doors page.")
     except LinkError as error:
         fix = "Check the network, and that it runs. Until then the door goes by its last rules."
         return Check("console", "warn", str(error), fix)

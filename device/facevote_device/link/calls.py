@@ -23,7 +23,11 @@ class LinkError(FacevoteError):
     pass
 
 
-class Disowned(LinkError):
+class Unwelcome(LinkError):
+    """The console takes no more from this door."""
+
+
+class Disowned(Unwelcome):
     """The console has no door with this secret."""
 
 
@@ -83,4 +87,6 @@ class Calls:
 
 def _refusal(response: urllib3.BaseHTTPResponse) -> LinkError:
     detail = msgspec.json.decode(response.read(2**16), type=protocol.Problem).detail
-    return (Disowned if response.status == 401 else LinkError)(f"the console says: {detail}")
+    return {401: Disowned, 403: Unwelcome}.get(response.status, LinkError)(
+        f"the console says: {detail}"
+    )

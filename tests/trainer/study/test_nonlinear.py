@@ -86,7 +86,7 @@ def test_what_it_cannot_do_is_said(folder, tmp_path, monkeypatch):
     few = write_orl(tmp_path, (1, 2), (1, 2, 3))
     assert "too few pictures" in refusal("study", few, "--experiment", "nonlinear", "--train", 2)
     monkeypatch.setattr(nonlinear, "find_spec", lambda _: None)
-    assert "[study] extra" in refusal("study", folder, "--experiment", "nonlinear")
+    assert "pip install '.[study]'" in refusal("study", folder, "--experiment", "nonlinear")
 
 
 def test_blank_pictures_are_refused(tmp_path):

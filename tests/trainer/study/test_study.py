@@ -57,7 +57,9 @@ def test_bad_data_is_named(folder, tmp_path):
         assert words in refusal("study", path)
     path.write_text("hello")
     assert "not a readable .mat" in refusal("study", path)
-    assert "--train must be less" in refusal("study", folder, "--train", 6)
+    assert '"s01" in orl has only 6 pictures; --train must be less' in refusal(
+        "study", folder, "--train", 6
+    )
 
 
 def test_splits_are_seeded_and_balanced(faces):

@@ -23,12 +23,13 @@ class Faces:
     name: str
     pixels: Array  # faces x side x side, uint8
     labels: Array  # sorted, from 0
+    people: Sequence[object]  # their folders' names, or their numbers in a .mat file
 
     def split(self, train: int, seed: int, number: int) -> Array:
         """A mask of `train` pictures of each person. It depends on no method or setting."""
         sizes = np.bincount(self.labels)
         if train >= sizes.min():
-            who = f"person {sizes.argmin() + 1} of {self.name}, in order,"
+            who = f'"{self.people[sizes.argmin()]}" in {self.name}'
             remedy = "--train must be less" if sizes.min() > 1 else "everyone needs two"
             raise FacevoteError(f"{who} has only {plural(int(sizes.min()), 'picture')}; {remedy}")
         random = np.random.default_rng([seed, number])
@@ -41,16 +42,20 @@ def load_faces(path: Path, side: int) -> Faces:
     if len(people) < 2:
         raise FacevoteError(f"{path}: a study needs at least two people")
     order = np.argsort(labels, kind="stable")
-    return Faces(
-        path.resolve().stem, np.array([resized(pictures[at], side) for at in order]), labels[order]
-    )
+    pixels = np.array([resized(pictures[at], side) for at in order])
+    return Faces(path.resolve().stem, pixels, labels[order], people.tolist())
 
 
 def joined(sets: Sequence[Faces]) -> Faces:
     offsets = np.cumsum([0, *(each.labels.max() + 1 for each in sets)])
     labels = np.concatenate([each.labels + offset for each, offset in zip(sets, offsets)])
     pixels = np.concatenate([each.pixels for each in sets])
-    return Faces("+".join(each.name for each in sets), pixels, labels)
+    return Faces(
+        "+".join(each.name for each in sets),
+        pixels,
+        labels,
+        [x for each in sets for x in each.people],
+    )
 
 
 def resized(picture: Array, side: int) -> Array:
@@ -76,7 +81,7 @@ def _folder(path: Path) -> tuple[list[Array], Array]:
         except PictureError as error:
             raise FacevoteError(f"{file}: {error}") from None
         pictures.append(resized(grey, 256) if min(grey.shape) > 256 else grey)
-    return pictures, np.repeat(np.arange(len(people)), [len(own) for own in people.values()])
+    return pictures, np.repeat(list(people), [len(own) for own in people.values()])
 
 
 def _mat(path: Path) -> tuple[list[Array], Array]:

@@ -56,12 +56,12 @@ def chart(experiment: str, rows: list[Row]) -> bytes | None:
                 100 * (mean - (mean if low is None else low)) for mean, low, _ in gains.values()
             ]
             axes.barh(list(gains), [100 * each[0] for each in gains.values()], xerr=reach)
-            axes.set(xlabel="gain over equal votes, points")
+            axes.set(xlabel="gain over equal votes, points; 95% intervals")
         else:
             labels = [_label(row) for row in panel]
             values, spreads = ([100 * row[key] for row in panel] for key in ("accuracy", "std"))
             axes.barh(labels[::-1], values[::-1], xerr=spreads[::-1])
-            axes.set(xlabel="accuracy, %", xlim=(0, 100))
+            axes.set(xlabel="accuracy, %; deviations over splits", xlim=(0, 100))
         axes.grid(alpha=0.3)
     return png(figure)
 

@@ -24,7 +24,7 @@ DRAWN, DRAWN_NEIGHBOURS = 1000, 20
 def nonlinear(study: Study) -> Iterator[Row]:
     """Kernels, manifolds, an SVM and a neural network (Wang). Needs the study extra."""
     if not find_spec("sklearn"):
-        raise FacevoteError("this experiment needs scikit-learn: install facevote's [study] extra")
+        raise FacevoteError("this experiment needs scikit-learn: pip install '.[study]' in a clone")
     from facevote_trainer.study.learners import options
 
     _check_size(study)
@@ -45,7 +45,9 @@ def nonlinear(study: Study) -> Iterator[Row]:
 def _check_size(study: Study) -> None:
     people = int(study.data.labels.max()) + 1
     if people * max(1, study.train - 1) < FEWEST:
-        raise FacevoteError(f"too few pictures for a manifold: use {FEWEST} people, or --train 3")
+        raise FacevoteError(
+            f"too few pictures for a manifold: it needs {FEWEST} people, or more of each"
+        )
     if people * study.train > MOST:
         raise FacevoteError(f"this experiment trains on at most {MOST:,} pictures: lower --train")
 
