@@ -29,7 +29,7 @@ class Faces:
         """A mask of `train` pictures of each person. It depends on no method or setting."""
         sizes = np.bincount(self.labels)
         if train >= sizes.min():
-            who = f'"{self.people[sizes.argmin()]}" in {self.name}'
+            who = f'"{self.people[int(sizes.argmin())]}" in {self.name}'
             remedy = "--train must be less" if sizes.min() > 1 else "everyone needs two"
             raise FacevoteError(f"{who} has only {plural(int(sizes.min()), 'picture')}; {remedy}")
         random = np.random.default_rng([seed, number])
