@@ -104,7 +104,7 @@ def doctor(
     models: Path | None,
     as_json: bool,
 ) -> None:
-    """Check the camera, GPIO, clock, disk, model and broker. Exits 1 if any fails."""
+    """Check the camera, GPIO, clock, disk, model, broker and console. Exits 1 if any fails."""
     from facevote_device.admin.doctor import examine  # paho is slow to import
 
     check_writable(frame)
