@@ -125,7 +125,7 @@ def type_in(line, console):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.stem)
 def test_the_commands_work(page, workstation):
     run("door", "door.onnx", "--source", "clip.mp4")
     run("token", "SITE")

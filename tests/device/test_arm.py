@@ -93,6 +93,8 @@ def test_the_same_decisions_as_here(model, webcam_model, data, tmp_path, profile
         PYTHONPATH=str(root / "site"),
         OPENBLAS_CORETYPE="ARMV8",
     )
-    here = answers("bytes", sys.executable)
-    assert there[0] == ("aarch64", *here[0][1:]) and there[1] == pytest.approx(here[1], abs=0.02)
+    here = answers(form, sys.executable)
+    assert there[0] == ("aarch64", *here[0][1:])
+    assert there[1][:3] == pytest.approx(here[1][:3], abs=0.01)  # of the lossless pictures
+    assert there[1] == pytest.approx(here[1], abs=0.03)  # the clip's differs by 0.02, in floats too
     assert there[0][1:3] == (member, None) and ["granted", member, 2] in there[0]
