@@ -16,7 +16,7 @@ from facevote_trainer.photos.orl import write_orl
 from facevote_trainer.study import baselines
 from facevote_trainer.study.command import EXPERIMENTS
 from facevote_trainer.study.datasets import load_faces
-from facevote_trainer.study.finder import WINDOW, EigenfaceFinder
+from facevote_trainer.study.finder import WINDOW, EigenfaceFinder, _marked
 from facevote_trainer.study.protocol import paired
 from support import lines, portrait, refusal, run
 
@@ -134,6 +134,14 @@ def test_the_sliding_window_equals_a_reconstruction_error(faces):
     centred = (window - window.mean()) / np.linalg.norm(window - window.mean()) - finder.space.mean
     residual = centred - finder.space.axes @ (finder.space.axes.T @ centred)
     assert finder.distances(picture)[9, 20] == pytest.approx(residual @ residual, abs=1e-3)
+
+
+def test_eyes_as_programs_and_spreadsheets_write_them(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.png"), portrait(5))
+    text = "Eyes\nLeft_X;left_y;right_x;right_y;image\n1.165e+02;134,5;186;134;a.png\n"
+    (tmp_path / "eyes.csv").write_text(text)
+    ((_, eyes),) = _marked(tmp_path)
+    assert eyes.tolist() == [[116.5, 134.5], [186, 134]]
 
 
 def test_paired_intervals_against_scipy():

@@ -103,7 +103,9 @@ def _marked(folder: Path | None) -> Iterator[tuple[Array, Array]]:
         raise FacevoteError(f"{table} lists no picture")
     for line, cells, problem in rows:
         numbers = [cells[name].replace(",", ".") for name in columns[1:]]
-        if problem or not all(re.fullmatch(r"-?\d+(\.\d*)?", each) for each in numbers):
+        if problem or not all(
+            re.fullmatch(r"[-+]?\d+(\.\d*)?([eE][-+]?\d+)?", each) for each in numbers
+        ):
             raise FacevoteError(f"{table}, line {line}: {problem or 'an eye is not a number'}")
         picture = read_picture(folder / cells["image"])
         yield to_grey(picture.pixels), np.array(numbers, float).reshape(2, 2) / picture.scale
