@@ -1,5 +1,6 @@
 """The pretrained networks of the deep profile, pinned by hash."""
 
+import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,9 @@ class Network(NamedTuple):
     file: str
     url: str
     sha256: str
+
+    def matches(self, data: bytes) -> bool:
+        return hashlib.sha256(data).hexdigest() == self.sha256
 
 
 def named_folder(folder: StrPath | None = None) -> Path | None:

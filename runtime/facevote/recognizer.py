@@ -88,7 +88,7 @@ class Recognizer:
     @cached_property
     def spoof_check(self) -> SpoofCheck | None:
         network = self.metadata.spoof_check
-        return SpoofCheck(network, self._threads) if network else None
+        return _shared_spoof_check(network, self._threads) if network else None
 
     def identify(self, image: ImageLike, top: int = 1, is_frame: bool = False) -> list[Face]:
         """Every face in a picture, largest first, each with its `top` nearest people.
@@ -193,7 +193,9 @@ def _finder(metadata: Metadata, threads: int) -> Finder:
     return _shared_finder(metadata.detector, metadata.searcher, threads)
 
 
-_shared_finder = lru_cache(maxsize=2)(YunetFinder)  # a door's next model has the same one
+# Every deep model carries the same small networks, so a door's next one shares them.
+_shared_finder = lru_cache(maxsize=2)(YunetFinder)
+_shared_spoof_check = lru_cache(maxsize=2)(SpoofCheck)
 
 
 def subject(faces: list[Detection], picture: Picture) -> Detection:

@@ -2,7 +2,7 @@
 
 import os
 import timeit
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -58,7 +58,3 @@ def floats_are_quicker() -> bool:
     runs = [partial(session.run, None, feed) for session in sessions]
     floats, in_bytes = np.min([[timeit.timeit(x, number=1) for x in runs] for _ in range(4)], 0)
     return bool(floats * CLEAR_LEAD < in_bytes)
-
-
-# For the small networks that every model carries, so that a door's next model shares them.
-shared_session = lru_cache(maxsize=4)(open_session)

@@ -1,7 +1,6 @@
 """Checking a door's set-up, and saying how to mend what fails. It never touches the lock."""
 
 import errno
-import hashlib
 import os
 import shutil
 import subprocess
@@ -145,7 +144,7 @@ def _speed(recognizer: Recognizer, pixels: Array) -> Check:
 
 def _against_stock(recognizer: Recognizer, networks: Path | None) -> Iterator[Check]:
     backbone = at_hand(BACKBONE, networks)
-    if backbone and hashlib.sha256(backbone.read_bytes()).hexdigest() == BACKBONE.sha256:
+    if backbone and BACKBONE.matches(backbone.read_bytes()):
         ours, stock = race(recognizer, backbone)
         times = (
             f"{1000 * ours:.1f} ms from a frame to a name; OpenCV's own takes {1000 * stock:.1f} ms"

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from facevote.media.pictures import Array
-from facevote.session import shared_session
+from facevote.session import open_session
 
 STRIDES = (8, 16, 32)
 OVERLAP = 0.3  # as OpenCV has it
@@ -14,7 +14,7 @@ OVERLAP = 0.3  # as OpenCV has it
 
 class Searcher:
     def __init__(self, network: bytes, threads: int) -> None:
-        self._session = shared_session(network, threads)
+        self._session = open_session(network, threads)
 
     def boxes(self, pixels: Array, least: float) -> Array:
         """faces x (x, y, width, height, confidence). Both sides are multiples of 32."""

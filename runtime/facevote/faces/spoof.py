@@ -7,7 +7,7 @@ import numpy as np
 
 from facevote.faces.alignment import Detection, transform
 from facevote.media.pictures import Array
-from facevote.session import shared_session
+from facevote.session import open_session
 
 SIDE = 80
 CONTEXT = 2.7  # face sizes across, as the network was trained
@@ -17,7 +17,7 @@ LIVE = 1  # its output for a live face
 
 class SpoofCheck:
     def __init__(self, network: bytes, threads: int = 1) -> None:
-        self._session = shared_session(network, threads)
+        self._session = open_session(network, threads)
 
     def liveness(
         self,

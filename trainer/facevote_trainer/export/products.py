@@ -30,11 +30,16 @@ def quantise(matrices: Array) -> Quantised:
 def write_row_products(graph: Graph, rows: str, matrices: Quantised) -> str:
     """One row for each matrix: bound by memory, so bytes win on every processor."""
     levels, scale, zero = graph.DynamicQuantizeLinear(rows, outputs=3)
+    sums = write_byte_rows(graph, levels, zero, matrices.levels)
+    return graph.Mul(graph.Mul(sums, scale), matrices.scales)
+
+
+def write_byte_rows(graph: Graph, levels: str, zero: str | int, weights: Array) -> str:
+    """(levels - zero) @ weights, as floats."""
     # Given no zero point, onnxruntime reads the weights as they lie, and does not repack them.
-    sums = graph.MatMulInteger(levels, matrices.levels)
-    totals = matrices.levels.sum(-2, np.int32, keepdims=True)
-    sums = graph.Sub(sums, graph.Mul(graph.Cast(zero, to=TensorProto.INT32), totals))
-    return graph.Mul(graph.Mul(graph.Cast(sums, to=TensorProto.FLOAT), scale), matrices.scales)
+    sums, totals = graph.MatMulInteger(levels, weights), weights.sum(-2, np.int32, keepdims=True)
+    surplus = graph.Mul(graph.Cast(zero, to=TensorProto.INT32), totals)
+    return graph.Cast(graph.Sub(sums, surplus), to=TensorProto.FLOAT)
 
 
 def write_layer(graph: Graph, pixels: str, matrix: Array, bias: Array) -> str:

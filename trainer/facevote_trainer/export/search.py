@@ -6,6 +6,7 @@ import numpy as np
 from onnx import TensorProto
 
 from facevote_trainer.export.graph import Graph, Shape
+from facevote_trainer.export.products import write_byte_rows
 from facevote_trainer.export.visibility import write_vote
 from facevote_trainer.method.gallery import FAR, LEVELS, SKETCH_LEVELS, Gallery
 from facevote_trainer.method.regions import TINY
@@ -98,7 +99,5 @@ def _write_rough_scores(gallery: Exportable, graph: Graph, rows: str) -> str:
     top = float(SKETCH_LEVELS)
     step = graph.Add(graph.Div(graph.ReduceMax(graph.Abs(rows), [-1]), top), TINY)
     levels = graph.Cast(graph.Add(graph.Round(graph.Div(rows, step)), top), to=TensorProto.UINT8)
-    surplus = SKETCH_LEVELS * gallery.summaries.sum(1, np.int32, keepdims=True)
-    sums = graph.Sub(graph.MatMulInteger(levels, gallery.summaries), surplus)
-    scale = graph.Mul(step, gallery.sketch_weights)
-    return graph.Squeeze(graph.Mul(graph.Cast(sums, to=TensorProto.FLOAT), scale), [1])
+    sums = write_byte_rows(graph, levels, SKETCH_LEVELS, gallery.summaries)
+    return graph.Squeeze(graph.Mul(sums, graph.Mul(step, gallery.sketch_weights)), [1])

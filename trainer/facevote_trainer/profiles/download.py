@@ -1,6 +1,5 @@
 """Getting the pretrained networks: from a folder, or fetched once into the user's cache."""
 
-import hashlib
 import logging
 import sys
 from pathlib import Path
@@ -26,7 +25,7 @@ def read_network(network: Network, folder: StrPath | None = None) -> bytes:
     if not path.is_file():
         raise FacevoteError(f"{path} is missing; it comes from {network.url}. {WAYS_ON}")
     data = path.read_bytes()
-    if hashlib.sha256(data).hexdigest() != network.sha256:
+    if not network.matches(data):
         raise FacevoteError(f"{path} has the wrong SHA-256; get it from {network.url}. {WAYS_ON}")
     return data
 
