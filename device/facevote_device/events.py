@@ -31,7 +31,7 @@ Code = Literal[
     "wrong-pin", "pin-paused", "unknown-card", "unknown-pass", "pass-used", "second-factor",
     # a face that is not enough
     "unknown", "unsteady", "spoof", "too-dark", "too-small", "turned-away", "covered", "no-colour",
-    "scene-unknown",
+    "scene-unknown", "no-turn", "no-arrival",
     # the rules
     "revoked", "renamed", "not-started", "expired", "outside-hours", "clock-not-set",
     "rules-in-doubt", "no-spoof-check", "remote-off", "no-access", "holiday", "locked-down",
@@ -39,8 +39,9 @@ Code = Literal[
     "contact", "forced-open", "held-open", "many-refusals", "live", "replay", "reload",
     "scene-adopted", "duress", "pin-guessing",
     # faults
-    "camera-lost", "camera-frozen", "camera-black", "too-slow", "log", "gpio", "model", "state",
-    "broker", "command-ignored", "listener", "crash", "console", "reader",
+    "camera-lost", "camera-frozen", "camera-black", "camera-behind", "camera-slow", "too-slow",
+    "log", "gpio", "model", "state", "broker", "command-ignored", "listener", "crash", "console",
+    "reader",
 ]  # fmt: skip
 GUEST_ARRIVES = 30.0  # seconds before a pass, from which no nameless snapshot is kept
 COLUMNS = (

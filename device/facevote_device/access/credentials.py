@@ -18,6 +18,7 @@ class Face:
     is_live: bool = False  # it passed the spoof check
     nearest: str | None = None  # the member whom it is most like
     is_by_infrared: bool = False  # as the empty scene was, just before
+    is_solid: bool = False  # it turned, and its parts moved as no sheet of paper's do
 
 
 @dataclass(frozen=True)

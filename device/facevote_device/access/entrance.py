@@ -14,6 +14,9 @@ class Entrance(Protocol):
     def offer(self, kind: KeyKind, text: str) -> None:
         """Present what was typed or read."""
 
+    def ask_for_turn(self, is_wanted: bool) -> None:
+        """Begin or stop telling the visitor to turn their head. Never waits."""
+
     def conditions(self) -> frozenset[Code]:
         """The faults, alarms and lock-down that stand."""
 

@@ -131,6 +131,7 @@ class Rules:
     keys: Keyring = Keyring()
     demands: tuple[Demand, ...] = ()  # the door's and the console's; they add up
     infrared_with_pin: bool = False
+    infrared_face: bool = False
     usual: Terms = NOBODY  # the door's own for anyone whom it does not name, such as a guest
 
     @property

@@ -210,7 +210,7 @@ class Door:
         tracker = Tracker(setup.recognizer.finder, setup.settings.recognition)
         lamp = Lamp(gate.switch_lamp)
         self._lookout = Lookout(tracker, scene, lamp, gate.report, clock.seconds(), clock.is_replay)
-        gate.view_fault = lambda: self._lookout.fault
+        gate.view_faults = lambda: self._lookout.faults
         self._watch = Watch(setup, self._lookout, clock, gate)
         self._answerer = None if clock.is_replay else Answerer(self._state, self._lookout)
 

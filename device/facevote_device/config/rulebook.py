@@ -96,6 +96,7 @@ class Rulebook:
             demands=demands(settings.modes.hours, settings.access.zone)
             + (site.demands if site else ()),
             infrared_with_pin=settings.modes.infrared_with_pin and "pin" in settings.reads,
+            infrared_face=bool(settings.modes.infrared_face) and settings.recognition.needs_turn,
             usual=usual_terms(settings),
         )
         return Setup(recognizer, settings, rules)

@@ -10,6 +10,7 @@ from facevote_device.protocol import Mode
 from facevote_models.errors import FacevoteError
 
 SETTINGS_VERSION = 1
+TURN_FPS = 10  # with fewer frames a second, the door often cannot follow a turn of the head
 
 Level = Literal["high", "low"]
 PathText = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
@@ -43,8 +44,13 @@ class Camera(Section, frozen=True):
 
 class Recognition(Section, frozen=True):
     require_spoof_check: bool = True
+    require_turn: bool = True
     near: Annotated[float, Meta(ge=0.05, le=0.9)] | None = None
     zone: tuple[Share, Share, Share, Share] | None = None  # left, top, right, bottom
+
+    @property
+    def needs_turn(self) -> bool:
+        return self.require_spoof_check and self.require_turn
 
 
 class Lock(Section, frozen=True):
@@ -136,6 +142,7 @@ class Modes(Section, frozen=True):
     face_and_card: list[str] = field(default_factory=list)
     card_and_pin: list[str] = field(default_factory=list)
     infrared_with_pin: bool = True
+    infrared_face: bool | None = None  # unset is false, unless the door's console allows it
 
     @property
     def hours(self) -> dict[Mode, list[str]]:

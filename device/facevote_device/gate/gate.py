@@ -1,6 +1,6 @@
 """The one way to the lock: decide, log, unlock, announce."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from facevote_device.access.credentials import Credential, Key
@@ -27,7 +27,8 @@ class Gate:
         self.lock: LockDriver | None = None
         self.deliveries: tuple[Delivery, ...] = ()
         self.displays: tuple[Callable[[Sign], None], ...] = ()  # readers' lights; none may wait
-        self.view_fault: Callable[[], Code | None] = lambda: None
+        self.view_faults: Callable[[], Mapping[Code, str]] = dict  # each with its cause
+        self.is_turn_wanted = False
         self._opening: list[Entry] = []
         self._taken_back = 0
 
@@ -64,6 +65,9 @@ class Gate:
             return self._take_back(entry, "gpio", "the lock cannot be driven")
         return True
 
+    def ask_for_turn(self, is_wanted: bool) -> None:
+        self.is_turn_wanted = is_wanted
+
     def mark(self) -> int | None:
         """Between two equal marks, the log holds no grant that is about to be taken back."""
         return None if self._opening or self.journal.owes_correction else self._taken_back
@@ -74,9 +78,8 @@ class Gate:
             "pin-paused": self.desk.memory.guesses.paused,
         }
         alarms = self.lock.state.alarms if self.lock else ()
-        return frozenset(
-            filter(None, [self.view_fault(), *alarms, *(x for x, holds in others.items() if holds)])
-        )
+        holding = (code for code, holds in others.items() if holds)
+        return frozenset([*self.view_faults(), *alarms, *holding])
 
     def relock(self) -> None:
         if self.lock:

@@ -8,7 +8,7 @@ from facevote.media.pictures import Array, read_picture
 from facevote.media.videos import Frame
 from facevote_device.events import Code, Report
 from facevote_device.vision.flaws import is_dim
-from facevote_device.vision.health import BLACK, Health
+from facevote_device.vision.health import BLACK, Health, in_words
 from facevote_device.vision.light import Lamp, Light
 from facevote_device.vision.passes import PassScanner
 from facevote_device.vision.scene.memory import Empty, Scene
@@ -37,6 +37,7 @@ class Lookout:
         self.there_first: list[Track] = []  # the faces that a replay opened on
         self.passes = PassScanner()
         self.new_passes: list[str] = []  # in the latest frame
+        self.fps: float | None = None  # the frames that the door gets to see, once that is known
         self.was_infrared = False  # the known scene, when it was last empty
         self._daylight_at = float("-inf")
         self._report, self._is_opening = report, is_replay
@@ -66,8 +67,10 @@ class Lookout:
         return seen
 
     @property
-    def fault(self) -> Code | None:
-        return self.health.fault or ("scene-unknown" if self.scene.is_lost else None)
+    def faults(self) -> dict[Code, str]:
+        """What is wrong with the view just now, each in words. Any thread may ask."""
+        code = self.health.fault or ("scene-unknown" if self.scene.is_lost else None)
+        return {code: in_words(code)} if code else {}
 
     def light(self, sight: Sight) -> Light:
         return "lamp" if self.lamp.is_lit else sight.light

@@ -22,6 +22,7 @@ class SeenFace(Struct):
     size: float
     is_at_door: bool
     is_dim: bool
+    turn: float | None = None  # the share of the needed turn that it has just shown; 1 is enough
 
 
 class View(Struct):
@@ -34,6 +35,7 @@ class View(Struct):
     is_plain: bool
     size: tuple[int, int]  # of the picture: across, down
     is_adopted: bool = False
+    fps: float | None = None
 
 
 def describe(lookout: Lookout) -> View | None:
@@ -61,6 +63,7 @@ def describe(lookout: Lookout) -> View | None:
         "unknown" if scene.is_lost else "known" if pictures else "not learnt",
         is_plain(pictures[0]) if pictures else _is_plain_behind(lookout, sight),
         (sight.pixels.shape[1], sight.pixels.shape[0]),
+        fps=lookout.fps,
     )
 
 
