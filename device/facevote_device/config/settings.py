@@ -83,6 +83,11 @@ class Lamp(Section, frozen=True):
     seconds: Annotated[float, Meta(ge=6, le=600)] = 10.0  # long enough to learn the lit scene
 
 
+class Speaker(Section, frozen=True):
+    device: Annotated[str, Meta(pattern=r"^[^\x00]+$", description="ALSA's name")] = "default"
+    sound: PathText | None = None  # a WAV file, in place of the chime
+
+
 class Rule(Section, frozen=True):
     hours: list[str] | None = None
     starts: Moment | None = None
@@ -162,6 +167,7 @@ class Settings(Section, frozen=True):
     contact: Contact | None = None
     indicator: Indicator | None = None
     lamp: Lamp | None = None
+    speaker: Speaker | None = None
     access: Access = field(default_factory=Access)
     groups: dict[str, Group] = field(default_factory=dict)
     people: dict[str, Rule] = field(default_factory=dict)

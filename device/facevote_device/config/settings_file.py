@@ -145,6 +145,8 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
         settings = replace(settings, mqtt=replace(mqtt, ca_file=os.fspath(folder / mqtt.ca_file)))
     if (camera := settings.camera).ca_file:
         settings = replace(settings, camera=replace(camera, ca_file=str(folder / camera.ca_file)))
+    if (speaker := settings.speaker) and speaker.sound:
+        settings = replace(settings, speaker=replace(speaker, sound=str(folder / speaker.sound)))
     readers = {
         name: replace(x, device=str(folder / x.device)) for name, x in settings.readers.items()
     }
