@@ -5,6 +5,10 @@ wait     Poll -> Reply, held until there is news or HOLD has passed
 model    the revision's model file
 events   a list of Logged
 view     the camera's view, after a command
+
+The protocol only grows. Each side ignores a field that it does not know, and takes any code.
+The first console fails a whole call on a code that it does not know, and doors are upgraded
+before it. So a later code goes in an `exact_` field, and the first field has its stand-in.
 """
 
 import base64
@@ -14,8 +18,9 @@ from datetime import date, datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from facevote_device.events import Code, Kind
+from facevote_device.events import Kind
 
 VERSION = 1
 PATH = "/link"  # then the version, then the call
@@ -24,12 +29,19 @@ SIGNATURE = "facevote-signature"
 HOLD = 2.0  # seconds; it is the heartbeat too, and bounds how long a dead connection is trusted
 EVENTS_AT_ONCE = 200
 SECRET_LETTERS, PIN_LETTERS = 16, 20  # of a pairing code: 80 and 100 bits
+STAND_INS = {  # for each later code, the nearest that the first console knows
+    "no-turn": "unsteady",
+    "no-arrival": "scene-unknown",
+    "camera-behind": "too-slow",
+    "camera-slow": "too-slow",
+}
 
 Word = Annotated[str, Meta(max_length=100)]
 Text = Annotated[str, Meta(max_length=100_000)]
 Number = Annotated[int, Meta(ge=0, le=2**62)]
 Mode = Literal["face_and_pin", "face_and_card", "card_and_pin"]
 Zone = tuple[float, float, float, float]
+Troubles = Annotated[tuple[tuple[Word, Text], ...], Meta(max_length=50)]  # codes, with reasons
 
 
 class Permit(Struct, frozen=True):
@@ -82,6 +94,7 @@ class Revision(Struct):
     passes: list[GuestPass] = []
     modes: dict[Mode, list[str]] = {}  # the hours of each
     infrared_with_pin: bool = True
+    infrared_face: bool = False  # the door's own settings win, if they set it
 
 
 class ShownCard(Struct, frozen=True):
@@ -106,7 +119,15 @@ class Status(Struct, frozen=True):
     shown_card: ShownCard | None = None
     is_unlocked: bool = False
     is_open: bool | None = None
-    troubles: Annotated[tuple[tuple[Code, Text], ...], Meta(max_length=50)] = ()
+    troubles: Troubles = ()
+    exact_troubles: Troubles | None = None
+    needs_turn: bool | None = None  # None from a door that is too old to ask for one
+    infrared_face: bool = False  # as it is in force
+
+    @property
+    def standing(self) -> Troubles:
+        """The troubles, as exactly as the door tells them."""
+        return self.troubles if self.exact_troubles is None else self.exact_troubles
 
 
 class Poll(Struct):
@@ -153,7 +174,7 @@ class Logged(Struct):
     row: Number
     time: Annotated[datetime, Meta(tz=True)]
     event: Kind
-    code: Code
+    code: Word
     reason: Text
     model: Word
     replay: bool = False
@@ -164,6 +185,18 @@ class Logged(Struct):
     nearest: Text | None = None
     nearest_id: Word | None = None
     snapshot: Annotated[bytes, Meta(max_length=100_000)] | None = None
+    exact_code: Word | None = None
+
+
+def with_stand_in(event: Logged) -> Logged:
+    """Return the event as a door sends it, so that every console can read it."""
+    return replace(event, code=STAND_INS.get(event.code, event.code), exact_code=event.code)
+
+
+def with_stand_ins(status: Status) -> Status:
+    """Return the status as a door sends it, so that every console can read it."""
+    troubles = tuple((STAND_INS.get(code, code), reason) for code, reason in status.troubles)
+    return replace(status, troubles=troubles, exact_troubles=status.troubles)
 
 
 def digest(revision: bytes) -> str:

@@ -6,10 +6,12 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from facevote.summary import first_of, plural
-from facevote_console.site import changes, review
+from facevote_console.site import changes, refusals, review
 from facevote_console.site.core import Site
 from facevote_console.site.doors import Door
-from facevote_console.site.words import TROUBLES
+from facevote_console.site.words import trouble_in_words
+from facevote_device.config.settings import TURN_FPS
+from facevote_device.protocol import Status
 
 Level = Literal["urgent", "warning", "note"]
 WRONG_CLOCK = 60  # seconds
@@ -39,7 +41,7 @@ class Item(NamedTuple):
 
 def items(site: Site, doors: list[Door]) -> list[Item]:
     found = [item for door in doors for item in of_door(site, door)]
-    found += [*_of_site(site), *_of_people(site)]
+    found += [*_of_site(site), *_of_turns(site, doors), *_of_nights(site, doors), *_of_people(site)]
     return sorted(found, key=lambda item: ("urgent", "warning", "note").index(item.level))
 
 
@@ -63,11 +65,69 @@ def of_door(site: Site, door: Door) -> Iterator[Item]:
         rest = "It goes on with its last rules, if it is running."
         yield Item("warning", f"{door.name} is offline. {rest}", link)
     elif door.state == "paired" and door.status:
-        for code, reason in door.status.troubles:
-            yield Item("urgent", f"{door.name}: {TROUBLES.get(code, '{}').format(reason)}", link)
+        for code, reason in door.status.standing:
+            level: Level = "warning" if code == "camera-slow" else "urgent"
+            yield Item(level, f"{door.name}: {trouble_in_words(door.status, code, reason)}", link)
+        if text := _missing_proof(door.name, door.status):
+            yield Item("warning", text, link)
         if abs(ahead := door.clock_ahead or 0) > WRONG_CLOCK:
             off = f"{plural(round(abs(ahead) / 60), 'minute')} {'fast' if ahead > 0 else 'slow'}"
             yield Item("warning", f"The clock of {door.name} is {off}, and so are its hours.", link)
+
+
+def _missing_proof(name: str, status: Status) -> str | None:
+    """Say what fools a door that asks for no turn."""
+    opens = f"opens {name}" if status.has_lock else f"passes for a member at {name}"
+    if not status.checks_pictures:
+        return (
+            f"A cut-out print {opens}, and so does any photo or screen: "
+            "its door.toml has require_spoof_check = false."
+        )
+    if status.needs_turn is None:
+        return (
+            f"A cut-out print {opens} until that door is upgraded. People must then turn their "
+            f"head, and a camera under {TURN_FPS} frames a second often misses that. This door "
+            "cannot report its rate yet; the installer warns of a slow camera if it can tell."
+        )
+    if not status.needs_turn:
+        return f"A cut-out print {opens}: its door.toml has require_turn = false."
+    return None
+
+
+def _of_turns(site: Site, doors: list[Door]) -> Iterator[Item]:
+    """Name the members who keep failing to turn, at doors that may still ask for it."""
+    asking = {
+        door.id: door
+        for door in doors
+        if door.state == "paired" and (door.status is None or door.status.needs_turn)
+    }
+    failing = [row for row in refusals.failing_to_turn(site) if row["door"] in asking]
+    for row in failing[:LISTED]:
+        door = asking[row["door"]]
+        text = f"{row['name']} was refused {row['count']} times at {door.name} for not turning."
+        remedy = "they can use their" if row["has_key"] else "give them a"
+        text += f" If they cannot turn their head, {remedy} PIN or card."
+        if door.status and not door.status.reads:
+            text += " That door needs a keypad or a card reader first."
+        yield Item("note" if row["has_key"] else "warning", text, f"/people/{row['id']}#keys")
+    if others := list(dict.fromkeys(row["name"] for row in failing[LISTED:])):
+        text = f"Also refused again and again for not turning: {first_of(others, LISTED)}."
+        yield Item("note", text, "/history?show=denied&code=no-turn")
+
+
+def _of_nights(site: Site, doors: list[Door]) -> Iterator[Item]:
+    """Offer faces under infrared, at doors where that would let in someone who was refused."""
+    refused = refusals.without_colour(site)
+    for door in doors:
+        if door.state != "paired" or door.infrared_face or door.id not in refused:
+            continue
+        if door.status and door.status.needs_turn and not door.status.infrared_face:
+            text = (
+                f"{door.name} refused {plural(refused[door.id], 'member')} this week because its "
+                "camera saw no colour, as at night. An owner can let faces in under infrared "
+                "(infrared_face). No real attack under infrared has been tested."
+            )
+            yield Item("warning", text, f"/doors/{door.id}#infrared")
 
 
 def _of_site(site: Site) -> Iterator[Item]:

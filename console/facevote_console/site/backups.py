@@ -162,5 +162,6 @@ def _follow(site: Site, later: Site) -> None:
         site.db.run(
             "DELETE FROM admissions WHERE door IN (SELECT id FROM doors WHERE state = 'unpaired')"
         )
+        site.db.run("UPDATE doors SET infrared_face = 0 WHERE state = 'unpaired'")
         site.db.run("UPDATE webhooks SET sent = (SELECT coalesce(max(id), 0) FROM events)")
     site.forget_deleted()

@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from facevote_console.errors import Conflict, Refused
+from facevote_console.errors import Conflict, Forbidden, Refused
 from facevote_console.limits import MAX_DOORS
 from facevote_console.site.checks import check_count, checked_hours, free_name
 from facevote_console.site.core import Actor, Site, new_id
@@ -40,6 +40,7 @@ class Door(Struct):
     zone: Zone | None
     modes: dict[Mode, list[str]]  # the hours in which each pair of factors is needed
     infrared_with_pin: bool
+    infrared_face: bool  # the owner's tick; `status` says what is in force
     status: Status | None  # while it is online
 
 
@@ -74,6 +75,7 @@ def _door(site: Site, row: Row, is_trained: bool, edition: Edition) -> Door:
         zone=row["zone"] and tuple(json.loads(row["zone"])),
         modes=json.loads(row["modes"]),
         infrared_with_pin=bool(row["infrared_with_pin"]),
+        infrared_face=bool(row["infrared_face"]),
         status=line.live,
     )
 
@@ -153,6 +155,17 @@ def allow_infrared(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
         if bool(site.row("doors", id)["infrared_with_pin"]) != is_allowed:
             site.db.update("doors", id, infrared_with_pin=is_allowed)
             what = f"{'allowed' if is_allowed else 'forbade'} a face under infrared with a PIN"
+            site.record(by, what, door=id, shuts_out=not is_allowed)
+
+
+def allow_infrared_face(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
+    """Let a face in under infrared with no PIN, or stop that."""
+    if by.role != "owner":
+        raise Forbidden("Only an owner can change whether a face alone counts under infrared.")
+    with site.db.write():
+        if bool(site.row("doors", id)["infrared_face"]) != is_allowed:
+            site.db.update("doors", id, infrared_face=is_allowed)
+            what = f"{'allowed' if is_allowed else 'forbade'} a face alone under infrared"
             site.record(by, what, door=id, shuts_out=not is_allowed)
 
 

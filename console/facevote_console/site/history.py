@@ -30,7 +30,7 @@ class Event(Struct):
     model: str
     replay: bool
     frame: int | None
-    code: Code
+    code: str  # a newer door may send one that this console does not know
     nearest: str | None
     id: int
     door: str
@@ -126,7 +126,7 @@ def export(site: Site, wanted: Filter, file: BinaryIO) -> None:
 class Tally(NamedTuple):
     let_in: list[int]  # by hour of the day
     refused: list[int]
-    causes: list[tuple[Code, int]]
+    causes: list[tuple[str, int]]
     is_partial: bool
 
     @property
@@ -143,7 +143,7 @@ def tally(site: Site, wanted: Filter) -> Tally:
         "WHERE event != 'exit' GROUP BY quarter, cause",
         *values,
     )
-    let_in, refused, causes, zone = [0] * 24, [0] * 24, Counter[Code](), site.zone
+    let_in, refused, causes, zone = [0] * 24, [0] * 24, Counter[str](), site.zone
     for quarter, cause, count in rows:
         (refused if cause else let_in)[datetime.fromtimestamp(quarter * 900, zone).hour] += count
         if cause:

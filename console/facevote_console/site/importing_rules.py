@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from facevote_console.errors import Conflict
-from facevote_console.site import groups, importing, people, preferences
+from facevote_console.site import doors, groups, importing, people, preferences
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.groups import Rule
 from facevote_console.site.people import USUAL_GROUP, PersonChange
@@ -80,6 +80,7 @@ def bring_rules(
         site.db.update(
             "doors", door, modes=modes, infrared_with_pin=settings.modes.infrared_with_pin
         )
+        doors.allow_infrared_face(site, by, door, bool(settings.modes.infrared_face))
         site.record(by, IMPORTED, door=door, retrain=True)
 
 

@@ -86,8 +86,8 @@ def _facts(site: Site, event: Logged) -> dict[str, str]:
     reason = event.reason
     if event.event == "reloaded":  # before it had a console, a door listed people there
         reason = LISTED.sub(lambda x: ERASED if _whom(site, None, x[1])[2] else x[0], reason)
-    topic = TOPICS.get(event.event, "health")
-    return {"topic": topic, "event": event.event, "code": event.code, "reason": reason}
+    topic, code = TOPICS.get(event.event, "health"), event.exact_code or event.code
+    return {"topic": topic, "event": event.event, "code": code, "reason": reason}
 
 
 def _whom(site: Site, id: str | None, name: str | None) -> tuple[str | None, str | None, bool]:

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from facevote_console.site import erasing, passes
+from facevote_console.site import doors, erasing, passes
 from facevote_console.site.core import Actor, Site
 from facevote_console.storage.database import Row
 from facevote_device.access.rules import Standing
@@ -40,6 +40,8 @@ def _restrict(site: Site, door: Row, restored: Word, later: Word) -> None:
     if later.revision.is_locked_down and not restored.revision.is_locked_down:
         site.db.update("doors", door["id"], locked_down=True)
         site.record(RESTORE, "locked a door down again", door=door["id"], shuts_out=True)
+    if not later.revision.infrared_face:
+        doors.allow_infrared_face(site, RESTORE, door["id"], False)
     _restrict_keys(site, door, restored.revision, later.revision)
     since = {each.id: each for each in later.rules.people.values()}
     hold(site, [each.id for each in later.revision.members if each.is_revoked])

@@ -123,6 +123,7 @@ class Edition:
                 passes=[] if row["state"] == "unpaired" else self._passes[door],
                 modes=json.loads(row["modes"]),
                 infrared_with_pin=bool(row["infrared_with_pin"]),
+                infrared_face=bool(row["infrared_face"]),
             )
             data = msgspec.msgpack.encode(revision)
             self._issued[door] = Issued(data, digest(data), row["model"])

@@ -1,7 +1,8 @@
 """A door's codes in plain words."""
 
+from facevote_device.config.settings import TURN_FPS
 from facevote_device.events import Code, Kind
-from facevote_device.protocol import Mode
+from facevote_device.protocol import Mode, Status
 
 CAUSES: dict[Code, str] = {
     "unknown": "Not recognised",
@@ -13,6 +14,8 @@ CAUSES: dict[Code, str] = {
     "covered": "Face covered",
     "no-colour": "The camera saw no colour",
     "scene-unknown": "The camera's view was unfamiliar",
+    "no-turn": "Did not turn their head",
+    "no-arrival": "Not seen walking up",
     "revoked": "Revoked",
     "renamed": "Restricted under another name",
     "not-started": "Access had not started",
@@ -66,7 +69,7 @@ HAPPENINGS: dict[Kind, str] = {
     "stopped": "Stopped",
 }
 # "{}" stands for the door's own words.
-TROUBLES: dict[Code, str] = {
+TROUBLES: dict[str, str] = {
     "forced-open": "the door was forced open, and is still open.",
     "held-open": "the door is being held open.",
     "camera-lost": "its camera gives no picture. Check the cable and the power.",
@@ -79,3 +82,20 @@ TROUBLES: dict[Code, str] = {
     "model": "it could not take in its new model: {}",
     "state": "it could not store its rules: {}",
 }
+# For a door that gives the cause of each fault of its view. An older one gives only the code.
+VIEW_TROUBLES: dict[str, str] = {
+    "camera-lost": "its camera gives no picture, so no face opens it.",
+    "camera-frozen": "its camera's picture is frozen, so no face opens it.",
+    "camera-black": "its camera sees only black, so no face opens it.",
+    "camera-behind": "its camera's picture comes late, and a late picture opens nothing.",
+    "camera-slow": f"its camera gives under {TURN_FPS} frames a second, so it often misses a turn.",
+    "scene-unknown": "it cannot trust its camera's view, so no face opens it.",
+    "no-colour": "its camera sees no colour, so no face opens it alone.",
+    "too-dark": "it is too dark for a face to open it.",
+}
+
+
+def trouble_in_words(status: Status, code: str, reason: str) -> str:
+    if status.exact_troubles is not None and code in VIEW_TROUBLES:
+        return f"{VIEW_TROUBLES[code]} The door says: “{reason}”."
+    return TROUBLES.get(code, "{}").format(reason)

@@ -12,7 +12,7 @@ from facevote_device.log.schema import migrate
 from facevote_models.errors import FacevoteError
 
 APPLICATION_ID = 0x46565354  # "FVST"
-SITE_VERSION = 1  # N.sql takes a site from the version before to N
+SITE_VERSION = 2  # N.sql takes a site from the version before to N
 PATIENCE = 20.0  # seconds to wait for another process's write
 
 Row = sqlite3.Row

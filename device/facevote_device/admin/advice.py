@@ -8,12 +8,18 @@ import cv2
 import numpy as np
 
 from facevote.media.pictures import Array, encode, read_picture
-from facevote_device.config.settings import Settings
+from facevote_device.admin.sign import TURN_INSTRUCTION
+from facevote_device.config.settings import TURN_FPS, Settings
 from facevote_device.system.owner import hand_back
 from facevote_device.vision.view import View
 from facevote_models.private import write_private
 
 NEAR, FAR, GUIDE, ZONE = (80, 220, 60), (40, 60, 240), (255, 255, 255), (0, 210, 255)
+MISSES_TURNS = f"under {TURN_FPS} frames a second, the door often misses a turn of the head"
+QUICKEN = (
+    "Raise camera.fps or the stream's own rate, add light, or ask for fewer pixels. "
+    "Until then, give people a PIN or a card."
+)
 
 
 class Check(NamedTuple):
@@ -34,13 +40,59 @@ class Ways(NamedTuple):
 
     adopt: str = "run `facevote aim --adopt`"
     change_zone: str = "Change recognition.zone."
+    allow_infrared: str = "set infrared_face under [modes]"
 
 
 AT_A_TERMINAL = Ways()
 
 
 def advise(view: View, settings: Settings, ways: Ways = AT_A_TERMINAL) -> Iterator[Check]:
-    yield from (_aim(view, settings, ways), _light(view, settings), _scene(view, settings, ways))
+    yield from (
+        _aim(view, settings, ways),
+        _light(view, settings, ways),
+        _scene(view, settings, ways),
+    )
+
+
+def advise_on_turn(view: View) -> Iterator[Check]:
+    """Say how far someone who tries the turn has got, and whether the camera can follow one."""
+    if (turn := shown_turn(view)) is None:
+        yield Check("turn", "warn", "none was measured", "Stand at the door, in good light.")
+    elif turn < 1:
+        yield Check("turn", "warn", f"{int(100 * turn)}% of what is needed", TURN_INSTRUCTION)
+    else:
+        yield Check("turn", "ok", "that was enough")
+    if view.fps is not None:
+        rate = f"{view.fps:.1f} frames a second"
+        if is_too_slow(view.fps):
+            yield Check("rate", "warn", f"{rate}; {MISSES_TURNS}", QUICKEN)
+        else:
+            yield Check("rate", "ok", rate)
+
+
+def shown_turn(view: View) -> float | None:
+    """Return the best share of a turn that any face in the view has shown."""
+    return max((face.turn for face in view.faces if face.turn is not None), default=None)
+
+
+def is_too_slow(fps: float) -> bool:
+    """A camera that is set to the least rate measures a little under it, and that will do."""
+    return round(fps) < TURN_FPS
+
+
+def missing_proofs(settings: Settings) -> Iterator[Check]:
+    """Say what passes for a member because of the settings, and what they set in vain."""
+    recognition = settings.recognition
+    opens = "opens this door" if settings.lock else "passes for a member"
+    if not recognition.require_spoof_check:
+        detail = f"require_spoof_check is false, so a cut-out print {opens}, as does any photo"
+        yield Check("turn", "warn", detail, "Take that out, and use the deep profile.")
+    elif not recognition.require_turn:
+        detail = f"require_turn is false, so a cut-out print {opens}"
+        yield Check("turn", "warn", detail, "Take that out, and put up `facevote sign`.")
+    if settings.modes.infrared_face and not recognition.needs_turn:
+        detail = "infrared_face has no effect, since this door asks for no turn"
+        yield Check("infrared", "warn", detail, "It needs require_spoof_check and require_turn.")
 
 
 def _aim(view: View, settings: Settings, ways: Ways) -> Check:
@@ -56,11 +108,17 @@ def _aim(view: View, settings: Settings, ways: Ways) -> Check:
     return Check("aim", "ok", detail)
 
 
-def _light(view: View, settings: Settings) -> Check:
+def _light(view: View, settings: Settings, ways: Ways) -> Check:
     fix = "Light the visitor's face, or connect a [lamp]."
     if view.light == "dusk" or any(face.is_dim for face in view.faces[:1]):
         return Check("light", "warn", "it is dim, so members may be refused", fix)
     if view.light == "infrared" and settings.recognition.require_spoof_check:
+        untested = "No real attack under infrared has been tested."
+        if settings.recognition.needs_turn and settings.modes.infrared_face:
+            detail = "infrared, so a face counts by the scene and the turn alone"
+            return Check("light", "ok", detail, untested)
+        if settings.recognition.needs_turn:
+            fix += f" Or {ways.allow_infrared}. {untested}"
         return Check("light", "warn", "there is no colour, which the spoof check needs", fix)
     return Check("light", "ok", "bright enough")
 
@@ -79,6 +137,9 @@ def _scene(view: View, settings: Settings, ways: Ways) -> Check:
             "Put something with a pattern at head height behind the visitor, or turn the camera to "
             f"a door frame or a shelf. Then {ways.adopt}."
         )
+        if settings.recognition.needs_turn:
+            detail = "a plain wall, so a face counts only if it walks in; a pattern is safer"
+            return Check("scene", "warn", detail, fix)
         return Check("scene", bad, "a plain wall, before which no face opens the door", fix)
     if view.scene == "not learnt":
         return Check("scene", "ok", "it has texture; the door learns it once nobody is in view")

@@ -1,17 +1,20 @@
 """Getting a camera's view, from the door that holds the camera or else directly."""
 
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 from facevote.faces import haar
 from facevote.faces.alignment import Finder
 from facevote.recognizer import Recognizer
+from facevote_device.admin.camera_rate import frame_rate
+from facevote_device.admin.turn_trial import TurnTrial
 from facevote_device.app.asking import ADOPTING, ask
 from facevote_device.app.scenery import store_scene, stored_scene
 from facevote_device.camera.sources import open_source
 from facevote_device.config.address import is_live
 from facevote_device.config.settings import Settings
+from facevote_device.config.site import Site
 from facevote_device.config.state import DoorState
 from facevote_device.vision.health import in_words
 from facevote_device.vision.light import Lamp
@@ -24,11 +27,12 @@ from facevote_models.errors import FacevoteError
 from facevote_models.schema import Alignment
 
 SECONDS, PATIENCE = UNKNOWN_AFTER + 0.7, 15.0
+TRIAL_EVERY = 0.25  # seconds between the views that a trial of the turn gets
 
 
 class Survey(NamedTuple):
     view: View
-    fps: float | None = None  # None beside a running door
+    is_through_door: bool
 
 
 def eye_finder(recognizer: Recognizer | None) -> tuple[Finder, Alignment]:
@@ -38,19 +42,28 @@ def eye_finder(recognizer: Recognizer | None) -> tuple[Finder, Alignment]:
     return haar.HaarFinder(haar.EYE_REGRESSION.read_bytes()), haar.ALIGNMENT
 
 
+def settings_in_force(state: DoorState) -> Settings:
+    """Return the door's settings, with the zone and the like that its console has given it."""
+    site = Site(state)
+    with suppress(FacevoteError):  # aiming must work while the rules are in doubt
+        site.recall()
+    return site.amend(state.wiring())
+
+
 def survey(
     state: DoorState,
     settings: Settings,
     source: str | None,
     recognizer: Recognizer | None,
     adopt: bool = False,
+    trial: TurnTrial | None = None,
 ) -> Survey:
     """Nothing is stored unless the view is adopted."""
     is_file = not is_live(str(settings.camera.with_source(source).source))
     if adopt and is_file and source and ask(state, adopt=False):
         raise FacevoteError("a door is running, and adopts only its own view: leave out --source")
     if view := ask(state, adopt) if source is None or adopt else None:
-        return Survey(view)
+        return Survey(_try_at_door(state, view, trial) if trial else view, is_through_door=True)
     kept: list[Versions] = []
     scene, times = Scene(_known(state), kept.append), []
     was_known = bool(scene.versions)
@@ -59,11 +72,17 @@ def survey(
     tracker = Tracker(eye_finder(recognizer)[0], settings.recognition)
     lookout = Lookout(tracker, scene, Lamp(lambda _: None), lambda _: None, 0, is_replay=False)
     deadline = time.monotonic() + PATIENCE + ADOPTING * adopt
+    tried_at = float("-inf")
     with closing(open_source(settings.camera.with_source(source))) as camera:
         for frame in camera:
             if frame:
                 times.append(frame.time)
                 lookout.step(frame, frame.time, [])
+                if trial and frame.time - tried_at >= TRIAL_EVERY and (view := describe(lookout)):
+                    tried_at = frame.time
+                    trial.see(view, frame.time)
+            if trial and not (trial.has_passed if is_file else trial.is_over(time.monotonic())):
+                continue  # a file is judged on its best turn, however late that comes
             if is_file and not (adopt or tracker.tracks):
                 continue  # until its visitor comes
             seconds = ADOPTING if scene.is_adopting else SECONDS
@@ -77,7 +96,20 @@ def survey(
         view.is_adopted = True
     elif not was_known:
         view.scene = "not learnt"
-    return Survey(view, (len(times) - 1) / max(times[-1] - times[0], 1e-3))
+    if trial:
+        trial.see(view, times[-1])
+        view = trial.at_its_best(view)
+    view.fps = frame_rate(times)
+    return Survey(view, is_through_door=False)
+
+
+def _try_at_door(state: DoorState, view: View, trial: TurnTrial) -> View:
+    """Each question makes the door measure turns for a few seconds more."""
+    trial.see(view, time.monotonic())
+    while not trial.is_over(time.monotonic()) and (later := ask(state, adopt=False)):
+        view = later
+        trial.see(view, time.monotonic())
+    return trial.at_its_best(view)
 
 
 def _known(state: DoorState) -> Versions:

@@ -11,12 +11,15 @@ from facevote_device.access.decide import REASONS, objection
 from facevote_device.access.keys import chance_in_a_day
 from facevote_device.access.roster import Known, name_hash
 from facevote_device.access.rules import EARLIEST, FACTORS, LATEST, Terms
+from facevote_device.admin.advice import MISSES_TURNS, QUICKEN, is_too_slow, missing_proofs
+from facevote_device.admin.camera_rate import camera_rate
+from facevote_device.admin.sign import TURN_INSTRUCTION
 from facevote_device.camera import tls
 from facevote_device.camera.sources import open_source
 from facevote_device.config.address import clean_url, is_live, is_stream
 from facevote_device.config.mistakes import mentions
 from facevote_device.config.rulebook import Rulebook, Setup, named_terms, usual_terms
-from facevote_device.config.settings import Settings, SettingsError
+from facevote_device.config.settings import TURN_FPS, Settings, SettingsError
 from facevote_device.config.settings_file import load_settings
 from facevote_device.config.state import DoorState
 from facevote_models.names import name_key, suggestion
@@ -41,7 +44,7 @@ def check(config: Path | None, model: Path | None) -> list[str]:
         people = chain(_named(settings := load_settings(config), rulebook.state))
     _check_connections(settings)
     heading = f"{config or 'With no settings file, the defaults'}: no fault found."
-    return [heading, *_door(settings), *people]
+    return [heading, *_door(settings), *_proofs(settings, rulebook.state), *people]
 
 
 def _check_connections(settings: Settings) -> None:
@@ -64,14 +67,35 @@ def _door(settings: Settings) -> Iterator[str]:
         yield "There is no [lock], so the door only watches."
         return
     yield f"The lock opens for {settings.lock.seconds:g} s."
-    if not settings.recognition.require_spoof_check:
-        yield "require_spoof_check is false, so a photo of any of these people opens it too."
     if settings.exit_button and settings.exit_button.unlocks:
         yield "The exit button always opens it."
     if settings.console.remote_unlock:
         yield "The console's owners and managers can open it, at any time."
     if settings.mqtt and settings.mqtt.remote_unlock:
         yield "Whoever can publish to its MQTT command topic opens it, at any time."
+
+
+def _proofs(settings: Settings, state: DoorState) -> Iterator[str]:
+    yield from (f"Warning: {each.detail}." for each in missing_proofs(settings))
+    if not settings.recognition.needs_turn:
+        return
+    yield f'A face counts only once the head has turned. Tell your people: "{TURN_INSTRUCTION}"'
+    yield "`facevote sign` makes a sign that says so. Anyone who cannot turn needs a PIN or a card."
+    if settings.modes.infrared_face:
+        yield "A face alone counts under infrared. No real attack under infrared has been tested."
+    yield _rate_in_words(settings, state)
+
+
+def _rate_in_words(settings: Settings, state: DoorState) -> str:
+    measure = f"A turn needs {TURN_FPS}; `facevote doctor` measures what the door gets."
+    if not (rate := camera_rate(state, settings.camera)):
+        return f"The camera's frames a second could not be counted. {measure}"
+    if is_too_slow(rate.fps):
+        found = "the camera gives" if rate.is_measured else "camera.fps asks for"
+        return f"Warning: {found} {round(rate.fps, 1):g} fps; {MISSES_TURNS}. {QUICKEN}"
+    if rate.is_measured:
+        return f"The camera gives {rate.fps:.1f} frames a second, which is enough for that."
+    return f"The settings ask the camera for {rate.fps} frames a second. {measure}"
 
 
 def _members(setup: Setup, state: DoorState) -> Iterator[str]:

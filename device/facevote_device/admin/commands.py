@@ -14,9 +14,11 @@ import click
 from facevote.cli.terminal import PATH, emit, json_option, say, tell
 from facevote.recognizer import Recognizer
 from facevote_device.admin import checking, enrolment, revoking
-from facevote_device.admin.advice import Check, advise, draw
-from facevote_device.admin.aiming import eye_finder, survey
+from facevote_device.admin.advice import Check, advise, advise_on_turn, draw
+from facevote_device.admin.aiming import eye_finder, settings_in_force, survey
 from facevote_device.admin.options import config_option, model_option, moment, source_option
+from facevote_device.admin.sign import TURN_INSTRUCTION
+from facevote_device.admin.turn_trial import TurnTrial
 from facevote_device.app.door import Door
 from facevote_device.camera.sources import open_source
 from facevote_device.config.loading import INSTALLED_MODEL
@@ -38,7 +40,7 @@ from facevote_models.private import check_writable
 @source_option
 @config_option
 @click.option("--at", type=moment, metavar="TIME", help="Replay a file as if it began then.")
-@click.option("--quiet", is_flag=True, help="Print no event that names a person.")
+@click.option("--quiet", is_flag=True, help="Print no event that names a person, and no prompt.")
 @json_option
 def door(
     model: Path,
@@ -121,19 +123,21 @@ def doctor(
 @click.option("--frame", type=PATH, default="aim.jpg", show_default=True, help="Picture to write.")
 @json_option
 def aim(adopt: bool, config: Path | None, source: str | None, frame: Path, as_json: bool) -> None:
-    """Draw the camera's view and say what to change. It works beside a running door."""
+    """Draw the camera's view, try a turn, and say what to change. The door may be running."""
     check_writable(frame)
-    settings = (state := DoorState(config)).wiring()
+    settings = settings_in_force(state := DoorState(config))
     recognizer = Recognizer.load(model) if (model := state.model()) else None
-    if adopt:
-        tell("Keep out of view for a few seconds.")
-    view = survey(state, settings, source, recognizer, adopt).view
+    tell("Keep out of view for a few seconds." if adopt else TURN_INSTRUCTION)
+    trial = None if adopt else TurnTrial(tell)
+    view = survey(state, settings, source, recognizer, adopt, trial).view
     draw(view, settings, frame)
     if adopt and not view.is_adopted:
         raise FacevoteError(
             f"nothing was adopted: the view must be lit, steady and free of faces; see {frame}"
         )
     checks = [check for check in advise(view, settings) if not (adopt and check.name == "aim")]
+    if trial:
+        checks += advise_on_turn(view)
     if view.fault:
         checks.insert(0, Check("camera", "fail", view.fault, "Check the cable and the lens."))
     try:

@@ -19,7 +19,15 @@ from facevote.recognizer import Recognizer
 from facevote.session import floats_are_quicker
 from facevote_device.access.decide import REASONS
 from facevote_device.access.rules import clock_is_set
-from facevote_device.admin.advice import Check, advise, draw
+from facevote_device.admin.advice import (
+    MISSES_TURNS,
+    QUICKEN,
+    Check,
+    advise,
+    draw,
+    is_too_slow,
+    missing_proofs,
+)
 from facevote_device.admin.aiming import survey
 from facevote_device.admin.checking import NOBODY_YET
 from facevote_device.admin.racing import race
@@ -62,6 +70,7 @@ def examine(
         yield Check("settings", "fail", REASONS["no-spoof-check"], "Train with the deep profile.")
     else:
         yield Check("settings", "ok", str(config or "defaults"))
+    yield from missing_proofs(settings)
     yield from _camera(DoorState(config), settings, source, recognizer, picture)
     if recognizer and recognizer.metadata.profile == "deep":
         yield from _against_stock(recognizer, networks)
@@ -112,16 +121,22 @@ def _camera(
     picture: Path,
 ) -> Iterator[Check]:
     try:
-        view, fps = survey(state, settings, source, recognizer)
+        view, is_through_door = survey(state, settings, source, recognizer)
     except FacevoteError as error:
         yield Check("camera", "fail", str(error), "Check camera.source, the cable and the lens.")
         return
     draw(view, settings, picture)
     pixels = read_picture(view.picture).pixels
-    rate = "through the running door" if fps is None else f"at {fps:.1f} fps"
-    detail = f"{pixels.shape[1]} x {pixels.shape[0]} {rate}; saved {picture}"
+    fps, detail = view.fps, f"{pixels.shape[1]} x {pixels.shape[0]}"
+    if fps is not None:
+        detail += f" at {fps:.1f} fps"
+    if is_through_door:
+        detail += " through the running door"
+    detail += f"; saved {picture}"
     if view.fault:
         yield Check("camera", "fail", f"{view.fault}; {detail}", "Uncover the lens, and add light.")
+    elif fps is not None and settings.recognition.needs_turn and is_too_slow(fps):
+        yield Check("camera", "warn", f"{detail}; {MISSES_TURNS}", QUICKEN)
     elif fps is not None and fps < SLOWEST_FPS:
         yield Check("camera", "warn", detail, "Add light, or ask the camera for a smaller size.")
     else:

@@ -33,14 +33,17 @@ def status(setup: Setup, gate: Gate, readers: list[RunningReader], clock: Clock)
         is_unlocked=bool(lock and lock.unlocked_until is not None),
         is_open=lock.is_open if lock else None,
         troubles=tuple(_troubles(setup, gate, readers)),
+        needs_turn=setup.settings.recognition.needs_turn,
+        infrared_face=rules.infrared_face,
     )
 
 
 def _troubles(setup: Setup, gate: Gate, readers: list[RunningReader]) -> Iterator[tuple[Code, str]]:
     yield from ((event.code, event.reason) for event in standing_faults(setup))
+    causes = gate.view_faults()
     for code in sorted(gate.conditions() - {"locked-down"}):
         if code != "scene-unknown" or setup.settings.recognition.require_spoof_check:
-            yield code, in_words(code)
+            yield code, causes.get(code) or in_words(code)
     yield from (("reader", fault) for reader in readers if (fault := reader.fault))
     if gate.journal.is_failing:
         yield "log", "the audit log cannot be written"

@@ -64,12 +64,14 @@ class Site:
     def amend(self, settings: Settings) -> Settings:
         if not self.word:
             return settings
-        revision, recognition = self.word.revision, settings.recognition
+        revision, recognition, modes = self.word.revision, settings.recognition, settings.modes
+        if modes.infrared_face is None:
+            modes = replace(modes, infrared_face=revision.infrared_face)
+        if not revision.infrared_with_pin:
+            modes = replace(modes, infrared_with_pin=False)
         return replace(
             settings,
             recognition=replace(recognition, zone=revision.zone or recognition.zone),
             log=replace(settings.log, snapshots=settings.log.snapshots or revision.keeps_snapshots),
-            modes=settings.modes
-            if revision.infrared_with_pin
-            else replace(settings.modes, infrared_with_pin=False),
+            modes=modes,
         )

@@ -14,7 +14,7 @@ from facevote_device.config.watching import stamp
 from facevote_device.link.calls import Calls, Disowned
 from facevote_device.log.audit import AuditLog
 from facevote_device.log.schema import LOG_VERSION
-from facevote_device.protocol import EVENTS_AT_ONCE, Reply, Status
+from facevote_device.protocol import EVENTS_AT_ONCE, Reply, Status, with_stand_in, with_stand_ins
 from facevote_device.system.owner import share_with_folder
 from facevote_models.errors import FacevoteError
 from facevote_models.private import replacing
@@ -35,6 +35,7 @@ class Syncer:
 
     def poll(self, status: Status, hold: bool = True) -> Reply:
         """Take in what the console has to say. `store` makes that outlive a restart."""
+        status = with_stand_ins(status)
         if not status.revision == self._stored == self._erased_by:
             status = replace(status, revision="")
         try:
@@ -109,7 +110,7 @@ class Syncer:
                 self._erased = [], []  # it was still on its way to the log
             if not word.revision.keeps_snapshots:
                 rows = [replace(row, snapshot=None) for row in rows]
-            self.calls.send("events", rows)
+            self.calls.send("events", [with_stand_in(row) for row in rows])
             with _opened(log) as audit:
                 if audit:
                     audit.mark_sent(rows)

@@ -26,6 +26,7 @@ class DoorPatch(Struct, forbid_unknown_fields=True):
     locked_down: bool | UnsetType = UNSET
     modes: dict[Mode, list[str]] = {}  # only those that are named change
     infrared_with_pin: bool | UnsetType = UNSET
+    infrared_face: bool | UnsetType = UNSET  # for owners only
 
 
 @api("GET", "/doors", "viewer")
@@ -61,6 +62,8 @@ def change_door(request: Web, id: FromPath[str], data: JSONBody[DoorPatch]) -> D
             doors.lock_down(site, by, id, data.locked_down)
         if data.infrared_with_pin is not UNSET:
             doors.allow_infrared(site, by, id, data.infrared_with_pin)
+        if data.infrared_face is not UNSET:
+            doors.allow_infrared_face(site, by, id, data.infrared_face)
         for mode, hours in data.modes.items():
             doors.set_mode(site, by, id, mode, hours)
     return doors.get(request.site, id)

@@ -9,12 +9,17 @@ from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, page
 from facevote_device.access.hours import DAYS
-from facevote_device.admin.advice import Ways, advise
-from facevote_device.config.settings import Recognition, Settings
+from facevote_device.admin.advice import Ways, advise, advise_on_turn, shown_turn
+from facevote_device.admin.sign import TURN_INSTRUCTION, sign_svg
+from facevote_device.config.settings import Modes, Recognition, Settings
 from facevote_device.link.pairing import is_loopback
 from facevote_device.protocol import Mode
 
-ON_THIS_PAGE = Ways(adopt="choose “Adopt this view”", change_zone="Draw the zone again.")
+ON_THIS_PAGE = Ways(
+    adopt="choose “Adopt this view”",
+    change_zone="Draw the zone again.",
+    allow_infrared="allow faces under infrared on the door's page",
+)
 UNRECEIVED = 20  # changes that are listed
 
 
@@ -96,9 +101,31 @@ def aim(request: Web, id: FromPath[str]) -> Page:
     if not door.status or door.state != "paired":
         return show(request, "aim", door=door, view=None, is_away=True)
     doors.look(site, request.actor, id)
-    settings = Settings(recognition=Recognition(door.status.checks_pictures))
-    checks = list(advise(view, settings, ON_THIS_PAGE)) if view else []
-    return show(request, "aim", door=door, view=view, checks=checks)
+    settings = Settings(
+        recognition=Recognition(door.status.checks_pictures, bool(door.status.needs_turn)),
+        modes=Modes(infrared_face=door.status.infrared_face),
+    )
+    return show(
+        request,
+        "aim",
+        door=door,
+        view=view,
+        checks=list(advise(view, settings, ON_THIS_PAGE)) if view else [],
+        turn=list(advise_on_turn(view)) if view else [],
+        shown=view and shown_turn(view),
+        instruction=TURN_INSTRUCTION,
+    )
+
+
+@page("/doors/{id:str}/sign", "owner")
+def sign(request: Web, id: FromPath[str]) -> Page:
+    return show(request, "sign", door=doors.get(request.site, id), sign=sign_svg())
+
+
+@action("/doors/{id:str}/infrared", "owner")
+def allow_infrared_face(request: Web, id: FromPath[str]) -> Page:
+    doors.allow_infrared_face(request.site, request.actor, id, bool(request.text("infrared_face")))
+    return done(request, f"/doors/{id}", "Saved.")
 
 
 @action("/doors/{id:str}/zone", "owner")

@@ -1,0 +1,55 @@
+"""Finding a camera's frame rate quickly, without disturbing a door that is running."""
+
+import time
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+from facevote_device.app.asking import ask
+from facevote_device.camera.sources import open_source
+from facevote_device.config.address import is_live, is_stream
+from facevote_device.config.settings import Camera
+from facevote_device.config.state import DoorState
+from facevote_models.errors import FacevoteError
+
+# A stream begins with a burst of frames that were waiting, so its first moments do not count.
+SETTLING, COUNTING, PATIENCE = 0.5, 2.0, 8.0  # seconds
+
+
+class Rate(NamedTuple):
+    fps: float
+    is_measured: bool  # or it is only what the settings ask of the camera
+
+
+def camera_rate(state: DoorState, camera: Camera) -> Rate | None:
+    """A USB or Pi camera is never opened, since only one program can hold it."""
+    source = str(camera.source)
+    with suppress(FacevoteError, OSError):  # the door has no picture, or may not be asked
+        if is_live(source) and (view := ask(state, adopt=False)) and view.fps is not None:
+            return Rate(view.fps, is_measured=True)
+    if is_live(source) and not is_stream(source):
+        return Rate(camera.fps, is_measured=False)
+    with suppress(FacevoteError):
+        if (fps := _count_frames(camera)) is not None:
+            return Rate(fps, is_measured=True)
+    return None
+
+
+def frame_rate(times: list[float]) -> float | None:
+    """Return the rate of the frames that came at these times, if there are two or more."""
+    if len(times) < 2 or times[-1] <= times[0]:
+        return None
+    return (len(times) - 1) / (times[-1] - times[0])
+
+
+def _count_frames(camera: Camera) -> float | None:
+    times: list[float] = []
+    deadline = time.monotonic() + PATIENCE
+    with closing(open_source(camera)) as source:
+        settling = 0.0 if source.is_replay else SETTLING
+        for frame in source:
+            if frame:
+                times.append(frame.time)
+            is_enough = bool(times) and times[-1] - times[0] >= settling + COUNTING
+            if is_enough or source.problem or time.monotonic() > deadline:
+                break
+    return frame_rate([each for each in times if each - times[0] >= settling])

@@ -1,0 +1,52 @@
+"""Giving someone a few seconds to try the turn, and keeping the best of it."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from facevote_device.admin.advice import shown_turn
+from facevote_device.vision.view import View
+
+TO_COME, TO_TURN = 3.0, 8.0  # seconds; the second is as long as a door waits for a turn
+STEP = 0.2  # of the needed turn, between reports of progress
+
+
+class TurnTrial:
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        self._tell, self._told = tell, 0.0
+        self._best: View | None = None
+        self._began: float | None = None
+        self._measured_since: float | None = None
+
+    @property
+    def has_passed(self) -> bool:
+        return self._best is not None and _share(self._best) >= 1
+
+    def see(self, view: View, now: float) -> None:
+        if self._began is None:
+            self._began = now
+        if self._measured_since is None and shown_turn(view) is not None:
+            self._measured_since = now
+        if view.faces and (self._best is None or _share(view) >= _share(self._best)):
+            self._best = view
+        if self._told + STEP <= _share(view) < 1:
+            self._told = _share(view)
+            self._tell(f"Turned {int(100 * self._told)}% of what is needed...")
+
+    def is_over(self, now: float) -> bool:
+        """The time to turn begins once there is a face to measure."""
+        if self._measured_since is not None:
+            return self.has_passed or now - self._measured_since >= TO_TURN
+        return self._began is None or now - self._began >= TO_COME
+
+    def at_its_best(self, last: View) -> View:
+        """Return the last view, with the picture and the faces of the best turn."""
+        if not (best := self._best):
+            return last
+        return replace(last, picture=best.picture, faces=best.faces, light=best.light)
+
+
+def _share(view: View) -> float:
+    """A face that was not measured ranks below one that did not turn."""
+    turn = shown_turn(view)
+    return -1.0 if turn is None else turn
