@@ -92,15 +92,21 @@ def _refusal(code: Code, person: str | None = None) -> Decision:
 def _decide_face(rules: Rules, face: Face, now: datetime, context: Context) -> Decision:
     facts = face.person, face.score, face.snapshot
     code = objection(rules, face.person, now) if face.person else None
-    is_half = _may_lean_on_pin(rules, face, now)
-    if not code and (face.person is None or (face.code != "face" and not is_half)):
+    counts_by_night = _is_whole_by_infrared(rules, face) or _may_lean_on_pin(rules, face, now)
+    if not code and (face.person is None or (face.code != "face" and not counts_by_night)):
         nearest = None if face.person else face.nearest
         return Decision(False, Event("denied", face.code, face.reason, *facts, nearest))
-    if not code and rules.needs_live_face and not (face.is_live or is_half):
+    if not code and rules.needs_live_face and not (face.is_live or counts_by_night):
         code = "no-spoof-check"
     if code:
         return Decision(False, Event("denied", code, REASONS[code], *facts))
     return _add_up(rules, face, now, context)
+
+
+def _is_whole_by_infrared(rules: Rules, face: Face) -> bool:
+    """Where the owner allows it, the scene and a turn stand in for the spoof network."""
+    is_proved = face.code == "no-colour" and face.is_by_infrared and face.is_solid
+    return rules.infrared_face and is_proved
 
 
 def _may_lean_on_pin(rules: Rules, face: Face, now: datetime) -> bool:
@@ -135,7 +141,8 @@ def _add_up(rules: Rules, last: Face | Key, now: datetime, context: Context) -> 
     person, needed = whose(rules, last), rules.needed(now)
     own = {_factor(x): x for x in (*context.earlier, last) if whose(rules, x) == person}
     face = face if isinstance(face := own.get("face"), Face) else None
-    if face and face.code != "face":
+    is_by_infrared = face is not None and _is_whole_by_infrared(rules, face)
+    if face and face.code != "face" and not is_by_infrared:
         if _may_lean_on_pin(rules, face, now) and (needed or _factor(last) != "card"):
             needed |= {"pin"}
         else:
@@ -145,7 +152,10 @@ def _add_up(rules: Rules, last: Face | Key, now: datetime, context: Context) -> 
         reason = f"{_listed(own)}, but no {_listed(missing, 'or')}"
         return Decision(False, Event("denied", "second-factor", reason, *facts), missing[0])
     used = [each for each in FACTORS if each in own]
-    reason = face.reason if face and used == ["face"] else _listed(used)
+    if is_by_infrared:
+        reason = f"{_listed(used)}, under infrared"
+    else:
+        reason = face.reason if face and used == ["face"] else _listed(used)
     return Decision(True, Event("granted", cast(Code, "-".join(used)), reason, *facts))
 
 

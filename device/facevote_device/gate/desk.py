@@ -1,4 +1,4 @@
-"""What `decide` cannot keep for itself: first factors, wrong PINs and spent passes."""
+"""What `decide` cannot keep for itself: first factors, recent entries, wrong PINs, spent passes."""
 
 import threading
 from collections.abc import Callable
@@ -33,6 +33,8 @@ class Desk:
         self.memory, self._clock, self._report = memory, clock, report
         self._waiting: list[Waiting] = []
         self._granted: tuple[str | None, float] = None, 0.0
+        self._entered_by_key: dict[str, float] = {}  # when each member last did
+        self._turn_asked_at: float | None = None
         self._guard = threading.RLock()
 
     def weigh(self, rules: Rules, credential: Credential) -> Decision | None:
@@ -45,6 +47,8 @@ class Desk:
             if isinstance(credential, Key) and credential.digest in rules.keys.duress:
                 # Whatever comes of it, and with no sign at the door.
                 self._report(Event("alarm", "duress", "a duress PIN", whose(rules, credential)))
+            if decision.event.code == "no-turn" and person and self._needs_no_turn(person):
+                return None
             if decision.guessed:
                 self._count(decision, now)
             elif decision.wants and isinstance(credential, Face | Key):
@@ -55,7 +59,23 @@ class Desk:
             elif decision.unlocks and person and not decision.event.pass_id:
                 self._waiting = [x for x in self._waiting if x.decision.event.person != person]
                 self._granted = person, now
+                if isinstance(credential, Key):
+                    self._entered_by_key[person] = now
             return self._spend(rules, credential, decision)
+
+    def begin_wait_for_turn(self) -> None:
+        self._turn_asked_at = self._clock.seconds()
+
+    def _needs_no_turn(self, person: str) -> bool:
+        """Say whether this member used a PIN or a card instead, or is being asked for one."""
+        wanted = [x.decision.wants for x in self._waiting if x.decision.event.person == person]
+        if wanted and wanted[-1] != "face":
+            return True
+        entered_at, asked_at = self._entered_by_key.get(person), self._turn_asked_at
+        if entered_at is None or asked_at is None:
+            return False
+        # The camera may name someone only as they go in.
+        return entered_at > asked_at - GOING_IN
 
     def _context(self, rules: Rules, credential: Credential) -> Context:
         earlier = tuple(each.credential for each in self._waiting)
@@ -87,6 +107,7 @@ class Desk:
     def refund(self, event: Event) -> None:
         """The lock stayed shut."""
         with self._guard:
+            self._entered_by_key.pop(event.person or "", None)
             if (id := event.pass_id) and self.memory.has_spent(id):
                 self.store(lambda: self.memory.spend(id, False))
 

@@ -46,35 +46,46 @@ PAIRS = {
 def shown(kind, name):
     if kind in ("pin", "card"):
         return Key(kind, f"{kind} {name}")
-    code = "face" if kind == "face" else "no-colour"
+    code = {"face": "face", "still": "no-turn"}.get(kind, "no-colour")
     return Face(
         name if name in NAMES else None,
         code,
         "",
-        is_live=kind == "face",
-        is_by_infrared=kind == "night",
+        is_live=kind in ("face", "still"),
+        is_by_infrared=kind in ("night", "solid night", "still"),
+        is_solid=kind in ("face", "solid night", "solid grey"),
     )
 
 
-@settings(max_examples=1500)
+@settings(max_examples=2500)
 @given(
     st.lists(
         st.tuples(
-            st.sampled_from(["face", "night", "grey", "pin", "card"]),
+            st.sampled_from(
+                ["face", "still", "night", "solid night", "grey", "solid grey", "pin", "card"]
+            ),
             st.sampled_from(["Ada", *NAMES, "Nobody"]),
         ),
         max_size=5,
     ),
     st.sets(st.sampled_from(list(PAIRS)), max_size=2),
     st.booleans(),
+    st.booleans(),
 )
-def test_only_one_persons_own_factors_add_up(steps, modes, allows_night):
+def test_only_one_persons_own_factors_add_up(steps, modes, allows_night, allows_night_alone):
     rules = replace(
-        RULES, demands=demands({x: ["always"] for x in modes}, UTC), infrared_with_pin=allows_night
+        RULES,
+        demands=demands({x: ["always"] for x in modes}, UTC),
+        infrared_with_pin=allows_night,
+        infrared_face=allows_night_alone,
     )
     needed, earlier, seen = set().union(*(PAIRS[each] for each in modes)), [], []
     for kind, name in steps:
         decision = decide(rules, credential := shown(kind, name), NOON, Context(tuple(earlier)))
+        if kind == "still":
+            assert not (decision.unlocks or decision.wants)
+        if kind == "solid night":
+            kind = "face" if allows_night_alone else "night"
         seen.append((kind, name))
         own = {each for each, whose in seen if whose == name}
         own |= (
@@ -88,6 +99,40 @@ def test_only_one_persons_own_factors_add_up(steps, modes, allows_night):
         if is_enough and kind in ("face", "pin", "card") and all(x == name for _, x in seen):
             assert {"face", "night"} <= {x for x, _ in seen}  # then the later of the two counts
         earlier += [credential] * bool(decision.wants)
+
+
+@pytest.mark.parametrize(
+    ("mode", "before", "code"),
+    [
+        (None, (), "face"),
+        ("face_and_pin", ["pin"], "face-pin"),
+        ("face_and_card", ["card"], "face-card"),
+    ],
+)
+def test_a_solid_face_under_infrared_is_whole_once_the_owner_allows_it(mode, before, code):
+    rules = replace(RULES, infrared_with_pin=False)
+    if mode:
+        rules = replace(rules, demands=demands({mode: ["always"]}, UTC))
+    face, context = shown("solid night", "Ada"), Context(tuple(shown(x, "Ada") for x in before))
+    assert decide(rules, face, NOON, context).event.code == "no-colour"
+    unlocks, event, *_ = decide(replace(rules, infrared_face=True), face, NOON, context)
+    assert (unlocks, event.code, event.person) == (True, code, "Ada") and "infrared" in event.reason
+
+
+@pytest.mark.parametrize(
+    ("change", "name", "code"),
+    [
+        ({}, "Ada", "no-turn"),
+        ({}, "Revoked", "revoked"),
+        ({"people": {"Ada": Terms(parse_hours(("Sun",)))}}, "Ada", "outside-hours"),
+        ({"doubt": "a typo"}, "Ada", "rules-in-doubt"),
+    ],
+)
+def test_a_face_that_did_not_turn_is_refused_by_name_unless_the_rules_refuse_first(
+    change, name, code
+):
+    unlocks, event, *_ = decide(replace(RULES, **change), shown("still", name), NOON)
+    assert (unlocks, event.kind, event.code, event.person) == (False, "denied", code, name)
 
 
 def test_modes_follow_hours_and_all_hold_with_no_clock():
