@@ -40,6 +40,8 @@ if [ -z "$root" ]; then
     apt-get update -qq
     apt-get install -y -qq python3-venv sudo
     apt-get install -y -qq python3-lgpio || echo "No python3-lgpio here: the door can only watch." >&2
+    apt-get install -y -qq --no-install-recommends alsa-utils ||
+        echo "No alsa-utils here: a speaker will stay silent." >&2
 fi
 
 # Each version gets a new environment, so a failed upgrade leaves the old one working.
@@ -72,7 +74,7 @@ trap - EXIT
 mkdir -p "$state"
 chmod 700 "$state"
 printf '%s\n' 'u facevote - "facevote door" /var/lib/facevote' 'm facevote video' 'm facevote gpio' \
-    'm facevote input' 'm facevote dialout' >"$root/etc/sysusers.d/facevote.conf"
+    'm facevote input' 'm facevote dialout' 'm facevote audio' >"$root/etc/sysusers.d/facevote.conf"
 place() { sed -E "s#(=|=-| )/(opt|etc|var/lib)/facevote#\1$root/\2/facevote#g" "$1" >"$units/${1##*/}"; }
 place "$here/facevote.service"
 if [ "$extras" = console ]; then

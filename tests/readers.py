@@ -58,7 +58,7 @@ class Wire(osdp.Channel):
 
 
 class Peripheral:
-    def __init__(self, path, key=KEY):
+    def __init__(self, path, key=KEY, has_display=False):
         """With no `key`, it is new, and in install mode."""
         self.path, self.heard, self._closed = path, [], threading.Event()
         self.settings = f'[readers.osdp]\nkind = "osdp"\ndevice = "{path}"\nkey = "{KEY}"\n'
@@ -67,7 +67,9 @@ class Peripheral:
         os.set_blocking(ours, False)
         path.symlink_to(os.ttyname(self._theirs))
         self.wire, flags = Wire(ours), [] if key else [osdp.LibFlag.InstallMode]
-        able = osdp.Capability.LEDControl, osdp.Capability.AudibleControl
+        able = [osdp.Capability.LEDControl, osdp.Capability.AudibleControl]
+        if has_display:
+            able.append(osdp.Capability.TextOutput)
         self.device = osdp.PeripheralDevice(
             osdp.PDInfo(0, self.wire, key and bytes.fromhex(key), flags=flags),
             osdp.PDCapabilities([(each, 1, 1) for each in able]),
@@ -96,6 +98,9 @@ class Peripheral:
         """As Wiegand's 26 bits, with a parity bit at each end."""
         data = ((1 << 25 | int(number) << 1 | 1) << 6).to_bytes(4)
         self.device.submit_event(events.CardRead(data=data, bits=26))
+
+    def commands(self, kind):
+        return [each for each in list(self.heard) if isinstance(each, kind)]
 
     @property
     def signs(self):

@@ -4,6 +4,7 @@ from typing import Protocol
 
 from facevote_device.access.credentials import Credential
 from facevote_device.access.keys import KeyKind
+from facevote_device.access.signs import Shown
 from facevote_device.events import Code, Event
 
 
@@ -16,6 +17,12 @@ class Entrance(Protocol):
 
     def ask_for_turn(self, is_wanted: bool) -> None:
         """Begin or stop telling the visitor to turn their head. Never waits."""
+
+    def is_asking_for_turn(self) -> bool:
+        """Whether the visitor is being told to turn their head."""
+
+    def sign(self) -> Shown | None:
+        """What a light at the door should show just now."""
 
     def conditions(self) -> frozenset[Code]:
         """The faults, alarms and lock-down that stand."""

@@ -1,15 +1,54 @@
 """What a door shows its visitor."""
 
+from dataclasses import dataclass, field
 from typing import Literal
 
-Sign = Literal["granted", "refused", "pin", "card", "face"]  # the last three: wanted next
+Sign = Literal["granted", "refused", "turn", "pin", "card", "face"]  # the last four: wanted next
 
+TURN_INSTRUCTION = "Look at the camera, then turn your head a little to one side and back."
 PULSES: dict[Sign, int] = {"pin": 2, "card": 3, "face": 4}  # blinks, and beeps
 PULSE, ROUND = 0.12, 1.8  # seconds
+REFUSAL_PULSE, TURN_BLINK = 0.3, 0.8  # seconds
 WITHIN = 15.0  # seconds between two factors; time to type ten digits
 
 
-def is_lit(wanted: Sign, seconds: float) -> bool:
-    """So many blinks, a rest, and again."""
-    step = int(seconds % ROUND / PULSE)
-    return seconds < WITHIN and step % 2 == 0 and step < 2 * PULSES.get(wanted, 0)
+@dataclass(frozen=True)
+class Shown:
+    """One showing of a sign. It stays equal to itself as it ages."""
+
+    sign: Sign
+    since: float
+    age: float = field(default=0.0, compare=False)
+
+    @property
+    def seconds_left(self) -> float:
+        """The sign for a turn has no such end: it lasts until it is withdrawn."""
+        return {"granted": 3.0, "refused": 1.5}.get(self.sign, WITHIN) - self.age
+
+
+def choose(answer: Shown | None, turn: Shown | None, now: float) -> Shown | None:
+    """Pick the sign for the lights: the latest answer while it lasts, and then a wanted turn.
+
+    A turn is how a face is given, so it stands in for the sign that asks for a face.
+    """
+    if answer:
+        answer = Shown(answer.sign, answer.since, now - answer.since)
+        if answer.seconds_left <= 0:
+            answer = None
+    if turn and (answer is None or answer.sign == "face"):
+        return Shown(turn.sign, turn.since, now - turn.since)
+    return answer
+
+
+def is_lit(shown: Shown | None, is_unlocked: bool) -> bool:
+    """Say whether the indicator is on. It is steady while the door is unlocked."""
+    if shown is None:
+        return is_unlocked
+    if shown.sign == "refused":
+        return is_unlocked or shown.age < REFUSAL_PULSE
+    if shown.sign == "turn":
+        return is_unlocked or shown.age % (2 * TURN_BLINK) < TURN_BLINK
+    # A second factor is so many blinks, a rest, and again. On a lit indicator they are dark.
+    step = int(shown.age % ROUND / PULSE)
+    is_blink = step % 2 == 0 and step < 2 * PULSES.get(shown.sign, 0)
+    return is_unlocked != is_blink

@@ -5,13 +5,15 @@ from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 
 from facevote.media.videos import Frame
+from facevote_device.app.faults import public_faults
 from facevote_device.camera.sources import Source, open_source
 from facevote_device.config.address import is_live
 from facevote_device.config.settings import Camera, Settings
 from facevote_device.config.settings_file import log_path
-from facevote_device.events import Report
+from facevote_device.events import Code, Report
 from facevote_device.gate.gate import Gate
 from facevote_device.integrations.listeners import Delivery, Listener
+from facevote_device.integrations.speaker import RunningSpeaker
 from facevote_device.lock.driver import LockDriver
 from facevote_device.lock.note import remember_lock
 from facevote_device.lock.pins import Pins
@@ -20,7 +22,7 @@ from facevote_device.readers.reader import RunningReader
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 
-WIRED = ("lock", "exit_button", "contact", "indicator", "lamp", "log", "mqtt", "readers")
+WIRED = ("lock", "exit_button", "contact", "indicator", "lamp", "speaker", "log", "mqtt", "readers")
 LAST_WORDS = 2.0  # seconds for a listener to hear what is left for it
 
 
@@ -104,24 +106,33 @@ class Wiring:
     def _wire(self, settings: Settings) -> None:
         """They close in reverse order, so the lock shuts first, and listeners hear of it."""
         gate = self._gate
+
+        def faults() -> dict[Code, str]:
+            latest = self._settings or settings  # a reload may leave these parts in place
+            return public_faults(gate, latest, self.readers, self._clock.calendar())
+
+        gate.speaker, self.readers = None, []
         with ExitStack() as parts:
             bridge = None
             # A replay is not news: it must not set off anything in the house.
             if settings.mqtt and not self._clock.is_replay:
                 from facevote_device.integrations.mqtt import Bridge  # paho is slow to import
 
-                bridge = Bridge(settings.mqtt, settings.contact is not None, gate, self._clock)
+                has_contact = settings.contact is not None
+                bridge = Bridge(settings.mqtt, has_contact, gate, faults, self._clock)
                 self.listen(parts.enter_context(closing(bridge)), parts, LAST_WORDS)
             remember_lock(settings.lock)
-            lock = LockDriver(settings, self._pins, self._clock, gate.report)
+            lock = LockDriver(settings, self._pins, self._clock, gate.report, gate.sign)
             gate.lock = parts.enter_context(closing(lock))
             lock.start()
             # A replay must not take the readers from the live door.
             wanted = {} if self._clock.is_replay else settings.readers
             self.readers = [RunningReader(name, each, gate) for name, each in wanted.items()]
-            gate.displays = tuple(reader.show for reader in self.readers)
             for reader in self.readers:
                 parts.enter_context(closing(reader)).start()
+            if settings.speaker and not self._clock.is_replay:
+                gate.speaker = RunningSpeaker(settings.speaker, gate.report)
+                parts.enter_context(closing(gate.speaker)).start()
             if bridge:
                 bridge.start()
             self._parts = parts.pop_all()

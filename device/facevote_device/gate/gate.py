@@ -3,15 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from facevote_device.access.credentials import Credential, Key
+from facevote_device.access.credentials import Credential, Face, Key
 from facevote_device.access.decide import decide
 from facevote_device.access.keys import KeyKind, card_ending, key_digest
 from facevote_device.access.rules import Rules
-from facevote_device.access.signs import Sign
+from facevote_device.access.signs import Shown
 from facevote_device.config.remembering import Remembered
 from facevote_device.events import Code, Event, Record
 from facevote_device.gate.desk import Desk
+from facevote_device.gate.signboard import Signboard
 from facevote_device.integrations.listeners import Delivery
+from facevote_device.integrations.speaker import RunningSpeaker
 from facevote_device.lock.driver import LockDriver
 from facevote_device.log.journal import Entry, Journal
 from facevote_device.protocol import ShownCard
@@ -26,9 +28,10 @@ class Gate:
         self.journal, self.desk = Journal(self.report), Desk(memory, clock, self.report)
         self.lock: LockDriver | None = None
         self.deliveries: tuple[Delivery, ...] = ()
-        self.displays: tuple[Callable[[Sign], None], ...] = ()  # readers' lights; none may wait
+        self.speaker: RunningSpeaker | None = None
         self.view_faults: Callable[[], Mapping[Code, str]] = dict  # each with its cause
-        self.is_turn_wanted = False
+        self._signboard = Signboard(clock, self._prompt)
+        self._model_without_spoof_check: str | None = None
         self._opening: list[Entry] = []
         self._taken_back = 0
 
@@ -43,10 +46,19 @@ class Gate:
         self.present(key)
 
     def present(self, credential: Credential) -> bool:
+        is_admitted = self._answer(credential)
+        if isinstance(credential, Face) and credential.person:
+            # This member's wait is over, so a request that still stands is for someone else.
+            self._signboard.resume_asking()
+        elif is_admitted and isinstance(credential, Key) and credential.kind != "pass":
+            self._signboard.pause_asking()
+        return is_admitted
+
+    def _answer(self, credential: Credential) -> bool:
         if not (decision := self.desk.weigh(self.rules, credential)):
             return False
         if decision.wants:
-            self._show(decision.wants)
+            self._signboard.show(decision.wants)
             return False
         if not decision.unlocks:
             self.report(decision.event)
@@ -66,7 +78,19 @@ class Gate:
         return True
 
     def ask_for_turn(self, is_wanted: bool) -> None:
-        self.is_turn_wanted = is_wanted
+        if is_wanted:
+            self.desk.begin_wait_for_turn()
+        self._signboard.ask_for_turn(is_wanted)
+
+    def is_asking_for_turn(self) -> bool:
+        return self._signboard.is_asking_for_turn
+
+    def sign(self) -> Shown | None:
+        return self._signboard.current()
+
+    @property
+    def lacks_spoof_check(self) -> bool:
+        return self.rules.needs_live_face and self.model == self._model_without_spoof_check
 
     def mark(self) -> int | None:
         """Between two equal marks, the log holds no grant that is about to be taken back."""
@@ -90,6 +114,8 @@ class Gate:
             self.lock.switch_lamp(is_lit)
 
     def report(self, event: Event) -> None:
+        if (event.kind, event.code) == ("fault", "no-spoof-check"):
+            self._model_without_spoof_check = self.model  # no event ends this fault
         self.journal.note(record := self._record(event))
         self._announce(record)
 
@@ -106,17 +132,17 @@ class Gate:
         if record.event.kind == "denied":
             # How close a stranger came, and to whom, would tell them what to try next.
             record = replace(record, event=replace(record.event, score=None, nearest=None))
-            self._show("refused")
+            self._signboard.show("refused")
         elif record.event.kind in ("granted", "remote"):
-            self._show("granted")
+            self._signboard.show("granted")
         for delivery in self.deliveries:
             delivery.send(record)
 
-    def _show(self, sign: Sign) -> None:
-        if self.lock:
-            self.lock.show(sign)
-        for display in self.displays:
-            display(sign)
+    def _prompt(self, is_turn_wanted: bool) -> None:
+        if speaker := self.speaker:
+            speaker.prompt(is_turn_wanted)
+        for delivery in self.deliveries:
+            delivery.prompt(is_turn_wanted)
 
     def _record(self, event: Event) -> Record:
         when = self._clock.calendar().astimezone(self.rules.zone)

@@ -15,6 +15,8 @@ CONDITIONS: dict[str, set[Code]] = {
     "camera": {"camera-lost", "camera-frozen", "camera-black", "scene-unknown"},
     "lock_down": {"locked-down"},
 }
+# Home Assistant drops a state of over 255 characters.
+CAUSE_TEMPLATE = "{{ value_json.values() | join('; ') | truncate(240) or 'none' }}"
 # A command carries the time it was sent, so that one that comes late can be told and dropped.
 COMMAND_TEMPLATE = '{"command": "{{ value }}", "time": {{ now().timestamp() }} }'
 
@@ -49,6 +51,9 @@ def discovery(mqtt: Mqtt, has_contact: bool) -> dict[str, str]:
         ("binary_sensor", "alarm"): state("alarm", "Door alarm", device_class="problem"),
         ("binary_sensor", "camera"): state("camera", "Camera", device_class="problem"),
         ("binary_sensor", "lock_down"): state("lock_down", "Lock-down"),
+        ("binary_sensor", "turn"): state("turn", "Turn wanted"),
+        ("binary_sensor", "problem"): state("problem", "Problem", device_class="problem"),
+        ("sensor", "faults"): state("faults", "Problem cause", value_template=CAUSE_TEMPLATE),
         ("image", "snapshot"): snapshot if mqtt.snapshots else None,
         ("lock", "lock"): lock if mqtt.remote_unlock else None,
         ("binary_sensor", "locked"): None if mqtt.remote_unlock else lock_sensor,

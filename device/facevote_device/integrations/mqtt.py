@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 import msgspec
@@ -13,13 +14,14 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 from facevote_device.access.credentials import Remote
 from facevote_device.access.entrance import Entrance
 from facevote_device.config.settings import Mqtt
-from facevote_device.events import Event, Record
+from facevote_device.events import Code, Event, Record
 from facevote_device.integrations.home_assistant import CONDITIONS, VISIT_EVENTS, discovery, topic
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 
 FRESH = 5.0  # seconds by which a command's time may differ from ours
 KEEPALIVE = 20
+REFRESH = 1.0  # seconds between looks at the faults, whose causes change with no event
 STATES = {
     "locked": ("lock", "LOCKED"),
     "unlocked": ("lock", "UNLOCKED"),
@@ -53,11 +55,20 @@ def make_client(settings: Mqtt, client_id: str = "") -> Client:
 class Bridge:
     name = "MQTT"
 
-    def __init__(self, settings: Mqtt, has_contact: bool, door: Entrance, clock: Clock) -> None:
+    def __init__(
+        self,
+        settings: Mqtt,
+        has_contact: bool,
+        door: Entrance,
+        faults: Callable[[], Mapping[Code, str]],
+        clock: Clock,
+    ) -> None:
+        """`faults` gives those that stand. They are retained, so their words must name nobody."""
         self._settings, self._discovery = settings, discovery(settings, has_contact)
-        self._door, self._clock = door, clock
+        self._door, self._faults, self._clock = door, faults, clock
         self._states = {"lock": "LOCKED", **self._conditions()}
         self._guard = threading.Lock()  # keeps a repeat of the states from overtaking a change
+        self._closed = threading.Event()
         self._newest_command = clock.calendar().timestamp()
         self._is_reachable = True
         self._ignored_at = float("-inf")
@@ -70,6 +81,7 @@ class Bridge:
         self._client.on_disconnect = lambda *_: self._report(False, "connection lost")
         self._client.on_message = self._received
         self._client.loop_start()
+        threading.Thread(target=self._keep_fresh, name="MQTT states", daemon=True).start()
 
     def hear(self, record: Record) -> None:
         """At most once: news that came late would mislead, and the audit log has it all."""
@@ -86,19 +98,42 @@ class Bridge:
             self._send("refusal", "stranger" if event.code == "unknown" else event.code)
         elif event.kind == "alarm":
             self._send("alarm_event", json.dumps({"event_type": event.code, **record.to_json()}))
+        self._send_changes(STATES.get(event.kind))
+
+    def prompt(self, is_turn_wanted: bool) -> None:
+        """The door is asked afresh, so that a request that has ended is not sent late."""
+        self._send_changes()
+
+    def _keep_fresh(self) -> None:
+        while not self._closed.wait(REFRESH):
+            self._send_changes()
+
+    def _send_changes(self, change: tuple[str, str] | None = None) -> None:
         with self._guard:
-            change = [STATES[event.kind]] if event.kind in STATES else []
+            if self._closed.is_set():
+                return
             news = [each for each in self._conditions().items() if each not in self._states.items()]
-            for leaf, payload in (*change, *news):
+            for leaf, payload in [change, *news] if change else news:
                 self._states[leaf] = payload
                 self._send(leaf, payload)
 
     def _conditions(self) -> dict[str, str]:
-        standing = self._door.conditions()
-        return {leaf: "ON" if codes & standing else "OFF" for leaf, codes in CONDITIONS.items()}
+        standing, faults = self._door.conditions(), self._faults()
+        is_on = {leaf: bool(codes & standing) for leaf, codes in CONDITIONS.items()}
+        is_on |= {"problem": bool(faults), "turn": self._door.is_asking_for_turn()}
+        # The causes go first, for an automation that fires on the problem to read.
+        return {
+            "faults": json.dumps(dict(faults)),
+            **{leaf: "ON" if holds else "OFF" for leaf, holds in is_on.items()},
+        }
 
     def close(self) -> None:
         self._client.on_connect_fail = self._client.on_disconnect = self._client.on_message = None
+        with self._guard:
+            self._closed.set()
+            if self._states["turn"] == "ON":
+                self._states["turn"] = "OFF"
+                self._send("turn", "OFF")
         self._send("availability", "offline")
         self._client.disconnect()
         stopping = threading.Thread(target=self._client.loop_stop, daemon=True)
@@ -107,6 +142,8 @@ class Bridge:
 
     def _send(self, leaf: str, payload: str | bytes) -> None:
         is_retained = leaf in (*self._states, "availability")  # no name or face stays on the broker
+        if (leaf, payload) == ("turn", "ON"):
+            is_retained = False  # the broker keeps the last OFF, so a crash leaves no request
         self._client.publish(topic(self._settings, leaf), payload, retain=is_retained)
 
     def _connected(self, client: Client, _data: Any, _flags: Any, reason: Any, _more: Any) -> None:

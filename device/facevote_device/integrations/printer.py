@@ -1,8 +1,10 @@
-"""Events on standard output."""
+"""Events on standard output, and what the visitor should do on standard error."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from facevote.cli.terminal import emit, say
+from facevote.cli.terminal import emit, say, tell
+from facevote_device.access.signs import TURN_INSTRUCTION
 from facevote_device.events import Record
 
 
@@ -19,3 +21,8 @@ class Printer:
         if self.is_discreet and event.discreet_reason:
             record = replace(record, event=replace(event, reason=event.discreet_reason))
         emit(record.to_json()) if self.as_json else say(str(record))
+
+    def prompt(self, is_turn_wanted: bool) -> None:
+        if is_turn_wanted and not self.is_discreet:
+            with suppress(OSError):  # a closed standard error is no fault of standard output
+                tell(TURN_INSTRUCTION)

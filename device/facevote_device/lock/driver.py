@@ -14,12 +14,19 @@ from facevote_device.system.clock import Clock
 
 POLL = 0.025  # seconds between reads of the button and the contact
 IDLE_POLL = 0.2  # with neither of them, nor an indicator
-REFUSAL_PULSE, ALARM_FLASH = 0.3, 0.25
+ALARM_FLASH = 0.25
 
 
 class LockDriver:
-    def __init__(self, settings: Settings, pins: Pins | None, clock: Clock, report: Report) -> None:
-        """Without `pins`, it only reports what the lock would do."""
+    def __init__(
+        self,
+        settings: Settings,
+        pins: Pins | None,
+        clock: Clock,
+        report: Report,
+        sign: Callable[[], signs.Shown | None],
+    ) -> None:
+        """Without `pins`, it only reports what the lock would do. `sign` is for the indicator."""
         self.failure: Exception | None = None  # of a pin; the door stops for it
         self._settings, self._clock, self._report = settings, clock, report
         self.state = LockState(settings)
@@ -32,7 +39,7 @@ class LockDriver:
         lamp = settings.lamp
         self._lamp = Output(pins, lamp.pin, lamp.on) if pins and lamp else None
         self._is_lamp_lit = False
-        self._sign: tuple[signs.Sign, float] = "granted", 0.0  # and since when
+        self._sign = sign
         self._guard = threading.RLock()  # never held while waiting for anything
         self._stopping = threading.Event()
 
@@ -62,9 +69,6 @@ class LockDriver:
                 self._is_lamp_lit = is_lit
                 self._lamp.set(is_lit and not self._stopping.is_set())
 
-    def show(self, sign: signs.Sign) -> None:
-        self._sign = sign, self._clock.seconds()
-
     def tick(self) -> None:
         with self._driving():
             self._apply(self.state.tick(self._clock.seconds()))
@@ -78,7 +82,7 @@ class LockDriver:
                 if self._contact:
                     self._contact.poll()
                     self._apply(self.state.contact(not self._contact.is_active, now))
-                self._light(now)
+                self._light()
 
     def close(self) -> bool:
         """Whether the lock is shut."""
@@ -107,12 +111,9 @@ class LockDriver:
             if button.unlocks:
                 self.unlock("exit-button")
 
-    def _light(self, now: float) -> None:
+    def _light(self) -> None:
         if self._indicator:
-            sign, since = self._sign
-            is_pulse = sign == "refused" and now - since < REFUSAL_PULSE
-            is_lit = self.state.unlocked_until is not None or is_pulse
-            is_lit ^= signs.is_lit(sign, now - since)
+            is_lit = signs.is_lit(self._sign(), is_unlocked=self.state.unlocked_until is not None)
             flash = int(time.monotonic() / ALARM_FLASH) % 2 == 0
             self._indicator.set(flash if self.state.alarms else is_lit)
 

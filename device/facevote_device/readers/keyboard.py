@@ -11,7 +11,7 @@ import stat
 import struct
 
 from facevote_device.access.keys import LONGEST, KeyKind
-from facevote_device.access.signs import Sign
+from facevote_device.access.signs import Shown
 from facevote_models.errors import FacevoteError
 
 # From linux/input.h and input-event-codes.h.
@@ -57,7 +57,7 @@ class Keyboard:
                 keys += SHIFTED.get(key, key) if self._is_shifted and self._is_keypad else key
         return keys
 
-    def show(self, sign: Sign) -> None:
+    def show(self, shown: Shown | None) -> None:
         """It has no light of ours: the door's indicator speaks for it."""
 
     def close(self) -> None:

@@ -8,18 +8,18 @@ from contextlib import contextmanager
 
 import osdp
 import serial
-from osdp import commands, events
+from osdp import events
 
 from facevote_device.access.keys import KeyKind
-from facevote_device.access.signs import PULSES, WITHIN, Sign
+from facevote_device.access.signs import Shown
 from facevote_device.config.settings import Reader
+from facevote_device.readers.osdp_signs import ReaderSigns
 from facevote_models.errors import FacevoteError
 
 TICK = 0.01  # seconds; libosdp's own loop would add up to 40 ms to each card
 CONNECTS_WITHIN, DRAINED_AFTER = 2.5, 0.3  # seconds
 KEYS = str.maketrans("\r\x7f", "#*")  # as the standard codes them
 WIEGAND_BITS = (26, 34)  # formats with a parity bit at each end
-RED, GREEN, AMBER = osdp.LEDColor.Red, osdp.LEDColor.Green, osdp.LEDColor.Amber
 
 
 class Port(osdp.Channel):
@@ -67,9 +67,11 @@ class OsdpReader:
         self._panel = osdp.ControlPanel([info], osdp.LogLevel.Emergency)
         try:
             self._connect()
+            _, displays = self._panel.check_capability(self._address, osdp.Capability.TextOutput)
         except BaseException:
             self.close()
             raise
+        self._signs = ReaderSigns(has_display=displays > 0)
 
     def _connect(self) -> None:
         deadline = time.monotonic() + CONNECTS_WITHIN
@@ -103,16 +105,8 @@ class OsdpReader:
             raise FacevoteError("it has stopped answering")
         return given
 
-    def show(self, sign: Sign) -> None:
-        """Times are in tenths of a second."""
-        colour, lit, tone = {"granted": (GREEN, 30, 1), "refused": (RED, 15, 6)}.get(
-            sign, (AMBER, int(10 * WITHIN), 1)
-        )
-        light = commands.TemporaryLEDParams(
-            on_count=3, off_count=3 * (sign in PULSES), on_color=colour, timer_count=lit
-        )
-        sound = commands.Buzzer(on_count=tone, off_count=1, rep_count=PULSES.get(sign, 1))
-        for command in (commands.LED(temporary=light), sound):
+    def show(self, shown: Shown | None) -> None:
+        for command in self._signs.change_to(shown):
             self._panel.submit_command(self._address, command)
 
     def close(self) -> None:

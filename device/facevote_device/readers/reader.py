@@ -8,7 +8,7 @@ from typing import Protocol
 
 from facevote_device.access.entrance import Entrance
 from facevote_device.access.keys import LONGEST, KeyKind, card_number
-from facevote_device.access.signs import Sign
+from facevote_device.access.signs import Shown
 from facevote_device.config.settings import Reader
 from facevote_device.events import Event
 from facevote_device.readers.keyboard import Keyboard
@@ -23,7 +23,8 @@ class Device(Protocol):
     def read(self) -> list[tuple[KeyKind, str]]:
         """Within a moment: a card's number, or keys that were pressed. Raises if it is lost."""
 
-    def show(self, sign: Sign) -> None: ...
+    def show(self, shown: Shown | None) -> None:
+        """Called when the door's sign changes."""
 
     def close(self) -> None: ...
 
@@ -56,7 +57,7 @@ class Typing:
             if key == "#" and self._digits:
                 yield self._digits
             if key in "#*\b":
-                self._digits = self._digits[:-1] * (key == "\b")
+                self._digits = self._digits[:-1] if key == "\b" else ""
             elif key in "0123456789":
                 self._digits = (self._digits + key)[:LONGEST]
 
@@ -65,15 +66,11 @@ class RunningReader:
     def __init__(self, name: str, settings: Reader, door: Entrance) -> None:
         self._name, self._settings, self._door = name, settings, door
         self.fault: str | None = None
-        self._sign: Sign | None = None
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
-
-    def show(self, sign: Sign) -> None:
-        self._sign = sign
 
     def close(self) -> None:
         self._closed.set()
@@ -91,7 +88,8 @@ class RunningReader:
                 self._closed.wait(RETRY)
 
     def _serve(self, device: Device) -> None:
-        typing, turn, self._sign = Typing(), time.monotonic(), None
+        typing, turn = Typing(), time.monotonic()
+        shown: Shown | None = None
         while not self._closed.is_set():
             given, before, turn = device.read(), turn, time.monotonic()
             if turn - before > LATE:
@@ -103,9 +101,9 @@ class RunningReader:
                 else:
                     with suppress(FacevoteError):  # noise, and no card
                         self._door.offer("card", card_number(text))
-            if sign := self._sign:
-                self._sign = None
-                device.show(sign)
+            if (sign := self._door.sign()) != shown:
+                shown = sign
+                device.show(shown)
 
     def _note(self, fault: str | None) -> None:
         if fault and not self.fault:

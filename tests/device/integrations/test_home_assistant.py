@@ -9,7 +9,8 @@ import pytest
 
 from benchmarks.data import ROOT
 from consoles import ADA, STRANGER, Console, traces
-from doors import broker, lock_settings
+from doors import SteppedDoor, broker, lock_settings
+from facevote_device.access.signs import TURN_INSTRUCTION
 from readers import Keyboard
 from support import free_port, wait_until
 
@@ -77,8 +78,9 @@ def test_a_real_home_assistant(tmp_path):
         with console.pair(tmp_path / "door", settings=settings) as door:
             with house.running():
                 house.wait("lock.front_lock", "locked")
-                for entity in ("camera", "door_alarm", "lock_down"):
+                for entity in ("camera", "door_alarm", "lock_down", "problem", "turn_wanted"):
                     house.wait(f"binary_sensor.front_{entity}", "off")
+                house.wait("sensor.front_problem_cause", "none")
                 assert [door.visit(x) for x in (STRANGER, ADA)] == ["unknown", "Ada"]
                 house.wait("sensor.front_last_refusal", "stranger")
                 wait_until(lambda: house.effects() == (["front: a stranger was refused"], 1))
@@ -119,4 +121,21 @@ def test_a_real_home_assistant(tmp_path):
                     house.wait("binary_sensor.front_lock_down", "on")
                     door.camera.showing = door.camera.showing[:1]
                     house.wait("binary_sensor.front_camera", "on")
+                    house.wait("binary_sensor.front_problem", "on")
+                    assert house.states("sensor.front_problem_cause")[-1].startswith("camera")
                     assert house.effects() == expected
+
+
+def test_the_blueprint_speaks_once_for_each_wanted_turn(model, config, pins, tmp_path):
+    port = free_port()
+    house = House(tmp_path / "house", port)
+    mqtt = f'[mqtt]\nhost = "127.0.0.1"\nport = {port}\ntls = false\ndoor = "front"\n'
+    config.write_text(config.read_text() + mqtt)
+    with broker(tmp_path, port), SteppedDoor(model, config) as door, house.running():
+        house.wait("binary_sensor.front_turn_wanted", "off")
+        house.wait("automation.ask_for_a_turn", "on")
+        for count in (1, 2):
+            door.door._gate.ask_for_turn(True)
+            wait_until(lambda count=count: house.effects()[0] == [TURN_INSTRUCTION] * count)
+            door.door._gate.ask_for_turn(False)
+            house.wait("binary_sensor.front_turn_wanted", "off")

@@ -2,12 +2,14 @@ import json
 import signal
 import subprocess
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 
 import jinja2
 import pytest
 
-from doors import broker, history, lock_settings, running_door, subscriber
+from doors import SteppedDoor, broker, frames_of, history, lock_settings, running_door, subscriber
+from readers import Keyboard
 from support import free_port, wait_until
 
 pytestmark = pytest.mark.needs("mosquitto")
@@ -72,7 +74,7 @@ def test_two_doors_announce_themselves_and_their_visits(model, settings, pins, t
             front.doorstep.person = 12
             hears(client, "lock", "UNLOCKED")
             found = entities(client)
-            assert len({each["unique_id"] for each in found.values()}) == len(found) == 8 + 9
+            assert len({each["unique_id"] for each in found.values()}) == len(found) == 11 + 12
             assert all(set(config) <= KEYS[topic.split("/")[1]] for topic, config in found.items())
             visit, person = (
                 found[f"homeassistant/{name}/config"]
@@ -96,6 +98,102 @@ def test_two_doors_announce_themselves_and_their_visits(model, settings, pins, t
             hears(late, "availability", "offline")
             hears(late, "lock", "LOCKED")
             assert "s12" not in str(late.heard)
+
+
+def retained(port):
+    """What a subscriber that comes now is told, by leaf."""
+    with subscriber(port) as late:
+        late.publish("last", "word")
+        wait_until(lambda: ("last", "word") in late.heard)
+    return {topic.removeprefix("facevote/front/"): payload for topic, payload in late.heard}
+
+
+def is_now(client, leaf, payload):
+    wait_until(lambda: dict(client.heard).get(f"facevote/front/{leaf}") == payload)
+
+
+def test_a_wanted_turn_is_never_left_standing(model, settings, pins, tmp_path, port):
+    with broker(tmp_path, port), subscriber(port) as client:
+        with SteppedDoor(model, settings()) as door:
+            is_now(client, "turn", "OFF")
+            for is_wanted, state in ((True, "ON"), (False, "OFF"), (True, "ON")):
+                door.door._gate.ask_for_turn(is_wanted)
+                is_now(client, "turn", state)
+            assert retained(port)["turn"] == "OFF"  # as a crash would leave it
+
+            client.heard.clear()
+            settings(wiring=lock_settings(seconds=2))
+            door.reload()
+            hears(client, "turn", "OFF")
+            hears(client, "availability", "online")
+            is_now(client, "turn", "ON")
+        is_now(client, "turn", "OFF")
+
+
+def test_a_turn_that_ended_during_an_outage_is_not_sent(model, settings, pins, tmp_path, port):
+    with SteppedDoor(model, settings()) as door:
+        with broker(tmp_path, port), subscriber(port) as client:
+            door.door._gate.ask_for_turn(True)
+            wait_until(lambda: retained(port).get("availability") == "online", pause=0.1)
+        door.wait_for("fault", "MQTT")
+        door.door._gate.ask_for_turn(False)
+        with broker(tmp_path, port), subscriber(port) as client:
+            is_now(client, "turn", "OFF")
+            assert ("facevote/front/turn", "ON") not in client.heard
+
+
+def faults_become(port, *codes):
+    """Returns all that the broker keeps, once it shows just these faults."""
+
+    def kept():
+        states = retained(port)
+        is_right = list(json.loads(states.get("faults", '["none yet"]'))) == list(codes)
+        return is_right and states.get("problem") == ("ON" if codes else "OFF") and states
+
+    return wait_until(kept, pause=0.05)
+
+
+def test_each_standing_fault_is_kept_with_its_cause(model, settings, pins, tmp_path, port):
+    with broker(tmp_path, port), SteppedDoor(model, config := settings()) as door:
+        door.show(frames_of((2,)))
+        faults_become(port)
+        door.show([None], 5)
+        states = faults_become(port, "camera-lost")
+        sensor = json.loads(states["homeassistant/sensor/facevote_front/faults/config"])
+        cause = jinja2.Template(sensor["value_template"])
+        assert cause.render(value_json=json.loads(states["faults"])).startswith("camera lost")
+        assert cause.render(value_json={}) == "none"
+        assert len(cause.render(value_json={"too-dark": "dark " * 99})) <= 255
+        door.show(frames_of((2,)))
+        faults_become(port)
+
+        config.write_text(config.read_text() + '[access]\nrevoked = ["s122"]\n')
+        door.reload()
+        assert "s12" in door.wait_for("fault", "no face opens").reason
+        assert "s12" not in str(faults_become(port, "rules-in-doubt"))
+        settings(wiring=lock_settings().replace("check = false", "check = true"))
+        door.reload()
+        assert "no spoof check" in faults_become(port, "no-spoof-check")["faults"]
+        settings(wiring=lock_settings() + '[modes]\nface_and_pin = ["always"]\n')
+        door.reload()
+        assert "needs a keypad" in faults_become(port, "reader")["faults"]
+        with closing(Keyboard(tmp_path / "pad", "keypad")) as pad:
+            settings(wiring=lock_settings() + pad.settings)
+            door.reload()
+            faults_become(port)
+        faults_become(port, "reader")
+
+
+def test_a_new_fault_of_the_view_leaves_the_camera_topic_alone(
+    model, settings, pins, tmp_path, port
+):
+    with broker(tmp_path, port), SteppedDoor(model, settings()) as door:
+        door.door._gate.view_faults = lambda: {"too-dark": "too dark: add a lamp"}
+        states = faults_become(port, "too-dark")
+        assert states["camera"] == "OFF" and "add a lamp" in states["faults"]
+        # Without the spoof check, faces get in whatever the scene is like.
+        door.door._gate.view_faults = lambda: {"scene-unknown": "scene unknown"}
+        assert faults_become(port)["camera"] == "ON"
 
 
 def command(age=0.0):

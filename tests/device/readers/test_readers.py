@@ -207,6 +207,7 @@ def test_a_pin_makes_up_for_infrared_but_not_for_a_grey_picture_by_day(
     data, webcam_model, pad, pins, tmp_path, before, more, outcome
 ):
     lock = '[lock]\npin = 17\nunlocks_on = "high"\n[log]\npath = "log"\n'
+    lock += "[recognition]\nrequire_turn = false\n"  # nobody turns in these clips
     (config := tmp_path / "door.toml").write_text(
         f'{lock}{pad.settings}[modes]\nface_and_pin = ["always"]\n{more}'
     )

@@ -1,0 +1,48 @@
+"""What the door is telling its visitor just now."""
+
+import threading
+from collections.abc import Callable
+
+from facevote_device.access.signs import Shown, Sign, choose
+from facevote_device.system.clock import Clock
+
+
+class Signboard:
+    """Lights read it, so a rewired one misses nothing. Any thread may call it."""
+
+    def __init__(self, clock: Clock, prompt: Callable[[bool], None]) -> None:
+        """`prompt` hears when the asking for a turn begins and ends. It must not wait."""
+        self._clock, self._prompt = clock, prompt
+        self._answer: Shown | None = None
+        self._turn: Shown | None = None
+        self._is_camera_waiting = False
+        self._guard = threading.RLock()
+
+    @property
+    def is_asking_for_turn(self) -> bool:
+        return self._turn is not None
+
+    def current(self) -> Shown | None:
+        return choose(self._answer, self._turn, self._clock.seconds())
+
+    def show(self, sign: Sign) -> None:
+        self._answer = Shown(sign, self._clock.seconds())
+
+    def ask_for_turn(self, is_wanted: bool) -> None:
+        with self._guard:
+            self._is_camera_waiting = is_wanted
+            self._set_asking(is_wanted)
+
+    def pause_asking(self) -> None:
+        """Stop asking, though the camera goes on waiting."""
+        with self._guard:
+            self._set_asking(False)
+
+    def resume_asking(self) -> None:
+        with self._guard:
+            self._set_asking(self._is_camera_waiting)
+
+    def _set_asking(self, is_asking: bool) -> None:
+        if is_asking != self.is_asking_for_turn:
+            self._turn = Shown("turn", self._clock.seconds()) if is_asking else None
+            self._prompt(is_asking)

@@ -1,0 +1,129 @@
+"""The real aplay, on ALSA's device that writes to a file."""
+
+import os
+import time
+import wave
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from doors import WIRING, SteppedDoor, frames_of
+from facevote_device.integrations import speaker
+from facevote_trainer.doorstep import write_clip
+from support import lines, wait_until
+
+
+@pytest.fixture
+def speaking(model, config, pins, tmp_path):
+    @contextmanager
+    def speaking(more="", device=f"file:FILE={tmp_path}/heard,FORMAT=raw"):
+        config.write_text(f'{WIRING}[speaker]\ndevice = "{device}"\n{more}')
+        with SteppedDoor(model, config) as door:
+            yield door
+
+    return speaking
+
+
+def heard(folder):
+    """The samples that were last played, less the silent ones."""
+    data = (folder / "heard").read_bytes() if (folder / "heard").exists() else b""
+    samples = np.frombuffer(data[: len(data) // 2 * 2], np.int16)
+    return samples[samples != 0].tolist()
+
+
+def write_sound(path, samples):
+    with wave.open(str(path), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(np.array(samples, np.int16).tobytes())
+
+
+@pytest.mark.needs("aplay")
+def test_it_starts_in_silence_and_chimes_for_a_turn(speaking, tmp_path):
+    with speaking() as door:
+        wait_until(lambda: (tmp_path / "heard").exists() and (tmp_path / "heard").stat().st_size)
+        assert heard(tmp_path) == []
+        door.door._gate.ask_for_turn(True)
+        wait_until(lambda: len(heard(tmp_path)) > 40_000)
+    assert not door.events("fault")
+
+
+@pytest.mark.needs("aplay")
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda path: None, "no such file"),
+        (os.mkfifo, "no such file"),
+        (lambda path: path.write_bytes(b"ID3 an MP3 by another name"), "PCM WAV"),
+        (lambda path: path.touch(), "PCM WAV"),
+        (lambda path: write_sound(path, [1] * 80_000), "at most 8 s"),
+    ],
+)
+def test_the_chime_stands_in_until_the_owners_sound_is_mended(speaking, tmp_path, spoil, words):
+    spoil(path := tmp_path / "turn.wav")
+    with speaking('sound = "turn.wav"') as door:
+        assert door.wait_for("fault", words).code == "listener"
+        door.door._gate.ask_for_turn(True)
+        wait_until(lambda: len(heard(tmp_path)) > 40_000)
+        door.door._gate.ask_for_turn(False)
+        path.unlink(missing_ok=True)
+        write_sound(path, range(1, 2000))
+        door.door._gate.ask_for_turn(True)
+        door.wait_for("recovered", "the speaker")
+        assert heard(tmp_path) == list(range(1, 2000))
+    assert len(door.events("fault")) == 1
+
+
+@pytest.mark.needs("aplay")
+def test_a_missing_device_is_a_fault_that_keeps_nobody_out(speaking):
+    with speaking(device="misspelt") as door:
+        assert "aplay -L" in door.wait_for("fault", 'cannot play on "misspelt"').reason
+        assert door.visit(12) == "granted"
+
+
+def install_player(folder, script):
+    (draft := folder / "draft").write_text(f"#!/bin/sh\n{script}\n")
+    draft.chmod(0o755)
+    draft.rename(folder / "aplay")
+
+
+def test_a_missing_program_is_a_fault_until_it_is_installed(speaking, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(speaker, "RETRY", 0.05)
+    with speaking() as door:
+        door.wait_for("fault", "install alsa-utils")
+        install_player(tmp_path, "exit 0")
+        door.wait_for("recovered", "the speaker")
+    assert len(door.events("fault")) == 1
+
+
+def test_a_player_that_hangs_delays_nothing_and_is_ended(speaking, tmp_path, monkeypatch):
+    install_player(tmp_path, f"echo $$ >>{tmp_path}/players; exec /bin/sleep 60")
+    (players := tmp_path / "players").touch()
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    def running():
+        return [Path("/proc", each).exists() for each in players.read_text().split()]
+
+    with speaking() as door:
+        wait_until(lambda: running() == [True])
+        door.door._gate.ask_for_turn(True)
+        wait_until(lambda: running() == [False, True])
+        assert door.visit(12) == "granted"
+        door.door._gate.ask_for_turn(False)
+        wait_until(lambda: running() == [False, False], seconds=5)
+        monkeypatch.setattr(speaker, "STUCK_AFTER", 0.1)
+        door.door._gate.ask_for_turn(True)
+        door.wait_for("fault", "does not answer")
+        assert not any(running())
+
+
+def test_a_replay_makes_no_sound(model, config, pins, tmp_path, monkeypatch):
+    install_player(tmp_path, f": >{tmp_path}/played")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    config.write_text(WIRING + "[speaker]\n")
+    clip = write_clip(tmp_path / "clip.avi", frames_of((5, 12)))
+    events = lines("door", model, "--source", clip, "--config", config)
+    time.sleep(0.1)
+    assert "granted" in [each["event"] for each in events] and not (tmp_path / "played").exists()
