@@ -13,7 +13,7 @@ from facevote_device.app.asking import Answerer
 from facevote_device.app.scenery import KeptScene
 from facevote_device.app.status import status
 from facevote_device.app.wiring import LAST_WORDS, Wiring
-from facevote_device.camera.sources import Source
+from facevote_device.camera.sources import LiveCamera, Replay, Source
 from facevote_device.config.address import is_live, public_name
 from facevote_device.config.reloading import Reloader, describe
 from facevote_device.config.remembering import Remembered
@@ -30,7 +30,7 @@ from facevote_device.lock.pins import Pins
 from facevote_device.system import systemd
 from facevote_device.system.clock import Clock, ReplayClock
 from facevote_device.system.memory import return_free_memory
-from facevote_device.vision.health import FROZEN
+from facevote_device.vision.health import FROZEN, Feed
 from facevote_device.vision.light import Lamp
 from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.scene.memory import Scene
@@ -107,7 +107,7 @@ class Door:
             self._awaited = awaited
             if awaited and awaited.decision.wants == "face":
                 self._watch.look_again()
-        self._watch.step(frame, self._wiring.source.problem)
+        self._watch.step(frame, feed_of(self._wiring.source))
         if self._gate.lock.failure:
             raise GpioError(f"GPIO failed: {self._gate.lock.failure}")
         for delivery in self._gate.deliveries:
@@ -119,6 +119,7 @@ class Door:
             )
         if self._lookout.health.fault == FROZEN and now - self._unfrozen_at > UNFREEZE_EVERY:
             self._unfrozen_at = now
+            self._lookout.health.expect_reconnection(now)
             self._wiring.source.reconnect()
         return True
 
@@ -276,6 +277,13 @@ class Door:
 
 class GpioError(FacevoteError):
     pass
+
+
+def feed_of(source: Source) -> Feed:
+    """Gather what a source knows of its frames, for the stages of vision."""
+    if isinstance(source, LiveCamera):
+        return Feed(source.problem, source.may_repeat, source.is_behind, source.received)
+    return Feed(source.problem, may_repeat=isinstance(source, Replay) and source.may_repeat)
 
 
 def _kept_wiring(setup: Setup, error: FacevoteError) -> Doubt:

@@ -8,12 +8,14 @@ from facevote.media.pictures import Array, read_picture
 from facevote.media.videos import Frame
 from facevote_device.events import Code, Report
 from facevote_device.vision.flaws import is_dim
-from facevote_device.vision.health import BLACK, Health, in_words
+from facevote_device.vision.health import BLACK, LOST, Feed, Health
 from facevote_device.vision.light import Lamp, Light
 from facevote_device.vision.passes import PassScanner
+from facevote_device.vision.rate import FrameRate
 from facevote_device.vision.scene.memory import Empty, Scene
 from facevote_device.vision.sight import Sight, thumbnail
 from facevote_device.vision.tracking import Track, Tracker
+from facevote_device.vision.view_faults import ViewFaults
 from facevote_models.errors import PictureError
 
 SETTLED, LEARNING = 0.5, 0.25  # seconds between looks at an empty scene
@@ -37,19 +39,19 @@ class Lookout:
         self.there_first: list[Track] = []  # the faces that a replay opened on
         self.passes = PassScanner()
         self.new_passes: list[str] = []  # in the latest frame
-        self.fps: float | None = None  # the frames that the door gets to see, once that is known
+        self.view_faults, self._rate = ViewFaults(report), FrameRate()
         self.was_infrared = False  # the known scene, when it was last empty
         self._daylight_at = float("-inf")
-        self._report, self._is_opening = report, is_replay
+        self._is_opening = is_replay
         self._sampled_at = float("-inf")
 
     def step(
-        self, frame: Frame | None, now: float, watched: list[Track], problem: str | None = None
+        self, frame: Frame | None, now: float, watched: list[Track], feed: Feed | None = None
     ) -> list[Track]:
-        """The tracks that the frame shows. `problem` is why none came, if the camera knows."""
+        """The tracks that the frame shows."""
+        feed = feed or Feed()
         small, seen, self.new_passes = frame and thumbnail(frame.pixels), [], []
-        for event in self.health.check(small, now, problem):
-            self._report(event)
+        self.health.check(small, now, feed)
         self.tracker.expire(now)
         if self.health.trouble == BLACK:
             self.scene.distrust()
@@ -64,19 +66,29 @@ class Lookout:
                 self.sight = sight
                 self._mind_the_scene(sight)
         self._mind_the_lamp(small, now)
+        self._mind_the_faults(frame, now, feed)
         return seen
+
+    @property
+    def fps(self) -> float | None:
+        """The frames that the door gets to see in a second, once that is known."""
+        return self._rate.seen
 
     @property
     def faults(self) -> dict[Code, str]:
         """What is wrong with the view just now, each in words. Any thread may ask."""
-        code = self.health.fault or ("scene-unknown" if self.scene.is_lost else None)
-        return {code: in_words(code)} if code else {}
+        return self.view_faults.standing.words
 
     def light(self, sight: Sight) -> Light:
         return "lamp" if self.lamp.is_lit else sight.light
 
     def _mind_the_scene(self, sight: Sight) -> None:
         near = [each for each in self.tracker.tracks if self.tracker.is_near(each, sight)]
+        if near:
+            self.view_faults.saw_face(sight, near[0].face)
+        if self.health.is_good:
+            has_moved = any(each.has_moved or each.has_stopped is False for each in near)
+            self.health.has_visitor = bool(near) and (self.health.has_visitor or has_moved)
         if self._is_opening:
             self._is_opening, self.there_first = False, near
             is_clear = all(each.face.size < CLOSE * min(sight.pixels.shape[:2]) for each in near)
@@ -85,13 +97,23 @@ class Lookout:
         elif near or self.passes.in_view or self.lamp.is_warming(sight.time):
             self.scene.interrupt()
         elif sight.time - self._sampled_at >= (SETTLED if self.scene.is_settled else LEARNING):
-            for event in self.scene.observe(self._empty(sight)):
-                self._report(event)
+            self.scene.observe(self._empty(sight))
+            self.view_faults.saw_empty(sight, self.light(sight))
             self._daylight_at = sight.time if self.light(sight) == "day" else self._daylight_at
             is_night = (
                 self.light(sight) == "infrared" and sight.time - self._daylight_at > NIGHTFALL
             )
             self.was_infrared = is_night and self.scene.is_in_view
+
+    def _mind_the_faults(self, frame: Frame | None, now: float, feed: Feed) -> None:
+        self.view_faults.check_camera(self.health.fault, feed, now)
+        if frame:
+            self._rate.count(now, feed.received)
+        elif self.health.fault == LOST:
+            self._rate.forget()
+        if frame and not self.health.fault:
+            is_sceneless = bool(self.there_first) and not self.scene.versions
+            self.view_faults.check_view(None if is_sceneless else self.scene, self._rate, now)
 
     def _empty(self, sight: Sight) -> Empty:
         self._sampled_at = sight.time

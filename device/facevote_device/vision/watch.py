@@ -10,6 +10,7 @@ from facevote_device.access.keys import key_digest
 from facevote_device.config.rulebook import Setup
 from facevote_device.events import Event
 from facevote_device.system.clock import Clock
+from facevote_device.vision.health import Feed
 from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.looks import Look
 from facevote_device.vision.sight import Sight
@@ -17,7 +18,7 @@ from facevote_device.vision.tracking import Track
 from facevote_device.vision.visits import Outcome, Visits
 
 LOOKS_A_FRAME = 3
-STALE_AFTER = 2.0  # seconds from a frame to its verdict; whoever is there by then may be another
+STALE_AFTER = 1.0  # seconds from a frame's taking to its verdict; by then another may be there
 GUEST_STAYS = 8.0  # seconds after their pass is put away
 BRIGHTER = 1.6  # times; then someone who was refused for the light is looked at again
 
@@ -33,6 +34,7 @@ class Watch:
         """Visits carry on, but what the old model or settings matched is looked at again."""
         tracker, lamp = self._lookout.tracker, setup.settings.lamp
         self._lookout.passes.is_wanted = bool(setup.rules.keys.guests)
+        self._lookout.view_faults.setup = setup
         self._visits.forget_evidence()
         self._visits.reconsider(would_pass, self._clock.seconds())
         if setup.recognizer.id != self._setup.recognizer.id:
@@ -42,11 +44,12 @@ class Watch:
         tracker.finder, tracker.settings = setup.recognizer.finder, setup.settings.recognition
         self._lookout.lamp.seconds, self._setup = lamp.seconds if lamp else None, setup
 
-    def step(self, frame: Frame | None, problem: str | None = None) -> None:
-        """`problem` is why no frame came, if the camera knows."""
+    def step(self, frame: Frame | None, feed: Feed) -> None:
+        if frame and self._is_stale(frame.time):
+            frame, feed = None, feed._replace(is_behind=True)
         now, tracker = frame.time if frame else self._clock.seconds(), self._lookout.tracker
         watched = [track for track in tracker.tracks if self._is_watched(track, now)]
-        seen = self._lookout.step(frame, now, watched, problem)
+        seen = self._lookout.step(frame, now, watched, feed)
         self._offer_passes(now)
         self._pass_on(self._visits.update([track.id for track in tracker.tracks], now))
         if sight := self._lookout.sight:
@@ -59,9 +62,15 @@ class Watch:
     def look_again(self) -> None:
         self._visits.begin_again(self._clock.seconds())
 
+    def _is_stale(self, taken: float) -> bool:
+        return self._clock.seconds() - taken > STALE_AFTER
+
     def _offer_passes(self, now: float) -> None:
         keys = self._setup.rules.keys
         for code in self._lookout.new_passes:
+            if self._is_stale(now):
+                del self._lookout.passes.in_view[code]  # a later frame may then offer it
+                continue
             self._door.offer("pass", code)
             if key_digest("pass", code, keys.salt) in keys.guests:
                 self._guest = code
@@ -105,10 +114,9 @@ class Watch:
         """False if it took too long to count."""
         visits, now = self._visits, sight.time
         face = look.judge(visits.last_failure(track.id))
-        if self._clock.seconds() - now > STALE_AFTER:
+        if self._is_stale(now):
             visits.forget_evidence()
-            reason = "recognition is too slow: a frame was dropped"
-            self._door.report(Event("fault", "too-slow", reason))
+            self._lookout.view_faults.saw_late_verdict(now)
             return False
         if face.code in ("too-dark", "no-colour"):
             self._refused_in = float(sight.small.mean())

@@ -74,9 +74,12 @@ def test_a_reader_stuck_in_the_driver_is_replaced(monkeypatch):
 def test_an_old_frame_after_a_stall_is_dropped(monkeypatch):
     monkeypatch.setattr(captures, "SLOW_READ", 0.2)
     pauses = iter([0, 0, 0.3, 0])
-    capture = Mock(read=lambda: (True, time.sleep(next(pauses))))
+    capture = Mock(grab=lambda: not time.sleep(next(pauses)), get=lambda _: 0)
     monkeypatch.setattr(cv2, "VideoCapture", Mock(return_value=capture))
-    assert len(list(captures.connect(Camera("/dev/v4l/by-id/usb-camera")))) == 2
+    frames = captures.connect(Camera("/dev/v4l/by-id/usb-camera"))
+    assert len(list(islice(frames, 2))) == 2
+    with pytest.raises(FacevoteError, match="the stream stopped"):
+        next(frames)
     assert [call.args[0] for call in capture.set.call_args_list[:2]] == [
         cv2.CAP_PROP_FOURCC,
         cv2.CAP_PROP_FRAME_WIDTH,
@@ -171,7 +174,7 @@ def test_a_password_as_it_is_typed_reaches_the_camera(typed, meant):
         url = f"http://door:{typed}@127.0.0.1:{camera.server_port}/video"
         assert clean_url(url).count("#") == 0  # or what follows would ask another host
         with closing(captures.connect(Camera(url))) as frames:
-            assert next(frames).shape == (240, 320, 3)
+            assert next(frames).pixels().shape == (240, 320, 3)
 
 
 @pytest.mark.needs("openssl")
@@ -191,18 +194,17 @@ def test_an_https_camera_needs_a_certificate_that_is_trusted(tmp_path, monkeypat
             patch.setenv("SSL_CERT_FILE", own)  # an authority vouches for it, under another name
             for ca_file in (None, other):
                 with pytest.raises(FacevoteError, match="not trusted"):
-                    captures.connect(Camera(url, ca_file=ca_file))
+                    next(captures.connect(Camera(url, ca_file=ca_file)))
         monkeypatch.setattr(
             tls, "check_certificate", Mock()
         )  # the stream's own connection checks too
-        assert [list(captures.connect(Camera(url, ca_file=each))) for each in (None, other)] == [
-            [],
-            [],
-        ]
+        for ca_file in (None, other):
+            with pytest.raises(FacevoteError, match="not trusted"):
+                next(captures.connect(Camera(url, ca_file=ca_file)))
         assert camera.sent == []
         monkeypatch.undo()
         with closing(captures.connect(Camera(url, ca_file=own))) as frames:
-            assert next(frames).shape == (240, 320, 3)
+            assert next(frames).pixels().shape == (240, 320, 3)
 
 
 @pytest.mark.needs("mediamtx", "ffmpeg")
