@@ -11,6 +11,7 @@ import re
 import socket
 import ssl
 import sys
+from contextlib import suppress
 from email.message import Message
 from urllib import request
 from urllib.error import URLError
@@ -37,7 +38,7 @@ NOT_PERMITTED = "not permitted to use the camera; add this user to the group vid
 IN_USE = "the device is in use by another program, or is no camera"
 
 STATUSES = {200: NO_VIDEO, 401: WRONG_PASSWORD, 403: FORBIDDEN, 404: NO_STREAM}
-LONGEST_LINE = 1000  # bytes
+MOST_READ = 10_000  # bytes
 
 
 def of_device(source: str) -> str:
@@ -56,18 +57,15 @@ def of_device(source: str) -> str:
 def of_stream(url: str, ca_file: str | None, timeout: float) -> str:
     """Ask the camera for its stream as FFmpeg did, and put its answer in words."""
     try:
-        status, headers = _ask(url, ca_file, timeout)
-        if status == http.client.UNAUTHORIZED:
-            if not (login := tls.LOGIN.search(url)):
-                return NO_LOGIN
-            if authorization := _authorization(url, login[1], headers):
-                status, _ = _ask(url, ca_file, timeout, authorization)
+        status = _status(url, ca_file, timeout)
     except OSError as error:
         return _of_connection(error)
     except http.client.HTTPException:
         return OTHER_PROTOCOL
     except ValueError:
         return BAD_ADDRESS
+    if status == http.client.UNAUTHORIZED and not tls.LOGIN.search(url):
+        return NO_LOGIN
     return STATUSES.get(status, f"the camera answers with error {status}; check camera.source")
 
 
@@ -94,30 +92,46 @@ def _request(url: str) -> request.Request:
     return asked
 
 
-def _ask(
-    url: str, ca_file: str | None, timeout: float, authorization: str | None = None
-) -> tuple[int, Message]:
+def _status(url: str, ca_file: str | None, timeout: float) -> int:
+    """Ask for the stream, and if the camera wants the URL's login, ask again with it."""
+    with tls.open_socket(url, ca_file, timeout) as connection:
+        status, headers = _ask(connection, url)
+        if status != http.client.UNAUTHORIZED or not (login := _authorization(url, headers)):
+            return status
+        if url.startswith("rtsp"):  # its challenge may hold for this connection alone
+            with suppress(ConnectionError):
+                return _ask(connection, url, login)[0]
+    with tls.open_socket(url, ca_file, timeout) as connection:
+        return _ask(connection, url, login)[0]
+
+
+def _ask(connection: socket.socket, url: str, login: str | None = None) -> tuple[int, Message]:
     """Return the status and headers of an answer. RTSP is so like HTTP that this serves both."""
-    asked = _request(url)
-    if url.startswith("rtsp"):
-        protocol, headers = "RTSP", ["CSeq: 1", "Accept: application/sdp"]
+    asked, is_rtsp = _request(url), url.startswith("rtsp")
+    if is_rtsp:
+        protocol, lines = "RTSP", [f"CSeq: {2 if login else 1}", "Accept: application/sdp"]
     else:
-        protocol, headers = "HTTP", [f"Host: {urlsplit(asked.full_url).netloc}"]
-    if authorization:
-        headers.append(f"Authorization: {authorization}")
-    lines = [f"{asked.method} {asked.selector} {protocol}/1.0", *headers, "", ""]
-    with tls.open_socket(url, ca_file, timeout) as connection, connection.makefile("rb") as answer:
-        connection.sendall("\r\n".join(lines).encode())
-        if not (line := answer.readline(LONGEST_LINE)):
+        protocol, lines = "HTTP", [f"Host: {urlsplit(asked.full_url).netloc}"]
+    if login:
+        lines.append(f"Authorization: {login}")
+    lines = [f"{asked.method} {asked.selector} {protocol}/1.0", *lines, "", ""]
+    connection.sendall("\r\n".join(lines).encode())
+    with connection.makefile("rb") as answer:
+        if not (line := answer.readline(MOST_READ)):
             raise ConnectionResetError
         if not (status := re.match(rf"{protocol}/\S+ (\d\d\d)", line.decode("latin-1"))):
             raise http.client.BadStatusLine("")
-        return int(status[1]), http.client.parse_headers(answer)
+        headers = http.client.parse_headers(answer)
+        if is_rtsp and (length := headers.get("Content-Length", "")).isdecimal():
+            answer.read(min(int(length), MOST_READ))  # or the next answer would begin with it
+    return int(status[1]), headers
 
 
-def _authorization(url: str, login: str, headers: Message) -> str | None:
+def _authorization(url: str, headers: Message) -> str | None:
     """Answer a challenge. The password goes in the clear only if the camera offers no other way."""
-    user, _, password = unquote(login).partition(":")
+    if not (login := tls.LOGIN.search(url)):
+        return None
+    user, _, password = unquote(login[1]).partition(":")
     offers = (each.partition(" ") for each in headers.get_all("WWW-Authenticate", []))
     challenges = [(scheme.lower(), rest) for scheme, _, rest in offers]
     digests = [rest for scheme, rest in challenges if scheme == "digest"]

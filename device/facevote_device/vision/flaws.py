@@ -18,6 +18,7 @@ TOO_SMALL = Face(None, "too-small", "the face is too small: stand closer")
 TURNED_AWAY = Face(None, "turned-away", "the face is turned away, or partly out of view")
 COVERED = Face(None, "covered", "the face is covered")
 BLURRED = Face(None, "unsteady", "the face is blurred")
+FROZEN = Face(None, "unsteady", "the face does not move: the camera may be frozen")
 NO_COLOUR = Face(None, "no-colour", "the light gives no colour, which the spoof check needs")
 
 

@@ -1,6 +1,7 @@
 """From one frame to credentials."""
 
 from collections.abc import Callable, Iterable
+from weakref import WeakKeyDictionary
 
 from facevote.faces.alignment import align
 from facevote.media.videos import Frame
@@ -10,10 +11,12 @@ from facevote_device.access.keys import key_digest
 from facevote_device.config.rulebook import Setup
 from facevote_device.events import Event
 from facevote_device.system.clock import Clock
+from facevote_device.vision.flaws import FROZEN
 from facevote_device.vision.health import Feed
 from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.looks import Look
 from facevote_device.vision.sight import Sight
+from facevote_device.vision.stirring import Stirring
 from facevote_device.vision.tracking import Track
 from facevote_device.vision.visits import Outcome, Visits
 
@@ -29,6 +32,7 @@ class Watch:
         self._visits = Visits()
         self._guest, self._guest_until = "", float("-inf")  # the last true pass
         self._refused_in: float | None = None  # the brightness at the last refusal for the light
+        self._stirrings: WeakKeyDictionary[Track, Stirring] = WeakKeyDictionary()
 
     def use(self, setup: Setup, would_pass: Callable[[Face], bool]) -> None:
         """Visits carry on, but what the old model or settings matched is looked at again."""
@@ -57,7 +61,7 @@ class Watch:
             for track in tracker.tracks:
                 if track not in at_door:
                     self._visits.stand_aside(track.id)
-            self._attend([track for track in seen if track in at_door], sight)
+            self._attend([track for track in seen if track in at_door], sight, feed)
 
     def look_again(self) -> None:
         self._visits.begin_again(self._clock.seconds())
@@ -86,7 +90,7 @@ class Watch:
         is_near = sight is not None and self._lookout.tracker.is_near(track, sight)
         return is_near and self._visits.wants_look(track.id, now)
 
-    def _attend(self, tracks: list[Track], sight: Sight) -> None:
+    def _attend(self, tracks: list[Track], sight: Sight, feed: Feed) -> None:
         visits, now, spare = self._visits, sight.time, LOOKS_A_FRAME
         if self._refused_in and sight.small.mean() > BRIGHTER * self._refused_in:
             self._refused_in = None
@@ -95,13 +99,14 @@ class Watch:
             aligned = align(sight.pixels, track.face, self._setup.recognizer.metadata.alignment)
             has_stopped = track.has_stopped
             visits.saw(track.id, now, bool(has_stopped), track.has_changed(aligned))
+            is_frozen = feed.may_repeat and self._is_frozen(track, sight)
             is_recheck = visits.wants_recheck(track.id, now)
             # A new face gets one look before it is known to have stopped, which saves a frame.
             is_ready = has_stopped or (has_stopped is None and visits.is_untried(track.id))
             if not (spare and is_ready and (is_recheck or visits.wants_look(track.id, now))):
                 continue
             look = Look(self._setup, self._lookout, track, aligned)
-            if flaw := look.hindrance():
+            if flaw := (FROZEN if is_frozen else look.hindrance()):
                 self._pass_on([] if is_recheck else visits.hinder(track.id, flaw, now))
                 continue
             spare -= 1
@@ -109,6 +114,14 @@ class Watch:
                 visits.recheck(track.id, look.match(), now)
             elif not self._judge(look, track, sight):
                 return
+
+    def _is_frozen(self, track: Track, sight: Sight) -> bool:
+        """The checks for pictures stop a frozen face. This stops it where they are off."""
+        if self._setup.settings.recognition.require_spoof_check:
+            return False
+        if track not in self._stirrings:
+            self._stirrings[track] = Stirring(track, sight)
+        return not self._stirrings[track].is_recent(track, sight)
 
     def _judge(self, look: Look, track: Track, sight: Sight) -> bool:
         """False if it took too long to count."""

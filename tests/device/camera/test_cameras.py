@@ -112,8 +112,47 @@ def test_the_pi_cameras_full_range_colours_are_kept(rpicam, tmp_path, colour):
         sources.open_source(Camera("picamera", width=800))
 
 
+LISTINGS = {
+    "imx219": """0 : imx219 [3280x2464 10-bit RGGB] (/base/soc/i2c0mux/i2c@1/imx219@10)
+    Modes: 'SRGGB10_CSI2P' : 640x480 [103.33 fps - (1000, 752)/1280x960 crop]
+                             1640x1232 [41.85 fps - (0, 0)/3280x2464 crop]
+                             1920x1080 [47.57 fps - (680, 692)/1920x1080 crop]
+                             3280x2464 [21.19 fps - (0, 0)/3280x2464 crop]""",
+    "imx708": """0 : imx708 [4608x2592 10-bit RGGB] (/base/soc/i2c0mux/i2c@1/imx708@1a)
+    Modes: 'SRGGB10_CSI2P' : 1536x864 [120.13 fps - (768, 432)/3072x1728 crop]
+                             2304x1296 [56.03 fps - (0, 0)/4608x2592 crop]
+                             4608x2592 [14.35 fps - (0, 0)/4608x2592 crop]""",
+    "ov5647": """0 : ov5647 [2592x1944 10-bit GBRG] (/base/soc/i2c0mux/i2c@1/ov5647@36)
+    Modes: 'SGBRG10_CSI2P' : 640x480 [58.92 fps - (16, 0)/2560x1920 crop]
+                             1296x972 [43.25 fps - (0, 0)/2592x1944 crop]
+
+1 : imx708 [4608x2592 10-bit RGGB] (/base/soc/i2c0mux/i2c@0/imx708@1a)
+    Modes: 'SRGGB10_CSI2P' : 2304x1296 [56.03 fps - (0, 0)/4608x2592 crop]""",
+}
+
+
+@pytest.mark.parametrize(
+    ("sensor", "settings", "mode"),
+    [
+        ("imx219", {}, "1640:1232"),
+        ("imx219", {"width": 1920, "height": 1080}, "3280:2464"),
+        ("imx219", {"width": 1920, "height": 1080, "fps": 30}, "1640:1232"),
+        ("imx708", {}, "2304:1296"),
+        ("imx708", {"fps": 60}, "1536:864"),
+        ("ov5647", {}, "640:480"),
+    ],
+)
+def test_the_pi_camera_uses_its_full_view(rpicam, tmp_path, sensor, settings, mode):
+    (tmp_path / "list").write_text(f"Available cameras\n-----------------\n{LISTINGS[sensor]}\n")
+    rpicam('if [ "$1" = --list-cameras ]; then cat list; else echo "$@" >args; fi')
+    with pytest.raises(FacevoteError):
+        next(captures.connect(Camera("picamera", **settings)))
+    assert f" --mode {mode} " in (tmp_path / "args").read_text()
+
+
 def test_the_pi_cameras_reason_for_failing_is_reported(rpicam, model, monkeypatch):
-    rpicam('echo "INFO libcamera v0.5" >&2\necho "ERROR: *** no cameras available ***" >&2')
+    error = "[0:01:28.6] [$$] ERROR: *** no cameras available ***"
+    rpicam(f'echo "INFO libcamera v0.5" >&2\necho "{error}" >&2')
     monkeypatch.setattr(health, "STARTING", 0)
     with running_door(model, None, "picamera") as door:
         fault = door.wait_for("fault")
@@ -175,6 +214,11 @@ def test_a_password_as_it_is_typed_reaches_the_camera(typed, meant):
         assert clean_url(url).count("#") == 0  # or what follows would ask another host
         with closing(captures.connect(Camera(url))) as frames:
             assert next(frames).pixels().shape == (240, 320, 3)
+
+
+def test_an_http_camera_that_refuses_says_why():
+    with mjpeg_camera("hunter2") as camera, pytest.raises(FacevoteError, match="wrong password"):
+        next(captures.connect(Camera(f"http://door:other@127.0.0.1:{camera.server_port}/video")))
 
 
 @pytest.mark.needs("openssl")
