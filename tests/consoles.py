@@ -1,5 +1,6 @@
 """A real console and real paired doors, each a process of its own on loopback."""
 
+import html
 import itertools
 import json
 import re
@@ -9,14 +10,21 @@ import subprocess
 import threading
 import time
 from contextlib import closing, suppress
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import numpy as np
+from msgspec.structs import replace
 
 from doors import lock_settings
 from facevote.media.pictures import encode
+from facevote_device.config.site import Site
+from facevote_device.config.state import DoorState
+from facevote_device.link.calls import Calls
+from facevote_device.link.syncing import Syncer
+from facevote_device.protocol import Logged, Status, with_stand_in, with_stand_ins
 from facevote_trainer.doorstep import scene
 from facevote_trainer.photos.orl import read_orl
 from support import FACEVOTE, free_port, is_listening, run, wait_until
@@ -32,12 +40,19 @@ def photo(person, number=1):
 class Process:
     """Started again and again with the same arguments. Its output is kept."""
 
-    def __init__(self, output, *arguments):
+    def __init__(self, output, *arguments, program=FACEVOTE):
         self.output, self.arguments, self.child = output, arguments, None
+        self.program = program
+
+    def run(self, *arguments):
+        """The output of another command of the same release."""
+        if self.program is FACEVOTE:
+            return run(*arguments).stdout.strip()
+        return subprocess.check_output([*self.program, *map(str, arguments)], text=True).strip()
 
     def launch(self):
         with self.output.open("ab") as file:
-            command = [*FACEVOTE, *map(str, self.arguments)]
+            command = [*self.program, *map(str, self.arguments)]
             self.child = subprocess.Popen(command, stdout=file, stderr=file)
 
     def kill(self):
@@ -57,12 +72,14 @@ class Process:
 
 
 class Console(Process):
-    def __init__(self, root, *options, profile="classic", port=None, scheme="http"):
+    def __init__(
+        self, root, *options, profile="classic", port=None, scheme="http", program=FACEVOTE
+    ):
         self.root, self.port = root, port or free_port()
         self.url = f"{scheme}://127.0.0.1:{self.port}"
         arguments = "serve", root, "--port", self.port, "--profile", profile, *options
-        super().__init__(root.with_name(f"{root.name}.out"), *arguments)
-        self.api = self.client(run("token", root).stdout.strip())
+        super().__init__(root.with_name(f"{root.name}.out"), *arguments, program=program)
+        self.api = self.client(self.run("token", root))
 
     def client(self, token):
         headers = {"Authorization": f"Bearer {token}"}
@@ -97,13 +114,13 @@ class Console(Process):
     def change(self, id, **changes):
         return self.call("PATCH", f"people/{id}", changes)
 
-    def pair(self, folder, name="Front door", url=None, settings=None):
+    def pair(self, folder, name="Front door", url=None, settings=None, program=FACEVOTE):
         made = self.call("POST", "doors", {"name": name})
-        run("pair", url or self.url, made["code"], "--into", folder)
-        return PairedDoor(self, made["id"], folder, settings)
+        Process(None, program=program).run("pair", url or self.url, made["code"], "--into", folder)
+        return PairedDoor(self, made["id"], folder, settings, program)
 
     def link(self, *account):
-        return run("recover", self.root, *account).stdout.strip()
+        return self.run("recover", self.root, *account)
 
     def browser(self, link=None):
         """Signed in, as the first owner or through a password link."""
@@ -140,6 +157,10 @@ class Browser(httpx.Client):
         return response.text
 
 
+def words_on(page):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", page)).split())
+
+
 def secret_on(page):
     return re.search(r'data-copy="(.*?)"', page)[1]
 
@@ -155,7 +176,7 @@ class Camera(ThreadingHTTPServer):
     """MJPEG over HTTP, of whichever JPEGs the test puts in `showing`."""
 
     def __init__(self):
-        self.showing = frames(None)
+        self.showing, self.fps = frames(None), 15
         super().__init__(("127.0.0.1", 0), Streamer)
         self.url = f"http://127.0.0.1:{self.server_port}/door.mjpg"
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -178,14 +199,14 @@ class Streamer(BaseHTTPRequestHandler):
                 jpeg = showing[number % len(showing)]
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
                 self.wfile.write(head.encode() + jpeg + b"\r\n")
-                time.sleep(1 / 15)
+                time.sleep(1 / self.server.fps)
 
     def log_message(self, *_):
         pass
 
 
 class DoorProcess(Process):
-    def __init__(self, folder, settings=None):
+    def __init__(self, folder, settings=None, program=FACEVOTE):
         self.folder, self.camera = folder, Camera()
         self.model, self.config = folder / "model.onnx", folder / "door.toml"
         wiring = (
@@ -193,7 +214,9 @@ class DoorProcess(Process):
         )
         self.config.write_text(f'{wiring}[log]\npath = "door.sqlite"\n')
         arguments = self.model, "--config", self.config, "--source", self.camera.url, "--json"
-        super().__init__(folder.with_name(f"{folder.name}.out"), "door", *arguments)
+        super().__init__(
+            folder.with_name(f"{folder.name}.out"), "door", *arguments, program=program
+        )
 
     def start(self):
         count = len(self.events("started"))
@@ -233,8 +256,8 @@ class DoorProcess(Process):
 
 
 class PairedDoor(DoorProcess):
-    def __init__(self, console, id, folder, settings=None):
-        super().__init__(folder, settings)
+    def __init__(self, console, id, folder, settings=None, program=FACEVOTE):
+        super().__init__(folder, settings, program)
         self.console, self.id = console, id
 
     @property
@@ -244,6 +267,33 @@ class PairedDoor(DoorProcess):
     def sync(self):
         wait_until(lambda: (state := self.state)["in_sync"] and state["online"], 60, 0.05)
         return self
+
+
+class ScriptedDoor:
+    """A paired door's real link, over which the test says how the door is and what it saw."""
+
+    def __init__(self, console, folder, name="Front door"):
+        made = console.call("POST", "doors", {"name": name})
+        run("pair", console.url, made["code"], "--into", folder)
+        self.id, self.config, self._rows = made["id"], folder / "door.toml", itertools.count(1)
+        state = DoorState(self.config)
+        self.site = Site(state)
+        self.syncer = Syncer(Calls(state.pairing()), state, self.site)
+
+    def poll(self, **facts):
+        """Takes in the latest revision, and confirms it."""
+        usual = {"has_lock": True, "needs_turn": True}
+        status = Status("live", "0.2.0", time.time(), **usual | facts)
+        self.syncer.poll(status, hold=False)
+        self.syncer.calls.wait(
+            replace(with_stand_ins(status), revision=self.syncer.digest), "", None, hold=False
+        )
+
+    def saw(self, event, code, person_id=None, times=1, ago=timedelta(), **more):
+        when, person = datetime.now(UTC) - ago, person_id and "a member"
+        logged = Logged(0, when, event, code, code, "", person=person, person_id=person_id, **more)
+        events = [replace(with_stand_in(logged), row=next(self._rows)) for _ in range(times)]
+        self.syncer.calls.send("events", events)
 
 
 class Cable:

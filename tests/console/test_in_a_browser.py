@@ -5,7 +5,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from consoles import ADA, PASSWORD, STRANGER, PairedDoor, Process, photo
+from consoles import ADA, PASSWORD, STRANGER, PairedDoor, Process, ScriptedDoor, photo
 from facevote.media.pictures import read_picture
 from facevote_device.vision.passes import read_codes
 from support import free_port, run, wait_until
@@ -61,6 +61,32 @@ def go(page, name):
 
 def sees(page, text):
     expect(page.locator("main")).to_contain_text(text)
+
+
+def test_an_owner_prints_the_sign_and_allows_infrared(console, ada, open_page, tmp_path):
+    page, door = open_page(PHONE), ScriptedDoor(console, tmp_path / "front")
+    page.goto(console.link())
+    page.keyboard.type("Olga")
+    page.keyboard.press("Tab")
+    page.keyboard.type(f"{PASSWORD}\n")
+    sees(page, "Front door")
+    door.saw("denied", "no-colour", ada)
+    door.poll()
+    page.get_by_role("link", name="No real attack under infrared").click()
+    page.get_by_label("Let a face in under infrared").check()
+    press(page, "Save")
+    sees(page, "Saved")
+    door.poll(infrared_face=True)
+    sees(page, "A face alone counts under infrared, the door confirms")
+    assert door.site.latest.revision.infrared_face
+    inspect(page)
+
+    page.get_by_role("link", name="Print a sign").click()
+    expect(page.get_by_role("img", name="turn your head a little")).to_be_visible()
+    inspect(page)
+    margin = dict.fromkeys(("top", "right", "bottom", "left"), "15mm")
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper, margin=margin))) == 1
 
 
 def files(person, *numbers):

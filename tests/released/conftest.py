@@ -1,4 +1,4 @@
-"""Files as the first release stores them. That commit's own code makes them, when the tests run."""
+"""Earlier releases, and files as they store them. Their own code runs, when the tests do."""
 
 import io
 import os
@@ -18,7 +18,7 @@ from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos.orl import read_orl
 from support import parsed
 
-RELEASE = "13d4c18"
+RELEASE, FIRST_CONSOLE = "13d4c18", "df1a54d"
 # The release reads HEIC with pi-heif, which is pillow-heif less the encoder.
 LAUNCH = """
 import sys, pillow_heif
@@ -29,19 +29,35 @@ import facevote.__main__
 """
 
 
-@pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    """Runs the released command, and returns its JSON lines."""
+def unpack(commit, folder):
+    """Returns the variables with which Python runs that commit."""
     if not shutil.which("git"):
         pytest.skip("git is not installed")
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"this copy lacks commit {RELEASE}")
-    folder = tmp_path_factory.mktemp("release")
+        pytest.skip(f"this copy lacks commit {commit}")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
         tar.extractall(folder, filter="data")
-    packages = [str(folder / name) for name in ("models", "runtime", "trainer", "device")]
-    variables = {"PYTHONPATH": os.pathsep.join(packages), "XDG_CACHE_HOME": str(folder / "cache")}
+    packages = [str(folder / x) for x in ("models", "runtime", "trainer", "device", "console")]
+    return {"PYTHONPATH": os.pathsep.join(packages), "XDG_CACHE_HOME": str(folder / "cache")}
+
+
+@pytest.fixture(scope="session")
+def first_console(tmp_path_factory):
+    """The `facevote` program of the first release that had a console."""
+    folder = tmp_path_factory.mktemp("first-console")
+    variables = [f"{name}={value}" for name, value in unpack(FIRST_CONSOLE, folder).items()]
+    python = ["env", *variables, sys.executable]
+    where = "import facevote_console as a, facevote_device as b; print(a.__file__, b.__file__)"
+    assert subprocess.check_output([*python, "-c", where], text=True).count(str(folder)) == 2
+    return [*python, "-m", "facevote"]
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """Runs the first release's command, and returns its JSON lines."""
+    folder = tmp_path_factory.mktemp("release")
+    variables = unpack(RELEASE, folder)
 
     def release(*arguments):
         command = [sys.executable, "-c", LAUNCH, folder, *arguments, "--json"]

@@ -1,6 +1,5 @@
 """A door's codes in plain words."""
 
-from facevote_device.config.settings import TURN_FPS
 from facevote_device.events import Code, Kind
 from facevote_device.protocol import Mode, Status
 
@@ -76,26 +75,18 @@ TROUBLES: dict[str, str] = {
     "camera-frozen": "its camera's picture is frozen.",
     "camera-black": "its camera sees only black. It may be covered, or the light may be off.",
     "scene-unknown": "its camera's view has changed, so no face opens it. Aim the camera.",
+    "no-colour": "{}. No real attack under infrared has been tested.",
     "no-spoof-check": "no face opens it: the classic profile cannot check for pictures.",
     "log": "it cannot write its log, so it lets nobody in. Its disk may be full.",
     "pin-paused": "someone is typing wrong PINs, so its keypad is pausing.",
     "model": "it could not take in its new model: {}",
     "state": "it could not store its rules: {}",
 }
-# For a door that gives the cause of each fault of its view. An older one gives only the code.
-VIEW_TROUBLES: dict[str, str] = {
-    "camera-lost": "its camera gives no picture, so no face opens it.",
-    "camera-frozen": "its camera's picture is frozen, so no face opens it.",
-    "camera-black": "its camera sees only black, so no face opens it.",
-    "camera-behind": "its camera's picture comes late, and a late picture opens nothing.",
-    "camera-slow": f"its camera gives under {TURN_FPS} frames a second, so it often misses a turn.",
-    "scene-unknown": "it cannot trust its camera's view, so no face opens it.",
-    "no-colour": "its camera sees no colour, so no face opens it alone.",
-    "too-dark": "it is too dark for a face to open it.",
-}
+SHUT_TO_FACES = ("camera-lost", "camera-frozen", "camera-black", "scene-unknown", "too-dark")
 
 
 def trouble_in_words(status: Status, code: str, reason: str) -> str:
-    if status.exact_troubles is not None and code in VIEW_TROUBLES:
-        return f"{VIEW_TROUBLES[code]} The door says: “{reason}”."
+    """A door that is not yet upgraded gives no cause, so TROUBLES guesses at one."""
+    if code in SHUT_TO_FACES and status.exact_troubles is not None:
+        return f"no face opens it just now ({reason})."
     return TROUBLES.get(code, "{}").format(reason)

@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 
 from facevote.media.pictures import Array, encode, read_picture
-from facevote_device.admin.sign import TURN_INSTRUCTION
+from facevote_device.access.signs import TURN_INSTRUCTION
 from facevote_device.config.settings import TURN_FPS, Settings
 from facevote_device.system.owner import hand_back
 from facevote_device.vision.view import View
 from facevote_models.private import write_private
 
 NEAR, FAR, GUIDE, ZONE = (80, 220, 60), (40, 60, 240), (255, 255, 255), (0, 210, 255)
-MISSES_TURNS = f"under {TURN_FPS} frames a second, the door often misses a turn of the head"
+MISSES_TURNS = f"under {TURN_FPS} fps the door often misses a turn of the head"
 QUICKEN = (
     "Raise camera.fps or the stream's own rate, add light, or ask for fewer pixels. "
     "Until then, give people a PIN or a card."

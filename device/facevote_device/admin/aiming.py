@@ -10,7 +10,9 @@ from facevote.recognizer import Recognizer
 from facevote_device.admin.camera_rate import frame_rate
 from facevote_device.admin.turn_trial import TurnTrial
 from facevote_device.app.asking import ADOPTING, ask
+from facevote_device.app.door import feed_of
 from facevote_device.app.scenery import store_scene, stored_scene
+from facevote_device.camera.captures import OPEN_TIMEOUT
 from facevote_device.camera.sources import open_source
 from facevote_device.config.address import is_live
 from facevote_device.config.settings import Settings
@@ -26,7 +28,7 @@ from facevote_device.vision.view import View, describe
 from facevote_models.errors import FacevoteError
 from facevote_models.schema import Alignment
 
-SECONDS, PATIENCE = UNKNOWN_AFTER + 0.7, 15.0
+SECONDS, PATIENCE = UNKNOWN_AFTER + 0.7, OPEN_TIMEOUT + 5
 TRIAL_EVERY = 0.25  # seconds between the views that a trial of the turn gets
 
 
@@ -77,10 +79,12 @@ def survey(
         for frame in camera:
             if frame:
                 times.append(frame.time)
-                lookout.step(frame, frame.time, [])
+                lookout.step(frame, frame.time, [], feed_of(camera))
                 if trial and frame.time - tried_at >= TRIAL_EVERY and (view := describe(lookout)):
                     tried_at = frame.time
                     trial.see(view, frame.time)
+            elif camera.problem and not times:
+                break
             if trial and not (trial.has_passed if is_file else trial.is_over(time.monotonic())):
                 continue  # a file is judged on its best turn, however late that comes
             if is_file and not (adopt or tracker.tracks):

@@ -11,9 +11,9 @@ from facevote_device.access.decide import REASONS, objection
 from facevote_device.access.keys import chance_in_a_day
 from facevote_device.access.roster import Known, name_hash
 from facevote_device.access.rules import EARLIEST, FACTORS, LATEST, Terms
+from facevote_device.access.signs import TURN_INSTRUCTION
 from facevote_device.admin.advice import MISSES_TURNS, QUICKEN, is_too_slow, missing_proofs
 from facevote_device.admin.camera_rate import camera_rate
-from facevote_device.admin.sign import TURN_INSTRUCTION
 from facevote_device.camera import tls
 from facevote_device.camera.sources import open_source
 from facevote_device.config.address import clean_url, is_live, is_stream

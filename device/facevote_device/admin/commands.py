@@ -13,11 +13,11 @@ import click
 
 from facevote.cli.terminal import PATH, emit, json_option, say, tell
 from facevote.recognizer import Recognizer
+from facevote_device.access.signs import TURN_INSTRUCTION
 from facevote_device.admin import checking, enrolment, revoking
 from facevote_device.admin.advice import Check, advise, advise_on_turn, draw
 from facevote_device.admin.aiming import eye_finder, settings_in_force, survey
 from facevote_device.admin.options import config_option, model_option, moment, source_option
-from facevote_device.admin.sign import TURN_INSTRUCTION
 from facevote_device.admin.turn_trial import TurnTrial
 from facevote_device.app.door import Door
 from facevote_device.camera.sources import open_source

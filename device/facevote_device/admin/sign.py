@@ -8,8 +8,6 @@ import click
 from facevote.cli.terminal import PATH, say
 from facevote_device.system.owner import hand_back
 
-TURN_INSTRUCTION = "Look at the camera, then turn your head a little to one side and back."
-
 
 def sign_svg() -> str:
     """Return the drawing, which fits both A4 and Letter."""

@@ -45,5 +45,7 @@ def _troubles(setup: Setup, gate: Gate, readers: list[RunningReader]) -> Iterato
         if code != "scene-unknown" or setup.settings.recognition.require_spoof_check:
             yield code, causes.get(code) or in_words(code)
     yield from (("reader", fault) for reader in readers if (fault := reader.fault))
+    if (speaker := gate.speaker) and (fault := speaker.fault):
+        yield "listener", fault
     if gate.journal.is_failing:
         yield "log", "the audit log cannot be written"

@@ -9,8 +9,9 @@ from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, page
 from facevote_device.access.hours import DAYS
+from facevote_device.access.signs import TURN_INSTRUCTION
 from facevote_device.admin.advice import Ways, advise, advise_on_turn, shown_turn
-from facevote_device.admin.sign import TURN_INSTRUCTION, sign_svg
+from facevote_device.admin.sign import sign_svg
 from facevote_device.config.settings import Modes, Recognition, Settings
 from facevote_device.link.pairing import is_loopback
 from facevote_device.protocol import Mode

@@ -1,0 +1,158 @@
+"""What check, doctor, aim and sign say of the turn, and of the camera that must follow it."""
+
+import re
+import subprocess
+from contextlib import closing
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from consoles import Camera, frames
+from doors import frames_of, running_door
+from facevote_device.access.signs import TURN_INSTRUCTION
+from facevote_device.admin import aiming
+from facevote_device.app import asking
+from facevote_device.vision.view import describe
+from facevote_trainer.doorstep import scene, wall, write_clip
+from support import lines, parsed, run, wait_until
+
+LOCK = '[lock]\npin = 17\nunlocks_on = "high"\n'
+
+
+@pytest.fixture
+def config(home):
+    return home / "door.toml"
+
+
+@pytest.fixture
+def examine(tmp_path):
+    def examine(*command, frames):
+        clip = write_clip(tmp_path / "clip.avi", frames)
+        checks = lines(*command, "--source", clip, "--frame", tmp_path / "aim.jpg")
+        return {each["name"]: each for each in checks}
+
+    return examine
+
+
+@pytest.fixture
+def turning(monkeypatch):
+    """Sets the share of a turn that a face shows, by the seconds since it was first described."""
+
+    def turning(share):
+        times = []
+
+        def described(lookout):
+            view = describe(lookout)
+            for face in view.faces if view else ():
+                times.append(lookout.sight.time)
+                face.turn = share(times[-1] - times[0])
+            return view
+
+        for module in (aiming, asking):
+            monkeypatch.setattr(module, "describe", described)
+
+    return turning
+
+
+def test_check_tells_owners_that_people_must_turn(config):
+    config.write_text(LOCK)
+    said = run("check").stdout
+    assert TURN_INSTRUCTION in said and "PIN or a card" in said and "Warning" not in said
+    config.write_text(LOCK + "[modes]\ninfrared_face = true")
+    assert "No real attack under infrared has been tested" in run("check").stdout
+
+
+@pytest.mark.parametrize("setting", ["require_turn", "require_spoof_check"])
+def test_check_and_doctor_say_that_a_cut_out_opens_the_door(config, model, examine, setting):
+    settings = f"[recognition]\n{setting} = false\n[modes]\ninfrared_face = true\n"
+    config.write_text(LOCK + settings + "[camera]\nfps = 5")
+    said = run("check").stdout
+    assert f"{setting} is false, so a cut-out print opens this door" in said
+    assert "infrared_face has no effect" in said
+    assert TURN_INSTRUCTION not in said and "fps" not in said
+    config.write_text(settings)
+    checks = examine("doctor", model, frames=frames_of((35, 12)))
+    assert "cut-out print" in checks["turn"]["detail"] and checks["turn"]["status"] == "warn"
+    assert "no effect" in checks["infrared"]["detail"]
+
+
+def test_check_warns_of_a_camera_that_is_set_too_slow(config):
+    config.write_text('[camera]\nsource = "picamera"\nfps = 8')
+    assert "Warning: camera.fps asks for 8 fps" in run("check").stdout
+
+
+@pytest.mark.needs("ffmpeg")
+def test_check_and_doctor_warn_of_a_slow_file(config, model, tmp_path):
+    clip, slow = write_clip(tmp_path / "clip.avi", frames_of((25, 12))), tmp_path / "slow.avi"
+    subprocess.run(["ffmpeg", "-v", "error", "-r", "6", "-i", clip, slow], check=True)
+    config.write_text(f'[camera]\nsource = "{clip}"')
+    assert "gives 10.0 frames a second, which is enough" in run("check").stdout
+    config.write_text(f'[camera]\nsource = "{slow}"')
+    assert "Warning: the camera gives 6 fps" in run("check").stdout
+    checks = lines("doctor", model, "--frame", tmp_path / "aim.jpg")
+    (camera,) = (each for each in checks if each["name"] == "camera")
+    assert camera["status"] == "warn" and "misses a turn" in camera["detail"]
+
+
+def test_check_counts_a_streams_frames_and_says_when_it_cannot(config):
+    with closing(Camera()) as camera:
+        camera.fps = 5
+        config.write_text(f'[camera]\nsource = "{camera.url}"')
+        assert re.search(r"Warning: the camera gives [45]\S* fps", run("check").stdout)
+    assert "could not be counted" in run("check").stdout
+
+
+def test_check_takes_a_held_cameras_rate_from_the_running_door(config, model):
+    with running_door(model, config):
+        wait_until(lambda: "he camera gives" in run("check").stdout)
+
+
+@pytest.mark.parametrize(("best", "words"), [(0.7, "70% of what is needed"), (1.2, "enough")])
+def test_aim_judges_a_file_on_its_best_turn(examine, turning, best, words):
+    turning(lambda seconds: best if 9 < seconds < 9.6 else 0.1)
+    checks = examine("aim", frames=frames_of((105, 12), (15,)))
+    assert words in checks["turn"]["detail"] and checks["aim"]["status"] == "ok"
+    assert checks["rate"]["detail"] == "10.0 frames a second"
+
+
+def test_aim_waits_for_a_turn_beside_a_running_door(config, model, turning, tmp_path):
+    turning(lambda seconds: seconds / 4)
+    with running_door(model, config) as door:
+        door.wait_for_scene(config)
+        door.doorstep.person = 12
+        done = run("aim", "--frame", tmp_path / "aim.jpg", "--json")
+    assert done.stderr.startswith(TURN_INSTRUCTION) and "% of what is needed" in done.stderr
+    assert {each["name"]: each["status"] for each in parsed(done.stdout)}["turn"] == "ok"
+
+
+def test_aim_waits_for_a_turn_at_a_camera_of_its_own(turning, tmp_path):
+    turning(lambda seconds: seconds / 5)
+    with closing(Camera()) as camera:
+        camera.showing = frames(12)
+        checks = lines("aim", "--source", camera.url, "--frame", tmp_path / "aim.jpg")
+    assert {each["name"]: each["status"] for each in checks}["turn"] == "ok"
+
+
+def test_aim_allows_a_plain_wall_and_infrared_only_with_a_turn(config, examine):
+    def grey_wall():
+        random, behind = np.random.default_rng(0), np.full_like(wall(), 150)
+        return (scene([], random, behind)[..., [1, 1, 1]] for _ in range(45))
+
+    config.write_text(LOCK)
+    checks = examine("aim", frames=grey_wall())
+    assert "only if it walks in" in checks["scene"]["detail"]
+    assert "infrared_face" in checks["light"]["fix"]
+    config.write_text("[modes]\ninfrared_face = true")
+    assert examine("aim", frames=grey_wall())["light"]["status"] == "ok"
+    config.write_text("[recognition]\nrequire_turn = false\n[modes]\ninfrared_face = true")
+    checks = examine("aim", frames=grey_wall())
+    assert "no face opens the door" in checks["scene"]["detail"]
+    assert checks["light"]["status"] == "warn" and "infrared_face" not in checks["light"]["fix"]
+
+
+def test_the_sign_gives_the_doors_own_instruction(tmp_path):
+    run("sign", "-o", path := tmp_path / "sign.svg")
+    written = (each.text for each in ElementTree.parse(path).findall(".//{*}text"))
+    assert TURN_INSTRUCTION in " ".join(written)
+    assert ".svg" in run("sign", "-o", tmp_path / "sign.pdf", status=2).stderr
