@@ -11,6 +11,7 @@ from facevote.media.pictures import Array
 UNKNOWN = float("-inf")
 WAITED = 0.006  # seconds; a shorter wait may have been for Python's own lock
 DRIFT = 0.002  # the share by which a camera's clock may run slow; 29.97 for 30 is half of it
+PACE = 1.05  # a reader that takes longer than this times the stream's own time is losing ground
 JUMP = 1.0  # seconds that a stream's time may gain in one frame; with more, its clock was set
 SHORTEST_STEP = 1 / 60  # seconds between the frames of the fastest camera
 IDLE_CREDIT = 4  # so a reader that waits for a quarter of its time has no frames queued
@@ -38,6 +39,7 @@ class StreamClock:
 
     def __init__(self) -> None:
         self._taken = UNKNOWN
+        self._gained = 0.0  # seconds that the reader has made up on the stream since it began
         self._position: float | None = None
         self._arrivals: deque[float] = deque(maxlen=USUAL_OVER)
 
@@ -53,11 +55,17 @@ class StreamClock:
             step = self._step(gap, waited, position)
             if self._taken != UNKNOWN:
                 self._taken = min(now, self._taken + step)
-            elif waited >= WAITED and gap >= min(step, JUMP) / 4:
+            elif self._has_caught_up(gap, step, waited):
                 self._taken = now  # the frames that queued up while connecting are over
+                self._arrivals.clear()
         self._position = position
         self._arrivals.append(now)
         return self._taken
+
+    def _has_caught_up(self, gap: float, step: float, waited: float) -> bool:
+        """Waiting alone proves nothing, since a reader also waits for a slow network."""
+        self._gained += PACE * step - gap
+        return self._gained >= 0 and waited >= WAITED and gap >= min(step, JUMP) / 4
 
     def _step(self, gap: float, waited: float, position: float | None) -> float:
         if position is not None and self._position is not None:

@@ -23,8 +23,9 @@ def frames(seconds, fps=15):
     return np.arange(seconds * fps) / fps
 
 
-def test_the_frames_that_queue_while_connecting_are_never_new():
-    ages, errors = read(frames(10), lambda time: time, start=BURST)
+@pytest.mark.parametrize("position", [lambda _: 0, lambda time: time], ids=["bare", "true"])
+def test_the_frames_that_queue_while_connecting_are_never_new(position):
+    ages, errors = read(frames(10), position, start=BURST)
     assert (errors[ages > 0.1] == UNKNOWN).all()
     assert errors[50:] == pytest.approx(0, abs=0.01)
 
@@ -35,6 +36,11 @@ def test_the_frames_that_queue_while_connecting_are_never_new():
 def test_a_slow_reader_never_takes_a_frame_for_newer_than_it_is(position, slow_from, slow_work):
     ages, errors = read(frames(60), position, lambda x: slow_work if x >= slow_from else 0.003)
     assert ages[-1] > 2 and errors.max() <= slow_work + 0.001
+
+
+def test_a_network_that_is_too_slow_from_the_start_gives_no_new_frame():
+    _, errors = read(frames(10), lambda time: time, delay=lambda time: BURST + time / 2)
+    assert (errors == UNKNOWN).all()
 
 
 @pytest.mark.parametrize("fps", [2, 10, 30, 60])
