@@ -20,6 +20,7 @@ from facevote_device.events import Code, Event
 REASONS: dict[Code, str] = {
     "rules-in-doubt": "the rules are in doubt: run facevote check",
     "no-spoof-check": "this model has no spoof check, and require_spoof_check is true",
+    "no-turn": "they did not turn their head, or too little",
     "revoked": "revoked",
     "renamed": "has the photos of a name that was restricted, and the settings do not name them",
     "clock-not-set": "clock not set",
@@ -98,6 +99,8 @@ def _decide_face(rules: Rules, face: Face, now: datetime, context: Context) -> D
         return Decision(False, Event("denied", face.code, face.reason, *facts, nearest))
     if not code and rules.needs_live_face and not (face.is_live or counts_by_night):
         code = "no-spoof-check"
+    if not code and rules.needs_turn and not face.is_solid:
+        code = "no-turn"
     if code:
         return Decision(False, Event("denied", code, REASONS[code], *facts))
     return _add_up(rules, face, now, context)

@@ -12,6 +12,9 @@ class Entrance(Protocol):
     def present(self, credential: Credential) -> bool:
         """Whether the door unlocked for it. May wait for the log, up to its timeout."""
 
+    def would_count(self, credential: Credential) -> bool:
+        """Whether it would unlock the door now, or be one of two factors. Nothing is done."""
+
     def offer(self, kind: KeyKind, text: str) -> None:
         """Present what was typed or read."""
 

@@ -124,6 +124,7 @@ class Rules:
     zone: tzinfo | None = None  # None is the system's
     people: Mapping[str, Terms] = field(default_factory=dict)  # by the model's spelling
     needs_live_face: bool = True
+    needs_turn: bool = False
     remote_unlock: bool = False
     doubt: str | None = None  # why the rules are not known
     site: SiteRules | None = None  # if the door has a console; a refusal from either wins

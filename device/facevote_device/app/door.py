@@ -241,7 +241,7 @@ class Door:
         was_locked_down = self._gate.rules.is_locked_down
         self._gate.rules, self._gate.model, self._setup = setup.rules, setup.recognizer.id, setup
         self._gate.desk.forget_departed(setup.rules)
-        self._watch.use(setup, self._gate.would_pass)
+        self._watch.use(setup)
         if setup.rules.is_locked_down and not was_locked_down:
             self._gate.relock()
         if setup.rules.doubt is not None:

@@ -147,6 +147,7 @@ def _door_rules(recognizer: Recognizer, settings: Settings, site: SiteRules | No
         recognizer.metadata.created,
         settings.access.zone,
         needs_live_face=settings.needs_live_face,
+        needs_turn=settings.recognition.needs_turn,
         remote_unlock=bool(settings.mqtt and settings.mqtt.remote_unlock),
         site=site,
         console_unlock=settings.console.remote_unlock,

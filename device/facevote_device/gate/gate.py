@@ -35,8 +35,9 @@ class Gate:
         self._opening: list[Entry] = []
         self._taken_back = 0
 
-    def would_pass(self, credential: Credential) -> bool:
-        return decide(self.rules, credential, self._clock.calendar()).unlocks
+    def would_count(self, credential: Credential) -> bool:
+        decision = decide(self.rules, credential, self._clock.calendar())
+        return decision.unlocks or decision.wants is not None
 
     def offer(self, kind: KeyKind, text: str) -> None:
         key = Key(kind, key_digest(kind, text, self.rules.keys.salt))

@@ -13,6 +13,7 @@ from facevote_device.vision.light import Lamp, Light
 from facevote_device.vision.passes import PassScanner
 from facevote_device.vision.rate import FrameRate
 from facevote_device.vision.scene.memory import Empty, Scene
+from facevote_device.vision.scene.wall import WAS_COVERED, Wall
 from facevote_device.vision.sight import Sight, thumbnail
 from facevote_device.vision.tracking import Track, Tracker
 from facevote_device.vision.view_faults import ViewFaults
@@ -21,6 +22,8 @@ from facevote_models.errors import PictureError
 SETTLED, LEARNING = 0.5, 0.25  # seconds between looks at an empty scene
 NIGHTFALL = 120.0  # seconds with no daylight; a grey picture of the scene is no night
 UNLEARNT = 1.0  # face sizes round the middle of a face
+TRIAL = 5.0  # seconds
+MOST_TURNING = 3  # faces at once, the largest first
 CLOSE = 0.18  # of the shorter side; a replay that opens on a larger face shows too little scene
 
 
@@ -41,7 +44,8 @@ class Lookout:
         self.new_passes: list[str] = []  # in the latest frame
         self.view_faults, self._rate = ViewFaults(report), FrameRate()
         self.was_infrared = False  # the known scene, when it was last empty
-        self._daylight_at = float("-inf")
+        self.wall: Wall | None = None  # where the scene is too plain to rely on
+        self._daylight_at = self._trial_began = float("-inf")
         self._is_opening = is_replay
         self._sampled_at = float("-inf")
 
@@ -55,6 +59,8 @@ class Lookout:
         self.tracker.expire(now)
         if self.health.trouble == BLACK:
             self.scene.distrust()
+            if self.wall:
+                self.wall.suspect(WAS_COVERED, now)
         # A compressed stream of a still view can repeat exactly, and is a good scene all the same.
         if frame and small is not None and self.health.trouble != BLACK:
             with suppress(PictureError):  # more faces than the limit: no time to open a door
@@ -62,9 +68,12 @@ class Lookout:
                 sight = Sight(read_picture(frame.pixels).pixels, small, now, previous)
                 if self.health.is_good:
                     self.new_passes = self.passes.scan(sight)
-                    seen = self.tracker.update(sight, watched)
+                    seen = self.tracker.update(sight, watched, self._turning(sight))
+                    for track in set(seen).intersection(self._turning(sight)):
+                        track.turn.see(sight.pixels, track.face, now)
                 self.sight = sight
                 self._mind_the_scene(sight)
+                self._mind_the_wall(sight)
         self._mind_the_lamp(small, now)
         self._mind_the_faults(frame, now, feed)
         return seen
@@ -81,6 +90,28 @@ class Lookout:
 
     def light(self, sight: Sight) -> Light:
         return "lamp" if self.lamp.is_lit else sight.light
+
+    def try_turns(self) -> None:
+        """Someone is aiming the camera, so every turn is measured for a while."""
+        if self.sight:
+            self._trial_began = self.sight.time
+
+    def _turning(self, sight: Sight) -> list[Track]:
+        """The faces whose turn is of interest, from as soon as they are near."""
+        is_trial, tracker = sight.time - self._trial_began < TRIAL, self.tracker
+        return [
+            track
+            for track in tracker.tracks
+            if (is_trial or (tracker.settings.needs_turn and not track.is_decided))
+            and tracker.is_near(track, sight)
+        ][:MOST_TURNING]
+
+    def _mind_the_wall(self, sight: Sight) -> None:
+        if self.tracker.settings.needs_turn and self.scene.is_mostly_plain:
+            self.wall = self.wall or Wall()
+            self.wall.observe(sight, bool(self.tracker.tracks))
+        else:
+            self.wall = None
 
     def _mind_the_scene(self, sight: Sight) -> None:
         near = [each for each in self.tracker.tracks if self.tracker.is_near(each, sight)]
@@ -113,7 +144,8 @@ class Lookout:
             self._rate.forget()
         if frame and not self.health.fault:
             is_sceneless = bool(self.there_first) and not self.scene.versions
-            self.view_faults.check_view(None if is_sceneless else self.scene, self._rate, now)
+            scene = None if is_sceneless else self.scene
+            self.view_faults.check_view(scene, self.wall, self._rate, now)
 
     def _empty(self, sight: Sight) -> Empty:
         self._sampled_at = sight.time

@@ -14,6 +14,7 @@ from facevote_device.vision.scene.check import Finding, check_scene
 from facevote_device.vision.scene.memory import UNKNOWN
 from facevote_device.vision.scene.motion import Motion, relative_motion
 from facevote_device.vision.scene.ring import Window
+from facevote_device.vision.scene.wall import Arrival, Wall
 from facevote_device.vision.tracking import Track
 
 # The face sizes that the network sees, and the score that passes. Alone, it works as it was
@@ -32,6 +33,14 @@ FINDINGS: dict[Finding | Motion, Face] = {
     "together": replace(SPOOF, reason="spoof suspected: the surroundings move with the face"),
     "plain": Face(None, "scene-unknown", "too little scene shows round the face: see facevote aim"),
 }
+WALK_UP = "step out of view, and walk up again"
+ARRIVALS: dict[Arrival, Face] = {
+    "unseen": Face(
+        None, "no-arrival", f"before a plain wall, nobody was seen to arrive: {WALK_UP}"
+    ),
+    "no wall": FINDINGS["hidden"],
+}
+NOT_THE_SAME = Face(None, "unsteady", "the face that turned is not clearly the one that was named")
 
 
 class Look:
@@ -87,6 +96,17 @@ class Look:
         aside = "; decided without a scene" * (self._is_checked and not self._needs_scene)
         return replace(face, reason=face.reason + aside, snapshot=snapshot)
 
+    def doubt_of_turn(self, person: str) -> Face | None:
+        """Why the turn that was just shown does not count for the member who was named."""
+        proof = self._track.turn.proof
+        assert proof
+        if doubt := self._doubt(self._network is not None and self._lacks_colour()):
+            return doubt
+        if self._setup.recognizer.match(Picture(proof.pixels), proof.face).person == person:
+            return None
+        self._track.turn.start_over()
+        return NOT_THE_SAME
+
     def match(self) -> Face:
         """Who it is, with no other check."""
         match = self._setup.recognizer.match(Picture(self._sight.pixels), self._track.face)
@@ -134,7 +154,16 @@ class Look:
             shapes.append((sight.time, finding))
         if len(shapes) == 2 and sight.time - shapes[0][0] < SHAPE_COUNTS_FOR:
             finding = shapes[-1][1]
+        if finding == "plain" and self._lookout.wall:
+            return self._doubt_of_arrival(self._lookout.wall) or moves_as_one
         return FINDINGS.get(finding) or moves_as_one
+
+    def _doubt_of_arrival(self, wall: Wall) -> Face | None:
+        arrival = wall.arrival(self._track.face, self._sight)
+        if arrival == "distrusted":
+            reason = f"before a plain wall, {wall.distrust}: wait a minute, then {WALK_UP}"
+            return Face(None, "no-arrival", reason)
+        return ARRIVALS.get(arrival)
 
     def _doubt_of_network(self) -> Face | None:
         if not self._network:

@@ -13,6 +13,7 @@ from facevote_device.config.settings import Recognition
 from facevote_device.vision.scene.check import Finding
 from facevote_device.vision.search import Search
 from facevote_device.vision.sight import Sight
+from facevote_device.vision.turn.following import Turn
 
 NEEDED = 52  # pixels of face; smaller ones lose too much in a compressed stream
 NEEDED_SHARE = 0.18  # of the shorter side, on a camera so small that this is less
@@ -34,6 +35,8 @@ class Track:
     first_look: tuple[Array, Detection] | None = None  # the grey view, and the face in it
     is_followed: bool = False  # its last close look found it, so a search may pass over it
     has_moved: bool = False  # apart from what surrounds it, since then
+    is_decided: bool = False  # its visit has an outcome
+    turn: Turn = field(default_factory=Turn)
     picture_shapes: deque[tuple[float, Finding]] = field(default_factory=lambda: deque(maxlen=2))
     _path: deque[tuple[float, Array]] = field(default_factory=lambda: deque(maxlen=8))
     _appearance: Array | None = None
@@ -106,11 +109,11 @@ class Tracker:
     def expire(self, now: float) -> None:
         self.tracks = [track for track in self.tracks if now - track.seen <= LOST_AFTER]
 
-    def update(self, sight: Sight, watched: list[Track]) -> list[Track]:
+    def update(self, sight: Sight, watched: list[Track], turning: list[Track]) -> list[Track]:
         """The tracks that this frame shows, largest first.
 
-        `watched` ones are followed in every frame. Once they stop, their surroundings are searched
-        too, since a look should know of every other face.
+        `watched` and `turning` ones are followed in every frame. Once the first stop, their
+        surroundings are searched too, since a look should know of every other face.
         """
         plan = sight.pixels.shape, self.needed(sight)
         if self._search is None or self._search.plan != plan:
@@ -121,7 +124,7 @@ class Tracker:
         unclaimed = self._search.run(sight, self.finder, waiting, followed, is_following)
         known = list(unclaimed)
         for track in sorted(self.tracks, key=lambda track: -track.seen):
-            is_due = track in watched or sight.time - track.seen >= FOLLOW_EVERY
+            is_due = track in watched + turning or sight.time - track.seen >= FOLLOW_EVERY
             if face := self._claim(track, unclaimed) or (
                 is_due and self._follow(track, sight, known)
             ):

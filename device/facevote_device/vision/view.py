@@ -39,9 +39,10 @@ class View(Struct):
 
 
 def describe(lookout: Lookout) -> View | None:
-    """None before the first frame that shows anything."""
+    """None before the first frame that shows anything. Asking lets the visitor try the turn."""
     if not (sight := lookout.sight):
         return None
+    lookout.try_turns()
     tracker, scene, fault = lookout.tracker, lookout.scene, lookout.health.fault
     faces = [
         SeenFace(
@@ -50,6 +51,7 @@ def describe(lookout: Lookout) -> View | None:
             track.face.size,
             bool(tracker.is_at_door(track, sight)),
             flaws.is_dim(track.face, sight),
+            track.turn.share(sight.time) if tracker.is_near(track, sight) else None,
         )
         for track in tracker.tracks
     ]

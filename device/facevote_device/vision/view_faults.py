@@ -10,6 +10,7 @@ from facevote_device.vision.health import Feed, in_words
 from facevote_device.vision.light import BLIND, Light, has_colour
 from facevote_device.vision.rate import FrameRate
 from facevote_device.vision.scene.memory import UNKNOWN, Scene
+from facevote_device.vision.scene.wall import Wall
 from facevote_device.vision.sight import Sight
 from facevote_device.vision.standing import Fault, StandingFaults
 
@@ -45,6 +46,9 @@ COLOURLESS = (
     "the view has no colour, as under infrared, so no face opens the door by itself: "
     "add light or a lamp, or allow modes.infrared_face"
 )
+A_PATTERN = "a pattern behind the visitor's head would mend that for good"
+DISTRUSTED = f"so for some minutes at most no face counts before this plain wall; {A_PATTERN}"
+NO_TURN = f"the view is a plain wall, before which no face counts without require_turn; {A_PATTERN}"
 UNLIT = "the view is too dark to find a face: add light or a lamp"
 
 
@@ -83,11 +87,14 @@ class ViewFaults:
         if fault:
             self._learning_since = None
 
-    def check_view(self, scene: Scene | None, rate: FrameRate, now: float) -> None:
+    def check_view(
+        self, scene: Scene | None, wall: Wall | None, rate: FrameRate, now: float
+    ) -> None:
         """Call this while the camera works. `scene` is None if faces are decided without one."""
         if setup := self.setup:
             self.standing.note(SLOW, self._why_slow(setup, rate), now)
-            self.standing.note(NO_SCENE, self._why_no_scene(setup, scene, now), now)
+            no_scene = self._why_no_scene(setup, scene, now) or _why_no_wall(setup, scene, wall)
+            self.standing.note(NO_SCENE, no_scene, now)
             self.standing.note(NO_COLOUR, self._why_no_colour(setup), now)
             self.standing.note(TOO_DARK, self._why_too_dark(setup), now)
 
@@ -132,3 +139,11 @@ class ViewFaults:
         wall = self._grey_wall_brightness
         is_grey_wall = wall is not None and abs(self._empty_brightness - wall) < SAME_LIGHT * wall
         return self._empty_light == "infrared" and not is_grey_wall
+
+
+def _why_no_wall(setup: Setup, scene: Scene | None, wall: Wall | None) -> str | None:
+    if not (scene and scene.is_plain and setup.settings.recognition.require_spoof_check):
+        return None
+    if wall is None:
+        return NO_TURN
+    return wall.distrust and f"{wall.distrust}, {DISTRUSTED}"

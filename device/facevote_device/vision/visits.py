@@ -5,12 +5,15 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 
 from facevote_device.access.credentials import Face
+from facevote_device.access.decide import REASONS
 from facevote_device.events import Event
 
 LOOKS_TO_GRANT = 3  # in a row, each one live and of the same person
 # Any three in a row out of eight include the third or the sixth, so a visit gives a stranger at
 # most twice the chance of a single search.
 LOOKS_A_VISIT = 8
+TURN_WITHIN = 8.0  # seconds from the asking; time to notice a sign, and to read it
+TURNS_A_VISIT = 2  # each is one search, so holding up a print gives a stranger no better chance
 FIRST_WAIT, WAIT_GROWTH = 0.07, 1.65  # seconds after a failed look; time to take sunglasses off
 STREAK_GAP = 2.0  # seconds after which earlier looks are no evidence
 AWAY = 1.5  # seconds out of sight before someone is granted again
@@ -36,6 +39,7 @@ class _Visit:
     last_seen: float = 0.0
     looks: int = 0
     streak: list[Face] = field(default_factory=list)
+    streak_began: float = 0.0
     failures: list[Face] = field(default_factory=list)
     hindrances: Counter[Face] = field(default_factory=Counter)
     last_look: float = 0.0
@@ -45,19 +49,38 @@ class _Visit:
     may_be_another: bool = False
     recheck_wait: float = FIRST_RECHECK
     follows: Face | None = None  # the outcome before it on its track, whose face this may still be
+    named: Face | None = None  # a member whose turn is awaited
+    asked_at: float | None = None
+    has_turned: bool = False
+    turns: int = 0  # that were not clearly the member's
+    spare_looks: int = 0  # looks that named a member are given back, in case the face is lost
+
+    @property
+    def looks_left(self) -> int:
+        return LOOKS_A_VISIT + self.spare_looks - self.looks
 
 
 class Visits:
-    def __init__(self) -> None:
+    def __init__(self, needs_turn: Callable[[Face], bool] = lambda _: False) -> None:
+        self._needs_turn = needs_turn
         self._visits: dict[int, _Visit] = {}
         self._granted_seen: dict[str, float] = {}
         self._refusals = 0
         self._last_refusal = self._paused_until = float("-inf")
 
     def update(self, tracks: Collection[int], now: float) -> list[Outcome]:
-        """End the visits of all but these tracks."""
+        """End the visits of all but these tracks, and those whose turn has not come."""
         ended = [self._visits.pop(track) for track in list(self._visits) if track not in tracks]
-        return [each for visit in ended if _is_owed_one(visit) for each in self._refuse(visit, now)]
+        late = [visit for visit in self._visits.values() if _is_late(visit, now)]
+        owed = [*filter(_is_owed_one, ended), *late]
+        return [outcome for visit in owed for outcome in self._refuse(visit, now)]
+
+    @property
+    def is_asking_for_turn(self) -> bool:
+        return any(visit.named and not visit.outcome for visit in self._visits.values())
+
+    def is_decided(self, track: int) -> bool:
+        return track in self._visits and self._visits[track].outcome is not None
 
     def saw(self, track: int, now: float, has_stopped: bool, has_changed: bool) -> None:
         visit = self._visits.setdefault(track, _Visit(now))
@@ -67,6 +90,13 @@ class Visits:
             visit.stopped_at = now
         if visit.granted:
             self._granted_seen[visit.granted] = now
+
+    def saw_turn(self, track: int, followed_since: float, has_turned: bool) -> None:
+        """A face that was lost since it was named may be another, so it must be named again."""
+        visit = self._visits[track]
+        visit.has_turned = has_turned
+        if len(visit.streak) == LOOKS_TO_GRANT and followed_since > visit.streak_began:
+            visit.streak.clear()
 
     def stand_aside(self, track: int) -> None:
         """A face that is not at the door, and was never tried, is a bystander's."""
@@ -80,7 +110,14 @@ class Visits:
         visit = self._visits.get(track)
         if not visit or visit.outcome or now < visit.next_look:
             return False
+        if visit.named:
+            return visit.has_turned
         return bool(visit.looks) or now >= self._paused_until
+
+    def whose_turn(self, track: int) -> str | None:
+        """The member who has only the turn left to prove, if the next look is for that."""
+        visit = self._visits[track]
+        return visit.named.person if visit.named and len(visit.streak) == LOOKS_TO_GRANT else None
 
     def wants_recheck(self, track: int, now: float) -> bool:
         visit = self._visits.get(track)
@@ -116,13 +153,27 @@ class Visits:
             visit.streak.clear()
         visit.looks, visit.last_look = visit.looks + 1, now
         if look.person is None:
-            visit.next_look = now + FIRST_WAIT * WAIT_GROWTH ** len(visit.failures)
-            visit.failures.append(look)
+            _fail(visit, look, now)
         else:
+            if not visit.streak:
+                visit.streak_began = now
             visit.streak.append(look)
             if len(visit.streak) == LOOKS_TO_GRANT:
                 return self._recognised(visit, look.person, now)
-        is_hopeless = LOOKS_A_VISIT - visit.looks + len(visit.streak) < LOOKS_TO_GRANT
+        is_hopeless = visit.looks_left + len(visit.streak) < LOOKS_TO_GRANT
+        return self._refuse(visit, now) if is_hopeless else []
+
+    def judge_turn(self, track: int, doubt: Face | None, now: float) -> list[Outcome]:
+        """The look for `whose_turn` was taken, and found this doubt or none."""
+        visit = self._visits[track]
+        assert visit.named
+        visit.looks, visit.last_look = visit.looks + 1, now
+        if doubt is None:
+            visit.outcome, visit.next_look = replace(visit.named, is_solid=True), now
+            return [visit.outcome]
+        _fail(visit, doubt, now)
+        visit.turns += doubt.code == UNSTEADY.code
+        is_hopeless = visit.turns == TURNS_A_VISIT or visit.looks_left <= 0
         return self._refuse(visit, now) if is_hopeless else []
 
     def recheck(self, track: int, match: Face, now: float) -> None:
@@ -141,8 +192,10 @@ class Visits:
         self._refusals = 0
 
     def forget_evidence(self) -> None:
+        """A member who was named may since have been renamed or erased."""
         for visit in self._visits.values():
             visit.streak.clear()
+            visit.named = None
 
     def recheck_all(self) -> None:
         """A new model may know someone who is still waiting."""
@@ -167,12 +220,18 @@ class Visits:
         worst = min(
             reversed(visit.streak), key=lambda look: (look.code == "face", look.is_by_infrared)
         )
-        visit.outcome = replace(worst, score=min(look.score or 0.0 for look in visit.streak))
+        named = replace(worst, score=min(look.score or 0.0 for look in visit.streak))
         visit.granted, visit.next_look = None, now
         if visit.began - self._granted_seen.get(person, float("-inf")) < AWAY:  # they never left
-            visit.granted, self._granted_seen[person] = person, now
+            visit.outcome, visit.granted, self._granted_seen[person] = named, person, now
             return []
-        return [visit.outcome]
+        if not self._needs_turn(named):
+            visit.outcome = named
+            return [named]
+        visit.named, visit.spare_looks = named, visit.spare_looks + LOOKS_TO_GRANT
+        visit.asked_at = now if visit.asked_at is None else visit.asked_at
+        visit.failures.clear()
+        return []
 
     def _refuse(self, visit: _Visit, now: float) -> list[Outcome]:
         verdict, before = _verdict(visit), visit.follows
@@ -192,6 +251,15 @@ class Visits:
         return [visit.outcome, Event("throttled", "many-refusals", reason)]
 
 
+def _fail(visit: _Visit, look: Face, now: float) -> None:
+    visit.next_look = now + FIRST_WAIT * WAIT_GROWTH ** len(visit.failures)
+    visit.failures.append(look)
+
+
+def _is_late(visit: _Visit, now: float) -> bool:
+    return not visit.outcome and visit.asked_at is not None and now - visit.asked_at >= TURN_WITHIN
+
+
 def _is_owed_one(visit: _Visit) -> bool:
     """Someone who only walked past is not, nor one whose face was unclear as they turned to go."""
     if (
@@ -206,6 +274,8 @@ def _is_owed_one(visit: _Visit) -> bool:
 
 def _verdict(visit: _Visit) -> Face:
     """The commonest failure, with the best score of any."""
+    if visit.named and not visit.failures:
+        return replace(visit.named, code="no-turn", reason=REASONS["no-turn"])
     tried = [*visit.failures, *visit.streak]
     best = max(tried, key=lambda look: -1 if look.score is None else look.score, default=UNSTEADY)
     if visit.failures:

@@ -1,6 +1,7 @@
 """From one frame to credentials."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from facevote.faces.alignment import align
@@ -29,18 +30,19 @@ BRIGHTER = 1.6  # times; then someone who was refused for the light is looked at
 class Watch:
     def __init__(self, setup: Setup, lookout: Lookout, clock: Clock, door: Entrance) -> None:
         self._setup, self._lookout, self._clock, self._door = setup, lookout, clock, door
-        self._visits = Visits()
+        self._visits = Visits(self._needs_turn)
+        self._is_asking = False
         self._guest, self._guest_until = "", float("-inf")  # the last true pass
         self._refused_in: float | None = None  # the brightness at the last refusal for the light
         self._stirrings: WeakKeyDictionary[Track, Stirring] = WeakKeyDictionary()
 
-    def use(self, setup: Setup, would_pass: Callable[[Face], bool]) -> None:
+    def use(self, setup: Setup) -> None:
         """Visits carry on, but what the old model or settings matched is looked at again."""
         tracker, lamp = self._lookout.tracker, setup.settings.lamp
         self._lookout.passes.is_wanted = bool(setup.rules.keys.guests)
         self._lookout.view_faults.setup = setup
         self._visits.forget_evidence()
-        self._visits.reconsider(would_pass, self._clock.seconds())
+        self._visits.reconsider(self._would_count, self._clock.seconds())
         if setup.recognizer.id != self._setup.recognizer.id:
             self._visits.recheck_all()
         if setup.recognizer.metadata.profile != self._setup.recognizer.metadata.profile:
@@ -52,6 +54,8 @@ class Watch:
         if frame and self._is_stale(frame.time):
             frame, feed = None, feed._replace(is_behind=True)
         now, tracker = frame.time if frame else self._clock.seconds(), self._lookout.tracker
+        for track in tracker.tracks:
+            track.is_decided = self._visits.is_decided(track.id)
         watched = [track for track in tracker.tracks if self._is_watched(track, now)]
         seen = self._lookout.step(frame, now, watched, feed)
         self._offer_passes(now)
@@ -65,6 +69,14 @@ class Watch:
 
     def look_again(self) -> None:
         self._visits.begin_again(self._clock.seconds())
+
+    def _would_count(self, face: Face) -> bool:
+        """Whether the rules would take this face, alone or as one of two, once it has turned."""
+        return self._door.would_count(replace(face, is_solid=True))
+
+    def _needs_turn(self, face: Face) -> bool:
+        """Nobody is asked to turn who would be refused all the same."""
+        return self._setup.settings.recognition.needs_turn and self._would_count(face)
 
     def _is_stale(self, taken: float) -> bool:
         return self._clock.seconds() - taken > STALE_AFTER
@@ -99,10 +111,12 @@ class Watch:
             aligned = align(sight.pixels, track.face, self._setup.recognizer.metadata.alignment)
             has_stopped = track.has_stopped
             visits.saw(track.id, now, bool(has_stopped), track.has_changed(aligned))
+            visits.saw_turn(track.id, track.turn.followed_since, track.turn.proof is not None)
             is_frozen = feed.may_repeat and self._is_frozen(track, sight)
             is_recheck = visits.wants_recheck(track.id, now)
             # A new face gets one look before it is known to have stopped, which saves a frame.
             is_ready = has_stopped or (has_stopped is None and visits.is_untried(track.id))
+            is_ready = is_ready or visits.whose_turn(track.id) is not None
             if not (spare and is_ready and (is_recheck or visits.wants_look(track.id, now))):
                 continue
             look = Look(self._setup, self._lookout, track, aligned)
@@ -126,19 +140,27 @@ class Watch:
     def _judge(self, look: Look, track: Track, sight: Sight) -> bool:
         """False if it took too long to count."""
         visits, now = self._visits, sight.time
-        face = look.judge(visits.last_failure(track.id))
+        turner = visits.whose_turn(track.id)
+        face = look.doubt_of_turn(turner) if turner else look.judge(visits.last_failure(track.id))
         if self._is_stale(now):
             visits.forget_evidence()
             self._lookout.view_faults.saw_late_verdict(now)
             return False
-        if face.code in ("too-dark", "no-colour"):
+        if face and face.code in ("too-dark", "no-colour"):
             self._refused_in = float(sight.small.mean())
-        if person := self._pass_on(visits.look(track.id, face, now)):
+        if face and not turner:
+            outcomes = visits.look(track.id, face, now)
+        else:
+            outcomes = visits.judge_turn(track.id, face, now)
+        if person := self._pass_on(outcomes):
             visits.admitted(track.id, person, now)
         return True
 
     def _pass_on(self, outcomes: Iterable[Outcome]) -> str | None:
         """Returns whoever was let in."""
+        if self._visits.is_asking_for_turn != self._is_asking:
+            self._is_asking = not self._is_asking
+            self._door.ask_for_turn(self._is_asking)
         admitted = None
         for outcome in outcomes:
             if isinstance(outcome, Event):

@@ -41,6 +41,7 @@ COMMANDS = {
     "log": (LOG, "door", "Read, export or erase the door's audit log."),
     "doctor": (DEVICE, "door", "Check a door's set-up."),
     "aim": (DEVICE, "door", "Show the camera's view, and adopt it as the scene."),
+    "sign": ("facevote_device.admin.sign", "door", "Write a sign that tells people to turn."),
     "pair": ("facevote_device.admin.pair_command", "door", "Give a door a console."),
     "deploy": (DEPLOY, "door", "Send a model to doors over ssh."),
     "receive": (DEPLOY, "door", "Take in a model (deploy runs this)."),

@@ -29,12 +29,12 @@ def check_scene(pictures: list[Array], view: Array, face: Detection, scale: floa
 
 def _check(scene: Array, view: Array, face: Detection, scale: float) -> Finding:
     window = Window.round(face, scale)
-    if (verdict := judge(window.cut(scene), window.cut(view), window)) != "seen":
+    if (verdict := judge(window.cut(scene), window.cut(view), window)) == "hidden":
         return verdict
     # A head may lean within a picture that does not.
     shapes = [
         Silhouette.of(scene, view, face, scale, lean) for lean in dict.fromkeys((face.lean, 0))
     ]
-    if shapes[0].has_no_body:
+    if verdict == "seen" and shapes[0].has_no_body:
         return "no body"
-    return "framed" if any(shape.is_framed for shape in shapes) else "seen"
+    return "framed" if any(shape.is_framed for shape in shapes) else verdict

@@ -56,6 +56,21 @@ class Scene:
         """Whether the last view that was observed is the known one."""
         return bool(self.versions) and self._strange_since is None
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it can vouch for no face, in any light."""
+        return bool(self._lit) and all(each.is_plain for each in self._lit)
+
+    @property
+    def is_mostly_plain(self) -> bool:
+        """Whether it may fail to vouch for a face, in some light."""
+        return any(each.is_mostly_plain for each in self._lit)
+
+    @property
+    def _lit(self) -> list[Version]:
+        """At dusk, any view may look plain."""
+        return [each for light, each in self.versions.items() if light != "dusk"]
+
     def pictures(self, light: Light) -> list[Array]:
         """The likeliest first. A visitor can tip a view from one kind of light to another."""
         others = [each.latest for name, each in self.versions.items() if name != light]

@@ -51,13 +51,18 @@ def beyond_head(across: Array, down: Array) -> Array:
     return np.where((down > 0.55) & (abs(across) < 1.7), -1, outside)
 
 
+def sides_of(across: Array, down: Array) -> tuple[Array, Array, Array]:
+    """Which of these places are above the head, which to its left, and which to its right."""
+    is_above = -down > abs(across)
+    return is_above, ~is_above & (across < 0), ~is_above & (across >= 0)
+
+
 def judge(scene: Array, view: Array, window: Window) -> Verdict:
     """Both pictures are cut to the window. One side is enough: others may stand behind."""
     cells = compare(scene, view)
     across, down = window.places(*centres(cells))
-    distance, is_above = beyond_head(across, down), -down > abs(across)
-    sides = is_above, ~is_above & (across < 0), ~is_above & (across >= 0)
-    verdicts = {_side(cells, np.where(side, distance, -1)) for side in sides}
+    distance = beyond_head(across, down)
+    verdicts = {_side(cells, np.where(side, distance, -1)) for side in sides_of(across, down)}
     marks = ((cells.seen | cells.hidden) & (distance > 0)).sum((1, 2))
     if marks.min() < LEAST_MARKS:
         return "plain"

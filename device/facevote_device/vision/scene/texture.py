@@ -13,6 +13,7 @@ STEP = 6  # pixels between cells, which are twice as wide
 MARKED, STRIKING = 0.45, 1.5
 ALIKE, UNLIKE = 0.7, 0.4  # correlations
 LEAST_MARKS = 10  # cells, in each direction
+FEW_MARKS = 0.1  # of the cells
 GLARE = 250  # grey level; an exposure that rose this far hides the scene
 
 
@@ -86,5 +87,14 @@ def likeness(scene: Array, view: Array) -> float:
 
 def is_plain(view: Array) -> bool:
     """Too few marks, above where shoulders come, to tell it from a picture of a wall."""
+    return bool(_marks(view).sum((1, 2)).min() < LEAST_MARKS)
+
+
+def is_mostly_plain(view: Array) -> bool:
+    """So few marks that a visitor may hide them all, or stand far from them."""
+    return bool(_marks(view).mean((1, 2)).min() < FEW_MARKS)
+
+
+def _marks(view: Array) -> Array:
     upper = shrink(view[: len(view) * 3 // 4], 0.5)
-    return bool(compare(upper, upper).seen.sum((1, 2)).min() < LEAST_MARKS)
+    return compare(upper, upper).seen

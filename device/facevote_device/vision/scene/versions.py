@@ -1,6 +1,7 @@
 """A scene in each kind of light, and how it is stored."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 
 from facevote.media.pictures import Array, encode
 from facevote_device.vision.light import Light
+from facevote_device.vision.scene import texture
 from facevote_models.errors import FacevoteError
 
 
@@ -16,6 +18,14 @@ from facevote_models.errors import FacevoteError
 class Version:
     first: Array  # as it was adopted. Later views must share something with it, so none can creep
     latest: Array
+
+    @cached_property
+    def is_plain(self) -> bool:
+        return texture.is_plain(self.first)
+
+    @cached_property
+    def is_mostly_plain(self) -> bool:
+        return texture.is_mostly_plain(self.first)
 
 
 Versions = dict[Light, Version]

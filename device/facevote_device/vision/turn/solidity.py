@@ -1,0 +1,69 @@
+"""Adding up a face's parallax until it has shown that it is solid.
+
+There are two ways to show it, since faces differ: some have a flat bridge, and some a flat outline.
+The amounts lie between real turns and composed paper masks: see `benchmarks.turns`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from facevote.media.pictures import Array
+from facevote_device.vision.turn.parallax import Parallax
+
+MOST_BACKWARD = 0.25  # of a swing's way; else the noise of a wobble could add up
+
+
+def _at_least(amount: float, **weights: float) -> list[float]:
+    """A weighted sum of the measures, scaled so that 1 is enough."""
+    return [weights.get(name, 0.0) / amount for name in Parallax._fields]
+
+
+BY_ITS_BRIDGE = np.array(
+    [
+        _at_least(2.0, roundness=1),
+        _at_least(0.9, nose=1, roundness=-0.1),
+        _at_least(0.3, bridge=1),
+        _at_least(1.0, bridge=1, jaw=0.5, nose=-0.15, crease=-0.3),
+    ]
+)
+BY_ITS_CURVE = np.array(
+    [
+        _at_least(3.0, roundness=1),
+        _at_least(1.2, nose=1, roundness=-0.1),
+        _at_least(0.4, roundness=0.55, crease=-1),
+        _at_least(1.0, dome=1, twist=0.4, roundness=-0.1, nose=-0.1, crease=-0.3),
+        _at_least(1.0, dome=1, twist=-0.4, roundness=-0.1, nose=-0.1, crease=-0.3),
+    ]
+)
+
+
+class Swing(NamedTuple):
+    """A turn in one direction that ends with the latest step."""
+
+    share: float  # of the evidence that is needed
+    halfway: int  # the step by which half of it was made
+
+
+def best_swing(steps: Array) -> Swing:
+    """`steps` has a row of parallax for each frame, oldest first."""
+    swings = (
+        _best(direction * steps[::-1], conditions)
+        for direction in (1, -1)
+        for conditions in (BY_ITS_BRIDGE, BY_ITS_CURVE)
+    )
+    share, steps_back = max(swings)
+    return Swing(share, len(steps) - 1 - steps_back)
+
+
+def _best(newest_first: Array, conditions: Array) -> tuple[float, int]:
+    gains = newest_first @ conditions.T
+    # Two photos that are swapped differ as a turn does, but in one step. So that one never counts.
+    totals = gains.cumsum(0) - np.maximum.accumulate(gains).clip(0)
+    way = newest_first[:, 0]
+    is_one_way = (-way).clip(0).cumsum() <= MOST_BACKWARD * way.clip(0).cumsum()
+    shares = totals.min(1).clip(0) * is_one_way
+    # The shortest swing that is enough, or else the best.
+    length = int(shares.clip(max=1).argmax()) + 1
+    travelled = way[:length].cumsum()
+    return float(shares[length - 1]), int((travelled >= travelled[-1] / 2).argmax())
