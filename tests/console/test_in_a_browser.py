@@ -323,16 +323,20 @@ def test_the_demo(open_page, tmp_path, monkeypatch):
     try:
         page.goto(wait_until(lambda: re.search(r"http\S+", demo.output.read_text()), 90)[0])
         sees(page, "the classic profile")
+        sees(page, "Each turn is simulated")
         expect(page.get_by_text("Connected and up to date")).to_have_count(2)
         inspect(page)
         for visitor, outcome in (
             ("Finn", "Revoked"),
+            ("A cut-out", re.compile("Ada Moreno.*Did not turn", re.S)),
             ("A picture", "Seemed to be a picture"),
+            ("Ben Okafor, not turning", re.compile("Ben Okafor.*Did not turn", re.S)),
             ("Ada", "Let in"),
         ):
             press(page, visitor)
             expect(page.locator("#visits li").first).to_contain_text(outcome)
     finally:
         demo.stop()
+    assert "each turn of a head, which is rendered from a still" in demo.output.read_text()
     assert "Traceback" not in demo.output.read_text()
     assert list(scratch.glob("facevote*")) == []

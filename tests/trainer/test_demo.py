@@ -16,9 +16,11 @@ from support import free_port, portrait, process, run
 def test_the_demo_measures_draws_and_replays(tmp_path):
     text = run("demo", "-o", tmp_path).stdout
     events = [line.partition("[replay] ")[2] for line in text.splitlines()]
-    member, stranger, picture = (x for x in events if x.startswith(("granted", "denied")))
+    member, stranger, picture, cut_out = (x for x in events if x.startswith(("granted", "denied")))
     assert member.startswith("granted s12") and stranger.startswith("denied: stranger")
     assert picture.startswith("denied: spoof suspected")
+    assert cut_out.startswith("denied s12: they did not turn")
+    assert "Each turn is simulated" in text and "fault" not in " ".join(events)
     assert float(text.partition("nearest): ")[2].partition("%")[0]) >= 95
     assert (tmp_path / "explained.png").stat().st_size > 10_000
 

@@ -3,9 +3,10 @@
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -13,7 +14,7 @@ from facevote import Recognizer, explain
 from facevote.media.pictures import Array
 from facevote_models.errors import FacevoteError
 from facevote_models.private import private_folder, replacing
-from facevote_trainer.doorstep import FPS, held_up, scene, write_clip
+from facevote_trainer import doorstep
 from facevote_trainer.photos.orl import read_orl, write_orl
 from facevote_trainer.reporting.evaluation import evaluate
 from facevote_trainer.reporting.report import write_report
@@ -42,8 +43,9 @@ def run_demo(output: Path) -> Iterator[str]:
     with replacing(folder / "explained.png") as file:
         _side_by_side(recognizer, (MEMBER, STRANGER)).save(file, "PNG")
 
-    write_clip(folder / "replay.avi", visit_frames())
-    yield "A replay at a drawn doorstep, with no lock: a member, a stranger, the member's picture."
+    doorstep.write_clip(folder / "replay.avi", map(_captioned, visit_frames()))
+    yield "A replay at a drawn doorstep, with no lock. Each turn is simulated from a still photo."
+    yield "In order: a member who turns, a stranger, the member's picture, a cut-out of the member."
     yield from (f"  {line}" for line in _replay(model, folder / "replay.avi"))
     yield f"Look at explained.png, report.html and replay.avi in {folder}."
     yield f"Then try: facevote identify {model} {probes / 's01'}"
@@ -55,17 +57,25 @@ def _side_by_side(recognizer: Recognizer, people: Iterable[int]) -> Image.Image:
 
 
 def visit_frames() -> Iterator[Array]:
-    """The empty doorstep, then each visitor for two seconds, with six between them."""
+    """The empty doorstep, then each visitor, with six seconds between them."""
     random = np.random.default_rng(0)
     member, stranger = (read_orl(person, HELD_OUT[0]) for person in (MEMBER, STRANGER))
-    visitors: list[Callable[[], Array]] = [
-        lambda: scene([(member, 110)], random),
-        lambda: scene([(stranger, 110)], random),
-        lambda: held_up(member, random),
+    visits = [
+        doorstep.turning_visitor(member, random),
+        doorstep.still_visitor(stranger, random),
+        doorstep.held_up_picture(member, random),
+        doorstep.cut_out(member, random),
     ]
-    for wait, visitor in zip((3, 6, 6), visitors):
-        yield from (scene([], random) for _ in range(wait * FPS))
-        yield from (visitor() for _ in range(2 * FPS))
+    for wait, visit in zip((3, 6, 6, 6), visits):
+        yield from (doorstep.scene([], random) for _ in range(wait * doorstep.FPS))
+        yield from visit
+
+
+def _captioned(frame: Array) -> Array:
+    """The clip may be passed on without the demo's words, so it says what it is."""
+    frame[:18] = 0
+    font, white = cv2.FONT_HERSHEY_SIMPLEX, (255, 255, 255)
+    return cv2.putText(frame, "Simulated from still photos", (4, 13), font, 0.45, white)
 
 
 def _replay(model: Path, clip: Path) -> list[str]:

@@ -24,26 +24,29 @@ from facevote_device.config.state import PAIRING, DoorState
 from facevote_device.link.pairing import catch_up, greet
 from facevote_models.errors import FacevoteError
 from facevote_models.private import private_folder
-from facevote_trainer.doorstep import FPS, held_up, scene
+from facevote_trainer.doorstep import (
+    cut_out,
+    held_up_picture,
+    scene,
+    still_visitor,
+    turning_visitor,
+)
 from facevote_trainer.photos.orl import read_orl
 
 SETTINGS = '[log]\npath = "door.sqlite"\n[console]\nremote_unlock = true\n'
 STRANGER, UNSEEN_PHOTO = 27, 6
-SETTLING, STAYS, BETWEEN = 3.0, 3.0, 2.0  # seconds
+SETTLING = 3.0  # seconds
+BETWEEN = 3.5  # seconds, so that the next visitor outstays a door's pause after many refusals
+FPS = 12  # more than a turn needs, so that a busy machine may drop a few
 
-Frames = Callable[[np.random.Generator], Array]
+Frames = Callable[[np.random.Generator], Iterator[Array]]
 logger = logging.getLogger(__name__)
 
 
 class Doorsteps:
     def __init__(self, site: Site, url: str, scratch: Path) -> None:
-        pictured = next(iter(STAFF))
-        self._looks: dict[str, Frames] = {
-            **{name: _standing(number) for name, number in CAST.items()},
-            "A stranger": _standing(STRANGER),
-            f"A picture of {pictured}": partial(held_up, read_orl(STAFF[pictured], UNSEEN_PHOTO)),
-        }
-        self.visitors = list(self._looks)
+        self._visits = _visits()
+        self.visitors = list(self._visits)
         self._waiting: dict[str, Queue[Frames]] = {x.id: Queue(5) for x in doors.every(site)}
         self._closed = threading.Event()
         self._threads = [
@@ -59,10 +62,10 @@ class Doorsteps:
             thread.start()
 
     def send(self, door: str, visitor: str) -> None:
-        if door not in self._waiting or visitor not in self._looks:
+        if door not in self._waiting or visitor not in self._visits:
             raise NotFound("The demo has no such door or visitor.")
         try:
-            self._waiting[door].put_nowait(self._looks[visitor])
+            self._waiting[door].put_nowait(self._visits[visitor])
         except Full:
             raise Conflict("There is a queue at that door. Wait a moment.") from None
 
@@ -93,18 +96,30 @@ class Doorsteps:
             yield from nobody(SETTLING)
             while True:
                 if not waiting.empty():
-                    visitor = waiting.get()
-                    yield from (visitor(random) for _ in range(int(STAYS * FPS)))
+                    yield from waiting.get()(random)
                     yield from nobody(BETWEEN)
                 yield from nobody(2 / FPS)
 
+        due = time.monotonic()
         for frame in script():
-            time.sleep(1 / FPS)
+            # The time that it took to draw the frame is part of the wait.
+            now = time.monotonic()
+            due = max(due + 1 / FPS, now)
+            time.sleep(due - now)
             yield frame
 
 
-def _standing(number: int) -> Frames:
-    return partial(scene, [(read_orl(number, UNSEEN_PHOTO), 110)])
+def _visits() -> dict[str, Frames]:
+    """Return what each button on the page shows to a camera."""
+    faces = {name: read_orl(number, UNSEEN_PHOTO) for name, number in CAST.items()}
+    pictured, forgetful, *_ = STAFF
+    return {
+        **{name: partial(turning_visitor, face) for name, face in faces.items()},
+        f"{forgetful}, not turning": partial(still_visitor, faces[forgetful]),
+        "A stranger": partial(still_visitor, read_orl(STRANGER, UNSEEN_PHOTO)),
+        f"A picture of {pictured}": partial(held_up_picture, faces[pictured]),
+        f"A cut-out of {pictured}": partial(cut_out, faces[pictured]),
+    }
 
 
 def _no_pins(number: int) -> Any:

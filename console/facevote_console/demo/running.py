@@ -31,8 +31,9 @@ def run_demo(
         inside = server.address.url("localhost" if address.host in ANY_ADDRESS else address.host)
         with closing(Doorsteps(site, inside, Path(scratch))) as doorsteps:
             say(
-                "The names, the history, the cameras and the locks are simulated. The recognition, "
-                "the rules and the doors' program are real. All of it is deleted when you stop it.",
+                "The names, the history, the cameras and the locks are simulated. So is each turn "
+                "of a head, which is rendered from a still photo. The recognition, the rules and "
+                "the doors' program are real. All of it is deleted when you stop it.",
                 "Open this link:",
                 f"{server.address.url()}/demo/{secret}",
             )
