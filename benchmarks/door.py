@@ -28,6 +28,7 @@ from facevote_device.config.loading import load_model
 LOG = Path(SCRATCH.name, "door.sqlite")
 SOAK_FRAMES, SOAK_UNLOCK = 100_000, 0.5
 DOOR_SIDE = 148  # at which the door searches a 640 x 480 frame for near faces
+load_once = cache(load_model)  # as a door does, and not for each visit
 
 
 class Frames:
@@ -47,7 +48,7 @@ class Frames:
 
 def settings(extra=""):
     (config := LOG.with_name("door.toml")).write_text(f"{extra}\n[log]\npath = '{LOG}'")
-    reloading.load_model = cache(load_model)  # a door loads it once, not for each visit
+    reloading.load_model = load_once
     return config
 
 

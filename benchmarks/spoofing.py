@@ -9,7 +9,6 @@ import argparse
 import shutil
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -54,16 +53,14 @@ def enrol(folder):
     return folder / "model.onnx"
 
 
-@cache
-def files(model):
+def outcomes(model, frames, fps=staging.FPS, extra=""):
+    """`extra` is more of the door's settings."""
     cv2.setNumThreads(1)
     loading.MAX_THREADS = 1  # each core has a process
-    return model, settings()
-
-
-def outcomes(model, frames):
     records = []
-    play(files(model), (Frame(x, n / staging.FPS) for n, x in enumerate(frames)), records.append)
+    play(
+        (model, settings(extra)), (Frame(x, n / fps) for n, x in enumerate(frames)), records.append
+    )
     return [each for each in records if each.event.kind in ("granted", "denied")]
 
 

@@ -161,9 +161,9 @@ def moved(frames, x=0.0, y=0.0, turn=0.0, zoom=1.0):
     return [cv2.warpAffine(each, matrix, size, borderMode=cv2.BORDER_REFLECT) for each in frames]
 
 
-def through_h264(frames, kilobits):
+def through_h264(frames, kilobits, fps=FPS):
     height, width = frames[0].shape[:2]
-    raw = f"-f rawvideo -pix_fmt bgr24 -s {width}x{height} -r {FPS}"
+    raw = f"-f rawvideo -pix_fmt bgr24 -s {width}x{height} -r {fps}"
     rate = f"-b:v {kilobits}k -maxrate {kilobits}k -bufsize {2 * kilobits}k"
     encode = f"-c:v libx264 -threads 1 -preset veryfast -bf 0 -g 20 {rate} -pix_fmt yuv420p -f h264"
     data = b"".join(frame.tobytes() for frame in frames)

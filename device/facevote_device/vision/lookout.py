@@ -23,6 +23,7 @@ SETTLED, LEARNING = 0.5, 0.25  # seconds between looks at an empty scene
 NIGHTFALL = 120.0  # seconds with no daylight; a grey picture of the scene is no night
 UNLEARNT = 1.0  # face sizes round the middle of a face
 TRIAL = 5.0  # seconds
+TURNED_SIZE = 0.8  # of the size that a face needs; it measures less as it turns
 MOST_TURNING = 3  # faces at once, the largest first
 CLOSE = 0.18  # of the shorter side; a replay that opens on a larger face shows too little scene
 
@@ -99,12 +100,15 @@ class Lookout:
     def _turning(self, sight: Sight) -> list[Track]:
         """The faces whose turn is of interest, from as soon as they are near."""
         is_trial, tracker = sight.time - self._trial_began < TRIAL, self.tracker
-        return [
-            track
-            for track in tracker.tracks
-            if (is_trial or (tracker.settings.needs_turn and not track.is_decided))
-            and tracker.is_near(track, sight)
-        ][:MOST_TURNING]
+
+        def is_wanted(track: Track) -> bool:
+            if not (is_trial or (tracker.settings.needs_turn and not track.is_decided)):
+                return False
+            if track.turn.is_followed(sight.time):
+                return track.face.size >= TURNED_SIZE * tracker.needed(sight)
+            return tracker.is_near(track, sight)
+
+        return [track for track in tracker.tracks if is_wanted(track)][:MOST_TURNING]
 
     def _mind_the_wall(self, sight: Sight) -> None:
         if self.tracker.settings.needs_turn and self.scene.is_mostly_plain:

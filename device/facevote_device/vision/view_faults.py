@@ -3,7 +3,7 @@
 from facevote.faces.alignment import Detection
 from facevote_device.config.address import PI_CAMERA
 from facevote_device.config.rulebook import Setup
-from facevote_device.config.settings import TURN_FPS
+from facevote_device.config.settings import FEWEST_FPS, TURN_FPS
 from facevote_device.events import Code, Report
 from facevote_device.vision import health
 from facevote_device.vision.health import Feed, in_words
@@ -25,7 +25,6 @@ NO_COLOUR = Fault("no-colour", "the lack of colour is over", begins_after=30, en
 TOO_DARK = Fault("too-dark", "the lack of light is over", begins_after=30, ends_after=10)
 
 LEARNT_WITHIN = 60.0  # seconds of picture; a steady, empty view takes two
-FEWEST_FPS = 0.85 * TURN_FPS  # a camera that is set to enough may jitter down to this
 SAME_LIGHT = 0.2  # the share by which a view's brightness may change in one kind of light
 
 NO_PICTURE = "no picture comes; check the camera's cable, power and address"

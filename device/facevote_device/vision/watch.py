@@ -116,11 +116,13 @@ class Watch:
             is_recheck = visits.wants_recheck(track.id, now)
             # A new face gets one look before it is known to have stopped, which saves a frame.
             is_ready = has_stopped or (has_stopped is None and visits.is_untried(track.id))
-            is_ready = is_ready or visits.whose_turn(track.id) is not None
-            if not (spare and is_ready and (is_recheck or visits.wants_look(track.id, now))):
+            # The look at a turn names nobody, so the face may be moving, blurred or turned away.
+            is_turn = not is_recheck and visits.whose_turn(track.id) is not None
+            is_due = is_recheck or visits.wants_look(track.id, now)
+            if not (spare and is_due and (is_ready or is_turn)):
                 continue
             look = Look(self._setup, self._lookout, track, aligned)
-            if flaw := (FROZEN if is_frozen else look.hindrance()):
+            if not is_turn and (flaw := FROZEN if is_frozen else look.hindrance()):
                 self._pass_on([] if is_recheck else visits.hinder(track.id, flaw, now))
                 continue
             spare -= 1

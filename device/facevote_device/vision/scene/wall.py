@@ -26,6 +26,7 @@ JUMP = 0.025  # of the wall's brightness, from one frame to the next
 AGREEING = 0.6  # of the wall that must change alike, as it does with a camera's exposure
 LONG_EDGE = 0.8, 0.6  # of the view's height, and of its width
 STRIDE, SUDDEN = 0.09, 0.7  # so many seconds may not bring this share of a visitor into view
+SIDE = 0.2  # of the view's width
 RING, RING_SHARE = (0.15, 0.8), 0.5  # face sizes round the head, and how much of that is the wall
 LEFT_THERE = 10.0  # seconds after which a still thing with no face is part of the wall
 LONGEST_GAP = 2.0  # seconds with no picture
@@ -94,7 +95,7 @@ class Wall:
             self.suspect(why, now)
             return
         self._wall, self._figure = wall + LEARNING * (view - wall) * ~figure[..., None], figure
-        self._note_entry(float(figure.mean()), now)
+        self._note_entry(figure, now)
         if self.distrust and now - self._distrusted_at >= self._distrust_lasts(view):
             self.distrust = None
 
@@ -114,9 +115,13 @@ class Wall:
             return HAS_JUMPED
         return WAS_CROSSED if figure.mean() > EMPTY and _has_long_edge(figure) else None
 
-    def _note_entry(self, area: float, now: float) -> None:
-        then, area_then = self._stride
-        self._largest_entry = max(self._largest_entry, area - area_then) if area > EMPTY else 0.0
+    def _note_entry(self, figure: Array, now: float) -> None:
+        """At the side of the view, a brisk step may bring any share of a visitor into it."""
+        (then, area_then), area = self._stride, float(figure.mean())
+        if area <= EMPTY:
+            self._largest_entry = 0.0
+        elif SIDE < figure.nonzero()[1].mean() / SIZE[0] < 1 - SIDE:
+            self._largest_entry = max(self._largest_entry, area - area_then)
         if now - then >= STRIDE:
             self._stride = now, area
 

@@ -19,8 +19,15 @@ def _at_least(amount: float, **weights: float) -> list[float]:
     return [weights.get(name, 0.0) / amount for name in Parallax._fields]
 
 
+# A sheet that is bent aslant, or about a level line, is round from side to side only in passing.
+_IS_UPRIGHT = [
+    _at_least(1.0, roundness=1, twist=0.6),
+    _at_least(1.0, roundness=1, twist=-0.6),
+    _at_least(0.8, roundness=1, dome=-0.5),
+]
 BY_ITS_BRIDGE = np.array(
     [
+        *_IS_UPRIGHT,
         _at_least(2.0, roundness=1),
         _at_least(0.9, nose=1, roundness=-0.1),
         _at_least(0.3, bridge=1),
@@ -29,6 +36,7 @@ BY_ITS_BRIDGE = np.array(
 )
 BY_ITS_CURVE = np.array(
     [
+        *_IS_UPRIGHT,
         _at_least(3.0, roundness=1),
         _at_least(1.2, nose=1, roundness=-0.1),
         _at_least(0.4, roundness=0.55, crease=-1),
@@ -42,7 +50,7 @@ class Swing(NamedTuple):
     """A turn in one direction that ends with the latest step."""
 
     share: float  # of the evidence that is needed
-    halfway: int  # the step by which half of it was made
+    midway: list[int]  # the steps that begin at about a quarter, a half and three quarters of it
 
 
 def best_swing(steps: Array) -> Swing:
@@ -53,10 +61,10 @@ def best_swing(steps: Array) -> Swing:
         for conditions in (BY_ITS_BRIDGE, BY_ITS_CURVE)
     )
     share, steps_back = max(swings)
-    return Swing(share, len(steps) - 1 - steps_back)
+    return Swing(share, [len(steps) - 1 - each for each in steps_back])
 
 
-def _best(newest_first: Array, conditions: Array) -> tuple[float, int]:
+def _best(newest_first: Array, conditions: Array) -> tuple[float, list[int]]:
     gains = newest_first @ conditions.T
     # Two photos that are swapped differ as a turn does, but in one step. So that one never counts.
     totals = gains.cumsum(0) - np.maximum.accumulate(gains).clip(0)
@@ -66,4 +74,6 @@ def _best(newest_first: Array, conditions: Array) -> tuple[float, int]:
     # The shortest swing that is enough, or else the best.
     length = int(shares.clip(max=1).argmax()) + 1
     travelled = way[:length].cumsum()
-    return float(shares[length - 1]), int((travelled >= travelled[-1] / 2).argmax())
+    midway = (travelled >= travelled[-1] * np.array([[0.25], [0.5], [0.75]])).argmax(1)
+    # The swing's first frame may show another face, which was swapped for this one.
+    return float(shares[length - 1]), midway.clip(max=max(0, length - 2)).tolist()
