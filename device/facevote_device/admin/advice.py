@@ -9,7 +9,7 @@ import numpy as np
 
 from facevote.media.pictures import Array, encode, read_picture
 from facevote_device.access.signs import TURN_INSTRUCTION
-from facevote_device.config.settings import TURN_FPS, Settings
+from facevote_device.config.settings import FEWEST_FPS, TURN_FPS, Settings
 from facevote_device.system.owner import hand_back
 from facevote_device.vision.view import View
 from facevote_models.private import write_private
@@ -64,7 +64,7 @@ def advise_on_turn(view: View) -> Iterator[Check]:
         yield Check("turn", "ok", "that was enough")
     if view.fps is not None:
         rate = f"{view.fps:.1f} frames a second"
-        if is_too_slow(view.fps):
+        if view.fps < FEWEST_FPS:
             yield Check("rate", "warn", f"{rate}; {MISSES_TURNS}", QUICKEN)
         else:
             yield Check("rate", "ok", rate)
@@ -73,11 +73,6 @@ def advise_on_turn(view: View) -> Iterator[Check]:
 def shown_turn(view: View) -> float | None:
     """Return the best share of a turn that any face in the view has shown."""
     return max((face.turn for face in view.faces if face.turn is not None), default=None)
-
-
-def is_too_slow(fps: float) -> bool:
-    """A camera that is set to the least rate measures a little under it, and that will do."""
-    return round(fps) < TURN_FPS
 
 
 def missing_proofs(settings: Settings) -> Iterator[Check]:

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from typing import NamedTuple
 
 from facevote_device.app.asking import ask
+from facevote_device.camera.captures import OPEN_TIMEOUT
 from facevote_device.camera.sources import open_source
 from facevote_device.config.address import is_live, is_stream
 from facevote_device.config.settings import Camera
@@ -12,7 +13,9 @@ from facevote_device.config.state import DoorState
 from facevote_models.errors import FacevoteError
 
 # A stream begins with a burst of frames that were waiting, so its first moments do not count.
-SETTLING, COUNTING, PATIENCE = 0.5, 2.0, 8.0  # seconds
+SETTLING = 0.5  # seconds
+COUNTING = 3.0  # seconds; one frame's delay then moves the rate too little to cause a warning
+PATIENCE = OPEN_TIMEOUT + SETTLING + COUNTING  # a camera gets as long to answer as a door gives it
 
 
 class Rate(NamedTuple):

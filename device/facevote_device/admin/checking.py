@@ -12,14 +12,14 @@ from facevote_device.access.keys import chance_in_a_day
 from facevote_device.access.roster import Known, name_hash
 from facevote_device.access.rules import EARLIEST, FACTORS, LATEST, Terms
 from facevote_device.access.signs import TURN_INSTRUCTION
-from facevote_device.admin.advice import MISSES_TURNS, QUICKEN, is_too_slow, missing_proofs
+from facevote_device.admin.advice import MISSES_TURNS, QUICKEN, missing_proofs
 from facevote_device.admin.camera_rate import camera_rate
 from facevote_device.camera import tls
 from facevote_device.camera.sources import open_source
 from facevote_device.config.address import clean_url, is_live, is_stream
 from facevote_device.config.mistakes import mentions
 from facevote_device.config.rulebook import Rulebook, Setup, named_terms, usual_terms
-from facevote_device.config.settings import TURN_FPS, Settings, SettingsError
+from facevote_device.config.settings import FEWEST_FPS, TURN_FPS, Settings, SettingsError
 from facevote_device.config.settings_file import load_settings
 from facevote_device.config.state import DoorState
 from facevote_models.names import name_key, suggestion
@@ -90,7 +90,7 @@ def _rate_in_words(settings: Settings, state: DoorState) -> str:
     measure = f"A turn needs {TURN_FPS}; `facevote doctor` measures what the door gets."
     if not (rate := camera_rate(state, settings.camera)):
         return f"The camera's frames a second could not be counted. {measure}"
-    if is_too_slow(rate.fps):
+    if rate.fps < FEWEST_FPS:
         found = "the camera gives" if rate.is_measured else "camera.fps asks for"
         return f"Warning: {found} {round(rate.fps, 1):g} fps; {MISSES_TURNS}. {QUICKEN}"
     if rate.is_measured:

@@ -25,7 +25,6 @@ from facevote_device.admin.advice import (
     Check,
     advise,
     draw,
-    is_too_slow,
     missing_proofs,
 )
 from facevote_device.admin.aiming import survey
@@ -33,7 +32,7 @@ from facevote_device.admin.checking import NOBODY_YET
 from facevote_device.admin.racing import race
 from facevote_device.config.loading import load_model
 from facevote_device.config.rulebook import Rulebook, Setup
-from facevote_device.config.settings import Reader, Settings
+from facevote_device.config.settings import FEWEST_FPS, Reader, Settings
 from facevote_device.config.settings_file import load_settings, log_path
 from facevote_device.config.state import DoorState, Pairing
 from facevote_device.integrations.mqtt import make_client
@@ -135,7 +134,7 @@ def _camera(
     detail += f"; saved {picture}"
     if view.fault:
         yield Check("camera", "fail", f"{view.fault}; {detail}", "Uncover the lens, and add light.")
-    elif fps is not None and settings.recognition.needs_turn and is_too_slow(fps):
+    elif fps is not None and settings.recognition.needs_turn and fps < FEWEST_FPS:
         yield Check("camera", "warn", f"{detail}; {MISSES_TURNS}", QUICKEN)
     elif fps is not None and fps < SLOWEST_FPS:
         yield Check("camera", "warn", detail, "Add light, or ask the camera for a smaller size.")

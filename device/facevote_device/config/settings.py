@@ -11,6 +11,7 @@ from facevote_models.errors import FacevoteError
 
 SETTINGS_VERSION = 1
 TURN_FPS = 10  # with fewer frames a second, the door often cannot follow a turn of the head
+FEWEST_FPS = TURN_FPS - 0.5  # as measured; a camera that is set to enough may jitter down to this
 
 Level = Literal["high", "low"]
 PathText = Annotated[str, Meta(pattern=r"^[^\x00]*$")]

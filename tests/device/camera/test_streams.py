@@ -19,7 +19,7 @@ from facevote import FacevoteError
 from facevote_device.camera import captures, causes, sources
 from facevote_device.config.settings import Camera
 from facevote_trainer.doorstep import write_clip
-from support import free_port, lines, process, wait_until
+from support import free_port, lines, process, run, wait_until
 
 pytestmark = pytest.mark.needs("mediamtx", "ffmpeg")
 
@@ -232,6 +232,12 @@ def test_a_camera_that_takes_twelve_seconds_to_answer_connects(model, tmp_path):
     ):
         door.wait_for_scene()
     assert door.events("fault") == [] and way.connections == 1
+
+
+def test_check_waits_for_such_a_camera_too(tmp_path, config):
+    with numbered_camera(tmp_path) as (port, _), relay(port, answers_after=12) as way:
+        config.write_text(f'[camera]\nsource = "{url(way.port)}"')
+        assert "frames a second, which is enough" in run("check", "--config", config).stdout
 
 
 def cause(source):

@@ -127,7 +127,7 @@ def test_a_slow_machine(door_with, monkeypatch):
 
 def test_ten_frames_a_second_with_jitter_are_enough_and_fewer_where_no_turn_is_needed(door_with):
     with door_with() as door:
-        for frame, pause in zip(cycle(EMPTY), np.random.default_rng(0).uniform(0.02, 0.19, 400)):
+        for frame, pause in zip(cycle(EMPTY), np.random.default_rng(0).uniform(0.01, 0.19, 400)):
             door.show([frame], pause)
     with door_with("[recognition]\nrequire_turn = false") as other:
         show(other, EMPTY, 30, fps=5)
