@@ -111,5 +111,11 @@ def recognizer(model):
 
 
 @pytest.fixture(scope="session")
+def deep_model(tmp_path_factory, photos, networks):
+    """Knows the same people as `model`."""
+    return saved(tmp_path_factory, photos, models=networks)
+
+
+@pytest.fixture(scope="session")
 def webcam_model(tmp_path_factory, data, networks):
     return saved(tmp_path_factory, data / "webcam/enrol", models=networks)

@@ -15,17 +15,15 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
-import numpy as np
 from msgspec.structs import replace
 
-from doors import lock_settings
+from doors import TURN, frames_of, lock_settings
 from facevote.media.pictures import encode
 from facevote_device.config.site import Site
 from facevote_device.config.state import DoorState
 from facevote_device.link.calls import Calls
 from facevote_device.link.syncing import Syncer
 from facevote_device.protocol import Logged, Status, with_stand_in, with_stand_ins
-from facevote_trainer.doorstep import scene
 from facevote_trainer.photos.orl import read_orl
 from support import FACEVOTE, free_port, is_listening, run, wait_until
 
@@ -166,10 +164,9 @@ def secret_on(page):
 
 
 @cache
-def frames(person):
-    random = np.random.default_rng(0)
-    faces = [(read_orl(person, 6), 110)] if person else []
-    return [encode(scene(faces, random)) for _ in range(20)]
+def frames(person, turns=False):
+    step = (TURN, person) if person else (TURN,)
+    return [encode(frame) for frame in frames_of(step, turns=turns)]
 
 
 class Camera(ThreadingHTTPServer):

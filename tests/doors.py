@@ -26,7 +26,7 @@ from facevote_device.config.state import DoorState
 from facevote_device.system.clock import Clock
 from facevote_models.private import write_private
 from facevote_models.seal import METADATA_KEY, seal
-from facevote_trainer.doorstep import scene
+from facevote_trainer.doorstep import FPS, STAYS, scene, turning
 from facevote_trainer.photos.orl import read_orl
 from support import free_port, process, wait_until
 
@@ -45,6 +45,8 @@ def lock_settings(level="high", seconds=0.4):
     return LOCK.format(level=level, seconds=seconds)
 
 
+TURN = STAYS * FPS  # frames
+NO_TURN = "[recognition]\nrequire_turn = false\n"  # for clips in which nobody turns
 WIRING = lock_settings() + '[log]\npath = "log.sqlite"\n'
 
 
@@ -52,26 +54,39 @@ def history(pin):
     return [bool(state.state) for state in pin.states]
 
 
-def frames_of(*script):
+@cache
+def views_of(person, turns):
+    """An ORL face, frame by frame. A simulated turn takes TURN frames, of which ten look ahead."""
+    face = read_orl(person, 6)
+    return list(turning(face)) if turns else [face] * TURN
+
+
+def frames_of(*script, turns=False, behind=None):
     """Each step is a count of frames, and the ORL people in them from left to right."""
     random = np.random.default_rng(0)
     for count, *people in script:
         places = (110,) if len(people) == 1 else (30, 190)
-        faces = [(read_orl(person, 6), left) for person, left in zip(people, places)]
-        yield from (scene(faces, random) for _ in range(count))
+        for number in range(count):
+            faces = [views_of(person, turns)[number % TURN] for person in people]
+            yield scene(zip(faces, places), random, behind)
 
 
 class Doorstep:
     """A live camera at 20 fps that shows whoever the test puts there."""
 
     def __init__(self):
-        self.person, self.is_dead = None, False
+        self.person, self.turns, self.is_dead = None, False, False
 
     def __call__(self):
-        random = np.random.default_rng(0)
+        random, number = np.random.default_rng(0), 0
         while not self.is_dead:
             time.sleep(0.05)
-            yield scene([(read_orl(self.person, 6), 110)] if self.person else [], random)
+            if person := self.person:
+                yield scene([(views_of(person, self.turns)[number % TURN], 110)], random)
+                number += 1
+            else:
+                yield scene([], random)
+                number = 0
 
 
 class RunningDoor:
@@ -168,10 +183,10 @@ class SteppedDoor(RunningDoor):
         self.door.reloader.reload_model() if model else self.door.reloader.reload_rules()
         self.show([None], 0)
 
-    def visit(self, person):
+    def visit(self, person, turns=False):
         """The outcome for one ORL person who comes and goes: granted, or the refusal's code."""
         count = len(self.events("granted", "denied"))
-        self.show(visit_of(person))
+        self.show(frames_of((TURN, person), turns=True) if turns else visit_of(person))
         self.show(frames_of((3,)), interval=1)
         (event,) = wait_until(lambda: self.events("granted", "denied")[count:])
         return event.kind if event.kind == "granted" else event.code

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import pytest
 
-from doors import frames_of
+from doors import NO_TURN, TURN, frames_of
 from facevote.media.videos import read_frames
 from facevote_trainer.doorstep import write_clip
 from support import parsed
@@ -25,7 +25,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from facevote import Recognizer
 from facevote_device.app.door import Door
-form, model, clip, *pictures = sys.argv[1:]
+form, model, config, clip, *pictures = sys.argv[1:]
 facevote.session.floats_are_quicker()  # it runs there, though emulated times mean nothing
 facevote.session.floats_are_quicker = lambda: form == "floats"
 print(json.dumps([platform.machine(), 0]))
@@ -34,7 +34,7 @@ for picture in pictures:
     face = recognizer.identify(picture)[0]
     print(json.dumps([face.person, face.score]))
 records = []
-Door(Path(model), None, clip, [SimpleNamespace(name="test", hear=records.append)]).run()
+Door(Path(model), Path(config), clip, [SimpleNamespace(name="test", hear=records.append)]).run()
 for each in records:
     print(json.dumps([[each.event.kind, each.event.person, each.frame], each.event.score or 0]))
 """
@@ -55,7 +55,8 @@ def test_the_same_decisions_as_here(model, webcam_model, data, tmp_path, profile
     if "FACEVOTE_ARM_ROOT" not in os.environ:
         pytest.skip("make an Arm root with .ci/arm-root, and name it in FACEVOTE_ARM_ROOT")
     root, member = Path(os.environ["FACEVOTE_ARM_ROOT"]), "s12"
-    visit, stranger = list(frames_of((3, 12))), list(frames_of((1, 27)))
+    visit, stranger = list(frames_of((TURN, 12), turns=True)), list(frames_of((1, 27)))
+    (config := tmp_path / "door.toml").write_text("")
     if profile == "deep":
         clips = (
             sorted(data.glob(f"webcam/{folder}/*"))[-1]
@@ -65,13 +66,15 @@ def test_the_same_decisions_as_here(model, webcam_model, data, tmp_path, profile
             [frame.pixels for frame in islice(read_frames(clip), 3)] for clip in clips
         )
         model, member = webcam_model, "p04"
+        config.write_text(NO_TURN)
     arguments = [
         model,
+        config,
         write_clip(tmp_path / "clip.avi", visit),
         tmp_path / "a.png",
         tmp_path / "b.png",
     ]
-    for path, frames in zip(arguments[2:], (visit, stranger)):
+    for path, frames in zip(arguments[3:], (visit, stranger)):
         cv2.imwrite(str(path), frames[0])
 
     def answers(form, *python, **variables):
@@ -97,4 +100,6 @@ def test_the_same_decisions_as_here(model, webcam_model, data, tmp_path, profile
     assert there[0] == ("aarch64", *here[0][1:])
     assert there[1][:3] == pytest.approx(here[1][:3], abs=0.01)  # of the lossless pictures
     assert there[1] == pytest.approx(here[1], abs=0.03)  # the clip's differs by 0.02, in floats too
-    assert there[0][1:3] == (member, None) and ["granted", member, 2] in there[0]
+    assert there[0][1:3] == (member, None)
+    (frame,) = (each[2] for each in there[0][3:] if each[:2] == ["granted", member])
+    assert frame == 2 if profile == "deep" else frame > 10  # the classic visitor turns from there

@@ -15,7 +15,7 @@ from PIL import Image
 
 import facevote
 import facevote_trainer
-from doors import frames_of
+from doors import NO_TURN, frames_of
 from facevote_trainer import Recipe, evaluate, train
 from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos.orl import read_orl, write_orl
@@ -83,6 +83,8 @@ def test_batch_commands():
 
 
 def test_door_commands():
+    # The upgrade step in docs/upgrading.md, for a door at which nobody turns.
+    Path("door.toml").write_text(Path("door.toml").read_text() + NO_TURN)
     line = "facevote door door.onnx --source clip.avi --config door.toml --at 2089-03-01T08:00"
     (grant,) = [each for each in parsed(typed(f"{line} --json")) if each["event"] == "granted"]
     assert {"time", "event", "person", "reason", "score", "model", "replay", "frame"} <= set(grant)

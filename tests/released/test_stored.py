@@ -7,7 +7,7 @@ import cv2
 import msgspec
 import pytest
 
-from doors import as_announced
+from doors import NO_TURN, as_announced
 from facevote_device.config.settings_file import load_settings
 from support import group, lines, run
 
@@ -41,10 +41,11 @@ def test_a_classic_model(release, released_classic, tmp_path):
     assert_same_model(release, released_classic, picture)
 
 
-def test_a_deep_model(release, released_deep, data):
+def test_a_deep_model(release, released_deep, data, config):
     clip = sorted(data.glob("webcam/visits/p04/*"))[1]
     assert_same_model(release, released_deep, clip)
-    events = lines("door", released_deep, "--source", clip)
+    config.write_text(NO_TURN)
+    events = lines("door", released_deep, "--source", clip, "--config", config)
     assert [(each["person"], each["event"]) for each in events if each["event"] in DECISIONS] == [
         ("p04", "granted")
     ]

@@ -40,7 +40,7 @@ def scene(
     """A camera's frame. Each grey face gets a body, and sways at its distance from the left."""
     frame = (wall() if behind is None else behind).copy()
     for face, left in faces:
-        _draw_person(frame, face, left + random.integers(3), TOP + random.integers(3))
+        _draw_person(frame, face, left + int(random.integers(3)), TOP + int(random.integers(3)))
     return (frame + random.normal(0, 3, (HEIGHT, WIDTH, 1))).clip(0, 255).astype(np.uint8)
 
 

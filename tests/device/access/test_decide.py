@@ -23,7 +23,7 @@ def refusal(tmp_path):
         metadata = SimpleNamespace(created=TRAINED, identities=identities, site=None)
         rules = Rulebook(config).read(SimpleNamespace(people=PEOPLE, metadata=metadata)).rules
         now = datetime.fromisoformat(utc or "1970-01-01").replace(tzinfo=UTC)
-        unlocks, event, *_ = decide(rules, Face(person, "face", "match"), now)
+        unlocks, event, *_ = decide(rules, Face(person, "face", "match", is_solid=True), now)
         assert unlocks == (event.kind == "granted") and event.person == person
         return None if unlocks else event.reason
 

@@ -48,7 +48,7 @@ def test_a_moved_camera_is_adopted_while_the_door_is_stopped(aim, model, config)
     assert "--adopt" in aim(frames_of((45,)))["scene"]["fix"]
     assert "adopted" in aim(frames_of((45,)), "--adopt")["scene"]["detail"]
     with SteppedDoor(model, config) as door:
-        assert door.visit(12) == "granted"
+        assert door.visit(12, turns=True) == "granted"
 
 
 def test_a_view_with_a_face_in_it_is_not_adopted(config, tmp_path):
@@ -69,7 +69,7 @@ def test_it_works_beside_a_running_door(aim, model, config, tmp_path):
         )
         assert "adopted" in aim(None, "--adopt")["scene"]["detail"]
         door.wait_for("recovered", "scene")
-        door.doorstep.person = 12
+        door.doorstep.person, door.doorstep.turns = 12, True
         door.wait_for("granted")
         assert aim(None)["aim"]["status"] == "ok"
     assert "adopted" in run("log", "--event", "reloaded").stdout
@@ -94,7 +94,7 @@ def test_a_view_that_was_adopted_in_another_light_serves_by_day(aim, model, conf
         door.show(empty(wall(STONE)))
     aim((cv2.cvtColor(x[..., 1], cv2.COLOR_GRAY2BGR) for x in frames_of((45,))), "--adopt")
     with SteppedDoor(model, config) as door:
-        assert door.visit(12) == "granted"
+        assert door.visit(12, turns=True) == "granted"
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,18 @@ import sys
 import pytest
 
 from benchmarks.data import ROOT
-from doors import broker, renamed, rtsp_camera, rtsp_url, running_door, sshd, subscriber
+from doors import (
+    TURN,
+    broker,
+    frames_of,
+    renamed,
+    rtsp_camera,
+    rtsp_url,
+    running_door,
+    sshd,
+    subscriber,
+)
 from facevote import Recognizer
-from facevote.media.videos import read_frames
 from facevote_trainer.doorstep import write_clip
 from support import FACEVOTE, free_port, is_private, lines, process, refusal, run, wait_until
 
@@ -40,7 +49,7 @@ def test_deploy_and_roll_back_under_a_running_door(model, other_model, target, t
             run("deploy", other_model, "door", *how)
             door.wait_for("reloaded", new)
             door.wait_for_scene()
-            door.doorstep.person = 27
+            door.doorstep.person, door.doorstep.turns = 27, True
             door.wait_for("granted")
             assert "already has" in run("deploy", other_model, "door", *how).stdout
             run("deploy", "--rollback", "door", *how)
@@ -110,7 +119,7 @@ def test_a_32_bit_system_is_refused(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.needs("sshd", "ssh", "mosquitto", "mediamtx", "ffmpeg", "systemd-analyze")
-def test_the_whole_path_as_a_new_user(webcam_model, data, tmp_path):
+def test_the_whole_path_as_a_new_user(deep_model, tmp_path):
     """Train, install, deploy, RTSP in, mock relay out, an MQTT event seen; then upgrade."""
     root, camera, mqtt = tmp_path / "root", free_port(), free_port()
     config, unit = root / "etc/facevote/door.toml", root / "etc/systemd/system/facevote.service"
@@ -129,7 +138,7 @@ def test_the_whole_path_as_a_new_user(webcam_model, data, tmp_path):
     with sshd(tmp_path, root / "usr/local/bin") as ssh:
         run(
             "deploy",
-            webcam_model,
+            deep_model,
             "door",
             "--ssh",
             ssh,
@@ -145,10 +154,8 @@ def test_the_whole_path_as_a_new_user(webcam_model, data, tmp_path):
         f"relay = open('{tmp_path}/relay', 'a', buffering=1)\n"
         "MockPin._change_state = lambda pin, on: change(pin, on) and print(int(on), file=relay)\n"
     )
-    frames = [each.pixels for each in read_frames(data.parent / "cases/door/arrival.mp4")]
-    clip = write_clip(
-        tmp_path / "clip.avi", frames[:40] + frames
-    )  # it learns the empty scene first
+    # It learns the empty scene first.
+    clip = write_clip(tmp_path / "clip.avi", frames_of((80,), (TURN, 12), turns=True))
     with broker(tmp_path, mqtt), subscriber(mqtt) as client, rtsp_camera(tmp_path, camera, clip):
         doctor = [
             root / "usr/local/bin/facevote",
@@ -161,7 +168,7 @@ def test_the_whole_path_as_a_new_user(webcam_model, data, tmp_path):
         with process(
             *service["ExecStart"].split(), env=os.environ | {"PYTHONPATH": str(tmp_path)}
         ) as door:
-            wait_until(lambda: ("facevote/front/person", '{"person": "p04"}') in client.heard, 60)
+            wait_until(lambda: ("facevote/front/person", '{"person": "s12"}') in client.heard, 60)
             wait_until(
                 lambda: (
                     (tmp_path / "relay").exists() and (tmp_path / "relay").read_text() == "1\n0\n"
@@ -174,16 +181,16 @@ def test_the_whole_path_as_a_new_user(webcam_model, data, tmp_path):
     )
 
     installed = (root / "opt/facevote/current").resolve()
-    config.write_text(text + '[people.p04]\nhours = ["9:00-5:00"]')
+    config.write_text(text + '[people.s12]\nhours = ["9:00-5:00"]')
     done = subprocess.run(["sh", INSTALLER, "--root", root], capture_output=True, text=True)
     assert done.returncode == 2 and "09:00-17:00" in done.stderr
     assert list(root.glob("opt/facevote/venv-*")) == [installed]
 
     config.write_text(text)
-    run("revoke", "p06", "--config", config)
+    run("revoke", "s06", "--config", config)
     assert list(root.glob("var/lib/facevote/door.state/revoked/*"))
     subprocess.run(["sh", INSTALLER, "--root", root], check=True)
     assert config.read_text() == text and len(list(root.glob("opt/facevote/venv-*"))) == 1
-    assert (root / "var/lib/facevote/model.onnx").read_bytes() == webcam_model.read_bytes()
-    assert "granted p04" in run("log", "--config", config).stdout
+    assert (root / "var/lib/facevote/model.onnx").read_bytes() == deep_model.read_bytes()
+    assert "granted s12" in run("log", "--config", config).stdout
     shutil.rmtree(root)

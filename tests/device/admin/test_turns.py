@@ -3,18 +3,22 @@
 import re
 import subprocess
 from contextlib import closing
+from itertools import chain
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 from consoles import Camera, frames
-from doors import frames_of, running_door
+from doors import TURN, SteppedDoor, frames_of, running_door
+from facevote.media.videos import Frame
 from facevote_device.access.signs import TURN_INSTRUCTION
 from facevote_device.admin import aiming
 from facevote_device.app import asking
+from facevote_device.camera import sources
 from facevote_device.vision.view import describe
-from facevote_trainer.doorstep import scene, wall, write_clip
+from facevote_trainer.doorstep import cut_out, scene, wall, write_clip
+from facevote_trainer.photos.orl import read_orl
 from support import lines, parsed, run, wait_until
 
 LOCK = '[lock]\npin = 17\nunlocks_on = "high"\n'
@@ -95,6 +99,21 @@ def test_check_and_doctor_warn_of_a_slow_file(config, model, tmp_path):
     assert camera["status"] == "warn" and "misses a turn" in camera["detail"]
 
 
+@pytest.mark.parametrize(("fps", "is_slow"), [(10, False), (9, True)])
+def test_check_aim_and_the_door_agree_on_a_camera_that_jitters(
+    config, model, monkeypatch, tmp_path, fps, is_slow
+):
+    """Each frame comes up to 90 ms late."""
+    times = np.arange(25 * fps) / fps + np.random.default_rng(0).uniform(0, 0.09, 25 * fps)
+    pictures = list(frames_of((fps,))) * 25
+    clip = write_clip(tmp_path / "clip.avi", pictures[:1])
+    monkeypatch.setattr(sources, "read_frames", lambda _: (Frame(*x) for x in zip(pictures, times)))
+    config.write_text(f'[camera]\nsource = "{clip}"')
+    assert ("Warning: the camera gives" in run("check").stdout) == is_slow
+    assert ("misses a turn" in run("aim", "--frame", tmp_path / "aim.jpg").stdout) == is_slow
+    assert ("camera-slow" in [each["code"] for each in lines("door", model)]) == is_slow
+
+
 def test_check_counts_a_streams_frames_and_says_when_it_cannot(config):
     with closing(Camera()) as camera:
         camera.fps = 5
@@ -114,6 +133,32 @@ def test_aim_judges_a_file_on_its_best_turn(examine, turning, best, words):
     checks = examine("aim", frames=frames_of((105, 12), (15,)))
     assert words in checks["turn"]["detail"] and checks["aim"]["status"] == "ok"
     assert checks["rate"]["detail"] == "10.0 frames a second"
+
+
+@pytest.mark.parametrize("profile", ["deep", None])
+def test_aim_tells_a_clip_with_a_turn_from_one_without(examine, config, request, profile):
+    if profile:
+        with SteppedDoor(request.getfixturevalue("deep_model"), config):
+            pass  # aim uses the finder of the model that the door last ran
+    checks = examine("aim", frames=frames_of((30,), (TURN, 12), (20,), turns=True))
+    assert (checks["turn"]["status"], checks["turn"]["detail"]) == ("ok", "that was enough")
+    assert {each["status"] for each in checks.values()} == {"ok"}
+    for visit in (frames_of((TURN, 12)), cut_out(read_orl(12, 6), np.random.default_rng(0))):
+        checks = examine("aim", frames=chain(frames_of((30,)), visit))
+        assert re.fullmatch(r"\d\d?% of what is needed", checks["turn"]["detail"])
+        assert (checks["turn"]["status"], checks["turn"]["fix"]) == ("warn", TURN_INSTRUCTION)
+
+
+@pytest.mark.parametrize(("person", "outcome"), [(12, "granted"), (27, "denied")])
+def test_aim_measures_a_turn_at_a_door_that_has_decided(config, model, tmp_path, person, outcome):
+    with running_door(model, config) as door:
+        door.wait_for_scene(config)
+        door.doorstep.person, door.doorstep.turns = person, True
+        door.wait_for(outcome)
+        wait_until(lambda: "he camera gives" in run("check").stdout)
+        checks = {each["name"]: each for each in lines("aim", "--frame", tmp_path / "aim.jpg")}
+    assert [checks[name]["status"] for name in ("aim", "turn", "rate")] == ["ok"] * 3
+    assert len(door.events("granted", "denied")) == 1
 
 
 def test_aim_waits_for_a_turn_beside_a_running_door(config, model, turning, tmp_path):

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from doors import SteppedDoor, frames_of, history
+from doors import NO_TURN, TURN, SteppedDoor, frames_of, history
 from facevote_device.app.scenery import stored_scene
 from facevote_device.config.state import DoorState
 from facevote_trainer.doorstep import STONE, held_up, scene, wall, write_clip
@@ -69,6 +69,7 @@ PAGE = np.full_like(wall(), 210)
 ATTACKS = {
     "in a hand": in_a_hand,
     "a video on a stand": lambda: before(wall(STONE), 30, 12),
+    "a video of a turn": lambda: frames_of((TURN, 12), turns=True, behind=wall(STONE)),
     "edges showing": on_a_sheet,
     "cut out": cut_out,
     "taken at this door": framed_closer,
@@ -81,26 +82,28 @@ ATTACKS = {
 
 @pytest.mark.parametrize("attack", ATTACKS)
 def test_a_picture_is_refused_and_the_member_then_gets_in(door, attack):
-    door.show(chain(ATTACKS[attack](), frames_of((25,), (6, 12))))
+    door.show(chain(ATTACKS[attack](), frames_of((25,), (TURN, 12), turns=True)))
     assert outcomes(door) in (["spoof", "face"], ["scene-unknown", "face"])
 
 
-def test_before_a_plain_wall_the_face_alone_does_not_unlock(model, config):
+@pytest.mark.parametrize(("settings", "code"), [(NO_TURN, "scene-unknown"), ("", "no-arrival")])
+def test_before_a_plain_wall_the_face_alone_does_not_unlock(model, config, settings, code):
+    config.write_text(config.read_text() + settings)
     with SteppedDoor(model, config) as door:
-        door.show(before(PAGE, 30) + before(PAGE, 30, 12))
-        assert outcomes(door) == ["scene-unknown"]
+        door.show(frames_of((30,), (TURN, 12), turns=True, behind=PAGE))
+        assert outcomes(door) == [code]
 
 
 def test_a_new_door_grants_no_face_until_it_has_seen_its_scene(model, config):
     with SteppedDoor(model, config) as door:
         door.show(frames_of((100, 12)))
         assert not stored_scene(DoorState(config))
-        door.show(frames_of((45,), (6, 12)))
+        door.show(frames_of((45,), (TURN, 12), turns=True))
         assert outcomes(door) == ["scene-unknown", "face"]
 
 
 @pytest.mark.parametrize(
-    ("frames", "code"), [(lambda: frames_of((6, 12)), "face"), (in_a_hand, "spoof")]
+    ("frames", "code"), [(lambda: frames_of((TURN, 12), turns=True), "face"), (in_a_hand, "spoof")]
 )
 def test_a_restart_while_someone_waits(door, model, config, frames, code):
     door.door.close()
@@ -114,7 +117,7 @@ def test_a_damaged_scene_is_reported_and_learnt_again(door, model, config):
     door.door.close()
     DoorState(config).write("scene", b"half")
     with SteppedDoor(model, config) as again:
-        again.show(chain(in_a_hand(), frames_of((45,), (6, 12))))
+        again.show(chain(in_a_hand(), frames_of((45,), (TURN, 12), turns=True)))
         assert outcomes(again) == ["scene-unknown", "face"]
     assert [each.code for each in again.events("fault")] == ["state"]
 
@@ -131,7 +134,7 @@ def test_a_replay_neither_reads_nor_writes_the_scene(door, model, config, tmp_pa
     door.door.close()
     stored = DoorState(config).read("scene")
     for empty, is_sceneless in ((30, False), (0, True)):
-        frames = before(wall(STONE), empty) + before(wall(STONE), 6, 12)
+        frames = frames_of((empty,), (TURN, 12), turns=True, behind=wall(STONE))
         clip = write_clip(tmp_path / "clip.avi", frames)
         grant = lines("door", model, "--source", clip, "--config", config)[1]
         assert grant["event"] == "granted"
@@ -145,13 +148,13 @@ def test_the_lamp_lights_for_a_visitor_who_is_then_decided_as_by_day(model, conf
     lamp = pins.pin(24)
 
     def at_night(*script):
-        for frame in frames_of(*script):
+        for frame in frames_of(*script, turns=True):
             yield frame if lamp.state else cv2.convertScaleAbs(frame, alpha=darkness)
 
     with SteppedDoor(model, config) as door:
         door.show(at_night((200,)))
         assert history(lamp) == [False, True, False]  # to learn the lit scene
-        door.show(at_night((30, 12)))
+        door.show(at_night((2 * TURN, 12)))
         assert lamp.state
         door.show(at_night((200,)))
         assert history(lamp) == [False, True, False, True, False]
@@ -161,5 +164,5 @@ def test_the_lamp_lights_for_a_visitor_who_is_then_decided_as_by_day(model, conf
 def test_the_lamp_stays_off_by_day(model, config, pins):
     config.write_text(config.read_text() + "[lamp]\npin = 24")
     with SteppedDoor(model, config) as door:
-        door.show(frames_of((30,), (6, 12)))
+        door.show(frames_of((30,), (TURN, 12), turns=True))
         assert outcomes(door) == ["face"] and history(pins.pin(24)) == [False]

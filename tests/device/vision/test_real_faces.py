@@ -1,11 +1,20 @@
-"""The deep profile at a door, on real faces: known hard cases, and a few of each composed kind."""
+"""The deep profile at a door, on real faces: known hard cases, and a few of each composed kind.
+
+Nobody in these clips turns. So no turn is required, or its lack would hide a check that had failed.
+"""
 
 import pytest
 
 from benchmarks import scripts, spoofing
+from doors import NO_TURN
 from facevote.media.videos import read_frames
 from facevote_trainer.doorstep import write_clip
 from support import lines
+
+
+@pytest.fixture(autouse=True)
+def no_turn(home):
+    (home / "door.toml").write_text(NO_TURN)
 
 
 def outcomes(model, clip):

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from doors import frames_of, history, lock_settings
+from doors import NO_TURN, TURN, frames_of, history, lock_settings
 from facevote.media.videos import read_frames
 from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos.orl import read_orl
@@ -45,12 +45,28 @@ def decisions(events):
     ids=str,
 )
 def test_one_decision_a_visit(replay, script, outcome):
-    assert decisions(replay(frames_of(*script))) == outcome
+    assert decisions(replay(frames_of(*script), settings=NO_TURN)) == outcome
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome"),
+    [
+        ([(3 * TURN, 12)], ["s12"]),
+        ([(TURN, 12), (25,), (TURN, 12)], ["s12", "s12"]),
+        ([(TURN, 12), (4,), (TURN, 12)], ["s12"]),
+        ([(3 * TURN, 27)], ["denied"]),
+        ([(TURN, 12), (TURN, 5)], ["s12", "s05"]),
+        ([(TURN, 27), (TURN, 12)], ["denied", "s12"]),
+    ],
+    ids=str,
+)
+def test_one_decision_a_visit_however_often_they_turn(replay, script, outcome):
+    assert decisions(replay(frames_of(*script, turns=True))) == outcome
 
 
 def test_evidence_does_not_pass_when_people_swap_places(replay):
     swapping = [(2, 12, 27), (2, 27, 12)] * 10
-    assert set(decisions(replay(frames_of(*swapping)))) == {"denied"}
+    assert set(decisions(replay(frames_of(*swapping), settings=NO_TURN))) == {"denied"}
 
 
 @pytest.mark.parametrize("pixels_a_frame", [12, 20, 30])
@@ -58,7 +74,8 @@ def test_evidence_does_not_pass_when_people_swap_places(replay):
 def test_a_member_who_walks_past_opens_nothing(replay, pixels_a_frame, stops):
     random, face, places = np.random.default_rng(0), read_orl(12, 6), range(0, 225, pixels_a_frame)
     walk = (scene([(face, left)], random) for left in [*places, *[places[-1]] * 10 * stops])
-    assert decisions(replay(chain(frames_of((5,)), walk, frames_of((20,))))) == ["s12"] * stops
+    frames = chain(frames_of((5,)), walk, frames_of((20,)))
+    assert decisions(replay(frames, settings=NO_TURN)) == ["s12"] * stops
 
 
 @pytest.mark.parametrize(
@@ -71,13 +88,14 @@ def test_a_member_who_walks_past_opens_nothing(replay, pixels_a_frame, stops):
     ],
 )
 def test_only_faces_in_the_zone_and_near_enough_count(replay, setting, outcome):
-    frames = frames_of((5,), (30, 12, 27))
+    frames = frames_of((5,), (TURN, 12, 27), turns=True)
     assert decisions(replay(frames, settings=f"[recognition]\n{setting}")) == outcome
 
 
 def test_frozen_and_black_pictures_are_faults_and_never_grants(replay):
     (still,) = frames_of((1, 12))
-    events = replay(chain([still] * 30, frames_of((2,)), [still * 0] * 15, frames_of((2,))))
+    frames = chain([still] * 30, frames_of((2,)), [still * 0] * 15, frames_of((2,)))
+    events = replay(frames, settings=NO_TURN)
     assert [(each["event"], each["reason"]) for each in events if "camera" in each["reason"]] == [
         ("fault", "camera frozen"),
         ("recovered", "camera frozen"),
@@ -85,12 +103,13 @@ def test_frozen_and_black_pictures_are_faults_and_never_grants(replay):
         ("recovered", "camera black"),
     ]
     ticking = [cv2.putText(still.copy(), str(n), (5, 30), 0, 1, (255,) * 3, 3) for n in range(30)]
-    assert "s12" not in decisions(events) + decisions(replay(ticking))
+    assert "s12" not in decisions(events) + decisions(replay(ticking, settings=NO_TURN))
 
 
 def test_a_replay_repeats_on_its_own_timestamps(replay):
     first, second = (
-        replay(frames_of((5,), (10, 12), (60,)), "--at", "2031-05-05T12:00Z") for _ in range(2)
+        replay(frames_of((5,), (10, 12), (60,)), "--at", "2031-05-05T12:00Z", settings=NO_TURN)
+        for _ in range(2)
     )
     assert first == second and all(each["replay"] for each in first)
     assert [(each["event"], each["frame"], each["time"][17:23]) for each in first[1:-1]] == [
@@ -110,7 +129,8 @@ def test_a_replay_repeats_on_its_own_timestamps(replay):
 )
 def test_hours_apply_to_a_replay(replay, at, reason):
     settings = '[access]\ntimezone = "Asia/Tokyo"\nhours = ["Mon 08:00-18:00"]'
-    assert replay(frames_of((5, 12)), "--at", at, settings=settings)[1]["reason"].startswith(reason)
+    events = replay(frames_of((TURN, 12), turns=True), "--at", at, settings=settings)
+    assert events[1]["reason"].startswith(reason)
 
 
 def test_a_model_without_a_spoof_check_drives_a_lock_only_if_told_to(replay, pins):
@@ -133,12 +153,20 @@ def test_bad_sources_are_refused_without_showing_a_password(model, tmp_path):
         assert "hunter2" not in refusal("door", model, "--source", source)
 
 
-def grants(model, clip):
-    return [each for each in lines("door", model, "--source", clip) if each["event"] == "granted"]
+@pytest.fixture
+def grants(webcam_model, config):
+    """Nobody in the real clips turns, and that must not be what refuses them."""
+
+    def grants(clip):
+        config.write_text(NO_TURN)
+        events = lines("door", webcam_model, "--source", clip, "--config", config)
+        return [each for each in events if each["event"] == "granted"]
+
+    return grants
 
 
-def test_webcam_visits_are_granted_once_and_quickly(data, webcam_model):
-    results = {clip: grants(webcam_model, clip) for clip in sorted(data.glob("webcam/visits/*/*"))}
+def test_webcam_visits_are_granted_once_and_quickly(data, grants):
+    results = {clip: grants(clip) for clip in sorted(data.glob("webcam/visits/*/*"))}
     assert all(
         [each["person"] for each in found] in ([], [clip.parent.name])
         for clip, found in results.items()
@@ -149,9 +177,9 @@ def test_webcam_visits_are_granted_once_and_quickly(data, webcam_model):
 
 
 @pytest.mark.parametrize("folder", ["webcam/photo-attack/*", "webcam/strangers/*", "video"])
-def test_photos_strangers_and_passers_by_get_no_grant(data, webcam_model, folder):
+def test_photos_strangers_and_passers_by_get_no_grant(data, grants, folder):
     clips = [clip for clip in data.glob(f"{folder}/*") if clip.suffix]
-    assert clips and [clip for clip in clips if grants(webcam_model, clip)] == []
+    assert clips and [clip for clip in clips if grants(clip)] == []
 
 
 @pytest.mark.parametrize("member", ["p01", "p04", "p06"])
@@ -172,4 +200,4 @@ def test_a_live_stranger_holding_a_members_photo_is_refused(data, webcam_model, 
         live[200:440, 60:260] = cv2.resize(photo, (200, 240))
         frames.append(live)
     assert member in [face.person for face in recognizer.identify(frames[0])]
-    assert set(decisions(replay(frames, model=webcam_model))) == {"denied"}
+    assert set(decisions(replay(frames, settings=NO_TURN, model=webcam_model))) == {"denied"}
