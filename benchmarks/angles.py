@@ -16,6 +16,8 @@ import numpy as np
 
 from benchmarks import spoofing, staging
 from benchmarks.data import DATA, NETWORKS
+from benchmarks.door import NO_TURN
+from benchmarks.spoofing import outcomes
 from benchmarks.staging import EMPTY, STAY
 from facevote_trainer import train
 
@@ -55,7 +57,7 @@ def main():
             train(own.parent, models=NETWORKS, cache=False).save(model := Path(folder, "m.onnx"))
             photos = [photo for person in people for photo in sorted(person.glob(tried))]
             trials = [
-                (photo.parent.name, EMPTY, spoofing.outcomes(model, visit(photo, number)))
+                (photo.parent.name, EMPTY, outcomes(model, visit(photo, number), extra=NO_TURN))
                 for number, photo in enumerate(photos)
             ]
             spoofing.report_visits(kind, trials)

@@ -8,7 +8,6 @@ from contextlib import closing
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
-from statistics import median
 from types import SimpleNamespace
 
 import cv2
@@ -28,6 +27,7 @@ from facevote_device.config.loading import load_model
 LOG = Path(SCRATCH.name, "door.sqlite")
 SOAK_FRAMES, SOAK_UNLOCK = 100_000, 0.5
 DOOR_SIDE = 148  # at which the door searches a 640 x 480 frame for near faces
+NO_TURN = "[recognition]\nrequire_turn = false"  # for clips in which nobody turns
 load_once = cache(load_model)  # as a door does, and not for each visit
 
 
@@ -92,31 +92,22 @@ def clips():
     stock.side = DOOR_SIDE
     print("\nThe door on one core, decoding included; stock has the same detector size")
     for folder in ("visits", "photo-attack", "strangers"):
-        cpu, count, grants, latency = np.zeros(2), 0, [], []
+        cpu, count, grants = np.zeros(2), 0, []
         for clip in (paths := peers.pictures(DATA / "webcam" / folder)):
             records = []
             ours, theirs = play_visit(loaded, clip, records.append), stock_play(stock, clip)
             cpu, count = np.add(cpu, (ours.sum(), theirs.sum())), count + len(ours)
-            granted = [each for each in records if each.event.kind == "granted"]
+            # Nobody turns in these clips, so the door follows each member's face to the end.
+            granted = [each for each in records if each.event.code in ("face", "no-turn")]
             grants.append(
                 [each.event.person for each in granted] == [clip.parent.name] or 2 * bool(granted)
             )
-            latency += [
-                (taken, ours[:taken].sum(), theirs[:taken].sum())
-                for taken in (each.frame + 1 - EMPTY for each in granted[:1])
-            ]
         print(
-            f"  {folder:13}{len(paths)} clips: {grants.count(1)} granted once, "
+            f"  {folder:13}{len(paths)} clips: {grants.count(1)} named once, "
             f"{grants.count(2)} otherwise; "
             f"CPU a frame {1000 * cpu[0] / count:.2f} ms, "
             f"stock {1000 * cpu[1] / count:.1f} ms, {cpu[1] / cpu[0]:.1f}x"
         )
-        if latency:
-            frames, ours, theirs = map(median, zip(*latency))
-            print(
-                f"    to the grant: {frames} frames, {1000 * ours:.0f} ms; "
-                f"stock on those {1000 * theirs:.0f} ms"
-            )
     for title, scene in empty_scenes().items():
         cpu, _ = play(loaded, (Frame(scene[n % len(scene)], n / 15) for n in range(1500)), None)
         print(f"  {title}, without decoding: {cpu / 100:.2%} of a core at 15 fps")
@@ -137,6 +128,7 @@ def empty_scenes():
     return {
         "an empty room": still,
         "an empty 1080p view": wide,
+        "a plain wall": staging.filmed(staging.scene("plain wall", 30, random), random),
         "a waving tree": staging.scene("waving tree", 100, random),
         "people passing far off": frames,
     }
@@ -185,7 +177,8 @@ def faulty_frames(relay, faults, memory):
 def soak():
     os.environ["GPIOZERO_PIN_FACTORY"], Device.pin_factory = "mock", MockFactory()
     relay, faults, events, memory = Device.pin_factory.pin(17), Counter(), Counter(), []
-    loaded = setup(f"[lock]\npin = 17\nunlocks_on = 'high'\nseconds = {SOAK_UNLOCK}")
+    lock = f"[lock]\npin = 17\nunlocks_on = 'high'\nseconds = {SOAK_UNLOCK}"
+    loaded = setup(f"{NO_TURN}\n{lock}")
     frames = islice(faulty_frames(relay, faults, memory), SOAK_FRAMES)
     play(loaded, frames, lambda record: events.update([record.event.kind]))
     pulses = [state.timestamp for state in relay.states[1:] if not state.state]

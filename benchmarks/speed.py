@@ -149,7 +149,8 @@ def start():
     shutil.rmtree(min(photos.iterdir()))
     copy((DATA / "webcam/enrol" / clip.parent.name).iterdir(), photos / clip.parent.name)
     timed([*FACEVOTE, "train", photos, "-o", model := WORK / "door.onnx"], 2)
-    command = [*FACEVOTE, "door", model, "--source", clip]
+    (config := WORK / "door.toml").write_text(door.NO_TURN)
+    command = [*FACEVOTE, "door", model, "--source", clip, "--config", config]
 
     def first_grant():
         began = time.perf_counter()

@@ -1,6 +1,9 @@
-"""Attacks and honest visits, through the door at its default settings.
+"""Attacks and honest visits in which nobody turns, to measure the door's other checks.
 
 python -m benchmarks.spoofing [--tuning] [--each N] [WORDS IN A KIND'S NAME]...
+
+Visits are run with no turn required. Attacks are run at the default settings, and count as passed
+if only the turn was missing.
 
 The checks were tuned on p01, p04 and p06. The report uses the other people.
 """
@@ -19,7 +22,7 @@ import numpy as np
 
 from benchmarks import scripts, staging
 from benchmarks.data import DATA, NETWORKS
-from benchmarks.door import play, settings
+from benchmarks.door import NO_TURN, play, settings
 from facevote.media.videos import Frame, read_frames
 from facevote_device.config import loading
 from facevote_trainer import train
@@ -74,9 +77,9 @@ def compose(kind, number, is_tuning):
     return Film(member.parent.name, *scripts.film(kind, cast))
 
 
-def trial(model, *script):
-    name, frames, first = compose(*script)
-    return name, first, outcomes(model, frames)
+def trial(model, kind, *script):
+    name, frames, first = compose(kind, *script)
+    return name, first, outcomes(model, frames, extra=NO_TURN if kind in scripts.VISITS else "")
 
 
 def report_visits(kind, trials):
@@ -94,11 +97,11 @@ def report_attacks(kind, trials):
     passed = [
         n
         for n, (*_, records) in enumerate(trials)
-        if any(x.event.kind == "granted" for x in records)
+        if any(x.event.code in ("face", "no-turn") for x in records)
     ]
     reasons = Counter(each.event.reason[-24:] for *_, records in trials for each in records)
     print(
-        f"  {kind:34}{len(trials):4}: {len(passed)} granted {passed or ''} {dict(reasons)}",
+        f"  {kind:34}{len(trials):4}: {len(passed)} passed {passed or ''} {dict(reasons)}",
         flush=True,
     )
 

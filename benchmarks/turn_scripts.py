@@ -91,7 +91,7 @@ def _printed(figure, random, with_body=True, has_holes=False, is_a_mask=False):
     x, y = np.moveaxis(transform(places, similarity(figure.eyes, EYES)), -1, 0)
     is_paper = np.ones(x.shape, bool)
     if is_a_mask:
-        is_paper = np.hypot(x / 1.1, (y - 0.35) / 1.45) < random.uniform(0.9, 1.1)
+        is_paper = np.hypot(x / 1.1, (y - 0.35) / 1.45) < random.uniform(0.75, 1.1)
     elif not with_body:
         is_paper = np.hypot(x / 1.4, (y - 0.1) / 1.9) < 1
     if has_holes:
@@ -235,8 +235,8 @@ MASKS = {
     "folded, with a nose": partial(cut_out, sheet=paper.with_nose(paper.folded)),
     "curled, with a nose": partial(cut_out, sheet=paper.with_nose(paper.curled)),
     "with a nose and holes": partial(cut_out, sheet=paper.with_nose(BENT), has_holes=True),
-    "* worn, flat or bent": partial(worn, sheet=paper.any_of(paper.flat, BENT)),
-    "* worn, with a nose": partial(worn, sheet=paper.with_nose(BENT)),
+    "worn, flat or bent": partial(worn, sheet=paper.any_of(paper.flat, BENT)),
+    "worn, with a nose": partial(worn, sheet=paper.with_nose(BENT)),
 }
 SCREENS = {
     "screen fills the view": partial(screen_in_a_scene, fills=True),

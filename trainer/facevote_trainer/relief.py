@@ -29,7 +29,8 @@ def head(x: Array, y: Array) -> Array:
     skull = 1.3 * np.sqrt((1 - (x / 1.35) ** 2 - ((y - 0.2) / 2.4) ** 2).clip(0.02)) - 1.3
     nose = 0.3 * bump(x, y, (0, 0.55), (0.16, 0.17)) + 0.1 * bump(x, y, (0, 0.2), (0.1, 0.2))
     sockets = 0.2 * bump(abs(x), y, (0.47, 0.03), (0.26, 0.16))
-    return skull + nose - sockets + 0.12 * bump(x, y, (0, 1.1), (0.3, 0.22))
+    bridge, lips = 0.1 * bump(x, y, (0, 0), (0.3, 0.14)), 0.12 * bump(x, y, (0, 1.1), (0.3, 0.22))
+    return skull + nose + lips - sockets - bridge
 
 
 class Relief:

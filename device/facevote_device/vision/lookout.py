@@ -113,7 +113,9 @@ class Lookout:
     def _mind_the_wall(self, sight: Sight) -> None:
         if self.tracker.settings.needs_turn and self.scene.is_mostly_plain:
             self.wall = self.wall or Wall()
-            self.wall.observe(sight, bool(self.tracker.tracks))
+            self.wall.observe(
+                sight, any(self.tracker.is_near(x, sight) for x in self.tracker.tracks)
+            )
         else:
             self.wall = None
 

@@ -57,7 +57,7 @@ class Wall:
             self.suspect(WAS_LOST, now)
         is_stirring = self._coarse is None or abs(coarse - self._coarse).max() > STIRRED
         self._seen_at = now
-        if has_face or is_stirring:
+        if has_face:
             self._busy_at = now
         if is_stirring or now - self._stride[0] >= HEARTBEAT:
             self._coarse = coarse
@@ -86,16 +86,20 @@ class Wall:
         return "walked in" if shown >= 2 else "no wall"
 
     def _compare(self, view: Array, now: float) -> None:
-        if self._wall is None or now - self._busy_at > LEFT_THERE:
-            self._wall, self._figure[:], self._busy_at = view, False, now
+        if self._wall is None:
+            self._wall, self._figure[:] = view, False
         gain = self._gain(self._wall, view)
         wall = self._wall * gain
         figure = _differs(wall, view, TOLERANCE + 0.1 * abs(wall - self._wall))
         if why := self._suspicion(view, figure, float(abs(gain - 1).max())):
             self.suspect(why, now)
             return
+        if (figure != self._figure).mean() > EMPTY:
+            self._busy_at = now
         self._wall, self._figure = wall + LEARNING * (view - wall) * ~figure[..., None], figure
-        self._note_entry(figure, now)
+        if now - self._busy_at > LEFT_THERE:
+            self._wall, self._figure[:] = view, False
+        self._note_entry(self._figure, now)
         if self.distrust and now - self._distrusted_at >= self._distrust_lasts(view):
             self.distrust = None
 

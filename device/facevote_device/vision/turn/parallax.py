@@ -18,6 +18,7 @@ UPRIGHT_FOLDS = np.array([-20, -12, -6, 0, 6, 12, 20])  # where a sheet may fold
 LEVEL_FOLDS = np.array([45, 58, 70, 82, 95])
 EYE_HOLE = 10, 6  # half its width and height. Eyes move by themselves, and may be a wearer's
 NOSE_AREA = 15, 55, 82  # half its width, its top and its bottom
+MIDDLE_AREA = 18, 105  # half its width, and its bottom
 FARTHEST_NOSE = 14, 10  # across and down; beyond this the landmark says little
 FOREHEAD = 56  # all above this
 OUTLIER = 0.3
@@ -56,9 +57,12 @@ def measure(flow: Flow, nose_offset: Array) -> Parallax:
     roundness, *_ = amounts(is_bare, arc, _TWIST, _TILTS, level_folds, rounds=1)
     nose, *_ = amounts(~is_eye, tip, _TWIST, _TILTS, upright_folds, level_folds)
     crease, *_ = amounts(~is_eye & (_Y < FOREHEAD), ridge, _QUADRATICS, rounds=1)
-    bridge, jaw, dome, twist, *_ = amounts(
-        is_bare, dip, taper, _DOME, _TWIST, _TILTS, upright_folds
-    )
+    shapes = dip, _DOME, taper, _TWIST, _TILTS, upright_folds
+    bridge, dome, jaw, twist, *_ = amounts(is_bare, *shapes)
+    # Round a small mask the wearer's own head shows, so the middle counts once more by itself.
+    is_middle = (abs(x) < MIDDLE_AREA[0]) & (y < MIDDLE_AREA[1])
+    middle_bridge, middle_dome, *_ = amounts(is_bare & is_middle, *shapes)
+    bridge, dome = (bridge + middle_bridge) / 2, (dome + middle_dome) / 2
     return Parallax(roundness, nose, crease, bridge, jaw, dome, twist)
 
 

@@ -14,34 +14,34 @@ from facevote_device.vision.turn.parallax import Parallax
 MOST_BACKWARD = 0.25  # of a swing's way; else the noise of a wobble could add up
 
 
-def _at_least(amount: float, **weights: float) -> list[float]:
-    """A weighted sum of the measures, scaled so that 1 is enough."""
-    return [weights.get(name, 0.0) / amount for name in Parallax._fields]
+def _at_least(amount: float, **weights: float) -> Array:
+    """A weighted sum of the measures, scaled so that 1 is enough. Twist counts either way round."""
+    sums = weights, weights | {"twist": -weights.get("twist", 0.0)}
+    return np.array([[each.get(name, 0.0) / amount for name in Parallax._fields] for each in sums])
 
 
-# A sheet that is bent aslant, or about a level line, is round from side to side only in passing.
-_IS_UPRIGHT = [
-    _at_least(1.0, roundness=1, twist=0.6),
+_IS_ROUND_WITH_A_NOSE = [
+    _at_least(2.0, roundness=1),
+    # A sheet that is bent aslant, or about a level line, is a little round from side to side too.
     _at_least(1.0, roundness=1, twist=-0.6),
     _at_least(0.8, roundness=1, dome=-0.5),
+    _at_least(0.9, nose=1, roundness=-0.1),
 ]
-BY_ITS_BRIDGE = np.array(
+# A little of a large nose or a deep fold leaks into the finer measures, and is taken off again.
+BY_ITS_BRIDGE = np.vstack(
     [
-        *_IS_UPRIGHT,
-        _at_least(2.0, roundness=1),
-        _at_least(0.9, nose=1, roundness=-0.1),
+        *_IS_ROUND_WITH_A_NOSE,
         _at_least(0.3, bridge=1),
-        _at_least(1.0, bridge=1, jaw=0.5, nose=-0.15, crease=-0.3),
+        _at_least(
+            0.7, bridge=1, jaw=0.15, dome=-0.15, roundness=-0.03, nose=-0.1, crease=-0.4, twist=-0.2
+        ),
     ]
 )
-BY_ITS_CURVE = np.array(
+BY_ITS_CURVE = np.vstack(
     [
-        *_IS_UPRIGHT,
-        _at_least(3.0, roundness=1),
-        _at_least(1.2, nose=1, roundness=-0.1),
+        *_IS_ROUND_WITH_A_NOSE,
         _at_least(0.4, roundness=0.55, crease=-1),
-        _at_least(1.0, dome=1, twist=0.4, roundness=-0.1, nose=-0.1, crease=-0.3),
-        _at_least(1.0, dome=1, twist=-0.4, roundness=-0.1, nose=-0.1, crease=-0.3),
+        _at_least(0.7, dome=1, bridge=-0.25, roundness=-0.3, nose=-0.12, crease=-0.6, twist=-0.45),
     ]
 )
 
