@@ -9,7 +9,7 @@ from unittest.mock import ANY
 import pytest
 
 from consoles import ADA, BEN, CARL, STRANGER, Console, photo, traces
-from doors import frames_of
+from doors import TURN, frames_of
 from facevote import Recognizer
 from facevote_console.serving import Address
 from facevote_device.config.state import DoorState
@@ -185,7 +185,8 @@ def test_a_replay_catches_up_first_and_reports_afterwards(console, ada, ben, tmp
     run("pair", console.url, made["code"], "--into", folder := tmp_path / "front")
     assert console.get("doors")[0]["in_sync"] is True
     console.change(ben, revoked=True)
-    clip = write_clip(tmp_path / "clip.avi", frames_of((30,), (10, ADA), (60,), (10, BEN), (5,)))
+    visits = frames_of((30,), (TURN, ADA), (60,), (10, BEN), (5,), turns=True)
+    clip = write_clip(tmp_path / "clip.avi", visits)
     replay = "door", folder / "model.onnx", "--config", folder / "door.toml", "--source", clip
     outcomes = [(x["person"], x["code"]) for x in lines(*replay) if x["person"]]
     assert outcomes == [(NAME, "face"), ("Ben", "revoked")]

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from doors import frames_of, rtsp_camera, rtsp_url, running_door
+from doors import TURN, frames_of, rtsp_camera, rtsp_url, running_door
 from facevote import FacevoteError
 from facevote.media.pictures import encode
 from facevote_device.camera import captures, sources, tls
@@ -173,7 +173,8 @@ def mjpeg_camera(password=None, certificate=None):
             self.send_header("WWW-Authenticate", 'Basic realm="camera"')
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
             self.end_headers()
-            for data in islice(cycle(map(encode, frames_of((100,), (20, 12)))), 600 * is_allowed):
+            frames = frames_of((100,), (TURN, 12), turns=True)
+            for data in islice(cycle(map(encode, frames)), 600 * is_allowed):
                 if not server.is_on:
                     return
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(data)}\r\n\r\n"
