@@ -254,8 +254,8 @@ def test_an_https_camera_needs_a_certificate_that_is_trusted(tmp_path, monkeypat
 
 @pytest.mark.needs("mediamtx", "ffmpeg")
 def test_rtsp_survives_a_pause_and_a_kill_and_never_shows_its_password(model, tmp_path, home):
-    port, clip = free_port(), write_clip(tmp_path / "clip.avi", frames_of((50,), (20, 12)))
-    output = tmp_path / "output"
+    clip = write_clip(tmp_path / "clip.avi", frames_of((50,), (TURN, 12), turns=True))
+    port, output = free_port(), tmp_path / "output"
 
     def said(words, times):
         wait_until(lambda: output.read_text().count(words) >= times, 60)
