@@ -135,6 +135,7 @@ class Look:
         doubt = self._doubt_of_scene() or (None if lacks_colour else self._doubt_of_network())
         if doubt and doubt.code == "spoof":
             self._lookout.scene.distrust()
+            self._track.turn.start_over()  # or a screen could turn, and a cut-out take its place
         return doubt if doubt in (None, NO_SCENE) else self._bad_light() or doubt
 
     def _doubt_of_scene(self) -> Face | None:

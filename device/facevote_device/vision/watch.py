@@ -111,7 +111,7 @@ class Watch:
             aligned = align(sight.pixels, track.face, self._setup.recognizer.metadata.alignment)
             has_stopped = track.has_stopped
             visits.saw(track.id, now, bool(has_stopped), track.has_changed(aligned))
-            visits.saw_turn(track.id, track.turn.followed_since, track.turn.proof is not None)
+            visits.saw_turn(track.id, track.turn.followed_since, track.turn.is_shown(now))
             is_frozen = feed.may_repeat and self._is_frozen(track, sight)
             is_recheck = visits.wants_recheck(track.id, now)
             # A new face gets one look before it is known to have stopped, which saves a frame.

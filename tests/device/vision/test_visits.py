@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from facevote_device.access.credentials import Face
 from facevote_device.vision.flaws import TURNED_AWAY
+from facevote_device.vision.looks import NOT_THE_SAME
 from facevote_device.vision.visits import LOOKS_A_VISIT, Visits
 
 
@@ -129,3 +130,58 @@ def test_only_three_looks_in_a_row_on_one_track_name_a_person(steps):
         assert len(looks[track]) <= LOOKS_A_VISIT
         for named in (each.person for each in outcomes if each.person):
             assert looks[track][-3:] == [named] * 3
+
+
+def play_with_turns(script):
+    """As `play`, for a door that wants a turn. Returns the outcomes, and the faces that were judged.
+
+    `>` is a turn of the last face that was named, `?` one that is not clearly theirs, and `|` a
+    break in the face's surface. After those, the frame shows the same face as the one before.
+    """
+    visits, said, judged = Visits(lambda _: True), [], ""
+    since, turn, letter = 0.0, None, "."
+    for step, sign in enumerate(script):
+        now, letter = step / 10, letter if sign in ">?|" else sign
+        since, turn = (now, None) if sign in "|." else (since, sign if sign in ">?" else turn)
+        outcomes = visits.update([] if letter == "." else [1], now)
+        if letter != ".":
+            visits.saw(1, now, True, False)
+            visits.saw_turn(1, since, turn is not None)
+            if visits.wants_look(1, now) and visits.whose_turn(1):
+                outcomes += visits.judge_turn(1, NOT_THE_SAME if turn == "?" else None, now)
+                turn = None
+            elif visits.wants_look(1, now):
+                judged += letter
+                outcomes += visits.look(1, face(letter), now)
+        said += [(x.person, x.code, x.is_solid) for x in outcomes if isinstance(x, Face)]
+    return said, judged
+
+
+SOLID, UNTURNED = ("A", "face", True), ("A", "no-turn", False)
+
+
+@pytest.mark.parametrize(
+    ("script", "outcomes"),
+    [
+        ("AAAAAA>", [SOLID]),
+        ("A>AAA", [SOLID]),  # they turned as they walked up
+        ("AAA" + "A" * 70 + ">", [SOLID]),
+        ("AAA" + "A" * 90 + ">AAA", [UNTURNED]),
+        ("AAAAA.", [UNTURNED]),
+        ("x>|AAAAA.", [UNTURNED]),  # a stranger turned, and raised a print
+        ("AAA|x>" + "x" * 70, [(None, "unknown", False)]),  # or lowered it, and turned
+        ("AAA|AA>AAA", [SOLID]),  # they were lost for a moment, and are named again
+        ("AA|A>.", [UNTURNED]),  # the naming must lie whole on the run that turned
+        ("AAA?AA>", [SOLID]),
+        ("AAA?AA?AA>", [(None, "unsteady", False)]),
+    ],
+)
+def test_a_named_member_counts_only_after_their_own_turn(script, outcomes):
+    assert play_with_turns(script)[0] == outcomes
+
+
+@given(st.lists(st.sampled_from(["AAA", "x", "xxxx", ">", "?", "|"]), max_size=60).map("".join))
+def test_waiting_for_a_turn_gives_a_stranger_no_more_looks(script):
+    outcomes, judged = play_with_turns(script)
+    assert judged.count("x") <= LOOKS_A_VISIT and len(outcomes) <= 1
+    assert ">" in script or SOLID not in outcomes

@@ -57,6 +57,10 @@ class Turn:
     def is_followed(self, now: float) -> bool:
         return self._last is not None and now - self._last[0] <= LONGEST_STEP
 
+    def is_shown(self, now: float) -> bool:
+        """A proof lasts only while the face is followed, since it could be swapped unseen."""
+        return self.proof is not None and self.is_followed(now)
+
     def see(self, pixels: Array, face: Detection, now: float) -> None:
         if self._last and now - self._last[0] < SHORTEST_STEP:
             return
