@@ -17,7 +17,7 @@ from facevote_device.vision.turn.flow import Patch
 
 CANVAS, CENTRE, FACE = (384, 384), np.array([192.0, 130.0]), 120.0
 DEGREE = 0.355  # pixels of a patch by which the nose's landmark moves; it overstates a wide turn
-# The people were split before any was looked at.
+# The amounts in `solidity.py` rest on the turns of both parts, and on attacks with the first alone.
 TUNING = "biwi01", "biwi05", "biwi09", "biwi13", "biwi20", "vidtimit"
 REPORTING = "biwi03", "biwi07", "biwi11", "biwi16", "biwi24", "intel"
 

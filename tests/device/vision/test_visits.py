@@ -133,7 +133,7 @@ def test_only_three_looks_in_a_row_on_one_track_name_a_person(steps):
 
 
 def play_with_turns(script):
-    """As `play`, for a door that wants a turn. Returns the outcomes, and the faces that were judged.
+    """As `play`, for a door that wants a turn. Returns the outcomes, and the faces judged.
 
     `>` is a turn of the last face that was named, `?` one that is not clearly theirs, and `|` a
     break in the face's surface. After those, the frame shows the same face as the one before.

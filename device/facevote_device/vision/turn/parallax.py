@@ -2,7 +2,7 @@
 
 Paper bends along straight lines only. Folded or curled about its upright middle, it has the same
 profile at every height, even once a nose is stuck on. A face does not: it dips at the bridge of
-the nose, it is flat across the eyes but round across the mouth, and it curves both ways at once.
+the nose, it has cheekbones, it narrows to the chin, and it curves both ways at once.
 
 Each measure is signed, by the way of the turn, and is in a patch's pixels.
 """
@@ -20,7 +20,7 @@ EYE_HOLE = 10, 6  # half its width and height. Eyes move by themselves, and may 
 NOSE_AREA = 15, 55, 82  # half its width, its top and its bottom
 MIDDLE_AREA = 18, 105  # half its width, and its bottom
 FARTHEST_NOSE = 14, 10  # across and down; beyond this the landmark says little
-FOREHEAD = 56  # all above this
+FOREHEAD, MOUTH = 56, 95  # how far down each reaches
 OUTLIER = 0.3
 
 _X, _Y = POINTS[:, 0] - MIDDLE, POINTS[:, 1]
@@ -33,9 +33,13 @@ class Parallax(NamedTuple):
     nose: float  # the nose against a sheet that may be folded both ways
     crease: float  # a ridge down the forehead, which a fold has and a face has not
     bridge: float  # the dip between the forehead and the nose
+    cheeks: float  # their bones against the rows above and below
     jaw: float  # how much rounder the face is at the mouth than at the eyes
     dome: float  # its middle against its top and bottom
     twist: float  # opposite corners against the others, as when paper bends aslant
+    # Round a small mask the wearer's own head shows, so these two take the middle alone.
+    inner_bridge: float
+    inner_dome: float
 
 
 def measure(flow: Flow, nose_offset: Array) -> Parallax:
@@ -59,11 +63,13 @@ def measure(flow: Flow, nose_offset: Array) -> Parallax:
     crease, *_ = amounts(~is_eye & (_Y < FOREHEAD), ridge, _QUADRATICS, rounds=1)
     shapes = dip, _DOME, taper, _TWIST, _TILTS, upright_folds
     bridge, dome, jaw, twist, *_ = amounts(is_bare, *shapes)
-    # Round a small mask the wearer's own head shows, so the middle counts once more by itself.
     is_middle = (abs(x) < MIDDLE_AREA[0]) & (y < MIDDLE_AREA[1])
-    middle_bridge, middle_dome, *_ = amounts(is_bare & is_middle, *shapes)
-    bridge, dome = (bridge + middle_bridge) / 2, (dome + middle_dome) / 2
-    return Parallax(roundness, nose, crease, bridge, jaw, dome, twist)
+    inner_bridge, inner_dome, *_ = amounts(is_bare & is_middle, *shapes)
+    bones = _bump(abs(x) - 24, y - 72, 7, 9)
+    cheeks, *_ = amounts(is_bare & (y < MOUTH), bones, taper, _TWIST, _TILTS, upright_folds)
+    return Parallax(
+        roundness, nose, crease, bridge, cheeks, jaw, dome, twist, inner_bridge, inner_dome
+    )
 
 
 def _seen_from_the_front(nose_offset: Array) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """Adding up a face's parallax until it has shown that it is solid.
 
-There are two ways to show it, since faces differ: some have a flat bridge, and some a flat outline.
+It must be round and have a nose, and then show either its bones or its curve, since faces differ.
 The amounts lie between real turns and composed paper masks: see `benchmarks.turns`.
 """
 
@@ -22,28 +22,22 @@ def _at_least(amount: float, **weights: float) -> Array:
 
 _IS_ROUND_WITH_A_NOSE = [
     _at_least(2.0, roundness=1),
-    # A sheet that is bent aslant, or about a level line, is a little round from side to side too.
-    _at_least(1.0, roundness=1, twist=-0.6),
-    _at_least(0.8, roundness=1, dome=-0.5),
-    _at_least(0.9, nose=1, roundness=-0.1),
+    # A sheet that is folded, bent aslant or bent about a level line can seem round too.
+    _at_least(0.5, roundness=0.75, crease=-1),
+    _at_least(1.0, roundness=1, twist=-0.5),
+    _at_least(0.8, roundness=1, dome=-0.35),
+    _at_least(1.0, nose=1, roundness=-0.1),
 ]
 # A little of a large nose or a deep fold leaks into the finer measures, and is taken off again.
-BY_ITS_BRIDGE = np.vstack(
-    [
-        *_IS_ROUND_WITH_A_NOSE,
-        _at_least(0.3, bridge=1),
-        _at_least(
-            0.7, bridge=1, jaw=0.15, dome=-0.15, roundness=-0.03, nose=-0.1, crease=-0.4, twist=-0.2
-        ),
-    ]
-)
-BY_ITS_CURVE = np.vstack(
-    [
-        *_IS_ROUND_WITH_A_NOSE,
-        _at_least(0.4, roundness=0.55, crease=-1),
-        _at_least(0.7, dome=1, bridge=-0.25, roundness=-0.3, nose=-0.12, crease=-0.6, twist=-0.45),
-    ]
-)
+_BONES = _at_least(
+    0.7, bridge=0.9, inner_bridge=0.45, cheeks=0.65, dome=0.22,
+    roundness=-0.2, nose=-0.22, crease=-0.2,
+)  # fmt: skip
+_CURVE = _at_least(
+    0.7, dome=1, inner_dome=0.4, jaw=0.3,
+    roundness=-0.25, nose=-0.1, crease=-0.2, inner_bridge=-0.4, twist=-0.2,
+)  # fmt: skip
+PROOFS = [np.vstack([*_IS_ROUND_WITH_A_NOSE, shape]) for shape in (_BONES, _CURVE)]
 
 
 class Swing(NamedTuple):
@@ -56,9 +50,7 @@ class Swing(NamedTuple):
 def best_swing(steps: Array) -> Swing:
     """`steps` has a row of parallax for each frame, oldest first."""
     swings = (
-        _best(direction * steps[::-1], conditions)
-        for direction in (1, -1)
-        for conditions in (BY_ITS_BRIDGE, BY_ITS_CURVE)
+        _best(direction * steps[::-1], conditions) for direction in (1, -1) for conditions in PROOFS
     )
     share, steps_back = max(swings)
     return Swing(share, [len(steps) - 1 - each for each in steps_back])

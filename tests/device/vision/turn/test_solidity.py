@@ -16,7 +16,7 @@ from facevote_trainer.photos.orl import read_orl
 from facevote_trainer.relief import Relief, head
 
 SWINGS = 25 * np.sin(np.linspace(0, 2 * np.pi, 30))
-A_HEADS_STEP = Parallax(roundness=1, nose=0.7, crease=0, bridge=0.5, jaw=0.2, dome=0.3, twist=0)
+A_HEADS_STEP = Parallax(1, 0.7, 0, 0.5, 0.2, 0.2, 0.4, 0, 0.4, 0.3)
 
 
 def views(person, shape, yaws=SWINGS):
@@ -78,8 +78,8 @@ def test_either_way_round_counts_alike_and_more_never_counts_less(speed, count):
     assert (best_swing(steps).share >= 1) == ((count - 1) * speed >= 2 - 1e-9)
 
 
-@given(st.lists(st.floats(-30, 30), min_size=7, max_size=7), st.integers(0, 9))
+@given(st.lists(st.floats(-30, 30), min_size=10, max_size=10), st.integers(0, 9))
 def test_one_step_is_never_enough(step, place):
-    steps = np.zeros((10, 7))
+    steps = np.zeros((10, len(Parallax._fields)))
     steps[place] = step
     assert best_swing(steps).share == 0
