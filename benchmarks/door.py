@@ -9,6 +9,7 @@ from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -48,7 +49,6 @@ class Frames:
 
 def settings(extra=""):
     (config := LOG.with_name("door.toml")).write_text(f"{extra}\n[log]\npath = '{LOG}'")
-    reloading.load_model = load_once
     return config
 
 
@@ -59,7 +59,10 @@ def setup(extra=""):
 def play(files, frames, hear):
     """CPU seconds in all, and the seconds that each frame took."""
     listeners = [SimpleNamespace(name="benchmark", hear=hear)] if hear else []
-    with closing(Door(*files, Frames(frames), listeners)) as door:
+    with (
+        patch.object(reloading, "load_model", load_once),
+        closing(Door(*files, Frames(frames), listeners)) as door,
+    ):
         door.open()
         cpu, marks = time.process_time(), [time.perf_counter()]
         while door.step():

@@ -56,10 +56,17 @@ def enrol(folder):
     return folder / "model.onnx"
 
 
+def workers():
+    return ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=_use_one_core)
+
+
+def _use_one_core():
+    cv2.setNumThreads(1)
+    loading.MAX_THREADS = 1
+
+
 def outcomes(model, frames, fps=staging.FPS, extra=""):
     """`extra` is more of the door's settings."""
-    cv2.setNumThreads(1)
-    loading.MAX_THREADS = 1  # each core has a process
     records = []
     play(
         (model, settings(extra)), (Frame(x, n / fps) for n, x in enumerate(frames)), records.append
@@ -128,10 +135,7 @@ def main():
     parser.add_argument("--each", type=int, default=32)
     options = parser.parse_args()
     attacks = scripts.ATTACKS | ({} if options.tuning else scripts.UNSEEN_ATTACKS)
-    with (
-        TemporaryDirectory() as folder,
-        ProcessPoolExecutor(mp_context=get_context("spawn")) as pool,
-    ):
+    with TemporaryDirectory() as folder, workers() as pool:
         model = enrol(Path(folder))
         for kinds, report in ((scripts.VISITS, report_visits), (attacks, report_attacks)):
             for kind in kinds:

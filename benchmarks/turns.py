@@ -6,8 +6,6 @@ python -m benchmarks.turns [--tuning] [--each N] [WORDS IN A KIND'S NAME]...
 import argparse
 import shutil
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -19,7 +17,7 @@ import numpy as np
 from benchmarks import staging, turn_scripts
 from benchmarks.data import DATA, NETWORKS
 from benchmarks.figures import stills, takes
-from benchmarks.spoofing import outcomes
+from benchmarks.spoofing import outcomes, workers
 from benchmarks.turn_scripts import ATTACKS, TURN_BEGINS, VISITS, Cast
 from facevote.faces.quality import pick_varied
 from facevote_trainer import train
@@ -84,14 +82,14 @@ def trial(model, kind, number, is_tuning):
 
 
 def report_visits(kind, trials):
-    granted = [each for each in trials if each.delay is not None]
+    granted, named = [x for x in trials if x.delay is not None], sum(x.is_named for x in trials)
     missed = Counter(
         f"{each.person} {'+'.join(each.codes)}"
         for each in trials
         if each.delay is None or each.delay > IN_TIME
     )
     print(
-        f"  {kind:36}{len(trials):4}: {len(granted)} granted, "
+        f"  {kind:36}{len(trials):4}: {named} named, {len(granted)} granted, "
         f"{len(trials) - missed.total()} within {IN_TIME:g} s of a turn of {A_TURN} degrees; "
         f"median {median([x.degrees for x in granted] or [0]):.0f} degrees; others {dict(missed)}",
         flush=True,
@@ -115,10 +113,7 @@ def main():
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--each", type=int, default=36)
     options = parser.parse_args()
-    with (
-        TemporaryDirectory() as folder,
-        ProcessPoolExecutor(mp_context=get_context("spawn")) as pool,
-    ):
+    with TemporaryDirectory() as folder, workers() as pool:
         model = enrol(Path(folder), options.tuning)
         for title, kinds in {"Members who turn": VISITS, **ATTACKS}.items():
             print(title)

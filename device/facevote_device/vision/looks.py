@@ -63,7 +63,9 @@ class Look:
         if lookout.lamp.is_warming(sight.time) and self._bad_light():
             return flaws.TOO_DARK
         self._motion = self._measure_motion() if self._needs_motion else None
-        if self._motion == "still" and not self._track.has_moved:
+        # Where a turn must follow, someone who stands very still is named and asked for it.
+        needs_turn = self._setup.settings.recognition.needs_turn
+        if self._motion == "still" and not (self._track.has_moved or needs_turn):
             return self._bad_light() or STILL
         return None
 

@@ -51,9 +51,15 @@ class _Visit:
     follows: Face | None = None  # the outcome before it on its track, whose face this may still be
     named: Face | None = None  # a member whose turn is awaited
     asked_at: float | None = None
+    followed_since: float = 0.0  # from frame to frame, with no break
     has_turned: bool = False
     turns: int = 0  # that were not clearly the member's
     spare_looks: int = 0  # looks that named a member are given back, in case the face is lost
+
+    @property
+    def is_still_named(self) -> bool:
+        """A face that was lost since its naming began may be another, and must be named again."""
+        return len(self.streak) == LOOKS_TO_GRANT and self.followed_since <= self.streak_began
 
     @property
     def looks_left(self) -> int:
@@ -77,7 +83,7 @@ class Visits:
 
     @property
     def is_asking_for_turn(self) -> bool:
-        return any(visit.named and not visit.outcome for visit in self._visits.values())
+        return any(x.named and not (x.has_turned or x.outcome) for x in self._visits.values())
 
     def is_decided(self, track: int) -> bool:
         return track in self._visits and self._visits[track].outcome is not None
@@ -92,11 +98,8 @@ class Visits:
             self._granted_seen[visit.granted] = now
 
     def saw_turn(self, track: int, followed_since: float, has_turned: bool) -> None:
-        """A face that was lost since it was named may be another, so it must be named again."""
         visit = self._visits[track]
-        visit.has_turned = has_turned
-        if len(visit.streak) == LOOKS_TO_GRANT and followed_since > visit.streak_began:
-            visit.streak.clear()
+        visit.followed_since, visit.has_turned = followed_since, has_turned
 
     def stand_aside(self, track: int) -> None:
         """A face that is not at the door, and was never tried, is a bystander's."""
@@ -111,13 +114,14 @@ class Visits:
         if not visit or visit.outcome or now < visit.next_look:
             return False
         if visit.named:
-            return visit.has_turned
+            return visit.has_turned and not visit.is_still_named
         return bool(visit.looks) or now >= self._paused_until
 
-    def whose_turn(self, track: int) -> str | None:
-        """The member who has only the turn left to prove, if the next look is for that."""
+    def turn_to_judge(self, track: int, now: float) -> str | None:
+        """The member who was named on this track, if the same face has now turned."""
         visit = self._visits[track]
-        return visit.named.person if visit.named and len(visit.streak) == LOOKS_TO_GRANT else None
+        is_due = visit.has_turned and not visit.outcome and now >= visit.next_look
+        return visit.named.person if visit.named and visit.is_still_named and is_due else None
 
     def wants_recheck(self, track: int, now: float) -> bool:
         visit = self._visits.get(track)
@@ -149,7 +153,8 @@ class Visits:
             visit.outcome, visit.looks = visit.follows, 1
             return []
         is_stale = now - visit.last_look > STREAK_GAP
-        if visit.streak and (visit.streak[0].person != look.person or is_stale):
+        is_lost = len(visit.streak) == LOOKS_TO_GRANT  # else it would want no more looks
+        if visit.streak and (visit.streak[0].person != look.person or is_stale or is_lost):
             visit.streak.clear()
         visit.looks, visit.last_look = visit.looks + 1, now
         if look.person is None:
@@ -164,7 +169,7 @@ class Visits:
         return self._refuse(visit, now) if is_hopeless else []
 
     def judge_turn(self, track: int, doubt: Face | None, now: float) -> list[Outcome]:
-        """The look for `whose_turn` was taken, and found this doubt or none."""
+        """The `turn_to_judge` was looked at, which found this doubt or none."""
         visit = self._visits[track]
         assert visit.named
         visit.looks, visit.last_look = visit.looks + 1, now

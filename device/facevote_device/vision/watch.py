@@ -116,19 +116,20 @@ class Watch:
             is_recheck = visits.wants_recheck(track.id, now)
             # A new face gets one look before it is known to have stopped, which saves a frame.
             is_ready = has_stopped or (has_stopped is None and visits.is_untried(track.id))
-            # The look at a turn names nobody, so the face may be moving, blurred or turned away.
-            is_turn = not is_recheck and visits.whose_turn(track.id) is not None
-            is_due = is_recheck or visits.wants_look(track.id, now)
-            if not (spare and is_due and (is_ready or is_turn)):
-                continue
             look = Look(self._setup, self._lookout, track, aligned)
-            if not is_turn and (flaw := FROZEN if is_frozen else look.hindrance()):
-                self._pass_on([] if is_recheck else visits.hinder(track.id, flaw, now))
-                continue
-            spare -= 1
-            if is_recheck:
-                visits.recheck(track.id, look.match(), now)
-            elif not self._judge(look, track, sight):
+            if spare and is_ready and (is_recheck or visits.wants_look(track.id, now)):
+                if flaw := (FROZEN if is_frozen else look.hindrance()):
+                    self._pass_on([] if is_recheck else visits.hinder(track.id, flaw, now))
+                elif is_recheck:
+                    spare -= 1
+                    visits.recheck(track.id, look.match(), now)
+                else:
+                    spare -= 1
+                    self._judge(look, track, sight)
+            # This names nobody, so the face may be moving, blurred or turned away by now.
+            if person := visits.turn_to_judge(track.id, now):
+                self._judge_turn(look.doubt_of_turn(person), track, now)
+            if self._is_stale(now):
                 return
 
     def _is_frozen(self, track: Track, sight: Sight) -> bool:
@@ -139,24 +140,27 @@ class Watch:
             self._stirrings[track] = Stirring(track, sight)
         return not self._stirrings[track].is_recent(track, sight)
 
-    def _judge(self, look: Look, track: Track, sight: Sight) -> bool:
-        """False if it took too long to count."""
-        visits, now = self._visits, sight.time
-        turner = visits.whose_turn(track.id)
-        face = look.doubt_of_turn(turner) if turner else look.judge(visits.last_failure(track.id))
-        if self._is_stale(now):
-            visits.forget_evidence()
-            self._lookout.view_faults.saw_late_verdict(now)
-            return False
-        if face and face.code in ("too-dark", "no-colour"):
-            self._refused_in = float(sight.small.mean())
-        if face and not turner:
-            outcomes = visits.look(track.id, face, now)
-        else:
-            outcomes = visits.judge_turn(track.id, face, now)
+    def _judge(self, look: Look, track: Track, sight: Sight) -> None:
+        face, now = look.judge(self._visits.last_failure(track.id)), sight.time
+        if self._is_in_time(now):
+            if face.code in ("too-dark", "no-colour"):
+                self._refused_in = float(sight.small.mean())
+            self._conclude(self._visits.look(track.id, face, now), track, now)
+
+    def _judge_turn(self, doubt: Face | None, track: Track, now: float) -> None:
+        if self._is_in_time(now):
+            self._conclude(self._visits.judge_turn(track.id, doubt, now), track, now)
+
+    def _is_in_time(self, taken: float) -> bool:
+        """A verdict that took too long is dropped, with the evidence before it."""
+        if is_late := self._is_stale(taken):
+            self._visits.forget_evidence()
+            self._lookout.view_faults.saw_late_verdict(taken)
+        return not is_late
+
+    def _conclude(self, outcomes: Iterable[Outcome], track: Track, now: float) -> None:
         if person := self._pass_on(outcomes):
-            visits.admitted(track.id, person, now)
-        return True
+            self._visits.admitted(track.id, person, now)
 
     def _pass_on(self, outcomes: Iterable[Outcome]) -> str | None:
         """Returns whoever was let in."""

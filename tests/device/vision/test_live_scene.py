@@ -83,7 +83,9 @@ ATTACKS = {
 @pytest.mark.parametrize("attack", ATTACKS)
 def test_a_picture_is_refused_and_the_member_then_gets_in(door, attack):
     door.show(chain(ATTACKS[attack](), frames_of((25,), (TURN, 12), turns=True)))
-    assert outcomes(door) in (["spoof", "face"], ["scene-unknown", "face"])
+    # Only its lack of a turn tells a still of the true scene from a member who stands very still.
+    codes = ["no-turn"] if attack == "a still of this very view" else ["spoof", "scene-unknown"]
+    assert outcomes(door) in ([code, "face"] for code in codes)
 
 
 @pytest.mark.parametrize(("settings", "code"), [(NO_TURN, "scene-unknown"), ("", "no-arrival")])

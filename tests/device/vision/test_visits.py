@@ -147,12 +147,12 @@ def play_with_turns(script):
         if letter != ".":
             visits.saw(1, now, True, False)
             visits.saw_turn(1, since, turn is not None)
-            if visits.wants_look(1, now) and visits.whose_turn(1):
-                outcomes += visits.judge_turn(1, NOT_THE_SAME if turn == "?" else None, now)
-                turn = None
-            elif visits.wants_look(1, now):
+            if visits.wants_look(1, now):
                 judged += letter
                 outcomes += visits.look(1, face(letter), now)
+            if visits.turn_to_judge(1, now):
+                outcomes += visits.judge_turn(1, NOT_THE_SAME if turn == "?" else None, now)
+                turn = None
         said += [(x.person, x.code, x.is_solid) for x in outcomes if isinstance(x, Face)]
     return said, judged
 

@@ -18,7 +18,7 @@ POINTS = np.mgrid[26:87:5, 32:113:5].reshape(2, -1).T.astype(np.float32, order="
 WINDOW = 9  # round each point; a wider one would smear the nose into the cheeks
 FARTHEST = 3.0  # that a point may move once the face's overall move is undone
 ALIKE = 0.7  # the correlation at which a point's window is the same in both frames
-LEAST_FOLLOWED = 0.45  # of the points; with fewer, this is not the surface that it was
+LEAST_FOLLOWED = 0.38  # of the points; with fewer, this is not the surface that it was
 LEAST_VARIANCE, NOISE, GRAIN = 0.06, 0.05, 20  # of a point's move; fitted to real turns
 
 
