@@ -1,75 +1,41 @@
 """One outcome for each visit. A pure state machine: looks and time in, outcomes out."""
 
-from collections import Counter
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from facevote_device.access.credentials import Face
-from facevote_device.access.decide import REASONS
 from facevote_device.events import Event
+from facevote_device.vision.visit import (
+    LOOKS_TO_GRANT,
+    SLOWEST_RECHECK,
+    UNSTEADY,
+    Visit,
+    fail,
+    is_another,
+    is_late,
+    is_owed_one,
+    is_same,
+    verdict_of,
+)
 
-LOOKS_TO_GRANT = 3  # in a row, each one live and of the same person
-# Any three in a row out of eight include the third or the sixth, so a visit gives a stranger at
-# most twice the chance of a single search.
-LOOKS_A_VISIT = 8
-TURN_WITHIN = 8.0  # seconds from the asking; time to notice a sign, and to read it
 TURNS_A_VISIT = 2  # each is one search, so holding up a print gives a stranger no better chance
-FIRST_WAIT, WAIT_GROWTH = 0.07, 1.65  # seconds after a failed look; time to take sunglasses off
 STREAK_GAP = 2.0  # seconds after which earlier looks are no evidence
+PATIENCE = 8.0  # seconds with no usable frame before a refusal
 AWAY = 1.5  # seconds out of sight before someone is granted again
-LINGERED, PATIENCE = 1.0, 8.0  # seconds with no usable frame: to count as a visit; to be refused
-FIRST_RECHECK, SLOWEST_RECHECK = 0.5, 2.0  # seconds between checks that a face is still the same
 ANYWAY = 3.0  # seconds; two people in one place can differ too little to show as a change
-SAME_FACE = 0.75  # of the score that named someone; they keep this much as they fidget
-ANOTHER_FACE = 0.3  # of the way to a perfect score: a rise that a stranger's moves do not give
 FREE_REFUSALS = 5  # in a row; then each one pauses the door
 PAUSES = 2.0, 4.0  # seconds: the first, and the rest. Short, since members wait them out too
 FORGIVEN_AFTER = 300.0
 
 SEEN_BADLY = "too-dark", "too-small", "turned-away", "covered", "unsteady"
-UNSTEADY = Face(None, "unsteady", "no steady match")
 
 Outcome = Face | Event  # a credential to present, or news
-
-
-@dataclass
-class _Visit:
-    began: float
-    stopped_at: float | None = None
-    last_seen: float = 0.0
-    looks: int = 0
-    streak: list[Face] = field(default_factory=list)
-    streak_began: float = 0.0
-    failures: list[Face] = field(default_factory=list)
-    hindrances: Counter[Face] = field(default_factory=Counter)
-    last_look: float = 0.0
-    next_look: float = 0.0
-    outcome: Face | None = None
-    granted: str | None = None
-    may_be_another: bool = False
-    recheck_wait: float = FIRST_RECHECK
-    follows: Face | None = None  # the outcome before it on its track, whose face this may still be
-    named: Face | None = None  # a member whose turn is awaited
-    asked_at: float | None = None
-    followed_since: float = 0.0  # from frame to frame, with no break
-    has_turned: bool = False
-    turns: int = 0  # that were not clearly the member's
-    spare_looks: int = 0  # looks that named a member are given back, in case the face is lost
-
-    @property
-    def is_still_named(self) -> bool:
-        """A face that was lost since its naming began may be another, and must be named again."""
-        return len(self.streak) == LOOKS_TO_GRANT and self.followed_since <= self.streak_began
-
-    @property
-    def looks_left(self) -> int:
-        return LOOKS_A_VISIT + self.spare_looks - self.looks
 
 
 class Visits:
     def __init__(self, needs_turn: Callable[[Face], bool] = lambda _: False) -> None:
         self._needs_turn = needs_turn
-        self._visits: dict[int, _Visit] = {}
+        self._visits: dict[int, Visit] = {}
         self._granted_seen: dict[str, float] = {}
         self._refusals = 0
         self._last_refusal = self._paused_until = float("-inf")
@@ -77,8 +43,8 @@ class Visits:
     def update(self, tracks: Collection[int], now: float) -> list[Outcome]:
         """End the visits of all but these tracks, and those whose turn has not come."""
         ended = [self._visits.pop(track) for track in list(self._visits) if track not in tracks]
-        late = [visit for visit in self._visits.values() if _is_late(visit, now)]
-        owed = [*filter(_is_owed_one, ended), *late]
+        late = [visit for visit in self._visits.values() if is_late(visit, now)]
+        owed = [*filter(is_owed_one, ended), *late]
         return [outcome for visit in owed for outcome in self._refuse(visit, now)]
 
     @property
@@ -89,7 +55,7 @@ class Visits:
         return track in self._visits and self._visits[track].outcome is not None
 
     def saw(self, track: int, now: float, has_stopped: bool, has_changed: bool) -> None:
-        visit = self._visits.setdefault(track, _Visit(now))
+        visit = self._visits.setdefault(track, Visit(now))
         visit.last_seen = now
         visit.may_be_another |= has_changed and visit.outcome is not None
         if has_stopped and visit.stopped_at is None:
@@ -149,7 +115,7 @@ class Visits:
         if not self.wants_look(track, now):
             return []
         visit = self._visits[track]
-        if visit.follows and _is_same(look, visit.follows):
+        if visit.follows and is_same(look, visit.follows):
             visit.outcome, visit.looks = visit.follows, 1
             return []
         is_stale = now - visit.last_look > STREAK_GAP
@@ -158,7 +124,7 @@ class Visits:
             visit.streak.clear()
         visit.looks, visit.last_look = visit.looks + 1, now
         if look.person is None:
-            _fail(visit, look, now)
+            fail(visit, look, now)
         else:
             if not visit.streak:
                 visit.streak_began = now
@@ -176,7 +142,7 @@ class Visits:
         if doubt is None:
             visit.outcome, visit.next_look = replace(visit.named, is_solid=True), now
             return [visit.outcome]
-        _fail(visit, doubt, now)
+        fail(visit, doubt, now)
         visit.turns += doubt.code == UNSTEADY.code
         is_hopeless = visit.turns == TURNS_A_VISIT or visit.looks_left <= 0
         return self._refuse(visit, now) if is_hopeless else []
@@ -187,10 +153,10 @@ class Visits:
         assert visit.outcome
         visit.may_be_another, visit.next_look = False, now + visit.recheck_wait
         visit.recheck_wait, visit.last_look = min(2 * visit.recheck_wait, SLOWEST_RECHECK), now
-        if visit.outcome.person and not _is_same(match, visit.outcome):
-            self._visits[track] = _Visit(now, follows=visit.outcome, granted=visit.granted)
-        elif not visit.outcome.person and (not visit.looks or _is_another(match, visit.outcome)):
-            self._visits[track] = _Visit(now)
+        if visit.outcome.person and not is_same(match, visit.outcome):
+            self._visits[track] = Visit(now, follows=visit.outcome, granted=visit.granted)
+        elif not visit.outcome.person and (not visit.looks or is_another(match, visit.outcome)):
+            self._visits[track] = Visit(now)
 
     def admitted(self, track: int, person: str, now: float) -> None:
         self._visits[track].granted, self._granted_seen[person] = person, now
@@ -212,15 +178,15 @@ class Visits:
         self._granted_seen.clear()
         for track, visit in self._visits.items():
             if visit.outcome and visit.outcome.person:
-                self._visits[track] = _Visit(now)
+                self._visits[track] = Visit(now)
 
     def reconsider(self, would_pass: Callable[[Face], bool], now: float) -> None:
         """Something has changed for the better, so whoever it had refused need not step away."""
         for track, visit in self._visits.items():
             if visit.outcome and not visit.granted and would_pass(visit.outcome):
-                self._visits[track] = _Visit(now)
+                self._visits[track] = Visit(now)
 
-    def _recognised(self, visit: _Visit, person: str, now: float) -> list[Outcome]:
+    def _recognised(self, visit: Visit, person: str, now: float) -> list[Outcome]:
         # The look with the most against it speaks for the three.
         worst = min(
             reversed(visit.streak), key=lambda look: (look.code == "face", look.is_by_infrared)
@@ -238,8 +204,8 @@ class Visits:
         visit.failures.clear()
         return []
 
-    def _refuse(self, visit: _Visit, now: float) -> list[Outcome]:
-        verdict, before = _verdict(visit), visit.follows
+    def _refuse(self, visit: Visit, now: float) -> list[Outcome]:
+        verdict, before = verdict_of(visit), visit.follows
         if before and verdict.code in SEEN_BADLY and verdict.nearest in (None, before.person):
             visit.outcome, visit.looks = before, 1
             return []
@@ -254,55 +220,3 @@ class Visits:
         self._paused_until = now + pause
         reason = f"{self._refusals} refusals in a row: {pause:g} s pause"
         return [visit.outcome, Event("throttled", "many-refusals", reason)]
-
-
-def _fail(visit: _Visit, look: Face, now: float) -> None:
-    visit.next_look = now + FIRST_WAIT * WAIT_GROWTH ** len(visit.failures)
-    visit.failures.append(look)
-
-
-def _is_late(visit: _Visit, now: float) -> bool:
-    return not visit.outcome and visit.asked_at is not None and now - visit.asked_at >= TURN_WITHIN
-
-
-def _is_owed_one(visit: _Visit) -> bool:
-    """Someone who only walked past is not, nor one whose face was unclear as they turned to go."""
-    if (
-        visit.outcome
-        or visit.stopped_at is None
-        or (visit.follows and visit.looks < LOOKS_TO_GRANT)
-    ):
-        return False
-    has_lingered = visit.last_seen - visit.stopped_at >= LINGERED
-    return visit.looks > 1 or bool(has_lingered and (visit.looks or visit.hindrances))
-
-
-def _verdict(visit: _Visit) -> Face:
-    """The commonest failure, with the best score of any."""
-    if visit.named and not visit.failures:
-        return replace(visit.named, code="no-turn", reason=REASONS["no-turn"])
-    tried = [*visit.failures, *visit.streak]
-    best = max(tried, key=lambda look: -1 if look.score is None else look.score, default=UNSTEADY)
-    if visit.failures:
-        ((code, _),) = Counter(look.code for look in visit.failures).most_common(1)
-        verdict = next(look for look in reversed(visit.failures) if look.code == code)
-    else:
-        verdict = max(visit.hindrances, key=visit.hindrances.__getitem__, default=UNSTEADY)
-    return replace(
-        verdict, score=best.score, nearest=best.nearest, snapshot=verdict.snapshot or best.snapshot
-    )
-
-
-def _is_same(look: Face, named: Face) -> bool:
-    """The person who was named, if less clearly."""
-    is_close = look.score is not None and look.score > SAME_FACE * (named.score or 0)
-    return look.nearest == named.person and (look.person is not None or is_close)
-
-
-def _is_another(match: Face, refusal: Face) -> bool:
-    """A member, and not the face that was refused."""
-    if match.person is None or match.score is None or refusal.score is None:
-        return match.person is not None
-    if refusal.code == "spoof":
-        return match.person != refusal.nearest
-    return match.score - refusal.score > ANOTHER_FACE * (1 - refusal.score)

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from facevote_device.access.credentials import Face
 from facevote_device.vision.flaws import TURNED_AWAY
 from facevote_device.vision.looks import NOT_THE_SAME
-from facevote_device.vision.visits import LOOKS_A_VISIT, Visits
+from facevote_device.vision.visit import LOOKS_A_VISIT
+from facevote_device.vision.visits import Visits
 
 
 def face(letter):
