@@ -40,7 +40,7 @@ def scene(
     """A camera's frame. Each grey face gets a body, and sways at its distance from the left."""
     frame = (wall() if behind is None else behind).copy()
     for face, left in faces:
-        _draw_person(frame, face, left + int(random.integers(3)), TOP + int(random.integers(3)))
+        draw_person(frame, face, left + int(random.integers(3)), TOP + int(random.integers(3)))
     return (frame + random.normal(0, 3, (HEIGHT, WIDTH, 1))).clip(0, 255).astype(np.uint8)
 
 
@@ -82,7 +82,7 @@ def cut_out(face: Array, random: np.random.Generator) -> Iterator[Array]:
     """Yield the frames of a flat print, cut round head and shoulders, that sways and turns."""
     on_black, on_white = (np.full((HEIGHT, WIDTH, 3), shade, np.uint8) for shade in (0, 255))
     for ground in (on_black, on_white):
-        _draw_person(ground, face, LEFT, TOP)
+        draw_person(ground, face, LEFT, TOP)
     # Drawing it on both shows how much of each pixel it covers. It reaches below the view.
     figure = np.dstack([on_black, 255 - (on_white - on_black)[..., 0]])
     figure = np.pad(figure, ((0, MARGIN), (0, 0), (0, 0)), "edge")
@@ -104,7 +104,7 @@ def _eyes(face: Array) -> Array:
     return finder.find(np.pad(face, MARGIN, "edge"))[0].landmarks - MARGIN
 
 
-def _draw_person(frame: Array, face: Array, x: int, y: int) -> None:
+def draw_person(frame: Array, face: Array, x: int, y: int) -> None:
     height, width = face.shape
     middle, chin = x + width // 2, y + height
     cv2.ellipse(frame, (middle, chin + 55), (width - 10, 55), 0, 0, 360, COAT, -1, cv2.LINE_AA)

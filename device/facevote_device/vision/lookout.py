@@ -61,7 +61,7 @@ class Lookout:
         if self.health.trouble == BLACK:
             self.scene.distrust()
             if self.wall:
-                self.wall.suspect(WAS_COVERED, now)
+                self.wall.suspect(WAS_COVERED)
         # A compressed stream of a still view can repeat exactly, and is a good scene all the same.
         if frame and small is not None and self.health.trouble != BLACK:
             with suppress(PictureError):  # more faces than the limit: no time to open a door
@@ -131,7 +131,12 @@ class Lookout:
             is_clear = all(each.face.size < CLOSE * min(sight.pixels.shape[:2]) for each in near)
             if is_clear and not self.passes.in_view:
                 self.scene.begin_with(self._empty(sight))
-        elif near or self.passes.in_view or self.lamp.is_warming(sight.time):
+        elif (
+            near
+            or self.passes.in_view
+            or self.lamp.is_warming(sight.time)
+            or self._may_be_a_screen()
+        ):
             self.scene.interrupt()
         elif sight.time - self._sampled_at >= (SETTLED if self.scene.is_settled else LEARNING):
             self.scene.observe(self._empty(sight))
@@ -141,6 +146,11 @@ class Lookout:
                 self.light(sight) == "infrared" and sight.time - self._daylight_at > NIGHTFALL
             )
             self.was_infrared = is_night and self.scene.is_in_view
+
+    def _may_be_a_screen(self) -> bool:
+        """More light may show a dark wall to be a scene, but nothing that was brought before it."""
+        is_learning = self.scene.is_provisional and not self.scene.is_adopting
+        return is_learning and self.wall is not None and not self.wall.is_clear
 
     def _mind_the_faults(self, frame: Frame | None, now: float, feed: Feed) -> None:
         self.view_faults.check_camera(self.health.fault, feed, now)

@@ -86,12 +86,11 @@ class Look:
                 face = replace(face, code=flaw.code, reason=f"{face.reason}; {flaw.reason}")
         elif lacks_colour:
             is_night = self._needs_scene and self._lookout.was_infrared
-            face = replace(
-                face,
-                code="no-colour",
-                reason=flaws.NO_COLOUR.reason,
-                is_by_infrared=is_night and self._sight.light == "infrared",
-            )
+            is_by_infrared = is_night and self._sight.light == "infrared"
+            reason = flaws.NO_COLOUR.reason
+            if self._setup.rules.infrared_face and not is_by_infrared:
+                reason += "; infrared_face needs an empty scene that was lit by infrared too"
+            face = replace(face, code="no-colour", reason=reason, is_by_infrared=is_by_infrared)
         elif self._network:
             face = replace(face, reason="live match", is_live=True)
         snapshot = encode(self._aligned) if self._setup.settings.takes_snapshots else None
@@ -164,7 +163,7 @@ class Look:
     def _doubt_of_arrival(self, wall: Wall) -> Face | None:
         arrival = wall.arrival(self._track.face, self._sight)
         if arrival == "distrusted":
-            reason = f"before a plain wall, {wall.distrust}: wait a minute, then {WALK_UP}"
+            reason = f"before a plain wall, {wall.distrust}: use a PIN or a card, or come later"
             return Face(None, "no-arrival", reason)
         return ARRIVALS.get(arrival)
 

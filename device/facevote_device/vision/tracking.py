@@ -34,6 +34,7 @@ class Track:
     seen: float
     first_look: tuple[Array, Detection] | None = None  # the grey view, and the face in it
     is_followed: bool = False  # its last close look found it, so a search may pass over it
+    is_missing: bool = False  # it was last looked for in vain
     has_moved: bool = False  # apart from what surrounds it, since then
     is_decided: bool = False  # its visit has an outcome
     turn: Turn = field(default_factory=Turn)
@@ -43,7 +44,7 @@ class Track:
     _usual_change: float = MOST_CHANGE / SUDDEN
 
     def move(self, face: Detection, now: float) -> None:
-        self.face, self.seen = face, now
+        self.face, self.seen, self.is_missing = face, now, False
         if not self._path or now - self._path[-1][0] >= STRIDE:
             self._path.append((now, np.append(face.centre, [1.5 * face.size])))
 
@@ -144,7 +145,7 @@ class Tracker:
 
     def _follow(self, track: Track, sight: Sight, known: list[Detection]) -> Detection | None:
         face = self.finder.follow(sight.pixels, track.face)
-        track.is_followed = face is not None
+        track.is_followed, track.is_missing = face is not None, face is None
         if face is None or any(face.overlap(other) >= 0.6 for other in known):
             return None
         known.append(face)

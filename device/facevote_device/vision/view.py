@@ -7,13 +7,15 @@ from msgspec import Struct
 from facevote.media.pictures import encode
 from facevote_device.vision import flaws
 from facevote_device.vision.health import in_words
-from facevote_device.vision.light import Light
+from facevote_device.vision.light import Light, has_colour
 from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.scene.ring import Window, judge
 from facevote_device.vision.scene.texture import is_plain
 from facevote_device.vision.sight import Sight
 
 SceneState = Literal["known", "not learnt", "unknown"]
+
+HAIR = 1.5  # times as wide as a head's outline; long hair is no pattern on the wall
 
 
 class SeenFace(Struct):
@@ -54,23 +56,34 @@ def describe(lookout: Lookout) -> View | None:
             track.turn.share(sight.time) if tracker.is_near(track, sight) else None,
         )
         for track in tracker.tracks
+        if not track.is_missing
     ]
     pictures = [] if scene.is_lost else scene.pictures(lookout.light(sight))
+    is_wall = is_plain(pictures[0]) if pictures else _is_plain_behind(lookout, sight)
     return View(
         encode(sight.pixels),
         faces,
         tracker.needed(sight),
         fault and in_words(fault),
-        sight.light,
+        _light_before_a_wall(lookout, sight) if is_wall else sight.light,
         "unknown" if scene.is_lost else "known" if pictures else "not learnt",
-        is_plain(pictures[0]) if pictures else _is_plain_behind(lookout, sight),
+        is_wall,
         (sight.pixels.shape[1], sight.pixels.shape[0]),
         fps=lookout.fps,
     )
+
+
+def _light_before_a_wall(lookout: Lookout, sight: Sight) -> Light:
+    """A wall of one colour looks like a tinted infrared picture, so only a face can tell."""
+    faces = [track.face for track in lookout.tracker.tracks if not track.is_missing]
+    if sight.light == "infrared" and all(has_colour(sight.crop(face, 1.5)) for face in faces):
+        return "day"
+    return sight.light
 
 
 def _is_plain_behind(lookout: Lookout, sight: Sight) -> bool:
     if not lookout.tracker.tracks:
         return is_plain(sight.grey)
     window = Window.round(lookout.tracker.tracks[0].face, sight.scale)
+    window = window._replace(size=HAIR * window.size)
     return judge(around := window.cut(sight.grey), around, window) == "plain"

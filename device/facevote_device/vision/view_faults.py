@@ -46,7 +46,7 @@ COLOURLESS = (
     "add light or a lamp, or allow modes.infrared_face"
 )
 A_PATTERN = "a pattern behind the visitor's head would mend that for good"
-DISTRUSTED = f"so for some minutes at most no face counts before this plain wall; {A_PATTERN}"
+DISTRUSTED = f"so for one to ten minutes no face counts before this plain wall; {A_PATTERN}"
 NO_TURN = f"the view is a plain wall, before which no face counts without require_turn; {A_PATTERN}"
 UNLIT = "the view is too dark to find a face: add light or a lamp"
 
@@ -60,7 +60,7 @@ class ViewFaults:
         self._empty_light: Light | None = None  # when nobody was last near
         self._empty_brightness = 0.0
         self._grey_wall_brightness: float | None = None
-        self._is_occupied = False
+        self._is_occupied = self._was_face_grey = False
         self._learning_since: float | None = None
 
     def saw_empty(self, sight: Sight, light: Light) -> None:
@@ -70,8 +70,10 @@ class ViewFaults:
     def saw_face(self, sight: Sight, face: Detection) -> None:
         """A grey wall by day looks like infrared, until a face shows its colour before it."""
         self._is_occupied = True
-        if self._is_infrared() and has_colour(sight.crop(face, 1.5)):
-            self._grey_wall_brightness = self._empty_brightness
+        if self._is_infrared():
+            self._was_face_grey = not has_colour(sight.crop(face, 1.5))
+            if not self._was_face_grey:
+                self._grey_wall_brightness = self._empty_brightness
 
     def saw_late_verdict(self, now: float) -> None:
         self.standing.note(TOO_SLOW, OVERDUE, now)
@@ -94,7 +96,7 @@ class ViewFaults:
             self.standing.note(SLOW, self._why_slow(setup, rate), now)
             no_scene = self._why_no_scene(setup, scene, now) or _why_no_wall(setup, scene, wall)
             self.standing.note(NO_SCENE, no_scene, now)
-            self.standing.note(NO_COLOUR, self._why_no_colour(setup), now)
+            self.standing.note(NO_COLOUR, self._why_no_colour(setup, scene), now)
             self.standing.note(TOO_DARK, self._why_too_dark(setup), now)
 
     def _why_slow(self, setup: Setup, rate: FrameRate) -> str | None:
@@ -120,7 +122,9 @@ class ViewFaults:
             return f"{UNLEARNT}: the view is too dark; add light"
         return f"{UNLEARNT}: the view keeps changing; fix the camera firmly, and keep it clear"
 
-    def _why_no_colour(self, setup: Setup) -> str | None:
+    def _why_no_colour(self, setup: Setup, scene: Scene | None) -> str | None:
+        if scene and scene.is_plain and not self._was_face_grey:
+            return None  # a wall of one colour looks just like a tinted infrared picture
         if not self._goes_by_own_light(setup) or setup.rules.infrared_face:
             return None
         has_network = setup.recognizer.metadata.spoof_check is not None

@@ -8,12 +8,13 @@ import pytest
 
 from doors import NO_TURN, SteppedDoor
 from facevote_device.vision.scene.wall import DISTRUST, LEFT_THERE, LONG_DISTRUST
-from facevote_trainer.doorstep import HEIGHT, LEFT, WIDTH, scene, turning
+from facevote_trainer.doorstep import HEIGHT, LEFT, TOP, WIDTH, draw_person, scene, turning
+from facevote_trainer.doorstep import wall as bricks
 from facevote_trainer.photos.orl import read_orl
 from support import wait_until
 
 WALL = np.full((HEIGHT, WIDTH, 3), (170, 180, 185), np.uint8)
-LIKE_WALL = WALL + 9
+LIKE_WALL, DARK_WALL = WALL + 9, np.full_like(WALL, (80, 45, 35))
 RANDOM = np.random.default_rng(0)
 
 
@@ -35,9 +36,12 @@ def standing(wall=WALL):
 
 
 def walking_in(wall=WALL):
-    wide = np.pad(standing(wall)[0], ((0, 0), (WIDTH, 0), (0, 0)))
-    wide[:, :WIDTH] = wall
-    return grainy([wide[:, at : at + WIDTH] for at in range(80, WIDTH, 24)]) + standing(wall)
+    """From the right, with only as much of them drawn as is in view."""
+    wide = np.pad(wall, ((0, 0), (0, WIDTH), (0, 0)), "edge")
+    frames = [wide.copy() for _ in range(10)]
+    for frame, left in zip(frames, range(WIDTH + 30, LEFT, -24)):
+        draw_person(frame, heads()[0], left, TOP)
+    return grainy([frame[:, :WIDTH] for frame in frames]) + standing(wall)
 
 
 def slid_over(picture, axis):
@@ -47,8 +51,13 @@ def slid_over(picture, axis):
 
 
 @pytest.fixture
-def door(model, tmp_path):
-    (config := tmp_path / "door.toml").write_text('[log]\npath = "log.sqlite"\n')
+def config(tmp_path):
+    (path := tmp_path / "door.toml").write_text('[log]\npath = "log.sqlite"\n')
+    return path
+
+
+@pytest.fixture
+def door(model, config):
     with SteppedDoor(model, config) as door:
         door.show(empty(30))
         yield door
@@ -72,10 +81,10 @@ def test_the_exposure_may_drop_as_they_come(door):
     assert outcome(door, frames, np.uint8(0.8 * WALL)) == "face"
 
 
-def test_a_parcel_that_is_left_there_becomes_part_of_the_wall(door):
-    with_parcel = cv2.circle(WALL.copy(), (20, 225), 22, (90, 120, 150), -1)
+def test_a_parcel_that_is_left_there_keeps_nobody_out(door):
+    with_parcel = cv2.circle(WALL.copy(), (160, 225), 40, (90, 120, 150), -1)
     door.show(empty(int(LEFT_THERE) + 6, with_parcel), interval=1)
-    assert outcome(door, standing(with_parcel), with_parcel) == "no-arrival"
+    assert outcome(door, walking_in(with_parcel), with_parcel) == "face"
 
 
 @pytest.mark.parametrize(
@@ -109,8 +118,36 @@ def test_a_wall_in_new_light_is_trusted_in_the_end(door):
     assert outcome(door, walking_in(LIKE_WALL), LIKE_WALL) == "face"
 
 
-def test_with_no_turn_required_a_plain_wall_admits_nobody_and_says_so(model, tmp_path):
-    (config := tmp_path / "door.toml").write_text(NO_TURN)
+def test_someone_who_waits_through_a_restart_has_only_to_walk_up_again(model, config):
+    with SteppedDoor(model, config) as door:
+        door.show(empty(30))
+    with SteppedDoor(model, config) as door:
+        assert outcome(door, standing()) == "no-arrival"
+        assert outcome(door, walking_in()) == "face" and not door.events("fault")
+
+
+def test_a_dark_wall_works_and_gives_way_to_no_screen(model, config):
+    with SteppedDoor(model, config) as door:
+        door.show(empty(30, DARK_WALL))
+        assert outcome(door, walking_in(DARK_WALL), DARK_WALL) == "face"
+        assert outcome(door, empty(60, bricks()) + walking_in(bricks()), bricks()) != "face"
+
+
+def test_a_scene_that_was_too_dim_to_show_is_learnt_some_time_after_a_light_comes_on(model, config):
+    with SteppedDoor(model, config) as door:
+        door.show(empty(30, DARK_WALL))
+        door.show(empty(int(LONG_DISTRUST) + 20, bricks()), interval=1)
+        assert outcome(door, standing(bricks()), bricks()) == "face"
+
+
+def test_a_wall_of_one_colour_is_not_taken_for_infrared(deep_model, config):
+    with SteppedDoor(deep_model, config) as door:
+        door.show(empty(400))
+        assert not door.events("fault")
+
+
+def test_with_no_turn_required_a_plain_wall_admits_nobody_and_says_so(model, config):
+    config.write_text(NO_TURN)
     with SteppedDoor(model, config) as door:
         door.show(empty(30))
         assert outcome(door, walking_in()) == "scene-unknown"

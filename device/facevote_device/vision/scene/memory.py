@@ -8,7 +8,7 @@ import numpy as np
 
 from facevote.media.pictures import Array
 from facevote_device.events import Event
-from facevote_device.vision.light import Light
+from facevote_device.vision.light import BLIND, Light
 from facevote_device.vision.scene.motion import farthest_move, find_nudge, nudged
 from facevote_device.vision.scene.texture import is_plain, likeness
 from facevote_device.vision.scene.versions import Version, Versions
@@ -68,8 +68,14 @@ class Scene:
 
     @property
     def _lit(self) -> list[Version]:
-        """At dusk, any view may look plain."""
-        return [each for light, each in self.versions.items() if light != "dusk"]
+        """At dusk any view may look plain, so that version speaks only if there is no other."""
+        lit = [each for light, each in self.versions.items() if light != "dusk"]
+        return lit or list(self.versions.values())
+
+    @property
+    def is_provisional(self) -> bool:
+        """A dim, blank view may be a dark wall, or a scene that daylight has yet to show."""
+        return list(self.versions) == ["dusk"] and self.is_plain
 
     def pictures(self, light: Light) -> list[Array]:
         """The likeliest first. A visitor can tip a view from one kind of light to another."""
@@ -96,11 +102,12 @@ class Scene:
         self.versions[view.light], self._gathered = Version(picture, picture), [view]
 
     def observe(self, view: Empty) -> list[Event]:
-        if self.is_adopting or not self.versions:
+        shows_more = self.is_provisional and not is_plain(view.grey)
+        if self.is_adopting or not self.versions or shows_more:
             if self.is_adopting and view.unlearnt is not None and view.unlearnt.mean() > CROWDED:
                 self._gathered = []
             # A dark, blank view says nothing of what daylight will show.
-            elif not (view.light == "dusk" and is_plain(view.grey)):
+            elif not (view.grey.mean() < BLIND and is_plain(view.grey)):
                 self._gather(view)
             return self._found() if self.versions and not self.is_adopting else []
         if self._recognise(view):
@@ -164,7 +171,8 @@ class Scene:
         picture = np.asarray(mean.round(), np.uint8)
         # A new kind of light, such as infrared, adds to the scene. A new view replaces it.
         is_other = view.light in self.versions or self._has_another_shape(picture)
-        if self.is_adopting and (is_other or is_plain(picture)):
+        is_replaced = self.is_provisional and not is_plain(picture)
+        if is_replaced or (self.is_adopting and (is_other or is_plain(picture))):
             self.versions.clear()
         self.versions[view.light], self.is_adopting = Version(picture, picture), False
         self._pending, self._may_nudge = None, True

@@ -25,7 +25,7 @@ EMPTY, COVERED = 0.01, 0.75
 JUMP = 0.025  # of the wall's brightness, from one frame to the next
 AGREEING = 0.6  # of the wall that must change alike, as it does with a camera's exposure
 LONG_EDGE = 0.8, 0.6  # of the view's height, and of its width
-STRIDE, SUDDEN = 0.09, 0.7  # so many seconds may not bring this share of a visitor into view
+STRIDE, SUDDEN = 0.09, 0.85  # so many seconds may not bring this share of a visitor into view
 SIDE = 0.2  # of the view's width
 RING, RING_SHARE = (0.15, 0.8), 0.5  # face sizes round the head, and how much of that is the wall
 LEFT_THERE = 10.0  # seconds after which a still thing with no face is part of the wall
@@ -49,29 +49,35 @@ class Wall:
         self._largest_entry = 0.0  # that one stride has added, since the view was last empty
         self._stride = float("-inf"), 0.0  # when the last one ended, and the figure's area then
         self._coarse: Array | None = None
-        self._seen_at = self._busy_at = self._distrusted_at = 0.0
+        self._seen_at = self._busy_at = self._learnt_at = 0.0
 
     def observe(self, sight: Sight, has_face: bool) -> None:
         now, coarse = sight.time, _cells(sight.small.astype(np.float32), (20, 15))
         if self._wall is not None and now - self._seen_at > LONGEST_GAP:
-            self.suspect(WAS_LOST, now)
+            self.suspect(WAS_LOST)
         is_stirring = self._coarse is None or abs(coarse - self._coarse).max() > STIRRED
         self._seen_at = now
         if has_face:
             self._busy_at = now
-        if is_stirring or now - self._stride[0] >= HEARTBEAT:
+        if self._wall is None and has_face:
+            return  # it is learnt once they have gone
+        if self._wall is None or is_stirring or now - self._stride[0] >= HEARTBEAT:
             self._coarse = coarse
             self._compare(_cells(cv2.resize(sight.pixels, (320, 240))).astype(np.float32), now)
 
-    def suspect(self, why: str, now: float) -> None:
+    @property
+    def is_clear(self) -> bool:
+        return self._wall is not None and not self.distrust and self._figure.mean() <= EMPTY
+
+    def suspect(self, why: str) -> None:
         if not self.distrust:
             self._trusted = self._wall
-        self.distrust, self._distrusted_at, self._wall = self.distrust or why, now, None
+        self.distrust, self._wall, self._figure[:] = self.distrust or why, None, False
 
     def arrival(self, face: Detection, sight: Sight) -> Arrival:
         """Someone who came from nowhere was a picture, so what shows it may still be there."""
         if not self.distrust and self._largest_entry > SUDDEN * self._figure.mean():
-            self.suspect(APPEARED, sight.time)
+            self.suspect(APPEARED)
         if self.distrust:
             return "distrusted"
         height, width = sight.pixels.shape[:2]
@@ -87,12 +93,12 @@ class Wall:
 
     def _compare(self, view: Array, now: float) -> None:
         if self._wall is None:
-            self._wall, self._figure[:] = view, False
+            self._wall, self._learnt_at = view, now
         gain = self._gain(self._wall, view)
         wall = self._wall * gain
         figure = _differs(wall, view, TOLERANCE + 0.1 * abs(wall - self._wall))
         if why := self._suspicion(view, figure, float(abs(gain - 1).max())):
-            self.suspect(why, now)
+            self.suspect(why)
             return
         if (figure != self._figure).mean() > EMPTY:
             self._busy_at = now
@@ -100,7 +106,7 @@ class Wall:
         if now - self._busy_at > LEFT_THERE:
             self._wall, self._figure[:] = view, False
         self._note_entry(self._figure, now)
-        if self.distrust and now - self._distrusted_at >= self._distrust_lasts(view):
+        if self.distrust and now - self._learnt_at >= self._distrust_lasts(view):
             self.distrust = None
 
     def _gain(self, wall: Array, view: Array) -> Array:
