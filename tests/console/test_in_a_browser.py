@@ -89,6 +89,23 @@ def test_an_owner_prints_the_sign_and_allows_infrared(console, ada, open_page, t
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper, margin=margin))) == 1
 
 
+def test_the_cards_of_a_doors_page_line_up(console, open_page, tmp_path):
+    page, door = open_page(DESK), ScriptedDoor(console, tmp_path / "front")
+    page.goto(console.link())
+    page.keyboard.type("Olga")
+    page.keyboard.press("Tab")
+    page.keyboard.type(f"{PASSWORD}\n")
+    sees(page, "Front door")
+    page.goto(page.evaluate("location.origin") + f"/doors/{door.id}")
+    for width in (1280, 1920, 1000):
+        page.set_viewport_size({"width": width, "height": 800})
+        above, night = (
+            page.get_by_role("region", name=name).bounding_box()
+            for name in ("Who may use it", "At night")
+        )
+        assert (night["x"], night["width"]) == (above["x"], above["width"])
+
+
 def files(person, *numbers):
     return [
         {"name": f"{n}.png", "mimeType": "image/png", "buffer": photo(person, n)} for n in numbers

@@ -54,20 +54,31 @@ def advise(view: View, settings: Settings, ways: Ways = AT_A_TERMINAL) -> Iterat
     )
 
 
-def advise_on_turn(view: View) -> Iterator[Check]:
+def advise_on_turn(view: View, needs_turn: bool) -> Iterator[Check]:
     """Say how far someone who tries the turn has got, and whether the camera can follow one."""
-    if (turn := shown_turn(view)) is None:
+    turn = shown_turn(view)
+    if not needs_turn:
+        tried = "" if turn is None else f"; the face showed {turn_in_words(turn, needs_turn)}"
+        yield Check("turn", "ok", f"this door asks for none{tried}")
+    elif turn is None:
         yield Check("turn", "warn", "none was measured", "Stand at the door, in good light.")
     elif turn < 1:
-        yield Check("turn", "warn", f"{int(100 * turn)}% of what is needed", TURN_INSTRUCTION)
+        yield Check("turn", "warn", turn_in_words(turn, needs_turn), TURN_INSTRUCTION)
     else:
         yield Check("turn", "ok", "that was enough")
     if view.fps is not None:
         rate = f"{view.fps:.1f} frames a second"
-        if view.fps < FEWEST_FPS:
+        if view.fps >= FEWEST_FPS:
+            yield Check("rate", "ok", rate)
+        elif needs_turn:
             yield Check("rate", "warn", f"{rate}; {MISSES_TURNS}", QUICKEN)
         else:
-            yield Check("rate", "ok", rate)
+            yield Check("rate", "ok", f"{rate}; a turn would need {TURN_FPS}")
+
+
+def turn_in_words(share: float, needs_turn: bool) -> str:
+    whole = "what is needed" if needs_turn else "a turn that would count"
+    return f"{int(100 * min(share, 1))}% of {whole}"
 
 
 def shown_turn(view: View) -> float | None:

@@ -23,18 +23,18 @@ class Rate(NamedTuple):
     is_measured: bool  # or it is only what the settings ask of the camera
 
 
-def camera_rate(state: DoorState, camera: Camera) -> Rate | None:
-    """A USB or Pi camera is never opened, since only one program can hold it."""
+def camera_rate(state: DoorState, camera: Camera) -> Rate:
+    """Raises the reason why frames cannot be counted.
+
+    A USB or Pi camera is never opened, since only one program can hold it.
+    """
     source = str(camera.source)
     with suppress(FacevoteError, OSError):  # the door has no picture, or may not be asked
         if is_live(source) and (view := ask(state, adopt=False)) and view.fps is not None:
             return Rate(view.fps, is_measured=True)
     if is_live(source) and not is_stream(source):
         return Rate(camera.fps, is_measured=False)
-    with suppress(FacevoteError):
-        if (fps := _count_frames(camera)) is not None:
-            return Rate(fps, is_measured=True)
-    return None
+    return Rate(_count_frames(camera), is_measured=True)
 
 
 def frame_rate(times: list[float]) -> float | None:
@@ -44,7 +44,7 @@ def frame_rate(times: list[float]) -> float | None:
     return (len(times) - 1) / (times[-1] - times[0])
 
 
-def _count_frames(camera: Camera) -> float | None:
+def _count_frames(camera: Camera) -> float:
     times: list[float] = []
     deadline = time.monotonic() + PATIENCE
     with closing(open_source(camera)) as source:
@@ -55,4 +55,7 @@ def _count_frames(camera: Camera) -> float | None:
             is_enough = bool(times) and times[-1] - times[0] >= settling + COUNTING
             if is_enough or source.problem or time.monotonic() > deadline:
                 break
-    return frame_rate([each for each in times if each - times[0] >= settling])
+        problem = source.problem
+    if (fps := frame_rate([each for each in times if each - times[0] >= settling])) is None:
+        raise FacevoteError(problem or ("too few frames came" if times else "no frame came"))
+    return fps

@@ -22,6 +22,8 @@ from facevote_device.config.rulebook import Rulebook, Setup, named_terms, usual_
 from facevote_device.config.settings import FEWEST_FPS, TURN_FPS, Settings, SettingsError
 from facevote_device.config.settings_file import load_settings
 from facevote_device.config.state import DoorState
+from facevote_device.integrations.speaker import speaker_problems
+from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key, suggestion
 
 CAMERA_TIMEOUT = 3.0  # seconds
@@ -44,7 +46,8 @@ def check(config: Path | None, model: Path | None) -> list[str]:
         people = chain(_named(settings := load_settings(config), rulebook.state))
     _check_connections(settings)
     heading = f"{config or 'With no settings file, the defaults'}: no fault found."
-    return [heading, *_door(settings), *_proofs(settings, rulebook.state), *people]
+    proofs = _proofs(settings, rulebook.state)
+    return [heading, *_door(settings), *_speaker(settings), *proofs, *people]
 
 
 def _check_connections(settings: Settings) -> None:
@@ -75,6 +78,11 @@ def _door(settings: Settings) -> Iterator[str]:
         yield "Whoever can publish to its MQTT command topic opens it, at any time."
 
 
+def _speaker(settings: Settings) -> Iterator[str]:
+    for problem in speaker_problems(settings.speaker) if settings.speaker else ():
+        yield f"Warning: the speaker: {problem}. This keeps nobody out."
+
+
 def _proofs(settings: Settings, state: DoorState) -> Iterator[str]:
     yield from (f"Warning: {each.detail}." for each in missing_proofs(settings))
     if not settings.recognition.needs_turn:
@@ -88,8 +96,10 @@ def _proofs(settings: Settings, state: DoorState) -> Iterator[str]:
 
 def _rate_in_words(settings: Settings, state: DoorState) -> str:
     measure = f"A turn needs {TURN_FPS}; `facevote doctor` measures what the door gets."
-    if not (rate := camera_rate(state, settings.camera)):
-        return f"The camera's frames a second could not be counted. {measure}"
+    try:
+        rate = camera_rate(state, settings.camera)
+    except FacevoteError as error:
+        return f"Warning: the camera's frames a second could not be counted: {error}. {measure}"
     if rate.fps < FEWEST_FPS:
         found = "the camera gives" if rate.is_measured else "camera.fps asks for"
         return f"Warning: {found} {round(rate.fps, 1):g} fps; {MISSES_TURNS}. {QUICKEN}"

@@ -13,7 +13,6 @@ import click
 
 from facevote.cli.terminal import PATH, emit, json_option, say, tell
 from facevote.recognizer import Recognizer
-from facevote_device.access.signs import TURN_INSTRUCTION
 from facevote_device.admin import checking, enrolment, revoking
 from facevote_device.admin.advice import Check, advise, advise_on_turn, draw
 from facevote_device.admin.aiming import eye_finder, settings_in_force, survey
@@ -127,8 +126,9 @@ def aim(adopt: bool, config: Path | None, source: str | None, frame: Path, as_js
     check_writable(frame)
     settings = settings_in_force(state := DoorState(config))
     recognizer = Recognizer.load(model) if (model := state.model()) else None
-    tell("Keep out of view for a few seconds." if adopt else TURN_INSTRUCTION)
-    trial = None if adopt else TurnTrial(tell)
+    if adopt:
+        tell("Keep out of view for a few seconds.")
+    trial = None if adopt else TurnTrial(tell, settings.recognition.needs_turn)
     view = survey(state, settings, source, recognizer, adopt, trial).view
     draw(view, settings, frame)
     if adopt and not view.is_adopted:
@@ -137,7 +137,7 @@ def aim(adopt: bool, config: Path | None, source: str | None, frame: Path, as_js
         )
     checks = [check for check in advise(view, settings) if not (adopt and check.name == "aim")]
     if trial:
-        checks += advise_on_turn(view)
+        checks += advise_on_turn(view, settings.recognition.needs_turn)
     if view.fault:
         checks.insert(0, Check("camera", "fail", view.fault, "Check the cable and the lens."))
     try:

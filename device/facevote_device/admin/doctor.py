@@ -32,10 +32,11 @@ from facevote_device.admin.checking import NOBODY_YET
 from facevote_device.admin.racing import race
 from facevote_device.config.loading import load_model
 from facevote_device.config.rulebook import Rulebook, Setup
-from facevote_device.config.settings import FEWEST_FPS, Reader, Settings
+from facevote_device.config.settings import FEWEST_FPS, Reader, Settings, Speaker
 from facevote_device.config.settings_file import load_settings, log_path
 from facevote_device.config.state import DoorState, Pairing
 from facevote_device.integrations.mqtt import make_client
+from facevote_device.integrations.speaker import speaker_problems
 from facevote_device.link.calls import Calls, LinkError, Unwelcome
 from facevote_device.lock.gpio import are_mock, header_chip
 from facevote_device.readers.reader import explain, open_device
@@ -74,6 +75,8 @@ def examine(
     if recognizer and recognizer.metadata.profile == "deep":
         yield from _against_stock(recognizer, networks)
     yield from (_gpio(settings), _clock(settings, recognizer), _disk(settings), _broker(settings))
+    if settings.speaker:
+        yield _speaker(settings.speaker)
     if pairing := DoorState(config).pairing():
         yield _console(pairing, setup)
     yield from (_reader(name, reader) for name, reader in settings.readers.items())
@@ -93,6 +96,12 @@ def _console(pairing: Pairing, setup: Setup | None) -> Check:
     if setup and not setup.rules.people:
         return Check("console", "warn", "it lets nobody use this door", NOBODY_YET)
     return Check("console", "ok", f"{pairing.url} answers, and gets this door's events")
+
+
+def _speaker(speaker: Speaker) -> Check:
+    if problems := speaker_problems(speaker):
+        return Check("speaker", "warn", "; ".join(problems), "This keeps nobody out.")
+    return Check("speaker", "ok", "aplay and the sound are there; nothing was played")
 
 
 def _reader(name: str, reader: Reader) -> Check:

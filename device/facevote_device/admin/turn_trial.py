@@ -4,16 +4,19 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from facevote_device.admin.advice import shown_turn
+from facevote_device.access.signs import TURN_INSTRUCTION
+from facevote_device.admin.advice import shown_turn, turn_in_words
 from facevote_device.vision.view import View
 
 TO_COME, TO_TURN = 3.0, 8.0  # seconds; the second is as long as a door waits for a turn
 STEP = 0.2  # of the needed turn, between reports of progress
+INVITATION = "This door asks for no turn of the head. You can try one now, if you like."
 
 
 class TurnTrial:
-    def __init__(self, tell: Callable[[str], None]) -> None:
+    def __init__(self, tell: Callable[[str], None], needs_turn: bool) -> None:
         self._tell, self._told = tell, 0.0
+        self._needs_turn, self._has_asked = needs_turn, False
         self._best: View | None = None
         self._began: float | None = None
         self._measured_since: float | None = None
@@ -25,13 +28,16 @@ class TurnTrial:
     def see(self, view: View, now: float) -> None:
         if self._began is None:
             self._began = now
+        if not (self._has_asked or view.fault):  # a camera with a fault cannot see the turn
+            self._has_asked = True
+            self._tell(TURN_INSTRUCTION if self._needs_turn else INVITATION)
         if self._measured_since is None and shown_turn(view) is not None:
             self._measured_since = now
         if view.faces and (self._best is None or _share(view) >= _share(self._best)):
             self._best = view
         if self._told + STEP <= _share(view) < 1:
             self._told = _share(view)
-            self._tell(f"Turned {int(100 * self._told)}% of what is needed...")
+            self._tell(f"Turned {turn_in_words(self._told, self._needs_turn)}...")
 
     def is_over(self, now: float) -> bool:
         """The time to turn begins once there is a face to measure."""

@@ -1,5 +1,6 @@
 """Asking a running door for its view, through two files in its state. It opens no port for this."""
 
+import shlex
 import time
 from contextlib import suppress
 
@@ -35,9 +36,12 @@ def ask(state: DoorState, adopt: bool) -> View | None:
     finally:
         question.unlink(missing_ok=True)
         answer.unlink(missing_ok=True)
-    if (view := msgspec.msgpack.decode(data, type=View | None)) is None:
-        raise FacevoteError("the running door has no picture: see facevote log --event fault")
-    return view
+    if isinstance(said := msgspec.msgpack.decode(data, type=View | str | None), View):
+        return said
+    # An older door gives no cause, and nor does one that is still waiting for its camera.
+    config = f" --config {shlex.quote(str(state.config))}" if state.config else ""
+    cause = said or f"see facevote log --event fault{config}"
+    raise FacevoteError(f"the running door has no picture: {cause}")
 
 
 class Answerer:
@@ -82,7 +86,10 @@ class Answerer:
         return question if abs(age) < STALE else None
 
     def _answer(self, now: float, is_adopted: bool) -> None:
+        """The answer is the view, or else the words of the camera's fault if there is one."""
+        code = self._lookout.health.fault
+        fault = self._lookout.faults.get(code) if code else None
         if view := describe(self._lookout):
-            view.is_adopted = is_adopted
-        self._state.write(ANSWER, msgspec.msgpack.encode(view))
+            view.is_adopted, view.fault = is_adopted, fault or view.fault
+        self._state.write(ANSWER, msgspec.msgpack.encode(view or fault))
         self._answered_at = now

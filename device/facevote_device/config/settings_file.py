@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import platformdirs
@@ -17,7 +17,6 @@ from facevote_device.config.settings import (
     Group,
     Reader,
     Rule,
-    Section,
     Settings,
     SettingsError,
 )
@@ -26,8 +25,11 @@ from facevote_models.names import suggestion
 INSTALLED = Path("/etc/facevote/door.toml")
 MAX_SETTINGS_BYTES = 2**22
 WITH_LEVELS = ("lock", "exit_button", "contact", "indicator", "lamp")  # their only texts
+NAMED_TABLES = {"groups": Group, "people": Rule, "readers": Reader}
 CURLY_QUOTES = re.compile("[\u2018-\u201f]")
 COMMENT = re.compile(r"""(".*?"|'.*?')|#.*""")  # a string is matched only to be kept
+NEARLY_BOOLEAN = re.compile(r"=\s*(true|false|yes|no|on|off)\s*$", re.IGNORECASE)
+TRUE_OR_FALSE = "write true or false, in lower case and without quotes"
 
 
 def default_path() -> Path | None:
@@ -81,6 +83,8 @@ def _hint(text: str, error: Exception) -> str:
     line = COMMENT.sub("", text.split("\n")[int(number[1]) - 1]) if number else ""
     if CURLY_QUOTES.search(line):
         return '; use straight quotes ("), not curly ones'
+    if NEARLY_BOOLEAN.search(line) and "Invalid value" in str(error):
+        return f"; {TRUE_OR_FALSE}"
     return "; a time needs its seconds: 18:00:00" * bool(re.search(r"\d[T ]\d\d:\d\d\s*$", line))
 
 
@@ -91,7 +95,7 @@ def _convert(table: dict[str, Any]) -> Settings:
         if isinstance(part, dict):
             part |= {key: x.lower() for key, x in part.items() if isinstance(x, str)}
     # Named tables go first, one at a time, since msgspec's errors leave out their names.
-    for section, kind in (("groups", Group), ("people", Rule), ("readers", Reader)):
+    for section, kind in NAMED_TABLES.items():
         named = table.get(section)
         for name, rule in named.items() if isinstance(named, dict) else ():
             _convert_part(rule, kind, section, name)
@@ -106,14 +110,11 @@ def _convert_part(table: Any, kind: type, *above: str) -> Any:
         words = [*above, *re.findall(r"[a-z_]+", place)]
         where = f"{'.'.join(words)}: " if words else ""
         if unknown := re.search(r"unknown field `(.*)`", problem, re.DOTALL):
-            homes = {
-                key: part for part in Section.__subclasses__() for key in part.__struct_fields__
-            }
-            is_misplaced = unknown[1] in homes
+            homes = _homes()
             hint = (
-                " (is it under the right [table]?)"
-                if is_misplaced
-                else suggestion(unknown[1], [*homes, "members"])
+                f" (it belongs {' or '.join(homes[unknown[1]])})"
+                if unknown[1] in homes
+                else suggestion(unknown[1], list(homes))
             )
             raise Mistake(
                 f'{where}unknown key "{unknown[1][:200]}"{hint}', *words, unknown[1]
@@ -122,10 +123,29 @@ def _convert_part(table: Any, kind: type, *above: str) -> Any:
         problem += "; put it in quotes" * problem.startswith("Expected `str")
         if words and words[-1] in UNITS:
             problem += f"; {UNITS[words[-1]]}"
+        elif problem.startswith("Expected `bool"):
+            problem = TRUE_OR_FALSE
         elif problem.startswith("Expected `array"):
             problem += '; write a list, as in ["one", "two"]'
         problem = problem.replace("Invalid enum value", "not one of the allowed values:")
         raise Mistake(where + problem.replace("`", '"'), *words) from None
+
+
+def _homes() -> dict[str, list[str]]:
+    """Return the places where each key may stand."""
+    homes: dict[str, list[str]] = {}
+    for table in msgspec.structs.fields(Settings):
+        kind = next(iter(get_args(table.type)), table.type)  # an optional table's own type
+        if table.name in NAMED_TABLES:
+            kind, heading = NAMED_TABLES[table.name], f"[{table.name}.NAME]"
+        else:
+            heading = f"[{table.name}]"
+        keys = getattr(kind, "__struct_fields__", ())
+        place = f"in a heading of its own, {heading}" if keys else "above the first table"
+        homes.setdefault(table.name, []).append(place)
+        for key in keys:
+            homes.setdefault(key, []).append(f"under {heading}")
+    return homes
 
 
 def _line(text: str, words: tuple[str, ...]) -> str:

@@ -12,7 +12,7 @@ revision       the console's last word; `disowned` stands beside it if the conso
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -182,7 +182,8 @@ class DoorState:
                 share_with_folder(private_folder(folder))
                 sync_folder(folder.parent)
         write_private(path, data)
-        share_with_folder(path)
+        with suppress(FileNotFoundError):  # a running door may have taken a question already
+            share_with_folder(path)
 
     @contextmanager
     def _explained(self, path: Path) -> Iterator[None]:

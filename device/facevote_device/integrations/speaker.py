@@ -1,5 +1,6 @@
 """A sound that asks for a turn of the head. aplay plays it, and the door never waits for that."""
 
+import shutil
 import subprocess
 import tempfile
 import threading
@@ -16,6 +17,7 @@ from facevote_models.errors import FacevoteError
 RETRY = 30.0  # seconds between silent trials of a speaker that has a fault
 STUCK_AFTER = LONGEST + 2
 POLL = 0.02
+NO_PLAYER = "aplay is not installed: install alsa-utils"
 
 
 def play(device: str, sound: bytes, should_stop: Callable[[], bool] = lambda: False) -> bool:
@@ -28,7 +30,7 @@ def play(device: str, sound: bytes, should_stop: Callable[[], bool] = lambda: Fa
         try:
             player = subprocess.Popen(command, stdin=source, stdout=errors, stderr=errors)
         except FileNotFoundError:
-            raise FacevoteError("aplay is not installed: install alsa-utils") from None
+            raise FacevoteError(NO_PLAYER) from None
         deadline = time.monotonic() + STUCK_AFTER
         try:
             while player.poll() is None:
@@ -46,6 +48,22 @@ def play(device: str, sound: bytes, should_stop: Callable[[], bool] = lambda: Fa
             cause = said.rpartition(": ")[2] or "aplay failed"
             raise FacevoteError(f'cannot play on "{device}": {cause}; `aplay -L` lists the devices')
     return True
+
+
+def speaker_problems(settings: Speaker) -> list[str]:
+    """Return what can be found wrong without playing anything."""
+    player = None if shutil.which("aplay") else NO_PLAYER
+    return [problem for problem in (player, _sound(settings)[1]) if problem]
+
+
+def _sound(settings: Speaker) -> tuple[bytes, str | None]:
+    """Return the sound to play, and why it is not the owner's own if it should have been."""
+    if not settings.sound:
+        return chime(), None
+    try:
+        return read_sound(Path(settings.sound)), None
+    except FacevoteError as error:
+        return chime(), f"{error}; the chime plays instead"
 
 
 class RunningSpeaker:
@@ -84,7 +102,7 @@ class RunningSpeaker:
 
     def _play(self, is_trial: bool) -> None:
         """A trial is silent, and finds a fault before a visitor does."""
-        sound, problem = self._sound()
+        sound, problem = _sound(self._settings)
         try:
             is_whole = play(
                 self._settings.device, silence() if is_trial else sound, self._has_newer_request
@@ -94,15 +112,6 @@ class RunningSpeaker:
         else:
             if is_whole or problem:  # a sound that was cut short proves nothing of the device
                 self._note(problem)
-
-    def _sound(self) -> tuple[bytes, str | None]:
-        """Return the sound to play, and why it is not the owner's own if it should have been."""
-        if not self._settings.sound:
-            return chime(), None
-        try:
-            return read_sound(Path(self._settings.sound)), None
-        except FacevoteError as error:
-            return chime(), f"{error}; the chime plays instead"
 
     def _note(self, problem: str | None) -> None:
         before, self.fault = self.fault, problem and f"the speaker: {problem}"

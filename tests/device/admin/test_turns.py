@@ -2,10 +2,13 @@
 
 import re
 import subprocess
+import threading
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain
 from xml.etree import ElementTree
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -16,7 +19,9 @@ from facevote_device.access.signs import TURN_INSTRUCTION
 from facevote_device.admin import aiming
 from facevote_device.app import asking
 from facevote_device.camera import sources
+from facevote_device.config.state import DoorState
 from facevote_device.vision.view import describe
+from facevote_models.errors import FacevoteError
 from facevote_trainer.doorstep import cut_out, scene, wall, write_clip
 from facevote_trainer.photos.orl import read_orl
 from support import lines, parsed, run, wait_until
@@ -120,6 +125,69 @@ def test_check_counts_a_streams_frames_and_says_when_it_cannot(config):
         config.write_text(f'[camera]\nsource = "{camera.url}"')
         assert re.search(r"Warning: the camera gives [45]\S* fps", run("check").stdout)
     assert "could not be counted" in run("check").stdout
+
+
+@pytest.fixture
+def wrong_password(config):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="camera"')
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://door:hunter2@127.0.0.1:{server.server_port}/video"
+        config.write_text(f'[camera]\nsource = "{url}"')
+        yield url
+        server.shutdown()
+
+
+def test_check_and_aim_name_a_wrong_password_and_ask_for_no_turn(wrong_password, tmp_path):
+    checked = run("check").stdout
+    aimed = run("aim", "--frame", tmp_path / "aim.jpg", status=2).stderr
+    assert re.search("could not be counted: .*password", checked)
+    assert "password" in aimed and TURN_INSTRUCTION not in aimed
+    assert "hunter2" not in checked + aimed and "127.0.0.1" not in checked + aimed
+
+
+def test_a_running_door_says_why_it_has_no_picture(config, model, wrong_password, tmp_path):
+    with running_door(model, config, source=False):
+        aim = "aim", "--frame", tmp_path / "aim.jpg"
+        cause = re.compile("the running door has no picture: camera lost: .*password")
+        wait_until(lambda: cause.search(run(*aim, status=2).stderr))
+        said = lines("doctor", model, "--frame", tmp_path / "aim.jpg", status=1)
+    checks = {each["name"]: each for each in said}
+    assert cause.match(checks["camera"]["detail"]) and "hunter2" not in str(checks)
+
+
+def test_an_older_doors_answer_of_nil_is_understood(config, monkeypatch):
+    monkeypatch.setattr(DoorState, "last_good", lambda _: True)
+    monkeypatch.setattr(DoorState, "write", lambda *_: None)
+    monkeypatch.setattr(DoorState, "read", lambda *_: msgspec.msgpack.encode(None))
+    with pytest.raises(FacevoteError, match=r"no picture: see facevote log .* --config .*door"):
+        asking.ask(DoorState(config), adopt=False)
+
+
+def test_a_question_that_the_door_takes_at_once_is_no_error(config, monkeypatch):
+    monkeypatch.setattr("os.geteuid", lambda: 0)
+    monkeypatch.setattr("facevote_device.config.state.write_private", lambda *_: None)
+    (state := DoorState(config)).folder.mkdir(exist_ok=True)
+    state.write(asking.QUESTION, asking.LOOK)
+
+
+def test_aim_only_offers_a_turn_that_the_door_does_not_need(config, turning, tmp_path):
+    config.write_text("[recognition]\nrequire_turn = false")
+    turning(lambda _: 0.25)
+    clip = write_clip(tmp_path / "clip.avi", frames_of((30,), (20, 12)))
+    done = run("aim", "--source", clip, "--frame", tmp_path / "aim.jpg")
+    assert "ok   turn     this door asks for none; the face showed 25%" in done.stdout
+    assert "if you like" in done.stderr
+    for words in (TURN_INSTRUCTION, "what is needed"):
+        assert words not in done.stdout + done.stderr
 
 
 def test_check_takes_a_held_cameras_rate_from_the_running_door(config, model):

@@ -73,6 +73,13 @@ def test_the_starter_and_the_reference_show_every_key():
         ('path = "door.sqlite"', 'path = "door.toml"', "a file of its own"),
         ('source = "picamera"', 'source = "rtsp://door:12/34@camera/x"', "%2F"),
         ("days = 90", "days = ", "not valid TOML"),
+        ("require_turn = true", 'require_turn = "no"', "require_turn: write true or false"),
+        ("require_turn = true", "require_turn = False", "write true or false"),
+        ("require_turn = true", "require_turn = no", "write true or false"),
+        ("require_turn = true", "infrared_face = true", "(it belongs under [modes])"),
+        ("require_turn = true", "snapshots = true", "under [log] or under [mqtt])"),
+        ("require_turn = true", "members = []", "under [groups.NAME])"),
+        ("require_turn = true", "version = 1", "above the first table"),
     ],
 )
 def test_a_mistake_is_pointed_at(right, wrong, words):

@@ -12,7 +12,7 @@ import pytest
 from doors import WIRING, SteppedDoor, frames_of
 from facevote_device.integrations import speaker
 from facevote_trainer.doorstep import write_clip
-from support import lines, wait_until
+from support import lines, run, wait_until
 
 
 @pytest.fixture
@@ -127,3 +127,26 @@ def test_a_replay_makes_no_sound(model, config, pins, tmp_path, monkeypatch):
     events = lines("door", model, "--source", clip, "--config", config)
     time.sleep(0.1)
     assert "granted" in [each["event"] for each in events] and not (tmp_path / "played").exists()
+
+
+@pytest.mark.parametrize("words", ["no such file", "PCM WAV", "aplay is not installed", None])
+def test_check_and_doctor_warn_and_play_nothing(model, config, tmp_path, monkeypatch, words):
+    config.write_text('[speaker]\nsound = "turn.wav"')
+    sound, player = config.with_name("turn.wav"), tmp_path / "aplay"
+    if words == "PCM WAV":
+        sound.write_bytes(b"ID3 an MP3 by another name")
+    elif words != "no such file":
+        write_sound(sound, [1] * 800)
+    if words != "aplay is not installed":
+        player.write_text(f"#!/bin/sh\n: > {tmp_path}/played")
+        player.chmod(0o755)
+    clip = write_clip(tmp_path / "clip.avi", frames_of((10, 12)))
+    monkeypatch.setenv("PATH", f"{tmp_path}")
+    monkeypatch.setattr("facevote_device.admin.doctor.may_use", lambda _: True)
+    said = run("check", "--config", config).stdout
+    options = "--config", config, "--source", clip, "--frame", tmp_path / "aim.jpg"
+    (check,) = (each for each in lines("doctor", model, *options) if each["name"] == "speaker")
+    assert check["status"] == ("warn" if words else "ok")
+    assert ("Warning: the speaker" in said) == bool(words)
+    assert not words or (words in said and words in check["detail"])
+    assert not (tmp_path / "played").exists()

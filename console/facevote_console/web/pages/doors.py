@@ -112,7 +112,7 @@ def aim(request: Web, id: FromPath[str]) -> Page:
         door=door,
         view=view,
         checks=list(advise(view, settings, ON_THIS_PAGE)) if view else [],
-        turn=list(advise_on_turn(view)) if view else [],
+        turn=list(advise_on_turn(view, settings.recognition.needs_turn)) if view else [],
         shown=view and shown_turn(view),
         instruction=TURN_INSTRUCTION,
     )
