@@ -131,12 +131,7 @@ class Lookout:
             is_clear = all(each.face.size < CLOSE * min(sight.pixels.shape[:2]) for each in near)
             if is_clear and not self.passes.in_view:
                 self.scene.begin_with(self._empty(sight))
-        elif (
-            near
-            or self.passes.in_view
-            or self.lamp.is_warming(sight.time)
-            or self._may_be_a_screen()
-        ):
+        elif near or self._is_unfit_to_learn(sight):
             self.scene.interrupt()
         elif sight.time - self._sampled_at >= (SETTLED if self.scene.is_settled else LEARNING):
             self.scene.observe(self._empty(sight))
@@ -147,8 +142,10 @@ class Lookout:
             )
             self.was_infrared = is_night and self.scene.is_in_view
 
-    def _may_be_a_screen(self) -> bool:
-        """More light may show a dark wall to be a scene, but nothing that was brought before it."""
+    def _is_unfit_to_learn(self, sight: Sight) -> bool:
+        if self.passes.in_view or self.lamp.is_warming(sight.time):
+            return True
+        # More light may show a dark wall to be a scene. A screen that is brought before it may not.
         is_learning = self.scene.is_provisional and not self.scene.is_adopting
         return is_learning and self.wall is not None and not self.wall.is_clear
 

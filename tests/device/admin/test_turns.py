@@ -250,7 +250,9 @@ def test_aim_waits_for_a_turn_at_a_camera_of_its_own(turning, tmp_path):
 def test_aim_allows_a_plain_wall_and_infrared_only_with_a_turn(config, examine):
     def grey_wall():
         random, behind = np.random.default_rng(0), np.full_like(wall(), 150)
-        return (scene([], random, behind)[..., [1, 1, 1]] for _ in range(45))
+        # Only a face with no colour tells infrared from a grey wall by day.
+        faces = [[]] * 35 + [[(read_orl(12, 6), 110)]] * 10
+        return (scene(each, random, behind)[..., [1, 1, 1]] for each in faces)
 
     config.write_text(LOCK)
     checks = examine("aim", frames=grey_wall())

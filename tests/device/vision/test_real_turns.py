@@ -54,3 +54,8 @@ def test_a_hard_case_is_refused_with_its_cause(data, webcam_model, case, outcome
     assert [(x["person"], x["code"]) for x in outcomes] == [outcome]
     faults = [x["reason"] for x in events if x["event"] == "fault"]
     assert any("plain wall" in each for each in faults) == (case == "plain-wall")
+
+
+def test_a_screen_that_barely_differs_from_the_wall_is_no_change_of_exposure(model):
+    trial = turns.trial(model, "plain wall, screen slid in", 18, is_tuning=False)
+    assert set(trial.codes) == {"no-arrival"}

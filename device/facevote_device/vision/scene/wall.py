@@ -21,9 +21,9 @@ TOLERANCE = 3.0  # grey levels by which a cell may differ and still be the wall
 STIRRED, HEARTBEAT = 3.0, 4.0  # grey levels and seconds: a frame that brings less is not compared
 LEARNING = 0.3  # how fast the wall follows a slow change of light
 # Shares of the view that are not the wall.
-EMPTY, COVERED = 0.01, 0.75
+EMPTY, MERGED, COVERED = 0.01, 0.06, 0.75
 JUMP = 0.025  # of the wall's brightness, from one frame to the next
-AGREEING = 0.6  # of the wall that must change alike, as it does with a camera's exposure
+AGREEING = 0.75  # of the wall that must change alike, as it does with a camera's exposure
 LONG_EDGE = 0.8, 0.6  # of the view's height, and of its width
 STRIDE, SUDDEN = 0.09, 0.85  # so many seconds may not bring this share of a visitor into view
 SIDE = 0.2  # of the view's width
@@ -46,6 +46,7 @@ class Wall:
         self._wall: Array | None = None
         self._trusted: Array | None = None  # the wall before it was distrusted
         self._figure = np.zeros(SIZE[::-1], bool)  # what stands before it
+        self._view = np.zeros((*SIZE[::-1], 3), np.float32)  # the last that was compared
         self._largest_entry = 0.0  # that one stride has added, since the view was last empty
         self._stride = float("-inf"), 0.0  # when the last one ended, and the figure's area then
         self._coarse: Array | None = None
@@ -103,6 +104,7 @@ class Wall:
         if (figure != self._figure).mean() > EMPTY:
             self._busy_at = now
         self._wall, self._figure = wall + LEARNING * (view - wall) * ~figure[..., None], figure
+        self._view = view
         if now - self._busy_at > LEFT_THERE:
             self._wall, self._figure[:] = view, False
         self._note_entry(self._figure, now)
@@ -122,6 +124,10 @@ class Wall:
         # The exposure may jump for a visitor, who is then there both before and after.
         both, either = (figure & self._figure).mean(), (figure | self._figure).mean()
         if jump > JUMP and both <= max(EMPTY, either / 3):
+            return HAS_JUMPED
+        # A screen that has slid over most of the wall would then be taken for a change of exposure.
+        merged = self._figure & ~figure & ~_differs(self._view, view, TOLERANCE)
+        if merged.mean() > MERGED:
             return HAS_JUMPED
         return WAS_CROSSED if figure.mean() > EMPTY and _has_long_edge(figure) else None
 
