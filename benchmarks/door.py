@@ -101,7 +101,7 @@ def clips():
             ours, theirs = play_visit(loaded, clip, records.append), stock_play(stock, clip)
             cpu, count = np.add(cpu, (ours.sum(), theirs.sum())), count + len(ours)
             # Nobody turns in these clips, so the door follows each member's face to the end.
-            granted = [each for each in records if each.event.code in ("face", "no-turn")]
+            granted = [x for x in records if x.event.person and x.event.code in ("face", "no-turn")]
             grants.append(
                 [each.event.person for each in granted] == [clip.parent.name] or 2 * bool(granted)
             )

@@ -19,7 +19,7 @@ from facevote_device.vision.tracking import Track, Tracker
 from facevote_device.vision.view_faults import ViewFaults
 from facevote_models.errors import PictureError
 
-SETTLED, LEARNING = 0.5, 0.25  # seconds between looks at an empty scene
+SETTLED, LEARNING = 0.9, 0.25  # seconds between looks at an empty scene
 NIGHTFALL = 120.0  # seconds with no daylight; a grey picture of the scene is no night
 UNLEARNT = 1.0  # face sizes round the middle of a face
 TRIAL = 5.0  # seconds

@@ -85,7 +85,7 @@ def quadratics(places: Array) -> Array:
 _PIXELS = np.dstack(np.meshgrid(range(SIDE), range(SIDE))).astype(np.float32)
 _FEW = np.ascontiguousarray(POINTS[::3])
 _AT_PIXELS, _AT_FEW = quadratics(_PIXELS), quadratics(_FEW)
-_AROUND = _PIXELS[: WINDOW + 2, : WINDOW + 2].reshape(-1, 2) - (WINDOW + 1) / 2
+_AROUND = _PIXELS[: WINDOW + 2, : WINDOW + 2].reshape(-1, 2).T.copy() - (WINDOW + 1) / 2
 
 
 def _overall_move(before: Array, after: Array) -> Array:
@@ -107,7 +107,9 @@ def _track(
 
 def _windows(pixels: Array, points: Array) -> Array:
     """The square round each point, less its mean."""
-    squares = _sampled(pixels.astype(np.float32), points[:, None] + _AROUND)
+    across, down = (points[:, axis, None] + _AROUND[axis] for axis in (0, 1))
+    edge = cv2.BORDER_REPLICATE
+    squares = cv2.remap(pixels.astype(np.float32), across, down, cv2.INTER_LINEAR, None, edge)
     return (squares - squares.mean(1, keepdims=True)).reshape(-1, WINDOW + 2, WINDOW + 2)
 
 
@@ -119,7 +121,7 @@ def _upright_edges(windows: Array) -> Array:
 
 
 def _mean(windows: Array) -> Array:
-    return windows.mean((1, 2))
+    return np.einsum("nij->n", windows) / windows[0].size
 
 
 def _sampled(values: Array, places: Array, method: int = cv2.INTER_LINEAR) -> Array:
