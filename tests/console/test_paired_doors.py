@@ -124,9 +124,12 @@ def test_erasing_reaches_a_door_that_was_away(console, door, ada):
     assert len(list((console.root / "faces").iterdir())) == 5  # Ben's
     assert "Front door has not yet heard that you erased someone" in console.browser().page("/")
 
-    assert [door.start().sync().visit(ADA), door.visit(BEN)] == ["unknown", "Ben"]
+    assert door.start().sync().visit(BEN) == "Ben"
     wait_until(lambda: console.get("events", person="Ben"))
     assert traces(door.folder, *hers) == traces(console.root, *hers) == []
+    # She comes last, since a stranger's snapshot of the same frames may equal her old one.
+    assert door.visit(ADA) == "unknown"
+    assert traces(door.folder, *hers[:4]) == traces(console.root, *hers[:4]) == []
     assert len(Recognizer.load(door.model).metadata.identities) == 1
 
 

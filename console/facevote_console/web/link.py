@@ -12,6 +12,7 @@ from typing import TypeVar
 import msgspec
 from anyio.to_thread import run_sync
 from litestar import Response
+from litestar.exceptions import InternalServerException
 from litestar.response import File
 
 from facevote_console.errors import Conflict, Refused
@@ -60,7 +61,8 @@ async def _message(request: Web, kind: type[Message]) -> Message:
         raise Conflict(f"the two speak different versions; upgrade {older}")
     try:
         return msgspec.msgpack.decode(await request.body(), type=kind)
-    except msgspec.DecodeError as error:
+    # Litestar raises the second when a door hangs up halfway through its message.
+    except (msgspec.DecodeError, InternalServerException) as error:
         raise Refused(f"the door's message cannot be read: {error}") from None
 
 

@@ -89,7 +89,7 @@ def test_a_newer_or_foreign_log_is_left_alone(log, pragma, words):
 @pytest.mark.parametrize("snapshots", [False, True])
 def test_the_door_logs_what_it_prints_and_faces_only_if_asked(model, tmp_path, snapshots):
     (config := tmp_path / "door.toml").write_text("[log]\n" + "snapshots = true" * snapshots)
-    clip = write_clip(tmp_path / "clip.avi", frames_of((TURN, 12), (20, 27), turns=True))
+    clip = write_clip(tmp_path / "clip.avi", frames_of((TURN, 12), (TURN, 27), turns=True))
     printed = lines("door", model, "--source", clip, "--config", config)
     logged = lines("log", "--config", config)
     assert printed == as_announced(logged)
