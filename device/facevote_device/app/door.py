@@ -240,6 +240,7 @@ class Door:
     def _adopt(self, setup: Setup) -> None:
         was_locked_down = self._gate.rules.is_locked_down
         self._gate.rules, self._gate.model, self._setup = setup.rules, setup.recognizer.id, setup
+        self._gate.lacks_spoof_check = setup.lacks_spoof_check
         self._gate.desk.forget_departed(setup.rules)
         self._watch.use(setup)
         if setup.rules.is_locked_down and not was_locked_down:

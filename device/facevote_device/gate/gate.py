@@ -26,12 +26,12 @@ class Gate:
     def __init__(self, rules: Rules, model: str, clock: Clock, memory: Remembered) -> None:
         self.rules, self.model, self._clock = rules, model, clock
         self.journal, self.desk = Journal(self.report), Desk(memory, clock, self.report)
+        self.lacks_spoof_check = False  # the door sets it, with the rules and the model
         self.lock: LockDriver | None = None
         self.deliveries: tuple[Delivery, ...] = ()
         self.speaker: RunningSpeaker | None = None
         self.view_faults: Callable[[], Mapping[Code, str]] = dict  # each with its cause
         self._signboard = Signboard(clock, self._prompt)
-        self._model_without_spoof_check: str | None = None
         self._opening: list[Entry] = []
         self._taken_back = 0
 
@@ -89,10 +89,6 @@ class Gate:
     def sign(self) -> Shown | None:
         return self._signboard.current()
 
-    @property
-    def lacks_spoof_check(self) -> bool:
-        return self.rules.needs_live_face and self.model == self._model_without_spoof_check
-
     def mark(self) -> int | None:
         """Between two equal marks, the log holds no grant that is about to be taken back."""
         return None if self._opening or self.journal.owes_correction else self._taken_back
@@ -115,8 +111,6 @@ class Gate:
             self.lock.switch_lamp(is_lit)
 
     def report(self, event: Event) -> None:
-        if (event.kind, event.code) == ("fault", "no-spoof-check"):
-            self._model_without_spoof_check = self.model  # no event ends this fault
         self.journal.note(record := self._record(event))
         self._announce(record)
 
