@@ -31,6 +31,14 @@ def light_of(pixels: Array, small: Array) -> Light:
     return "dusk" if small.mean() < DIM_VIEW else "day" if has_colour(pixels) else "infrared"
 
 
+def light_before_a_wall(light: Light, is_face_grey: bool) -> Light:
+    """Return the true light of a plain wall that seems to be in this one.
+
+    A wall of one colour looks just like a tinted infrared picture, so only a face can tell.
+    """
+    return "day" if light == "infrared" and not is_face_grey else light
+
+
 class Lamp:
     """Lit for someone who comes in the dark. It stays on after them, so the lit scene is learnt."""
 

@@ -8,7 +8,6 @@ from facevote.media.pictures import Array, Picture, encode
 from facevote_device.access.credentials import Face
 from facevote_device.config.rulebook import Setup
 from facevote_device.vision import flaws
-from facevote_device.vision.light import has_colour
 from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.scene.check import Finding, check_scene
 from facevote_device.vision.scene.memory import UNKNOWN
@@ -178,7 +177,7 @@ class Look:
 
     def _lacks_colour(self) -> bool:
         """Then the network's verdict means nothing, for a person and a print alike."""
-        return not has_colour(self._sight.crop(self._track.face, 1.5))
+        return self._sight.is_colourless(self._track.face)
 
     def _bad_light(self) -> Face | None:
         """In such light the checks fail honest people too, so it takes the blame."""

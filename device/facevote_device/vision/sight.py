@@ -8,8 +8,10 @@ import numpy as np
 
 from facevote.faces.alignment import Detection
 from facevote.media.pictures import Array
-from facevote_device.vision.light import Light, light_of
+from facevote_device.vision.light import Light, has_colour, light_of
 from facevote_device.vision.scene.texture import reduced
+
+COLOUR_SPAN = 1.5  # face sizes; the square in which a face's colour is judged
 
 
 @dataclass(eq=False)
@@ -39,6 +41,10 @@ class Sight:
         reach = sizes * face.size / 2 * np.array([[-1], [1]])
         (left, top), (right, bottom) = (face.centre + reach).clip(0, last).astype(int)
         return self.pixels[top : bottom + 1, left : right + 1]
+
+    def is_colourless(self, face: Detection) -> bool:
+        """Whether this face and what lies close round it have no colour, as under infrared."""
+        return not has_colour(self.crop(face, COLOUR_SPAN))
 
 
 def thumbnail(pixels: Array) -> Array:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from facevote.media.pictures import encode
 from facevote_device.vision import flaws
 from facevote_device.vision.health import in_words
-from facevote_device.vision.light import Light, has_colour
+from facevote_device.vision.light import Light, light_before_a_wall
 from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.scene.ring import Window, judge
 from facevote_device.vision.scene.texture import is_plain
@@ -60,12 +60,15 @@ def describe(lookout: Lookout) -> View | None:
     ]
     pictures = [] if scene.is_lost else scene.pictures(lookout.light(sight))
     is_wall = is_plain(pictures[0]) if pictures else _is_plain_behind(lookout, sight)
+    light = sight.light
+    if is_wall:
+        light = light_before_a_wall(light, _shows_grey_face(lookout, sight))
     return View(
         encode(sight.pixels),
         faces,
         tracker.needed(sight),
         fault and in_words(fault),
-        _light_before_a_wall(lookout, sight) if is_wall else sight.light,
+        light,
         "unknown" if scene.is_lost else "known" if pictures else "not learnt",
         is_wall,
         (sight.pixels.shape[1], sight.pixels.shape[0]),
@@ -73,12 +76,9 @@ def describe(lookout: Lookout) -> View | None:
     )
 
 
-def _light_before_a_wall(lookout: Lookout, sight: Sight) -> Light:
-    """A wall of one colour looks like a tinted infrared picture, so only a face can tell."""
+def _shows_grey_face(lookout: Lookout, sight: Sight) -> bool:
     faces = [track.face for track in lookout.tracker.tracks if not track.is_missing]
-    if sight.light == "infrared" and all(has_colour(sight.crop(face, 1.5)) for face in faces):
-        return "day"
-    return sight.light
+    return any(sight.is_colourless(face) for face in faces)
 
 
 def _is_plain_behind(lookout: Lookout, sight: Sight) -> bool:

@@ -7,7 +7,7 @@ from facevote_device.config.settings import FEWEST_FPS, TURN_FPS
 from facevote_device.events import Code, Report
 from facevote_device.vision import health
 from facevote_device.vision.health import Feed, in_words
-from facevote_device.vision.light import BLIND, Light, has_colour
+from facevote_device.vision.light import BLIND, Light, light_before_a_wall
 from facevote_device.vision.rate import FrameRate
 from facevote_device.vision.scene.memory import UNKNOWN, Scene
 from facevote_device.vision.scene.wall import Wall
@@ -70,8 +70,8 @@ class ViewFaults:
     def saw_face(self, sight: Sight, face: Detection) -> None:
         """A grey wall by day looks like infrared, until a face shows its colour before it."""
         self._is_occupied = True
-        if self._is_infrared():
-            self._was_face_grey = not has_colour(sight.crop(face, 1.5))
+        if self._empty_light == "infrared" and not self._is_grey_wall():
+            self._was_face_grey = sight.is_colourless(face)
             if not self._was_face_grey:
                 self._grey_wall_brightness = self._empty_brightness
 
@@ -123,12 +123,10 @@ class ViewFaults:
         return f"{UNLEARNT}: the view keeps changing; fix the camera firmly, and keep it clear"
 
     def _why_no_colour(self, setup: Setup, scene: Scene | None) -> str | None:
-        if scene and scene.is_plain and not self._was_face_grey:
-            return None  # a wall of one colour looks just like a tinted infrared picture
         if not self._goes_by_own_light(setup) or setup.rules.infrared_face:
             return None
         has_network = setup.recognizer.metadata.spoof_check is not None
-        return COLOURLESS if has_network and self._is_infrared() else None
+        return COLOURLESS if has_network and self._is_infrared(scene) else None
 
     def _why_too_dark(self, setup: Setup) -> str | None:
         is_dark = self._empty_light == "dusk" and self._empty_brightness < BLIND
@@ -138,10 +136,16 @@ class ViewFaults:
         """Whether faces are checked for pictures, in whatever light there happens to be."""
         return setup.settings.recognition.require_spoof_check and setup.settings.lamp is None
 
-    def _is_infrared(self) -> bool:
+    def _is_infrared(self, scene: Scene | None) -> bool:
+        light = self._empty_light
+        if light and scene and scene.is_plain:
+            light = light_before_a_wall(light, self._was_face_grey)
+        return light == "infrared" and not self._is_grey_wall()
+
+    def _is_grey_wall(self) -> bool:
+        """Whether a face has shown its colour before the empty view, at this brightness."""
         wall = self._grey_wall_brightness
-        is_grey_wall = wall is not None and abs(self._empty_brightness - wall) < SAME_LIGHT * wall
-        return self._empty_light == "infrared" and not is_grey_wall
+        return wall is not None and abs(self._empty_brightness - wall) < SAME_LIGHT * wall
 
 
 def _why_no_wall(setup: Setup, scene: Scene | None, wall: Wall | None) -> str | None:
