@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from facevote.faces.alignment import Detection
 from facevote.media.pictures import Array
 from facevote_device.vision.sight import Sight
-from facevote_device.vision.tracking import Track
 
 CELLS = 8  # across a face; an encoder's errors all but cancel in a cell
 # The mean change of the cells, in grey levels. Frozen faces reached 2.3 through x264 at CRF 35,
@@ -17,14 +17,14 @@ COUNTS_FOR = 1.0  # seconds
 class Stirring:
     """Remembers when one track's face last changed."""
 
-    def __init__(self, track: Track, sight: Sight) -> None:
+    def __init__(self, face: Detection, sight: Sight) -> None:
         self._stirred_at = float("-inf")
-        self._box = track.face.box
+        self._box = face.box
         self._before = self._cells(sight)
 
-    def is_recent(self, track: Track, sight: Sight) -> bool:
+    def is_recent(self, face: Detection, sight: Sight) -> bool:
         if abs(self._cells(sight) - self._before).mean() > STIRRED:
-            self._stirred_at, self._box = sight.time, track.face.box
+            self._stirred_at, self._box = sight.time, face.box
             self._before = self._cells(sight)
         return sight.time - self._stirred_at <= COUNTS_FOR
 

@@ -13,6 +13,7 @@ from facevote_device.config.settings import Recognition
 from facevote_device.vision.scene.check import Finding
 from facevote_device.vision.search import Search
 from facevote_device.vision.sight import Sight
+from facevote_device.vision.stirring import Stirring
 from facevote_device.vision.turn.following import Turn
 
 NEEDED = 52  # pixels of face; smaller ones lose too much in a compressed stream
@@ -38,6 +39,7 @@ class Track:
     has_moved: bool = False  # apart from what surrounds it, since then
     is_decided: bool = False  # its visit has an outcome
     turn: Turn = field(default_factory=Turn)
+    stirring: Stirring | None = None  # from when it is first checked for being frozen
     picture_shapes: deque[tuple[float, Finding]] = field(default_factory=lambda: deque(maxlen=2))
     _path: deque[tuple[float, Array]] = field(default_factory=lambda: deque(maxlen=8))
     _appearance: Array | None = None

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 from facevote.faces.alignment import align
 from facevote.media.videos import Frame
@@ -34,7 +33,6 @@ class Watch:
         self._is_asking = False
         self._guest, self._guest_until = "", float("-inf")  # the last true pass
         self._refused_in: float | None = None  # the brightness at the last refusal for the light
-        self._stirrings: WeakKeyDictionary[Track, Stirring] = WeakKeyDictionary()
 
     def use(self, setup: Setup) -> None:
         """Visits carry on, but what the old model or settings matched is looked at again."""
@@ -136,9 +134,9 @@ class Watch:
         """The checks for pictures stop a frozen face. This stops it where they are off."""
         if self._setup.settings.recognition.require_spoof_check:
             return False
-        if track not in self._stirrings:
-            self._stirrings[track] = Stirring(track, sight)
-        return not self._stirrings[track].is_recent(track, sight)
+        if track.stirring is None:
+            track.stirring = Stirring(track.face, sight)
+        return not track.stirring.is_recent(track.face, sight)
 
     def _judge(self, look: Look, track: Track, sight: Sight) -> None:
         face, now = look.judge(self._visits.last_failure(track.id)), sight.time
