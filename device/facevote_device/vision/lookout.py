@@ -49,6 +49,7 @@ class Lookout:
         self._daylight_at = self._trial_began = float("-inf")
         self._is_opening = is_replay
         self._sampled_at = float("-inf")
+        self._turning: list[Track] = []  # as chosen in the latest frame
 
     def step(
         self, frame: Frame | None, now: float, watched: list[Track], feed: Feed | None = None
@@ -69,9 +70,7 @@ class Lookout:
                 sight = Sight(read_picture(frame.pixels).pixels, small, now, previous)
                 if self.health.is_good:
                     self.new_passes = self.passes.scan(sight)
-                    seen = self.tracker.update(sight, watched, self._turning(sight))
-                    for track in set(seen).intersection(self._turning(sight)):
-                        track.turn.see(sight.pixels, track.face, now)
+                    seen = self._follow_faces(sight, watched)
                 self.sight = sight
                 self._mind_the_scene(sight)
                 self._mind_the_wall(sight)
@@ -97,18 +96,35 @@ class Lookout:
         if self.sight:
             self._trial_began = self.sight.time
 
-    def _turning(self, sight: Sight) -> list[Track]:
+    def _follow_faces(self, sight: Sight, watched: list[Track]) -> list[Track]:
+        """Move the tracks on to this frame, measure their turns, and return those that it shows.
+
+        Turns are chosen after the move, so that one is measured from a face's first near frame.
+        """
+        still_turning = [track for track in self._turning if self._wants_turn(track, sight.time)]
+        seen = self.tracker.update(sight, watched, still_turning)
+        self._turning = self._choose_turning(sight)
+        for track in self._turning:
+            if track in seen:
+                track.turn.see(sight.pixels, track.face, sight.time)
+        return seen
+
+    def _choose_turning(self, sight: Sight) -> list[Track]:
         """The faces whose turn is of interest, from as soon as they are near."""
-        is_trial, tracker = sight.time - self._trial_began < TRIAL, self.tracker
+        tracker = self.tracker
 
         def is_wanted(track: Track) -> bool:
-            if not (is_trial or (tracker.settings.needs_turn and not track.is_decided)):
+            if not self._wants_turn(track, sight.time):
                 return False
             if track.turn.is_followed(sight.time):
                 return track.face.size >= TURNED_SIZE * tracker.needed(sight)
             return tracker.is_near(track, sight)
 
         return [track for track in tracker.tracks if is_wanted(track)][:MOST_TURNING]
+
+    def _wants_turn(self, track: Track, now: float) -> bool:
+        is_trial = now - self._trial_began < TRIAL
+        return is_trial or (self.tracker.settings.needs_turn and not track.is_decided)
 
     def _mind_the_wall(self, sight: Sight) -> None:
         if self.tracker.settings.needs_turn and self.scene.is_mostly_plain:
