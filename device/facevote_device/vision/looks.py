@@ -1,6 +1,7 @@
 """One look at one face in one frame: is it in the scene, is it live, and who is it?"""
 
 from dataclasses import replace
+from functools import cached_property
 
 from facevote.faces.clarity import WHY
 from facevote.faces.spoof import CONTEXT
@@ -75,15 +76,14 @@ class Look:
         """
         match = self.match() if failed is None or failed.code == "unknown" else None
         is_still_unknown = failed is not None and match is not None and match.person is None
-        lacks_colour = self._network is not None and self._lacks_colour()
-        doubt = None if is_still_unknown else self._doubt(lacks_colour)
+        doubt = None if is_still_unknown else self._doubt
         face = match or doubt or self.match()
         if doubt:
             face = replace(doubt, score=face.score, nearest=face.nearest)
         elif face.person is None:
             if flaw := flaws.excuse(self._track.face, self._aligned, self._sight):
                 face = replace(face, code=flaw.code, reason=f"{face.reason}; {flaw.reason}")
-        elif lacks_colour:
+        elif self._lacks_colour:
             is_night = self._needs_scene and self._lookout.was_infrared
             is_by_infrared = is_night and self._sight.light == "infrared"
             reason = flaws.NO_COLOUR.reason
@@ -100,7 +100,7 @@ class Look:
         """Why the turn that was just shown does not count for the member who was named."""
         proof = self._track.turn.proof
         assert proof
-        if doubt := self._doubt(self._network is not None and self._lacks_colour()):
+        if doubt := self._doubt:
             return doubt
         if self._setup.recognizer.match(Picture(proof.pixels), proof.face).person == person:
             return None
@@ -131,8 +131,10 @@ class Look:
             track.first_look, track.has_moved = (sight.grey, track.face), False
         return motion
 
-    def _doubt(self, lacks_colour: bool) -> Face | None:
-        doubt = self._doubt_of_scene() or (None if lacks_colour else self._doubt_of_network())
+    @cached_property
+    def _doubt(self) -> Face | None:
+        """What the scene or the network has against the face. A naming and a turn share it."""
+        doubt = self._doubt_of_scene() or (None if self._lacks_colour else self._doubt_of_network())
         if doubt and doubt.code == "spoof":
             self._lookout.scene.distrust()
             self._track.turn.start_over()  # or a screen could turn, and a cut-out take its place
@@ -175,9 +177,10 @@ class Look:
         is_live = self._network.liveness(self._sight.pixels, face, others, context) >= least
         return None if is_live else SPOOF
 
+    @cached_property
     def _lacks_colour(self) -> bool:
         """Then the network's verdict means nothing, for a person and a print alike."""
-        return self._sight.is_colourless(self._track.face)
+        return self._network is not None and self._sight.is_colourless(self._track.face)
 
     def _bad_light(self) -> Face | None:
         """In such light the checks fail honest people too, so it takes the blame."""
