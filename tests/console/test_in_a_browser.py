@@ -63,12 +63,17 @@ def sees(page, text):
     expect(page.locator("main")).to_contain_text(text)
 
 
-def test_an_owner_prints_the_sign_and_allows_infrared(console, ada, open_page, tmp_path):
-    page, door = open_page(PHONE), ScriptedDoor(console, tmp_path / "front")
-    page.goto(console.link())
+def sign_in_as_first_owner(page):
+    """Fill in the page that the first link opens, with the keyboard alone."""
     page.keyboard.type("Olga")
     page.keyboard.press("Tab")
     page.keyboard.type(f"{PASSWORD}\n")
+
+
+def test_an_owner_prints_the_sign_and_allows_infrared(console, ada, open_page, tmp_path):
+    page, door = open_page(PHONE), ScriptedDoor(console, tmp_path / "front")
+    page.goto(console.link())
+    sign_in_as_first_owner(page)
     sees(page, "Front door")
     door.saw("denied", "no-colour", ada)
     door.poll()
@@ -92,9 +97,7 @@ def test_an_owner_prints_the_sign_and_allows_infrared(console, ada, open_page, t
 def test_the_cards_of_a_doors_page_line_up(console, open_page, tmp_path):
     page, door = open_page(DESK), ScriptedDoor(console, tmp_path / "front")
     page.goto(console.link())
-    page.keyboard.type("Olga")
-    page.keyboard.press("Tab")
-    page.keyboard.type(f"{PASSWORD}\n")
+    sign_in_as_first_owner(page)
     sees(page, "Front door")
     page.goto(page.evaluate("location.origin") + f"/doors/{door.id}")
     for width in (1280, 1920, 1000):
@@ -117,9 +120,7 @@ def test_from_the_first_link_to_the_first_grant_and_on(console, open_page, scree
     page = open_page(screen)
     page.goto(console.link())
     inspect(page)
-    page.keyboard.type("Olga")
-    page.keyboard.press("Tab")
-    page.keyboard.type(f"{PASSWORD}\n")
+    sign_in_as_first_owner(page)
     sees(page, "Three steps")
     for name in ("People", "Review", "Access", "Doors", "History", "Settings", "Now"):
         go(page, name)  # each one empty
@@ -295,9 +296,7 @@ def test_imports_a_link_and_a_form_that_outlives_its_session(console, open_page,
 def test_a_pin_a_mode_and_a_pass(console, open_page, screen):
     page, door = open_page(screen), console.call("POST", "doors", {"name": "Front"})["id"]
     page.goto(console.link())
-    page.keyboard.type("Olga")
-    page.keyboard.press("Tab")
-    page.keyboard.type(f"{PASSWORD}\n")
+    sign_in_as_first_owner(page)
     page.locator(".guide").get_by_role("link", name="Add a person").click()
     page.get_by_label("Name", exact=True).fill("Noor")
     page.get_by_label("No face").check()

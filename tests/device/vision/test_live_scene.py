@@ -15,12 +15,6 @@ from support import is_private, lines
 
 
 @pytest.fixture
-def config(tmp_path):
-    (path := tmp_path / "door.toml").write_text('[log]\npath = "log.sqlite"\n')
-    return path
-
-
-@pytest.fixture
 def door(model, config):
     with SteppedDoor(model, config) as door:
         door.show(frames_of((30,)))

@@ -51,12 +51,6 @@ def slid_over(picture, axis):
 
 
 @pytest.fixture
-def config(tmp_path):
-    (path := tmp_path / "door.toml").write_text('[log]\npath = "log.sqlite"\n')
-    return path
-
-
-@pytest.fixture
 def door(model, config):
     with SteppedDoor(model, config) as door:
         door.show(empty(30))
