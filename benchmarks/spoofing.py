@@ -128,12 +128,17 @@ def report_real(model):
     print(f"  real arrivals in the corridor, two frames in turn: {list(filter(None, codes))}")
 
 
-def main():
+def parse_options(each):
+    """Read which kinds of trial to run, on whom, and how often; `each` is the default count."""
     parser = argparse.ArgumentParser()
     parser.add_argument("words", nargs="*")
     parser.add_argument("--tuning", action="store_true")
-    parser.add_argument("--each", type=int, default=32)
-    options = parser.parse_args()
+    parser.add_argument("--each", type=int, default=each)
+    return parser.parse_args()
+
+
+def main():
+    options = parse_options(each=32)
     attacks = scripts.ATTACKS | ({} if options.tuning else scripts.UNSEEN_ATTACKS)
     with TemporaryDirectory() as folder, workers() as pool:
         model = enrol(Path(folder))

@@ -3,7 +3,6 @@
 python -m benchmarks.turns [--tuning] [--each N] [WORDS IN A KIND'S NAME]...
 """
 
-import argparse
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -17,7 +16,7 @@ import numpy as np
 from benchmarks import staging, turn_scripts
 from benchmarks.data import DATA, NETWORKS
 from benchmarks.figures import stills, takes
-from benchmarks.spoofing import outcomes, workers
+from benchmarks.spoofing import outcomes, parse_options, workers
 from benchmarks.turn_scripts import ATTACKS, TURN_BEGINS, VISITS, Cast
 from facevote.faces.quality import pick_varied
 from facevote_trainer import train
@@ -108,11 +107,7 @@ def report_attacks(kind, trials):
 
 
 def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("words", nargs="*")
-    parser.add_argument("--tuning", action="store_true")
-    parser.add_argument("--each", type=int, default=36)
-    options = parser.parse_args()
+    options = parse_options(each=36)
     with TemporaryDirectory() as folder, workers() as pool:
         model = enrol(Path(folder), options.tuning)
         for title, kinds in {"Members who turn": VISITS, **ATTACKS}.items():
