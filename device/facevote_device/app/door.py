@@ -93,6 +93,8 @@ class Door:
             frame = next(self._wiring.frames)
         except StopIteration:
             self._watch.finish()
+            if warning := news.slow_replay(self._setup.settings, self._clock.fps):
+                logger.warning(warning)
             return False
         if frame:
             self._clock.show(frame.time)

@@ -10,7 +10,7 @@ from facevote_device.access.rules import Rules, changes
 from facevote_device.app.wiring import log_writer
 from facevote_device.config.reloading import describe
 from facevote_device.config.rulebook import Setup
-from facevote_device.config.settings import Settings
+from facevote_device.config.settings import FEWEST_FPS, TURN_FPS, Settings
 from facevote_device.events import Event, Record
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
@@ -44,6 +44,17 @@ def reloaded(setup: Setup, before: Rules | None, now: datetime) -> Event:
             reason += f"; {verb} access: {listed}{more}"
             discreet += f"; {len(names):,} {verb} access"
     return Event("reloaded", "reload", reason, discreet_reason=discreet)
+
+
+def slow_replay(settings: Settings, fps: float | None) -> str | None:
+    """Return a warning if a clip was too slow for a turn. Most end before `camera-slow` begins."""
+    if fps is None or fps >= FEWEST_FPS or not settings.recognition.needs_turn:
+        return None
+    return (
+        f"Warning: this clip has {fps:.1f} frames a second, and a turn of the head needs "
+        f"{TURN_FPS}, so a member who turns may be refused as no-turn. Record at a higher rate, "
+        "or replay it with require_turn = false under [recognition]."
+    )
 
 
 def unclean_end(settings: Settings, clock: Clock) -> list[Event]:

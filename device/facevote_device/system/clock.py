@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 class Clock:
     is_replay = False
     frame: int | None = None
+    fps: float | None = None  # a replay's mean rate so far, from its second frame on
 
     def seconds(self) -> float:
         return time.monotonic()
@@ -27,6 +28,7 @@ class ReplayClock(Clock):
         """A `start` with no time zone of its own is in `zone`, or else in the system's."""
         start = start and start.replace(tzinfo=start.tzinfo or zone)
         self._start, self._seconds = (start or datetime.now(UTC)).astimezone(UTC), 0.0
+        self._first_frame_time = 0.0
 
     def seconds(self) -> float:
         return self._seconds
@@ -37,3 +39,7 @@ class ReplayClock(Clock):
     def show(self, frame_time: float) -> None:
         self._seconds = frame_time
         self.frame = 0 if self.frame is None else self.frame + 1
+        if self.frame == 0:
+            self._first_frame_time = frame_time
+        elif frame_time > self._first_frame_time:
+            self.fps = self.frame / (frame_time - self._first_frame_time)

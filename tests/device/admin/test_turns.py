@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from consoles import Camera, frames
-from doors import TURN, SteppedDoor, frames_of, running_door
+from doors import NO_TURN, TURN, SteppedDoor, frames_of, running_door
 from facevote.media.videos import Frame
 from facevote_device.access.signs import TURN_INSTRUCTION
 from facevote_device.admin import aiming
@@ -117,6 +117,23 @@ def test_check_aim_and_the_door_agree_on_a_camera_that_jitters(
     assert ("Warning: the camera gives" in run("check").stdout) == is_slow
     assert ("misses a turn" in run("aim", "--frame", tmp_path / "aim.jpg").stdout) == is_slow
     assert ("camera-slow" in [each["code"] for each in lines("door", model)]) == is_slow
+
+
+@pytest.mark.parametrize(
+    ("fps", "count", "settings", "warns"),
+    [(6, 12, "", True), (10, 12, "", False), (6, 12, NO_TURN, False), (6, 1, "", False)],
+    ids=["slow", "fast enough", "no turn required", "one frame"],
+)
+def test_a_short_replay_warns_if_it_is_too_slow_for_a_turn(
+    config, model, monkeypatch, tmp_path, fps, count, settings, warns
+):
+    monkeypatch.setattr("facevote_trainer.doorstep.FPS", fps)
+    clip = write_clip(tmp_path / "clip.avi", frames_of((count,)))
+    config.write_text(f"version = 1\n{settings}")
+    done = run("door", model, "--source", clip, "--json")
+    assert done.stderr.count("Warning") == warns
+    assert ("6.0 frames a second, and a turn of the head needs 10" in done.stderr) == warns
+    assert [each["event"] for each in parsed(done.stdout)] == ["started", "stopped"]
 
 
 def test_check_counts_a_streams_frames_and_says_when_it_cannot(config):
