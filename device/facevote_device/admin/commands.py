@@ -95,6 +95,7 @@ def enrol(
 @source_option
 @config_option
 @click.option("--frame", type=PATH, default="aim.jpg", show_default=True, help="Picture to aim by.")
+@click.option("--model", "named_model", type=PATH, help="The same as MODEL.  [default: the door's]")
 @click.option("--models", type=PATH, metavar="DIR", help="Networks, to time OpenCV's own pipeline.")
 @json_option
 def doctor(
@@ -102,14 +103,17 @@ def doctor(
     source: str | None,
     config: Path | None,
     frame: Path,
+    named_model: Path | None,
     models: Path | None,
     as_json: bool,
 ) -> None:
     """Check the camera, GPIO, clock, disk, model, broker and console. Exits 1 if any fails."""
     from facevote_device.admin.doctor import examine  # paho is slow to import
 
+    if model and named_model:
+        raise FacevoteError("name the model once: as MODEL, or with --model")
     check_writable(frame)
-    model = model or DoorState(config).model() or INSTALLED_MODEL
+    model = model or named_model or DoorState(config).model() or INSTALLED_MODEL
     _show(examine(model, config, source, frame, models), as_json)
 
 

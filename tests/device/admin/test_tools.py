@@ -28,6 +28,14 @@ def test_doctor_passes_a_good_set_up_and_draws_the_eyes(model, tmp_path):
     )
 
 
+def test_doctor_takes_its_model_as_an_option_too(model, recognizer, tmp_path):
+    clip = write_clip(tmp_path / "clip.avi", frames_of((35, 12)))
+    options = "--model", model, "--source", clip, "--frame", tmp_path / "aim.jpg"
+    checks = {each["name"]: each for each in lines("doctor", *options)}
+    assert checks["model"]["detail"] == f"{recognizer.id}, 4 enrolled"
+    assert "name the model once" in refusal("doctor", model, *options)
+
+
 def test_doctor_says_how_to_mend_each_failure(tmp_path):
     (config := tmp_path / "door.toml").write_text(
         f'[mqtt]\nhost = "127.0.0.1"\nport = {free_port()}\ndoor = "a"'
