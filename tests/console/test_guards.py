@@ -3,15 +3,18 @@
 import csv
 import io
 import re
+import socket
 import subprocess
 import sys
 
 import httpx
+import msgspec
 import pytest
 
-from consoles import ADA, PASSWORD, Browser, secret_on
+from consoles import ADA, PASSWORD, Browser, ScriptedDoor, secret_on
 from facevote_console.web.app import make_app
 from facevote_console.web.request import Console
+from facevote_device import protocol
 from support import run
 
 OPEN = r"/sign-in|/enrolled|/static/.*|/api/openapi.json|/link/.*/pair"
@@ -157,6 +160,25 @@ def test_guessing_is_limited_and_the_limit_outlives_a_restart(console):
     assert guesser.submit("/sign-in", name="Olga", password=PASSWORD).status_code == 429
     console.browser(console.link())
     guesser.do("/sign-in", name="Olga", password=PASSWORD)
+
+
+def test_a_door_that_hangs_up_in_the_middle_of_a_message_leaves_no_traceback(console, tmp_path):
+    door, message = ScriptedDoor(console, tmp_path / "front"), msgspec.msgpack.encode("a" * 64)
+    head = (
+        f"POST {protocol.PATH}/{protocol.VERSION}/model HTTP/1.1\r\n"
+        f"Host: 127.0.0.1:{console.port}\r\n"
+        f"Authorization: Bearer {protocol.bearer(door.syncer.calls.pairing.secret)}\r\n"
+        f"Content-Length: {len(message)}\r\n"
+        "Expect: 100-continue\r\n\r\n"
+    )
+    with socket.create_connection(("127.0.0.1", console.port), timeout=30) as connection:
+        connection.sendall(head.encode())
+        assert b"100 Continue" in connection.recv(1024)  # the console now waits for the message
+        connection.sendall(message[: len(message) // 2])
+    door.saw("denied", "unknown")
+    assert len(console.get("events", event="denied")) == 1
+    console.stop()  # it finishes every request first, so its output is whole
+    assert "Traceback" not in console.output.read_text()
 
 
 def test_names_stay_text(console):
