@@ -20,11 +20,11 @@ from facevote_device.config.site import Site
 from facevote_device.config.state import DoorState
 from facevote_device.vision.health import in_words
 from facevote_device.vision.light import Lamp
-from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.scene.memory import UNKNOWN_AFTER, Scene
 from facevote_device.vision.scene.versions import Versions
 from facevote_device.vision.tracking import Tracker
 from facevote_device.vision.view import View, describe
+from facevote_device.vision.view_monitor import ViewMonitor
 from facevote_models.errors import FacevoteError
 from facevote_models.schema import Alignment
 
@@ -72,15 +72,15 @@ def survey(
     if adopt:
         scene.adopt()
     tracker = Tracker(eye_finder(recognizer)[0], settings.recognition)
-    lookout = Lookout(tracker, scene, Lamp(lambda _: None), lambda _: None, 0, is_replay=False)
+    monitor = ViewMonitor(tracker, scene, Lamp(lambda _: None), lambda _: None, 0, is_replay=False)
     deadline = time.monotonic() + PATIENCE + ADOPTING * adopt
     tried_at = float("-inf")
     with closing(open_source(settings.camera.with_source(source))) as camera:
         for frame in camera:
             if frame:
                 times.append(frame.time)
-                lookout.step(frame, frame.time, [], feed_of(camera))
-                if trial and frame.time - tried_at >= TRIAL_EVERY and (view := describe(lookout)):
+                monitor.step(frame, frame.time, [], feed_of(camera))
+                if trial and frame.time - tried_at >= TRIAL_EVERY and (view := describe(monitor)):
                     tried_at = frame.time
                     trial.see(view, frame.time)
             elif camera.problem and not times:
@@ -92,8 +92,8 @@ def survey(
             seconds = ADOPTING if scene.is_adopting else SECONDS
             if time.monotonic() > deadline or (times and times[-1] - times[0] >= seconds):
                 break
-        if not (view := describe(lookout)):
-            trouble = times and lookout.health.trouble and in_words(lookout.health.trouble)
+        if not (view := describe(monitor)):
+            trouble = times and monitor.health.trouble and in_words(monitor.health.trouble)
             raise FacevoteError(trouble or camera.problem or f"no frame came in {PATIENCE:.0f} s")
     if adopt and not scene.is_adopting:
         store_scene(state, kept[-1])

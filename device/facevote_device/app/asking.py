@@ -7,8 +7,8 @@ from contextlib import suppress
 import msgspec
 
 from facevote_device.config.state import DoorState
-from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.view import View, describe
+from facevote_device.vision.view_monitor import ViewMonitor
 from facevote_models.errors import FacevoteError
 
 QUESTION, ANSWER = "question", "answer"
@@ -45,8 +45,8 @@ def ask(state: DoorState, adopt: bool) -> View | None:
 
 
 class Answerer:
-    def __init__(self, state: DoorState, lookout: Lookout) -> None:
-        self._state, self._lookout = state, lookout
+    def __init__(self, state: DoorState, monitor: ViewMonitor) -> None:
+        self._state, self._monitor = state, monitor
         self._checked_at = float("-inf")
         self._answered_at: float | None = float("-inf")  # one may be left from the last run
         self._adopting_since: float | None = None
@@ -55,7 +55,7 @@ class Answerer:
         """Whether the owner has just adopted a scene."""
         if now - self._checked_at < CHECK_EVERY:
             return False
-        self._checked_at, scene = now, self._lookout.scene
+        self._checked_at, scene = now, self._monitor.scene
         with suppress(OSError, FacevoteError):  # whoever asked is told that no answer came
             if self._answered_at is not None and now - self._answered_at > STALE:
                 self._answered_at = None
@@ -87,9 +87,9 @@ class Answerer:
 
     def _answer(self, now: float, is_adopted: bool) -> None:
         """The answer is the view, or else the words of the camera's fault if there is one."""
-        code = self._lookout.health.fault
-        fault = self._lookout.faults.get(code) if code else None
-        if view := describe(self._lookout):
+        code = self._monitor.health.fault
+        fault = self._monitor.faults.get(code) if code else None
+        if view := describe(self._monitor):
             view.is_adopted, view.fault = is_adopted, fault or view.fault
         self._state.write(ANSWER, msgspec.msgpack.encode(view or fault))
         self._answered_at = now

@@ -32,9 +32,9 @@ from facevote_device.system.clock import Clock, ReplayClock
 from facevote_device.system.memory import return_free_memory
 from facevote_device.vision.health import FROZEN, Feed
 from facevote_device.vision.light import Lamp
-from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.scene.memory import Scene
 from facevote_device.vision.tracking import Tracker
+from facevote_device.vision.view_monitor import ViewMonitor
 from facevote_device.vision.watch import Watch
 from facevote_models.errors import FacevoteError
 
@@ -119,9 +119,9 @@ class Door:
             self._report(
                 Event("reloaded", "scene-adopted", "the owner adopted the view as the scene")
             )
-        if self._lookout.health.fault == FROZEN and now - self._unfrozen_at > UNFREEZE_EVERY:
+        if self._monitor.health.fault == FROZEN and now - self._unfrozen_at > UNFREEZE_EVERY:
             self._unfrozen_at = now
-            self._lookout.health.expect_reconnection(now)
+            self._monitor.health.expect_reconnection(now)
             self._wiring.source.reconnect()
         return True
 
@@ -212,10 +212,12 @@ class Door:
             scene = self._parts.enter_context(closing(KeptScene(self._state, gate.report))).scene
         tracker = Tracker(setup.recognizer.finder, setup.settings.recognition)
         lamp = Lamp(gate.switch_lamp)
-        self._lookout = Lookout(tracker, scene, lamp, gate.report, clock.seconds(), clock.is_replay)
-        gate.view_faults = lambda: self._lookout.faults
-        self._watch = Watch(setup, self._lookout, clock, gate)
-        self._answerer = None if clock.is_replay else Answerer(self._state, self._lookout)
+        self._monitor = ViewMonitor(
+            tracker, scene, lamp, gate.report, clock.seconds(), clock.is_replay
+        )
+        gate.view_faults = lambda: self._monitor.faults
+        self._watch = Watch(setup, self._monitor, clock, gate)
+        self._answerer = None if clock.is_replay else Answerer(self._state, self._monitor)
 
     def _update(self, update: Setup | Doubt | Event) -> None:
         if isinstance(update, Event):

@@ -9,13 +9,13 @@ from facevote.media.pictures import Array, Picture, encode
 from facevote_device.access.credentials import Face
 from facevote_device.config.rulebook import Setup
 from facevote_device.vision import flaws
-from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.scene.check import Finding, check_scene
 from facevote_device.vision.scene.memory import UNKNOWN
 from facevote_device.vision.scene.motion import Motion, relative_motion
 from facevote_device.vision.scene.ring import Window
 from facevote_device.vision.scene.wall import Arrival, Wall
 from facevote_device.vision.tracking import Track
+from facevote_device.vision.view_monitor import ViewMonitor
 
 # The face sizes that the network sees, and the score that passes. Alone, it works as it was
 # trained. Once the scene has vouched for the surroundings it only has a veto, and is shown less,
@@ -44,23 +44,23 @@ NOT_THE_SAME = Face(None, "unsteady", "the face that turned is not clearly the o
 
 
 class Look:
-    def __init__(self, setup: Setup, lookout: Lookout, track: Track, aligned: Array) -> None:
-        assert lookout.sight
-        self._setup, self._lookout, self._sight = setup, lookout, lookout.sight
+    def __init__(self, setup: Setup, monitor: ViewMonitor, track: Track, aligned: Array) -> None:
+        assert monitor.sight
+        self._setup, self._monitor, self._sight = setup, monitor, monitor.sight
         self._track, self._aligned = track, aligned
         self._is_checked = setup.settings.recognition.require_spoof_check
         self._network = setup.recognizer.spoof_check if self._is_checked else None
-        is_sceneless = bool(lookout.there_first) and not lookout.scene.versions
+        is_sceneless = bool(monitor.there_first) and not monitor.scene.versions
         self._needs_motion = self._is_checked and not is_sceneless
-        self._needs_scene = self._needs_motion and track not in lookout.there_first
+        self._needs_scene = self._needs_motion and track not in monitor.there_first
         self._motion: Motion | None = None
 
     def hindrance(self) -> Face | None:
         """Why this frame should cost the visit none of its looks."""
-        face, sight, lookout = self._track.face, self._sight, self._lookout
-        if flaw := flaws.hindrance(face, self._aligned, sight, lookout.tracker.needed(sight)):
+        face, sight, monitor = self._track.face, self._sight, self._monitor
+        if flaw := flaws.hindrance(face, self._aligned, sight, monitor.tracker.needed(sight)):
             return flaw
-        if lookout.lamp.is_warming(sight.time) and self._bad_light():
+        if monitor.lamp.is_warming(sight.time) and self._bad_light():
             return flaws.TOO_DARK
         self._motion = self._measure_motion() if self._needs_motion else None
         # Where a turn must follow, someone who stands very still is named and asked for it.
@@ -84,7 +84,7 @@ class Look:
             if flaw := flaws.excuse(self._track.face, self._aligned, self._sight):
                 face = replace(face, code=flaw.code, reason=f"{face.reason}; {flaw.reason}")
         elif self._lacks_colour:
-            is_night = self._needs_scene and self._lookout.was_infrared
+            is_night = self._needs_scene and self._monitor.was_infrared
             is_by_infrared = is_night and self._sight.light == "infrared"
             reason = flaws.NO_COLOUR.reason
             if self._setup.rules.infrared_face and not is_by_infrared:
@@ -136,16 +136,16 @@ class Look:
         """What the scene or the network has against the face. A naming and a turn share it."""
         doubt = self._doubt_of_scene() or (None if self._lacks_colour else self._doubt_of_network())
         if doubt and doubt.code == "spoof":
-            self._lookout.scene.distrust()
+            self._monitor.scene.distrust()
             self._track.turn.start_over()  # or a screen could turn, and a cut-out take its place
         return doubt if doubt in (None, NO_SCENE) else self._bad_light() or doubt
 
     def _doubt_of_scene(self) -> Face | None:
-        scene, sight = self._lookout.scene, self._sight
+        scene, sight = self._monitor.scene, self._sight
         moves_as_one = FINDINGS.get(self._motion or "apart")
         if not self._needs_scene:
             return moves_as_one
-        pictures = scene.pictures(self._lookout.light(sight))
+        pictures = scene.pictures(self._monitor.light(sight))
         if not pictures:
             return NO_SCENE
         fits = pictures[0].shape == sight.grey.shape
@@ -157,8 +157,8 @@ class Look:
             shapes.append((sight.time, finding))
         if len(shapes) == 2 and sight.time - shapes[0][0] < SHAPE_COUNTS_FOR:
             finding = shapes[-1][1]
-        if finding == "plain" and self._lookout.wall:
-            return self._doubt_of_arrival(self._lookout.wall) or moves_as_one
+        if finding == "plain" and self._monitor.wall:
+            return self._doubt_of_arrival(self._monitor.wall) or moves_as_one
         return FINDINGS.get(finding) or moves_as_one
 
     def _doubt_of_arrival(self, wall: Wall) -> Face | None:
@@ -172,7 +172,7 @@ class Look:
         if not self._network:
             return None
         face = self._track.face
-        others = [each.face for each in self._lookout.tracker.tracks if each is not self._track]
+        others = [each.face for each in self._monitor.tracker.tracks if each is not self._track]
         context, least = IN_SCENE if self._needs_scene else ALONE
         is_live = self._network.liveness(self._sight.pixels, face, others, context) >= least
         return None if is_live else SPOOF

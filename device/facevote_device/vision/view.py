@@ -8,10 +8,10 @@ from facevote.media.pictures import encode
 from facevote_device.vision import flaws
 from facevote_device.vision.health import in_words
 from facevote_device.vision.light import Light, light_before_a_wall
-from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.scene.ring import Window, judge
 from facevote_device.vision.scene.texture import is_plain
 from facevote_device.vision.sight import Sight
+from facevote_device.vision.view_monitor import ViewMonitor
 
 SceneState = Literal["known", "not learnt", "unknown"]
 
@@ -40,12 +40,12 @@ class View(Struct):
     fps: float | None = None
 
 
-def describe(lookout: Lookout) -> View | None:
+def describe(monitor: ViewMonitor) -> View | None:
     """None before the first frame that shows anything. Asking lets the visitor try the turn."""
-    if not (sight := lookout.sight):
+    if not (sight := monitor.sight):
         return None
-    lookout.try_turns()
-    tracker, scene, fault = lookout.tracker, lookout.scene, lookout.health.fault
+    monitor.try_turns()
+    tracker, scene, fault = monitor.tracker, monitor.scene, monitor.health.fault
     faces = [
         SeenFace(
             track.face.box.astype(int).tolist(),
@@ -58,11 +58,11 @@ def describe(lookout: Lookout) -> View | None:
         for track in tracker.tracks
         if not track.is_missing
     ]
-    pictures = [] if scene.is_lost else scene.pictures(lookout.light(sight))
-    is_wall = is_plain(pictures[0]) if pictures else _is_plain_behind(lookout, sight)
+    pictures = [] if scene.is_lost else scene.pictures(monitor.light(sight))
+    is_wall = is_plain(pictures[0]) if pictures else _is_plain_behind(monitor, sight)
     light = sight.light
     if is_wall:
-        light = light_before_a_wall(light, _shows_grey_face(lookout, sight))
+        light = light_before_a_wall(light, _shows_grey_face(monitor, sight))
     return View(
         encode(sight.pixels),
         faces,
@@ -72,18 +72,18 @@ def describe(lookout: Lookout) -> View | None:
         "unknown" if scene.is_lost else "known" if pictures else "not learnt",
         is_wall,
         (sight.pixels.shape[1], sight.pixels.shape[0]),
-        fps=lookout.fps,
+        fps=monitor.fps,
     )
 
 
-def _shows_grey_face(lookout: Lookout, sight: Sight) -> bool:
-    faces = [track.face for track in lookout.tracker.tracks if not track.is_missing]
+def _shows_grey_face(monitor: ViewMonitor, sight: Sight) -> bool:
+    faces = [track.face for track in monitor.tracker.tracks if not track.is_missing]
     return any(sight.is_colourless(face) for face in faces)
 
 
-def _is_plain_behind(lookout: Lookout, sight: Sight) -> bool:
-    if not lookout.tracker.tracks:
+def _is_plain_behind(monitor: ViewMonitor, sight: Sight) -> bool:
+    if not monitor.tracker.tracks:
         return is_plain(sight.grey)
-    window = Window.round(lookout.tracker.tracks[0].face, sight.scale)
+    window = Window.round(monitor.tracker.tracks[0].face, sight.scale)
     window = window._replace(size=HAIR * window.size)
     return judge(around := window.cut(sight.grey), around, window) == "plain"

@@ -13,11 +13,11 @@ from facevote_device.events import Event
 from facevote_device.system.clock import Clock
 from facevote_device.vision.flaws import FROZEN
 from facevote_device.vision.health import Feed
-from facevote_device.vision.lookout import Lookout
 from facevote_device.vision.looks import Look
 from facevote_device.vision.sight import Sight
 from facevote_device.vision.stirring import Stirring
 from facevote_device.vision.tracking import Track
+from facevote_device.vision.view_monitor import ViewMonitor
 from facevote_device.vision.visits import Outcome, Visits
 
 LOOKS_A_FRAME = 3
@@ -27,8 +27,8 @@ BRIGHTER = 1.6  # times; then someone who was refused for the light is looked at
 
 
 class Watch:
-    def __init__(self, setup: Setup, lookout: Lookout, clock: Clock, door: Entrance) -> None:
-        self._setup, self._lookout, self._clock, self._door = setup, lookout, clock, door
+    def __init__(self, setup: Setup, monitor: ViewMonitor, clock: Clock, door: Entrance) -> None:
+        self._setup, self._monitor, self._clock, self._door = setup, monitor, clock, door
         self._visits = Visits(self._needs_turn)
         self._is_asking = False
         self._guest, self._guest_until = "", float("-inf")  # the last true pass
@@ -36,9 +36,9 @@ class Watch:
 
     def use(self, setup: Setup) -> None:
         """Visits carry on, but what the old model or settings matched is looked at again."""
-        tracker, lamp = self._lookout.tracker, setup.settings.lamp
-        self._lookout.passes.is_wanted = bool(setup.rules.keys.guests)
-        self._lookout.view_faults.setup = setup
+        tracker, lamp = self._monitor.tracker, setup.settings.lamp
+        self._monitor.passes.is_wanted = bool(setup.rules.keys.guests)
+        self._monitor.view_faults.setup = setup
         self._visits.forget_evidence()
         self._visits.reconsider(self._would_count, self._clock.seconds())
         if setup.recognizer.id != self._setup.recognizer.id:
@@ -46,19 +46,19 @@ class Watch:
         if setup.recognizer.metadata.profile != self._setup.recognizer.metadata.profile:
             tracker.tracks.clear()
         tracker.finder, tracker.settings = setup.recognizer.finder, setup.settings.recognition
-        self._lookout.lamp.seconds, self._setup = lamp.seconds if lamp else None, setup
+        self._monitor.lamp.seconds, self._setup = lamp.seconds if lamp else None, setup
 
     def step(self, frame: Frame | None, feed: Feed) -> None:
         if frame and self._is_stale(frame.time):
             frame, feed = None, feed._replace(is_behind=True)
-        now, tracker = frame.time if frame else self._clock.seconds(), self._lookout.tracker
+        now, tracker = frame.time if frame else self._clock.seconds(), self._monitor.tracker
         for track in tracker.tracks:
             track.is_decided = self._visits.is_decided(track.id)
         watched = [track for track in tracker.tracks if self._is_watched(track, now)]
-        seen = self._lookout.step(frame, now, watched, feed)
+        seen = self._monitor.step(frame, now, watched, feed)
         self._offer_passes(now)
         self._pass_on(self._visits.update([track.id for track in tracker.tracks], now))
-        if sight := self._lookout.sight:
+        if sight := self._monitor.sight:
             at_door = [track for track in tracker.tracks if tracker.is_at_door(track, sight)]
             for track in tracker.tracks:
                 if track not in at_door:
@@ -81,14 +81,14 @@ class Watch:
 
     def _offer_passes(self, now: float) -> None:
         keys = self._setup.rules.keys
-        for code in self._lookout.new_passes:
+        for code in self._monitor.new_passes:
             if self._is_stale(now):
-                del self._lookout.passes.in_view[code]  # a later frame may then offer it
+                del self._monitor.passes.in_view[code]  # a later frame may then offer it
                 continue
             self._door.offer("pass", code)
             if key_digest("pass", code, keys.salt) in keys.guests:
                 self._guest = code
-        if self._guest in self._lookout.passes.in_view:
+        if self._guest in self._monitor.passes.in_view:
             self._guest_until = now + GUEST_STAYS
 
     def finish(self) -> None:
@@ -96,8 +96,8 @@ class Watch:
         self._pass_on(self._visits.update([], self._clock.seconds()))
 
     def _is_watched(self, track: Track, now: float) -> bool:
-        sight = self._lookout.sight
-        is_near = sight is not None and self._lookout.tracker.is_near(track, sight)
+        sight = self._monitor.sight
+        is_near = sight is not None and self._monitor.tracker.is_near(track, sight)
         return is_near and self._visits.wants_look(track.id, now)
 
     def _attend(self, tracks: list[Track], sight: Sight, feed: Feed) -> None:
@@ -114,7 +114,7 @@ class Watch:
             is_recheck = visits.wants_recheck(track.id, now)
             # A new face gets one look before it is known to have stopped, which saves a frame.
             is_ready = has_stopped or (has_stopped is None and visits.is_untried(track.id))
-            look = Look(self._setup, self._lookout, track, aligned)
+            look = Look(self._setup, self._monitor, track, aligned)
             if spare and is_ready and (is_recheck or visits.wants_look(track.id, now)):
                 if flaw := (FROZEN if is_frozen else look.hindrance()):
                     self._pass_on([] if is_recheck else visits.hinder(track.id, flaw, now))
@@ -153,7 +153,7 @@ class Watch:
         """A verdict that took too long is dropped, with the evidence before it."""
         if is_late := self._is_stale(taken):
             self._visits.forget_evidence()
-            self._lookout.view_faults.saw_late_verdict(taken)
+            self._monitor.view_faults.saw_late_verdict(taken)
         return not is_late
 
     def _conclude(self, outcomes: Iterable[Outcome], track: Track, now: float) -> None:

@@ -51,10 +51,10 @@ def turning(monkeypatch):
     def turning(share):
         times = []
 
-        def described(lookout):
-            view = describe(lookout)
+        def described(monitor):
+            view = describe(monitor)
             for face in view.faces if view else ():
-                times.append(lookout.sight.time)
+                times.append(monitor.sight.time)
                 face.turn = share(times[-1] - times[0])
             return view
 

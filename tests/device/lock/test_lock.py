@@ -84,7 +84,7 @@ def test_an_exception_shuts_the_lock(model, config, pins, monkeypatch):
         door.doorstep.person = 12
         door.wait_for("unlocked")
         monkeypatch.setattr(
-            "facevote_device.vision.lookout.thumbnail", Mock(side_effect=RuntimeError("bug"))
+            "facevote_device.vision.view_monitor.thumbnail", Mock(side_effect=RuntimeError("bug"))
         )
         wait_until(lambda: door.error)
     assert (

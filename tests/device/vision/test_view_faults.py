@@ -36,7 +36,7 @@ def show(door, frames, seconds, fps=10):
 
 
 def standing(door):
-    return door.door._lookout.faults
+    return door.door._monitor.faults
 
 
 def news(door):
@@ -113,7 +113,7 @@ def test_a_slow_camera(door_with):
     with door_with() as door:
         show(door, EMPTY, 20, fps=5)
         assert "the camera sends under 10" in standing(door)["camera-slow"]
-        assert door.door._lookout.fps == pytest.approx(5)
+        assert door.door._monitor.fps == pytest.approx(5)
         show(door, EMPTY, 22)
     assert news(door) == came_and_went("camera-slow")
 
@@ -151,7 +151,7 @@ def test_a_frame_over_a_second_old_is_not_looked_at(door_with, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(door.clock, "seconds", lambda: door.clock.now + 1.05)
             show(door, MEMBER, 5)
-            assert not door.door._lookout.tracker.tracks
+            assert not door.door._monitor.tracker.tracks
         show(door, EMPTY, 20)
     assert news(door) == came_and_went("camera-behind") and not door.events("granted", "denied")
 

@@ -28,7 +28,7 @@ MOST_TURNING = 3  # faces at once, the largest first
 CLOSE = 0.18  # of the shorter side; a replay that opens on a larger face shows too little scene
 
 
-class Lookout:
+class ViewMonitor:
     def __init__(
         self,
         tracker: Tracker,
