@@ -30,12 +30,12 @@ from facevote_device.lock.pins import Pins
 from facevote_device.system import systemd
 from facevote_device.system.clock import Clock, ReplayClock
 from facevote_device.system.memory import return_free_memory
+from facevote_device.vision.face_pipeline import FacePipeline
 from facevote_device.vision.health import FROZEN, Feed
 from facevote_device.vision.light import Lamp
 from facevote_device.vision.scene.memory import Scene
 from facevote_device.vision.tracking import Tracker
 from facevote_device.vision.view_monitor import ViewMonitor
-from facevote_device.vision.watch import Watch
 from facevote_models.errors import FacevoteError
 
 UNFREEZE_EVERY = 30.0  # seconds between reconnections to a frozen camera
@@ -92,7 +92,7 @@ class Door:
         try:
             frame = next(self._wiring.frames)
         except StopIteration:
-            self._watch.finish()
+            self._pipeline.finish()
             if warning := news.slow_replay(self._setup.settings, self._clock.fps):
                 logger.warning(warning)
             return False
@@ -108,8 +108,8 @@ class Door:
         if (awaited := self._gate.desk.awaited) is not self._awaited:
             self._awaited = awaited
             if awaited and awaited.decision.wants == "face":
-                self._watch.look_again()
-        self._watch.step(frame, feed_of(self._wiring.source))
+                self._pipeline.look_again()
+        self._pipeline.step(frame, feed_of(self._wiring.source))
         if self._gate.lock.failure:
             raise GpioError(f"GPIO failed: {self._gate.lock.failure}")
         for delivery in self._gate.deliveries:
@@ -216,7 +216,7 @@ class Door:
             tracker, scene, lamp, gate.report, clock.seconds(), clock.is_replay
         )
         gate.view_faults = lambda: self._monitor.faults
-        self._watch = Watch(setup, self._monitor, clock, gate)
+        self._pipeline = FacePipeline(setup, self._monitor, clock, gate)
         self._answerer = None if clock.is_replay else Answerer(self._state, self._monitor)
 
     def _update(self, update: Setup | Doubt | Event) -> None:
@@ -246,7 +246,7 @@ class Door:
         self._gate.rules, self._gate.model, self._setup = setup.rules, setup.recognizer.id, setup
         self._gate.lacks_spoof_check = setup.lacks_spoof_check
         self._gate.desk.forget_departed(setup.rules)
-        self._watch.use(setup)
+        self._pipeline.use(setup)
         if setup.rules.is_locked_down and not was_locked_down:
             self._gate.relock()
         if setup.rules.doubt is not None:

@@ -224,7 +224,8 @@ def test_systemd_hears_from_the_real_loop_and_relock_needs_no_settings(
                 b"WATCHDOG=1",
             ]
             monkeypatch.setattr(
-                "facevote_device.vision.watch.Watch.step", lambda *_: release.wait() and []
+                "facevote_device.vision.face_pipeline.FacePipeline.step",
+                lambda *_: release.wait() and [],
             )
             with pytest.raises(TimeoutError):
                 for _ in range(5):

@@ -26,7 +26,7 @@ GUEST_STAYS = 8.0  # seconds after their pass is put away
 BRIGHTER = 1.6  # times; then someone who was refused for the light is looked at again
 
 
-class Watch:
+class FacePipeline:
     def __init__(self, setup: Setup, monitor: ViewMonitor, clock: Clock, door: Entrance) -> None:
         self._setup, self._monitor, self._clock, self._door = setup, monitor, clock, door
         self._visits = Visits(self._needs_turn)
