@@ -17,7 +17,7 @@ import segno
 from benchmarks.data import DATA
 from facevote.media.videos import read_frames
 from facevote_device.vision.passes import PassScanner
-from facevote_device.vision.sight import Sight, thumbnail
+from facevote_device.vision.prepared_frame import PreparedFrame, thumbnail
 
 FPS, BEFORE = 15, 8  # frames of the empty scene
 
@@ -95,8 +95,11 @@ def scanning(frames, interval=1 / FPS):
     scanner = PassScanner()
     scanner.is_wanted = True
     for number, pixels in enumerate(frames):
-        sight, began = Sight(pixels, thumbnail(pixels), number * interval), time.process_time()
-        yield scanner.scan(sight), time.process_time() - began
+        prepared, began = (
+            PreparedFrame(pixels, thumbnail(pixels), number * interval),
+            time.process_time(),
+        )
+        yield scanner.scan(prepared), time.process_time() - began
 
 
 def main(trials):

@@ -14,7 +14,7 @@ from facevote_device.system.clock import Clock
 from facevote_device.vision.flaws import FROZEN
 from facevote_device.vision.health import Feed
 from facevote_device.vision.looks import Look
-from facevote_device.vision.sight import Sight
+from facevote_device.vision.prepared_frame import PreparedFrame
 from facevote_device.vision.stirring import Stirring
 from facevote_device.vision.tracking import Track
 from facevote_device.vision.view_monitor import ViewMonitor
@@ -58,12 +58,12 @@ class FacePipeline:
         seen = self._monitor.step(frame, now, watched, feed)
         self._offer_passes(now)
         self._pass_on(self._visits.update([track.id for track in tracker.tracks], now))
-        if sight := self._monitor.sight:
-            at_door = [track for track in tracker.tracks if tracker.is_at_door(track, sight)]
+        if prepared := self._monitor.prepared:
+            at_door = [track for track in tracker.tracks if tracker.is_at_door(track, prepared)]
             for track in tracker.tracks:
                 if track not in at_door:
                     self._visits.stand_aside(track.id)
-            self._attend([track for track in seen if track in at_door], sight, feed)
+            self._attend([track for track in seen if track in at_door], prepared, feed)
 
     def look_again(self) -> None:
         self._visits.begin_again(self._clock.seconds())
@@ -96,21 +96,21 @@ class FacePipeline:
         self._pass_on(self._visits.update([], self._clock.seconds()))
 
     def _is_watched(self, track: Track, now: float) -> bool:
-        sight = self._monitor.sight
-        is_near = sight is not None and self._monitor.tracker.is_near(track, sight)
+        prepared = self._monitor.prepared
+        is_near = prepared is not None and self._monitor.tracker.is_near(track, prepared)
         return is_near and self._visits.wants_look(track.id, now)
 
-    def _attend(self, tracks: list[Track], sight: Sight, feed: Feed) -> None:
-        visits, now, spare = self._visits, sight.time, LOOKS_A_FRAME
-        if self._refused_in and sight.small.mean() > BRIGHTER * self._refused_in:
+    def _attend(self, tracks: list[Track], prepared: PreparedFrame, feed: Feed) -> None:
+        visits, now, spare = self._visits, prepared.time, LOOKS_A_FRAME
+        if self._refused_in and prepared.small.mean() > BRIGHTER * self._refused_in:
             self._refused_in = None
             visits.reconsider(lambda face: face.code in ("too-dark", "no-colour"), now)
         for track in tracks:
-            aligned = align(sight.pixels, track.face, self._setup.recognizer.metadata.alignment)
+            aligned = align(prepared.pixels, track.face, self._setup.recognizer.metadata.alignment)
             has_stopped = track.has_stopped
             visits.saw(track.id, now, bool(has_stopped), track.has_changed(aligned))
             visits.saw_turn(track.id, track.turn.followed_since, track.turn.is_shown(now))
-            is_frozen = feed.may_repeat and self._is_frozen(track, sight)
+            is_frozen = feed.may_repeat and self._is_frozen(track, prepared)
             is_recheck = visits.wants_recheck(track.id, now)
             # A new face gets one look before it is known to have stopped, which saves a frame.
             is_ready = has_stopped or (has_stopped is None and visits.is_untried(track.id))
@@ -123,26 +123,26 @@ class FacePipeline:
                     visits.recheck(track.id, look.match(), now)
                 else:
                     spare -= 1
-                    self._judge(look, track, sight)
+                    self._judge(look, track, prepared)
             # This names nobody, so the face may be moving, blurred or turned away by now.
             if person := visits.turn_to_judge(track.id, now):
                 self._judge_turn(look.doubt_of_turn(person), track, now)
             if self._is_stale(now):
                 return
 
-    def _is_frozen(self, track: Track, sight: Sight) -> bool:
+    def _is_frozen(self, track: Track, prepared: PreparedFrame) -> bool:
         """The checks for pictures stop a frozen face. This stops it where they are off."""
         if self._setup.settings.recognition.require_spoof_check:
             return False
         if track.stirring is None:
-            track.stirring = Stirring(track.face, sight)
-        return not track.stirring.is_recent(track.face, sight)
+            track.stirring = Stirring(track.face, prepared)
+        return not track.stirring.is_recent(track.face, prepared)
 
-    def _judge(self, look: Look, track: Track, sight: Sight) -> None:
-        face, now = look.judge(self._visits.last_failure(track.id)), sight.time
+    def _judge(self, look: Look, track: Track, prepared: PreparedFrame) -> None:
+        face, now = look.judge(self._visits.last_failure(track.id)), prepared.time
         if self._is_in_time(now):
             if face.code in ("too-dark", "no-colour"):
-                self._refused_in = float(sight.small.mean())
+                self._refused_in = float(prepared.small.mean())
             self._conclude(self._visits.look(track.id, face, now), track, now)
 
     def _judge_turn(self, doubt: Face | None, track: Track, now: float) -> None:

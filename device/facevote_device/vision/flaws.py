@@ -8,7 +8,7 @@ from facevote.faces.quality import BLURRED_BELOW, is_facing, sharpness
 from facevote.media.pictures import Array
 from facevote_device.access.credentials import Face
 from facevote_device.vision.light import DIM_FACE
-from facevote_device.vision.sight import Sight
+from facevote_device.vision.prepared_frame import PreparedFrame
 
 FRESH_ABOVE = 0.3  # mean change in grey levels; less is one picture, encoded twice
 TURNED = 0.45  # of the eye distance that the nose lies off their middle
@@ -22,24 +22,26 @@ FROZEN = Face(None, "unsteady", "the face does not move: the camera may be froze
 NO_COLOUR = Face(None, "no-colour", "the light gives no colour, which the spoof check needs")
 
 
-def is_dim(face: Detection, sight: Sight) -> bool:
-    return bool(sight.crop(face)[::4, ::4].mean() < DIM_FACE)
+def is_dim(face: Detection, prepared: PreparedFrame) -> bool:
+    return bool(prepared.crop(face)[::4, ::4].mean() < DIM_FACE)
 
 
-def hindrance(face: Detection, aligned: Array, sight: Sight, needed: float) -> Face | None:
+def hindrance(
+    face: Detection, aligned: Array, prepared: PreparedFrame, needed: float
+) -> Face | None:
     """Why a look would be wasted on this frame, if it would."""
     if face.size < needed:
         return TOO_SMALL
-    if not is_facing(face, sight.pixels):
+    if not is_facing(face, prepared.pixels):
         return TURNED_AWAY
-    if sharpness(aligned) < BLURRED_BELOW or not _is_fresh(face, sight):
-        return TOO_DARK if is_dim(face, sight) else BLURRED
+    if sharpness(aligned) < BLURRED_BELOW or not _is_fresh(face, prepared):
+        return TOO_DARK if is_dim(face, prepared) else BLURRED
     return None
 
 
-def _is_fresh(face: Detection, sight: Sight) -> bool:
+def _is_fresh(face: Detection, prepared: PreparedFrame) -> bool:
     """A camera may freeze and still draw its clock, so the face itself must have changed."""
-    pixels, previous = sight.pixels, sight.previous
+    pixels, previous = prepared.pixels, prepared.previous
     if previous is None or previous.shape != pixels.shape:
         return True
     x, y, width, height = face.box.clip(0).astype(int)
@@ -47,9 +49,9 @@ def _is_fresh(face: Detection, sight: Sight) -> bool:
     return bool(abs(pixels[area].astype(np.int16) - previous[area]).mean() > FRESH_ABOVE)
 
 
-def excuse(face: Detection, aligned: Array, sight: Sight) -> Face | None:
+def excuse(face: Detection, aligned: Array, prepared: PreparedFrame) -> Face | None:
     """Why a face that matched nobody may be a member's all the same. It only words a refusal."""
-    if is_dim(face, sight):
+    if is_dim(face, prepared):
         return TOO_DARK
     left, right, *rest = face.landmarks
     off = (

@@ -45,8 +45,8 @@ NOT_THE_SAME = Face(None, "unsteady", "the face that turned is not clearly the o
 
 class Look:
     def __init__(self, setup: Setup, monitor: ViewMonitor, track: Track, aligned: Array) -> None:
-        assert monitor.sight
-        self._setup, self._monitor, self._sight = setup, monitor, monitor.sight
+        assert monitor.prepared
+        self._setup, self._monitor, self._prepared = setup, monitor, monitor.prepared
         self._track, self._aligned = track, aligned
         self._is_checked = setup.settings.recognition.require_spoof_check
         self._network = setup.recognizer.spoof_check if self._is_checked else None
@@ -57,10 +57,10 @@ class Look:
 
     def hindrance(self) -> Face | None:
         """Why this frame should cost the visit none of its looks."""
-        face, sight, monitor = self._track.face, self._sight, self._monitor
-        if flaw := flaws.hindrance(face, self._aligned, sight, monitor.tracker.needed(sight)):
+        face, prepared, monitor = self._track.face, self._prepared, self._monitor
+        if flaw := flaws.hindrance(face, self._aligned, prepared, monitor.tracker.needed(prepared)):
             return flaw
-        if monitor.lamp.is_warming(sight.time) and self._bad_light():
+        if monitor.lamp.is_warming(prepared.time) and self._bad_light():
             return flaws.TOO_DARK
         self._motion = self._measure_motion() if self._needs_motion else None
         # Where a turn must follow, someone who stands very still is named and asked for it.
@@ -81,11 +81,11 @@ class Look:
         if doubt:
             face = replace(doubt, score=face.score, nearest=face.nearest)
         elif face.person is None:
-            if flaw := flaws.excuse(self._track.face, self._aligned, self._sight):
+            if flaw := flaws.excuse(self._track.face, self._aligned, self._prepared):
                 face = replace(face, code=flaw.code, reason=f"{face.reason}; {flaw.reason}")
         elif self._lacks_colour:
             is_night = self._needs_scene and self._monitor.was_infrared
-            is_by_infrared = is_night and self._sight.light == "infrared"
+            is_by_infrared = is_night and self._prepared.light == "infrared"
             reason = flaws.NO_COLOUR.reason
             if self._setup.rules.infrared_face and not is_by_infrared:
                 reason += "; infrared_face needs an empty scene that was lit by infrared too"
@@ -109,7 +109,7 @@ class Look:
 
     def match(self) -> Face:
         """Who it is, with no other check."""
-        match = self._setup.recognizer.match(Picture(self._sight.pixels), self._track.face)
+        match = self._setup.recognizer.match(Picture(self._prepared.pixels), self._track.face)
         if match.reason == "unrecognisable":
             return Face(None, "unsteady", f"the face is {WHY}", match.score, nearest=match.nearest)
         if match.person is None:
@@ -119,16 +119,16 @@ class Look:
         return Face(match.person, "face", reason, match.score, nearest=match.nearest)
 
     def _measure_motion(self) -> Motion | None:
-        track, sight = self._track, self._sight
-        if track.first_look is None or track.first_look[0].shape != sight.grey.shape:
-            track.first_look = sight.grey, track.face
+        track, prepared = self._track, self._prepared
+        if track.first_look is None or track.first_look[0].shape != prepared.grey.shape:
+            track.first_look = prepared.grey, track.face
             return None
         before, face = track.first_look
-        window = Window.round(face, sight.scale)
-        motion = relative_motion(window.cut(before), window.cut(sight.grey), window)
+        window = Window.round(face, prepared.scale)
+        motion = relative_motion(window.cut(before), window.cut(prepared.grey), window)
         track.has_moved |= motion == "apart"
         if motion == "together":  # if the camera shook, it may be at rest by the next look
-            track.first_look, track.has_moved = (sight.grey, track.face), False
+            track.first_look, track.has_moved = (prepared.grey, track.face), False
         return motion
 
     @cached_property
@@ -141,28 +141,30 @@ class Look:
         return doubt if doubt in (None, NO_SCENE) else self._bad_light() or doubt
 
     def _doubt_of_scene(self) -> Face | None:
-        scene, sight = self._monitor.scene, self._sight
+        scene, prepared = self._monitor.scene, self._prepared
         moves_as_one = FINDINGS.get(self._motion or "apart")
         if not self._needs_scene:
             return moves_as_one
-        pictures = scene.pictures(self._monitor.light(sight))
+        pictures = scene.pictures(self._monitor.light(prepared))
         if not pictures:
             return NO_SCENE
-        fits = pictures[0].shape == sight.grey.shape
-        finding = check_scene(pictures, sight.grey, self._track.face, sight.scale) if fits else None
+        fits = pictures[0].shape == prepared.grey.shape
+        finding = (
+            check_scene(pictures, prepared.grey, self._track.face, prepared.scale) if fits else None
+        )
         if finding is None or (finding == "hidden" and scene.is_lost):
             return replace(NO_SCENE, reason=UNKNOWN)
         shapes = self._track.picture_shapes
         if finding in ("framed", "no body"):
-            shapes.append((sight.time, finding))
-        if len(shapes) == 2 and sight.time - shapes[0][0] < SHAPE_COUNTS_FOR:
+            shapes.append((prepared.time, finding))
+        if len(shapes) == 2 and prepared.time - shapes[0][0] < SHAPE_COUNTS_FOR:
             finding = shapes[-1][1]
         if finding == "plain" and self._monitor.wall:
             return self._doubt_of_arrival(self._monitor.wall) or moves_as_one
         return FINDINGS.get(finding) or moves_as_one
 
     def _doubt_of_arrival(self, wall: Wall) -> Face | None:
-        arrival = wall.arrival(self._track.face, self._sight)
+        arrival = wall.arrival(self._track.face, self._prepared)
         if arrival == "distrusted":
             reason = f"before a plain wall, {wall.distrust}: use a PIN or a card, or come later"
             return Face(None, "no-arrival", reason)
@@ -174,16 +176,16 @@ class Look:
         face = self._track.face
         others = [each.face for each in self._monitor.tracker.tracks if each is not self._track]
         context, least = IN_SCENE if self._needs_scene else ALONE
-        is_live = self._network.liveness(self._sight.pixels, face, others, context) >= least
+        is_live = self._network.liveness(self._prepared.pixels, face, others, context) >= least
         return None if is_live else SPOOF
 
     @cached_property
     def _lacks_colour(self) -> bool:
         """Then the network's verdict means nothing, for a person and a print alike."""
-        return self._network is not None and self._sight.is_colourless(self._track.face)
+        return self._network is not None and self._prepared.is_colourless(self._track.face)
 
     def _bad_light(self) -> Face | None:
         """In such light the checks fail honest people too, so it takes the blame."""
-        if flaws.is_dim(self._track.face, self._sight):
+        if flaws.is_dim(self._track.face, self._prepared):
             return flaws.TOO_DARK
-        return flaws.NO_COLOUR if self._network and self._sight.light == "infrared" else None
+        return flaws.NO_COLOUR if self._network and self._prepared.light == "infrared" else None

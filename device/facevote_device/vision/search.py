@@ -11,7 +11,7 @@ import numpy as np
 
 from facevote.faces.alignment import Detection, Finder, distinct
 from facevote.media.pictures import Array
-from facevote_device.vision.sight import Sight
+from facevote_device.vision.prepared_frame import PreparedFrame
 
 FACES_ACROSS = 9.6  # a search of one size sees this many of its smallest faces side by side
 FINEST = 60  # pixels; a search for these still finds most faces of two thirds the size
@@ -33,12 +33,12 @@ class Part:
     change: float = 0.0  # that led to the last search
     _area: tuple[slice, slice] | None = None  # in a thumbnail
 
-    def patch(self, sight: Sight) -> Array:
+    def patch(self, prepared: PreparedFrame) -> Array:
         if self._area is None:
-            scale = np.divide(sight.small.shape, sight.pixels.shape[:2])[::-1]
+            scale = np.divide(prepared.small.shape, prepared.pixels.shape[:2])[::-1]
             (left, top), (right, bottom) = np.multiply([self.start, self.end], scale).astype(int)
             self._area = np.s_[top : bottom + 1, left : right + 1]
-        return sight.small[self._area]
+        return prepared.small[self._area]
 
     def depth(self, face: Detection) -> float:
         """How far inside this part the face lies."""
@@ -62,21 +62,21 @@ class Search:
 
     def run(
         self,
-        sight: Sight,
+        prepared: PreparedFrame,
         finder: Finder,
         watched: list[Detection],
         followed: list[Detection],
         is_following: bool,
     ) -> list[Detection]:
         """The faces in the parts that are due or hold a `watched` one, but for the `followed`."""
-        levels = float(np.clip(sight.small.mean() / 5, *MOVED_LEVELS))
+        levels = float(np.clip(prepared.small.mean() / 5, *MOVED_LEVELS))
         held = [self._holding(face) for face in watched]
         due = []
         for part in self._parts:
             if part.searched is None or any(part is each for each in held):
                 held.append(part)
                 continue
-            waited, change = sight.time - part.searched_at, _change(part, sight, levels)
+            waited, change = prepared.time - part.searched_at, _change(part, prepared, levels)
             is_sudden = change > 3 * part.change and not is_following
             rest = (FOLLOWING if is_following else RESTLESS) * (1 + part.is_tile)
             is_stirring = change > MOVED_SHARE and (is_sudden or waited >= rest)
@@ -87,7 +87,7 @@ class Search:
             part.change = change
             held.append(part)
         parts = {id(part): part for part in held}.values()
-        return distinct(x for part in parts for x in self._search(part, sight, finder, followed))
+        return distinct(x for part in parts for x in self._search(part, prepared, finder, followed))
 
     def _holding(self, face: Detection) -> Part:
         whole, tile = (
@@ -97,17 +97,17 @@ class Search:
         return tile if tile and face.size < whole.smallest else whole
 
     def _search(
-        self, part: Part, sight: Sight, finder: Finder, followed: list[Detection]
+        self, part: Part, prepared: PreparedFrame, finder: Finder, followed: list[Detection]
     ) -> list[Detection]:
-        part.searched_at, part.searched = sight.time, part.patch(sight)
+        part.searched_at, part.searched = prepared.time, part.patch(prepared)
         (left, top), (right, bottom) = part.start, part.end
         known = [face.shifted(-part.start) for face in followed]
-        faces = finder.find(sight.pixels[top:bottom, left:right], part.smallest, known=known)
+        faces = finder.find(prepared.pixels[top:bottom, left:right], part.smallest, known=known)
         found = [face.shifted(part.start) for face in faces]
         # A face that a tile's edge cuts is whole in another part.
         return [face for face in found if part.depth(face) >= min(4, self._parts[0].depth(face))]
 
 
-def _change(part: Part, sight: Sight, levels: float) -> float:
-    moved = abs(part.patch(sight) - part.searched) > levels
+def _change(part: Part, prepared: PreparedFrame, levels: float) -> float:
+    moved = abs(part.patch(prepared) - part.searched) > levels
     return np.count_nonzero(moved) / moved.size

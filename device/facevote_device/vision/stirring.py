@@ -5,7 +5,7 @@ import numpy as np
 
 from facevote.faces.alignment import Detection
 from facevote.media.pictures import Array
-from facevote_device.vision.sight import Sight
+from facevote_device.vision.prepared_frame import PreparedFrame
 
 CELLS = 8  # across a face; an encoder's errors all but cancel in a cell
 # The mean change of the cells, in grey levels. Frozen faces reached 2.3 through x264 at CRF 35,
@@ -17,20 +17,20 @@ COUNTS_FOR = 1.0  # seconds
 class Stirring:
     """Remembers when one track's face last changed."""
 
-    def __init__(self, face: Detection, sight: Sight) -> None:
+    def __init__(self, face: Detection, prepared: PreparedFrame) -> None:
         self._stirred_at = float("-inf")
         self._box = face.box
-        self._before = self._cells(sight)
+        self._before = self._cells(prepared)
 
-    def is_recent(self, face: Detection, sight: Sight) -> bool:
-        if abs(self._cells(sight) - self._before).mean() > STIRRED:
-            self._stirred_at, self._box = sight.time, face.box
-            self._before = self._cells(sight)
-        return sight.time - self._stirred_at <= COUNTS_FOR
+    def is_recent(self, face: Detection, prepared: PreparedFrame) -> bool:
+        if abs(self._cells(prepared) - self._before).mean() > STIRRED:
+            self._stirred_at, self._box = prepared.time, face.box
+            self._before = self._cells(prepared)
+        return prepared.time - self._stirred_at <= COUNTS_FOR
 
-    def _cells(self, sight: Sight) -> Array:
+    def _cells(self, prepared: PreparedFrame) -> Array:
         x, y, width, height = self._box.clip(0).astype(int)
-        green = sight.pixels[y : y + height, x : x + width, 1].astype(np.float32)
+        green = prepared.pixels[y : y + height, x : x + width, 1].astype(np.float32)
         if not green.size:  # the picture has shrunk
             return np.zeros((CELLS, CELLS), np.float32)
         return cv2.resize(green, (CELLS, CELLS), interpolation=cv2.INTER_AREA)

@@ -10,9 +10,9 @@ from facevote.faces.alignment import Detection, Finder
 from facevote.faces.quality import appearance, is_facing
 from facevote.media.pictures import Array
 from facevote_device.config.settings import Recognition
+from facevote_device.vision.prepared_frame import PreparedFrame
 from facevote_device.vision.scene.check import Finding
 from facevote_device.vision.search import Search
-from facevote_device.vision.sight import Sight
 from facevote_device.vision.stirring import Stirring
 from facevote_device.vision.turn.following import Turn
 
@@ -79,64 +79,66 @@ class Tracker:
         self._ids = count(1)
         self._search: Search | None = None
 
-    def needed(self, sight: Sight) -> float:
+    def needed(self, prepared: PreparedFrame) -> float:
         """The least size of a face that is looked at, in pixels."""
-        side, near = min(sight.pixels.shape[:2]), self.settings.near
+        side, near = min(prepared.pixels.shape[:2]), self.settings.near
         return near * side if near else min(NEEDED, NEEDED_SHARE * side)
 
-    def is_at_door(self, track: Track, sight: Sight) -> bool:
+    def is_at_door(self, track: Track, prepared: PreparedFrame) -> bool:
         """In the zone, and not far behind another. It may still be too small to name."""
         face = track.face
-        if not self._is_in_zone(face, sight):
+        if not self._is_in_zone(face, prepared):
             return False
-        if face.size < self.needed(sight) and (
-            self.settings.near or not is_facing(face, sight.pixels)
+        if face.size < self.needed(prepared) and (
+            self.settings.near or not is_facing(face, prepared.pixels)
         ):
             return False
         # A house's windows can pass for a large face, but a less certain one.
         return not any(
             BEHIND * other.size > face.size
             and other.confidence > face.confidence - 0.04
-            and self._is_in_zone(other, sight)
+            and self._is_in_zone(other, prepared)
             for other in (each.face for each in self.tracks)
         )
 
-    def _is_in_zone(self, face: Detection, sight: Sight) -> bool:
-        x, y = face.centre / sight.pixels.shape[1::-1]
+    def _is_in_zone(self, face: Detection, prepared: PreparedFrame) -> bool:
+        x, y = face.centre / prepared.pixels.shape[1::-1]
         left, top, right, bottom = self.settings.zone or (-1, -1, 2, 2)
         return bool(left <= x <= right and top <= y <= bottom)
 
-    def is_near(self, track: Track, sight: Sight) -> bool:
-        return self.is_at_door(track, sight) and track.face.size >= self.needed(sight)
+    def is_near(self, track: Track, prepared: PreparedFrame) -> bool:
+        return self.is_at_door(track, prepared) and track.face.size >= self.needed(prepared)
 
     def expire(self, now: float) -> None:
         self.tracks = [track for track in self.tracks if now - track.seen <= LOST_AFTER]
 
-    def update(self, sight: Sight, watched: list[Track], turning: list[Track]) -> list[Track]:
+    def update(
+        self, prepared: PreparedFrame, watched: list[Track], turning: list[Track]
+    ) -> list[Track]:
         """The tracks that this frame shows, largest first.
 
         `watched` and `turning` ones are followed in every frame. Once the first stop, their
         surroundings are searched too, since a look should know of every other face.
         """
-        plan = sight.pixels.shape, self.needed(sight)
+        plan = prepared.pixels.shape, self.needed(prepared)
         if self._search is None or self._search.plan != plan:
             self._search = Search(*plan)
-        is_following = any(self.is_near(track, sight) for track in self.tracks)
+        is_following = any(self.is_near(track, prepared) for track in self.tracks)
         waiting = [track.face for track in watched if track.has_stopped is not False]
         followed = [x.face for x in self.tracks if x.is_followed and x.face not in waiting]
-        unclaimed = self._search.run(sight, self.finder, waiting, followed, is_following)
+        unclaimed = self._search.run(prepared, self.finder, waiting, followed, is_following)
         known = list(unclaimed)
         for track in sorted(self.tracks, key=lambda track: -track.seen):
-            is_due = track in watched + turning or sight.time - track.seen >= FOLLOW_EVERY
+            is_due = track in watched + turning or prepared.time - track.seen >= FOLLOW_EVERY
             if face := self._claim(track, unclaimed) or (
-                is_due and self._follow(track, sight, known)
+                is_due and self._follow(track, prepared, known)
             ):
-                track.move(face, sight.time)
+                track.move(face, prepared.time)
         for face in unclaimed:
-            self._begin(face, sight.time)
+            self._begin(face, prepared.time)
         self.tracks.sort(key=lambda track: -track.face.size)
         del self.tracks[MAX_TRACKS:]
-        return [track for track in self.tracks if track.seen == sight.time]
+        return [track for track in self.tracks if track.seen == prepared.time]
 
     def _claim(self, track: Track, unclaimed: list[Detection]) -> Detection | None:
         face = max(unclaimed, key=track.face.overlap, default=None)
@@ -145,8 +147,10 @@ class Tracker:
         unclaimed.remove(face)
         return face
 
-    def _follow(self, track: Track, sight: Sight, known: list[Detection]) -> Detection | None:
-        face = self.finder.follow(sight.pixels, track.face)
+    def _follow(
+        self, track: Track, prepared: PreparedFrame, known: list[Detection]
+    ) -> Detection | None:
+        face = self.finder.follow(prepared.pixels, track.face)
         track.is_followed, track.is_missing = face is not None, face is None
         if face is None or any(face.overlap(other) >= 0.6 for other in known):
             return None

@@ -8,9 +8,9 @@ from facevote.media.pictures import encode
 from facevote_device.vision import flaws
 from facevote_device.vision.health import in_words
 from facevote_device.vision.light import Light, light_before_a_wall
+from facevote_device.vision.prepared_frame import PreparedFrame
 from facevote_device.vision.scene.ring import Window, judge
 from facevote_device.vision.scene.texture import is_plain
-from facevote_device.vision.sight import Sight
 from facevote_device.vision.view_monitor import ViewMonitor
 
 SceneState = Literal["known", "not learnt", "unknown"]
@@ -42,7 +42,7 @@ class View(Struct):
 
 def describe(monitor: ViewMonitor) -> View | None:
     """None before the first frame that shows anything. Asking lets the visitor try the turn."""
-    if not (sight := monitor.sight):
+    if not (prepared := monitor.prepared):
         return None
     monitor.try_turns()
     tracker, scene, fault = monitor.tracker, monitor.scene, monitor.health.fault
@@ -51,39 +51,39 @@ def describe(monitor: ViewMonitor) -> View | None:
             track.face.box.astype(int).tolist(),
             track.face.landmarks[:2].round().astype(int).tolist(),
             track.face.size,
-            bool(tracker.is_at_door(track, sight)),
-            flaws.is_dim(track.face, sight),
-            track.turn.share(sight.time) if tracker.is_near(track, sight) else None,
+            bool(tracker.is_at_door(track, prepared)),
+            flaws.is_dim(track.face, prepared),
+            track.turn.share(prepared.time) if tracker.is_near(track, prepared) else None,
         )
         for track in tracker.tracks
         if not track.is_missing
     ]
-    pictures = [] if scene.is_lost else scene.pictures(monitor.light(sight))
-    is_wall = is_plain(pictures[0]) if pictures else _is_plain_behind(monitor, sight)
-    light = sight.light
+    pictures = [] if scene.is_lost else scene.pictures(monitor.light(prepared))
+    is_wall = is_plain(pictures[0]) if pictures else _is_plain_behind(monitor, prepared)
+    light = prepared.light
     if is_wall:
-        light = light_before_a_wall(light, _shows_grey_face(monitor, sight))
+        light = light_before_a_wall(light, _shows_grey_face(monitor, prepared))
     return View(
-        encode(sight.pixels),
+        encode(prepared.pixels),
         faces,
-        tracker.needed(sight),
+        tracker.needed(prepared),
         fault and in_words(fault),
         light,
         "unknown" if scene.is_lost else "known" if pictures else "not learnt",
         is_wall,
-        (sight.pixels.shape[1], sight.pixels.shape[0]),
+        (prepared.pixels.shape[1], prepared.pixels.shape[0]),
         fps=monitor.fps,
     )
 
 
-def _shows_grey_face(monitor: ViewMonitor, sight: Sight) -> bool:
+def _shows_grey_face(monitor: ViewMonitor, prepared: PreparedFrame) -> bool:
     faces = [track.face for track in monitor.tracker.tracks if not track.is_missing]
-    return any(sight.is_colourless(face) for face in faces)
+    return any(prepared.is_colourless(face) for face in faces)
 
 
-def _is_plain_behind(monitor: ViewMonitor, sight: Sight) -> bool:
+def _is_plain_behind(monitor: ViewMonitor, prepared: PreparedFrame) -> bool:
     if not monitor.tracker.tracks:
-        return is_plain(sight.grey)
-    window = Window.round(monitor.tracker.tracks[0].face, sight.scale)
+        return is_plain(prepared.grey)
+    window = Window.round(monitor.tracker.tracks[0].face, prepared.scale)
     window = window._replace(size=HAIR * window.size)
-    return judge(around := window.cut(sight.grey), around, window) == "plain"
+    return judge(around := window.cut(prepared.grey), around, window) == "plain"

@@ -8,10 +8,10 @@ from facevote_device.events import Code, Report
 from facevote_device.vision import health
 from facevote_device.vision.health import Feed, in_words
 from facevote_device.vision.light import BLIND, Light, light_before_a_wall
+from facevote_device.vision.prepared_frame import PreparedFrame
 from facevote_device.vision.rate import FrameRate
 from facevote_device.vision.scene.memory import UNKNOWN, Scene
 from facevote_device.vision.scene.wall import Wall
-from facevote_device.vision.sight import Sight
 from facevote_device.vision.standing import Fault, StandingFaults
 
 LOST = Fault(health.LOST, "camera lost")
@@ -63,15 +63,15 @@ class ViewFaults:
         self._is_occupied = self._was_face_grey = False
         self._learning_since: float | None = None
 
-    def saw_empty(self, sight: Sight, light: Light) -> None:
-        self._empty_light, self._empty_brightness = light, float(sight.small.mean())
+    def saw_empty(self, prepared: PreparedFrame, light: Light) -> None:
+        self._empty_light, self._empty_brightness = light, float(prepared.small.mean())
         self._is_occupied = False
 
-    def saw_face(self, sight: Sight, face: Detection) -> None:
+    def saw_face(self, prepared: PreparedFrame, face: Detection) -> None:
         """A grey wall by day looks like infrared, until a face shows its colour before it."""
         self._is_occupied = True
         if self._empty_light == "infrared" and not self._is_grey_wall():
-            self._was_face_grey = sight.is_colourless(face)
+            self._was_face_grey = prepared.is_colourless(face)
             if not self._was_face_grey:
                 self._grey_wall_brightness = self._empty_brightness
 

@@ -11,10 +11,10 @@ from facevote_device.vision.flaws import is_dim
 from facevote_device.vision.health import BLACK, LOST, Feed, Health
 from facevote_device.vision.light import Lamp, Light
 from facevote_device.vision.passes import PassScanner
+from facevote_device.vision.prepared_frame import PreparedFrame, thumbnail
 from facevote_device.vision.rate import FrameRate
 from facevote_device.vision.scene.memory import Empty, Scene
 from facevote_device.vision.scene.wall import WAS_COVERED, Wall
-from facevote_device.vision.sight import Sight, thumbnail
 from facevote_device.vision.tracking import Track, Tracker
 from facevote_device.vision.view_faults import ViewFaults
 from facevote_models.errors import PictureError
@@ -39,7 +39,7 @@ class ViewMonitor:
         is_replay: bool,
     ) -> None:
         self.health, self.tracker, self.scene, self.lamp = Health(now), tracker, scene, lamp
-        self.sight: Sight | None = None  # the latest good one
+        self.prepared: PreparedFrame | None = None  # the latest good one
         self.there_first: list[Track] = []  # the faces that a replay opened on
         self.passes = PassScanner()
         self.new_passes: list[str] = []  # in the latest frame
@@ -66,14 +66,14 @@ class ViewMonitor:
         # A compressed stream of a still view can repeat exactly, and is a good scene all the same.
         if frame and small is not None and self.health.trouble != BLACK:
             with suppress(PictureError):  # more faces than the limit: no time to open a door
-                previous = self.sight.pixels if self.sight else None
-                sight = Sight(read_picture(frame.pixels).pixels, small, now, previous)
+                previous = self.prepared.pixels if self.prepared else None
+                prepared = PreparedFrame(read_picture(frame.pixels).pixels, small, now, previous)
                 if self.health.is_good:
-                    self.new_passes = self.passes.scan(sight)
-                    seen = self._follow_faces(sight, watched)
-                self.sight = sight
-                self._mind_the_scene(sight)
-                self._mind_the_wall(sight)
+                    self.new_passes = self.passes.scan(prepared)
+                    seen = self._follow_faces(prepared, watched)
+                self.prepared = prepared
+                self._mind_the_scene(prepared)
+                self._mind_the_wall(prepared)
         self._mind_the_lamp(small, now)
         self._mind_the_faults(frame, now, feed)
         return seen
@@ -88,37 +88,37 @@ class ViewMonitor:
         """What is wrong with the view just now, each in words. Any thread may ask."""
         return self.view_faults.standing.words
 
-    def light(self, sight: Sight) -> Light:
-        return "lamp" if self.lamp.is_lit else sight.light
+    def light(self, prepared: PreparedFrame) -> Light:
+        return "lamp" if self.lamp.is_lit else prepared.light
 
     def try_turns(self) -> None:
         """Someone is aiming the camera, so every turn is measured for a while."""
-        if self.sight:
-            self._trial_began = self.sight.time
+        if self.prepared:
+            self._trial_began = self.prepared.time
 
-    def _follow_faces(self, sight: Sight, watched: list[Track]) -> list[Track]:
+    def _follow_faces(self, prepared: PreparedFrame, watched: list[Track]) -> list[Track]:
         """Move the tracks on to this frame, measure their turns, and return those that it shows.
 
         Turns are chosen after the move, so that one is measured from a face's first near frame.
         """
-        still_turning = [track for track in self._turning if self._wants_turn(track, sight.time)]
-        seen = self.tracker.update(sight, watched, still_turning)
-        self._turning = self._choose_turning(sight)
+        still_turning = [track for track in self._turning if self._wants_turn(track, prepared.time)]
+        seen = self.tracker.update(prepared, watched, still_turning)
+        self._turning = self._choose_turning(prepared)
         for track in self._turning:
             if track in seen:
-                track.turn.see(sight.pixels, track.face, sight.time)
+                track.turn.see(prepared.pixels, track.face, prepared.time)
         return seen
 
-    def _choose_turning(self, sight: Sight) -> list[Track]:
+    def _choose_turning(self, prepared: PreparedFrame) -> list[Track]:
         """The faces whose turn is of interest, from as soon as they are near."""
         tracker = self.tracker
 
         def is_wanted(track: Track) -> bool:
-            if not self._wants_turn(track, sight.time):
+            if not self._wants_turn(track, prepared.time):
                 return False
-            if track.turn.is_followed(sight.time):
-                return track.face.size >= TURNED_SIZE * tracker.needed(sight)
-            return tracker.is_near(track, sight)
+            if track.turn.is_followed(prepared.time):
+                return track.face.size >= TURNED_SIZE * tracker.needed(prepared)
+            return tracker.is_near(track, prepared)
 
         return [track for track in tracker.tracks if is_wanted(track)][:MOST_TURNING]
 
@@ -126,40 +126,42 @@ class ViewMonitor:
         is_trial = now - self._trial_began < TRIAL
         return is_trial or (self.tracker.settings.needs_turn and not track.is_decided)
 
-    def _mind_the_wall(self, sight: Sight) -> None:
+    def _mind_the_wall(self, prepared: PreparedFrame) -> None:
         if self.tracker.settings.needs_turn and self.scene.is_mostly_plain:
             self.wall = self.wall or Wall()
             self.wall.observe(
-                sight, any(self.tracker.is_near(x, sight) for x in self.tracker.tracks)
+                prepared, any(self.tracker.is_near(x, prepared) for x in self.tracker.tracks)
             )
         else:
             self.wall = None
 
-    def _mind_the_scene(self, sight: Sight) -> None:
-        near = [each for each in self.tracker.tracks if self.tracker.is_near(each, sight)]
+    def _mind_the_scene(self, prepared: PreparedFrame) -> None:
+        near = [each for each in self.tracker.tracks if self.tracker.is_near(each, prepared)]
         if near:
-            self.view_faults.saw_face(sight, near[0].face)
+            self.view_faults.saw_face(prepared, near[0].face)
         if self.health.is_good:
             has_moved = any(each.has_moved or each.has_stopped is False for each in near)
             self.health.has_visitor = bool(near) and (self.health.has_visitor or has_moved)
         if self._is_opening:
             self._is_opening, self.there_first = False, near
-            is_clear = all(each.face.size < CLOSE * min(sight.pixels.shape[:2]) for each in near)
+            is_clear = all(each.face.size < CLOSE * min(prepared.pixels.shape[:2]) for each in near)
             if is_clear and not self.passes.in_view:
-                self.scene.begin_with(self._empty(sight))
-        elif near or self._is_unfit_to_learn(sight):
+                self.scene.begin_with(self._empty(prepared))
+        elif near or self._is_unfit_to_learn(prepared):
             self.scene.interrupt()
-        elif sight.time - self._sampled_at >= (SETTLED if self.scene.is_settled else LEARNING):
-            self.scene.observe(self._empty(sight))
-            self.view_faults.saw_empty(sight, self.light(sight))
-            self._daylight_at = sight.time if self.light(sight) == "day" else self._daylight_at
+        elif prepared.time - self._sampled_at >= (SETTLED if self.scene.is_settled else LEARNING):
+            self.scene.observe(self._empty(prepared))
+            self.view_faults.saw_empty(prepared, self.light(prepared))
+            self._daylight_at = (
+                prepared.time if self.light(prepared) == "day" else self._daylight_at
+            )
             is_night = (
-                self.light(sight) == "infrared" and sight.time - self._daylight_at > NIGHTFALL
+                self.light(prepared) == "infrared" and prepared.time - self._daylight_at > NIGHTFALL
             )
             self.was_infrared = is_night and self.scene.is_in_view
 
-    def _is_unfit_to_learn(self, sight: Sight) -> bool:
-        if self.passes.in_view or self.lamp.is_warming(sight.time):
+    def _is_unfit_to_learn(self, prepared: PreparedFrame) -> bool:
+        if self.passes.in_view or self.lamp.is_warming(prepared.time):
             return True
         # More light may show a dark wall to be a scene. A screen that is brought before it may not.
         is_learning = self.scene.is_provisional and not self.scene.is_adopting
@@ -176,24 +178,28 @@ class ViewMonitor:
             scene = None if is_sceneless else self.scene
             self.view_faults.check_view(scene, self.wall, self._rate, now)
 
-    def _empty(self, sight: Sight) -> Empty:
-        self._sampled_at = sight.time
-        return Empty(sight.grey, self.light(sight), sight.time, self._faces(sight))
+    def _empty(self, prepared: PreparedFrame) -> Empty:
+        self._sampled_at = prepared.time
+        return Empty(prepared.grey, self.light(prepared), prepared.time, self._faces(prepared))
 
-    def _faces(self, sight: Sight) -> Array | None:
+    def _faces(self, prepared: PreparedFrame) -> Array | None:
         if not self.tracker.tracks:
             return None
-        mask = np.zeros(sight.grey.shape, bool)
+        mask = np.zeros(prepared.grey.shape, bool)
         for face in (track.face for track in self.tracker.tracks):
             reach = UNLEARNT * face.size * np.array([[-1], [1]])
-            (left, top), (right, bottom) = ((face.centre + reach) * sight.scale).clip(0).astype(int)
+            (left, top), (right, bottom) = (
+                ((face.centre + reach) * prepared.scale).clip(0).astype(int)
+            )
             mask[top:bottom, left:right] = True
         return mask
 
     def _mind_the_lamp(self, small: Array | None, now: float) -> None:
         is_awaited, is_dark = not self.scene.versions, self.health.trouble == BLACK
-        if self.lamp.seconds is not None and (sight := self.sight):
-            faces = [x.face for x in self.tracker.tracks if self.tracker.is_at_door(x, sight)]
+        if self.lamp.seconds is not None and (prepared := self.prepared):
+            faces = [x.face for x in self.tracker.tracks if self.tracker.is_at_door(x, prepared)]
             is_awaited |= bool(faces)
-            is_dark |= is_awaited and (sight.light != "day" or any(is_dim(x, sight) for x in faces))
+            is_dark |= is_awaited and (
+                prepared.light != "day" or any(is_dim(x, prepared) for x in faces)
+            )
         self.lamp.update(small, now, is_awaited, is_dark)

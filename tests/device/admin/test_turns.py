@@ -54,7 +54,7 @@ def turning(monkeypatch):
         def described(monitor):
             view = describe(monitor)
             for face in view.faces if view else ():
-                times.append(monitor.sight.time)
+                times.append(monitor.prepared.time)
                 face.turn = share(times[-1] - times[0])
             return view
 

@@ -11,7 +11,7 @@ from facevote.media.videos import read_frames
 from facevote_device.app import door as door_module
 from facevote_device.events import Event
 from facevote_device.vision.health import Feed, Health
-from facevote_device.vision.sight import thumbnail
+from facevote_device.vision.prepared_frame import thumbnail
 from facevote_device.vision.standing import Fault, StandingFaults
 from facevote_trainer.doorstep import STONE, scene, wall
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from facevote.faces.alignment import Detection
 from facevote.media.pictures import Array
+from facevote_device.vision.prepared_frame import PreparedFrame
 from facevote_device.vision.scene.ring import beyond_head, sides_of
-from facevote_device.vision.sight import Sight
 
 Arrival = Literal["walked in", "unseen", "no wall", "distrusted"]
 
@@ -52,8 +52,8 @@ class Wall:
         self._coarse: Array | None = None
         self._seen_at = self._busy_at = self._learnt_at = 0.0
 
-    def observe(self, sight: Sight, has_face: bool) -> None:
-        now, coarse = sight.time, _cells(sight.small.astype(np.float32), (20, 15))
+    def observe(self, prepared: PreparedFrame, has_face: bool) -> None:
+        now, coarse = prepared.time, _cells(prepared.small.astype(np.float32), (20, 15))
         if self._wall is not None and now - self._seen_at > LONGEST_GAP:
             self.suspect(WAS_LOST)
         is_stirring = self._coarse is None or abs(coarse - self._coarse).max() > STIRRED
@@ -64,7 +64,7 @@ class Wall:
             return  # it is learnt once they have gone
         if self._wall is None or is_stirring or now - self._stride[0] >= HEARTBEAT:
             self._coarse = coarse
-            self._compare(_cells(cv2.resize(sight.pixels, (320, 240))).astype(np.float32), now)
+            self._compare(_cells(cv2.resize(prepared.pixels, (320, 240))).astype(np.float32), now)
 
     @property
     def is_clear(self) -> bool:
@@ -75,13 +75,13 @@ class Wall:
             self._trusted = self._wall
         self.distrust, self._wall, self._figure[:] = self.distrust or why, None, False
 
-    def arrival(self, face: Detection, sight: Sight) -> Arrival:
+    def arrival(self, face: Detection, prepared: PreparedFrame) -> Arrival:
         """Someone who came from nowhere was a picture, so what shows it may still be there."""
         if not self.distrust and self._largest_entry > SUDDEN * self._figure.mean():
             self.suspect(APPEARED)
         if self.distrust:
             return "distrusted"
-        height, width = sight.pixels.shape[:2]
+        height, width = prepared.pixels.shape[:2]
         across = ((np.arange(SIZE[0]) + 0.5) * width / SIZE[0] - face.centre[0]) / face.size
         down = ((np.arange(SIZE[1])[:, None] + 0.5) * height / SIZE[1] - face.centre[1]) / face.size
         distance = beyond_head(across, down)

@@ -15,7 +15,7 @@ COLOUR_SPAN = 1.5  # face sizes; the square in which a face's colour is judged
 
 
 @dataclass(eq=False)
-class Sight:
+class PreparedFrame:
     pixels: Array  # height x width x BGR
     small: Array  # its thumbnail
     time: float
