@@ -16,6 +16,8 @@ import requests.certs
 from benchmarks.data import ROOT
 from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos.orl import read_orl
+from released.full_site import build_site
+from released.peers import Receiver
 from support import parsed
 
 RELEASE, FIRST_CONSOLE = "13d4c18", "df1a54d"
@@ -51,6 +53,14 @@ def first_console(tmp_path_factory):
     where = "import facevote_console as a, facevote_device as b; print(a.__file__, b.__file__)"
     assert subprocess.check_output([*python, "-c", where], text=True).count(str(folder)) == 2
     return [*python, "-m", "facevote"]
+
+
+@pytest.fixture(scope="session")
+def released_site(first_console, recognizer, tmp_path_factory):
+    """A site in which the first console used every feature. Tests open copies of it."""
+    with Receiver() as receiver:
+        folder = tmp_path_factory.mktemp("released-site")
+        yield build_site(folder, first_console, receiver, recognizer)
 
 
 @pytest.fixture(scope="session")

@@ -9,21 +9,10 @@ import pytest
 
 from doors import NO_TURN, as_announced
 from facevote_device.config.settings_file import load_settings
+from released.comparing import assert_holds
 from support import group, lines, run
 
 DECISIONS = ("granted", "denied")
-
-
-def assert_holds(new, old):
-    """All of `old` is in `new`, which may have more keys."""
-    if isinstance(old, dict):
-        for key, value in old.items():
-            assert_holds(new[key], value)
-    elif isinstance(old, list):
-        for pair in zip(new, old, strict=True):
-            assert_holds(*pair)
-    else:
-        assert new == old
 
 
 def assert_same_model(release, model, picture):
