@@ -29,9 +29,11 @@ from consoles import Cable, Console, frames, photo
 from doors import broker
 from facevote.media.pictures import encode
 from facevote.media.videos import read_frames
+from facevote_console.access import groups
+from facevote_console.doors import doors
 from facevote_console.faces.looking import nobody, profile_for
-from facevote_console.site import calls, doors, groups
 from facevote_console.site.core import TERMINAL, Site
+from facevote_console.sync import door_service
 from facevote_device.config.state import Pairing
 from facevote_device.link.calls import Calls, LinkError
 from facevote_device.protocol import Logged, Status, digest
@@ -190,7 +192,7 @@ def large_site(root):
             f"INSERT INTO events ({columns}) VALUES ({'?, ' * 8}'synthetic', '', 0)", events()
         )
         codes = [doors.new_code(site, TERMINAL, door).replace("-", "") for door in ids]
-        return ids, [calls.pair(site, code, "the benchmark").secret for code in codes]
+        return ids, [door_service.pair(site, code, "the benchmark").secret for code in codes]
 
 
 def simulated_door(url, secret, done):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import uvicorn
 
+from facevote_console.jobs import Upkeep
 from facevote_console.site.core import Site
-from facevote_console.site.upkeep import Upkeep
 from facevote_console.storage.certificate import own_names
 from facevote_console.storage.folder import locked
 from facevote_console.web.app import application

@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 from consoles import ADA, BEN, CARL, Console, PairedDoor
 from doors import WIRING, frames_of
+from facevote_console.access import access_check, weeks
 from facevote_console.errors import Refused
-from facevote_console.site import asking, importing, people, weeks
+from facevote_console.importers import importing
+from facevote_console.importers.rules import bring_rules
+from facevote_console.people import people
 from facevote_console.site.core import TERMINAL
-from facevote_console.site.importing_rules import bring_rules
 from facevote_device.access.decide import terms_objection
 from facevote_device.access.hours import DAYS, WEEK, parse_hours
 from facevote_device.access.roster import name_hash
@@ -119,7 +121,7 @@ def test_imported_rules_admit_exactly_whom_they_did(site, usual, groups, own, mo
     for name in NAMES:
         terms = named_terms(toml).get(name_hash(name), usual_terms(toml))
         for when in (each.replace(tzinfo=UTC) for each in moments):
-            (answer,) = asking.ask(site, people.named(site, name)["id"], when)
+            (answer,) = access_check.ask(site, people.named(site, name)["id"], when)
             assert bool(answer.code) == bool(terms_objection(terms, when, site.zone, when))
 
 

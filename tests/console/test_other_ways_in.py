@@ -18,7 +18,7 @@ from consoles import ADA, STRANGER, Console, frames, secret_on, traces
 from doors import lock_settings
 from facevote.media.pictures import encode, read_picture
 from facevote_console.errors import Refused
-from facevote_console.site import webhooks
+from facevote_console.notifications import webhooks
 from facevote_console.site.core import TERMINAL
 from facevote_device.config import remembering
 from facevote_device.config.state import DoorState

@@ -15,8 +15,8 @@ import numpy as np
 
 from facevote.media.pictures import Array
 from facevote_console.demo.furnishing import CAST, OWNER, STAFF
+from facevote_console.doors import doors
 from facevote_console.errors import Conflict, NotFound
-from facevote_console.site import doors
 from facevote_console.site.core import Site
 from facevote_device.app.door import Door
 from facevote_device.camera.sources import LiveCamera

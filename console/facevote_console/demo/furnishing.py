@@ -8,11 +8,15 @@ from datetime import date, datetime, time, timedelta
 from itertools import count
 
 from facevote.media.pictures import encode
-from facevote_console.site import accounts, doors, groups, intake, people, photos
+from facevote_console.access import groups
+from facevote_console.access.groups import Rule
+from facevote_console.auth import accounts
+from facevote_console.doors import doors
+from facevote_console.history import intake
+from facevote_console.people import people, photos
+from facevote_console.people.people import USUAL_GROUP, PersonChange
+from facevote_console.people.photos import Upload
 from facevote_console.site.core import Actor, Site
-from facevote_console.site.groups import Rule
-from facevote_console.site.people import USUAL_GROUP, PersonChange
-from facevote_console.site.photos import Upload
 from facevote_device.access.hours import parse_hours
 from facevote_device.events import Code, Kind
 from facevote_device.protocol import Logged

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from facevote_console.auth import links
 from facevote_console.demo.doorsteps import Doorsteps
 from facevote_console.demo.furnishing import furnish
 from facevote_console.serving import ANY_ADDRESS, Address, Server
-from facevote_console.site import links, preferences
+from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL, Site
 from facevote_trainer.profiles.download import are_at_hand
 

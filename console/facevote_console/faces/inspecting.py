@@ -5,7 +5,7 @@ import numpy as np
 from facevote.batch.workers import ordered_map
 from facevote.media.pictures import read_picture
 from facevote_console.faces.looking import nobody, profile_for, shots_of, source_id
-from facevote_console.faces.orders import DUPLICATE, Grouping, Inspection, Sighting, Source, Verdict
+from facevote_console.faces.tasks import DUPLICATE, Grouping, Inspection, Sighting, Source, Verdict
 from facevote_models.errors import PictureError
 from facevote_trainer.photos.mixtures import sort_out
 from facevote_trainer.photos.selection import Photo, likeness, select

@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 
 from facevote.media.pictures import read_picture
-from facevote_console.faces.orders import Source, Tools
+from facevote_console.faces.tasks import Source, Tools
 from facevote_models.errors import FacevoteError
 from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.photos.cache import look_once, suffix

@@ -12,7 +12,7 @@ from multiprocessing.process import BaseProcess
 from typing import Protocol, TypeVar
 
 from facevote_console.errors import Unavailable
-from facevote_console.faces.orders import Progress, Tell
+from facevote_console.faces.tasks import Progress, Tell
 from facevote_models.errors import FacevoteError
 
 Result_co = TypeVar("Result_co", covariant=True)

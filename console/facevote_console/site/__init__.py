@@ -1,1 +1,1 @@
-"""A site's operations. Pages, the API and commands all call these."""
+"""What every feature of a site shares."""

@@ -12,13 +12,13 @@ import tzlocal
 from msgspec import Meta, Struct
 
 from facevote.media.folders import entries
+from facevote_console.db.database import Database, Row
 from facevote_console.errors import NotFound
-from facevote_console.faces.orders import Tools
+from facevote_console.faces.tasks import Tools
 from facevote_console.faces.worker import Worker
 from facevote_console.site.presence import Presence
-from facevote_console.site.revisions import Revisions
+from facevote_console.site.snapshot import Revisions
 from facevote_console.storage.certificate import make_certificate
-from facevote_console.storage.database import Database, Row
 from facevote_console.storage.folder import DATABASE, Folder
 from facevote_device.access.keys import new_salt
 from facevote_models.errors import FacevoteError

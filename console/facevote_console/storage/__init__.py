@@ -1,1 +1,1 @@
-"""A site's folder and its database."""
+"""The site's files."""

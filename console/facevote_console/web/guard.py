@@ -10,9 +10,10 @@ from litestar.datastructures import Headers, MutableScopeHeaders
 from litestar.response.base import ASGIResponse
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
+from facevote_console.auth import accounts, links
+from facevote_console.auth.accounts import ROLES
 from facevote_console.errors import Anonymous, Forbidden
-from facevote_console.site import accounts, calls, links
-from facevote_console.site.accounts import ROLES
+from facevote_console.sync import door_service
 from facevote_console.web.request import Web
 
 HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+?)\.?)(?::\d{1,5})?")
@@ -72,7 +73,7 @@ def _authorise(request: Web) -> None:
     """A route that does not say who may use it is the owner's."""
     site, needs = request.site, request.route_handler.opt.get("needs", "owner")
     if needs == "door":
-        request.state.door = calls.caller(site, request.bearer)
+        request.state.door = door_service.caller(site, request.bearer)
     elif needs == "link":
         links.find_link(site, request.route_handler.opt["purpose"], request.path_params["secret"])
     elif needs != "nothing":

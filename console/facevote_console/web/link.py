@@ -16,7 +16,7 @@ from litestar.exceptions import InternalServerException
 from litestar.response import File
 
 from facevote_console.errors import Conflict, Refused
-from facevote_console.site import calls
+from facevote_console.sync import door_service
 from facevote_console.web.request import Web
 from facevote_console.web.routes import call
 from facevote_device import protocol
@@ -69,7 +69,7 @@ async def _message(request: Web, kind: type[Message]) -> Message:
 @link("/pair", "nothing", request_max_body_size=1000)
 async def pair(request: Web) -> Response[bytes]:
     code = (await _message(request, Greeting)).code
-    welcome = await run_sync(calls.pair, request.site, code, request.address)
+    welcome = await run_sync(door_service.pair, request.site, code, request.address)
     return Response(msgspec.msgpack.encode(welcome), media_type=MSGPACK)
 
 
@@ -78,9 +78,9 @@ async def wait(request: Web) -> Response[bytes]:
     asked, site, door = time.monotonic(), request.site, request.state.door
     poll = await _message(request, Poll)
     with request.app.state.bells.hung(door["id"]) as bell:
-        may_hold = not await run_sync(calls.hear, site, door, poll) and poll.may_hold
+        may_hold = not await run_sync(door_service.hear, site, door, poll) and poll.may_hold
         while True:
-            reply = await run_sync(calls.answer, site, request.bearer, poll, asked)
+            reply = await run_sync(door_service.answer, site, request.bearer, poll, asked)
             if not may_hold or reply.revision or reply.commands or reply.wants_memory:
                 break
             with suppress(TimeoutError):
@@ -97,7 +97,7 @@ async def wait(request: Web) -> Response[bytes]:
 
 @link("/model", "door")
 async def model(request: Web) -> File:
-    path = calls.model(request.site, request.state.door, await _message(request, str))
+    path = door_service.model(request.site, request.state.door, await _message(request, str))
     return File(path, media_type="application/octet-stream")
 
 
@@ -105,7 +105,7 @@ async def model(request: Web) -> File:
 async def events(request: Web) -> None:
     if len(logged := await _message(request, list[Logged])) > protocol.EVENTS_AT_ONCE:
         raise Refused(f"it takes at most {protocol.EVENTS_AT_ONCE} events at once")
-    await run_sync(calls.take_events, request.site, request.state.door, logged)
+    await run_sync(door_service.take_events, request.site, request.state.door, logged)
 
 
 @link("/view", "door")

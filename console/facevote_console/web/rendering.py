@@ -15,8 +15,9 @@ from litestar.utils.scope.state import ScopeState
 
 from facevote.summary import plural
 from facevote_console import limits
-from facevote_console.site import weeks, words
-from facevote_console.site.accounts import ROLES
+from facevote_console.access import weeks
+from facevote_console.auth.accounts import ROLES
+from facevote_console.history import labels
 from facevote_console.web.request import Web
 from facevote_device.access.hours import DAYS, parse_hours
 from facevote_device.config.moments import parse_moment
@@ -61,10 +62,10 @@ templates = jinja2.Environment(
     auto_reload=False,
 )
 templates.globals |= {
-    "CAUSES": words.CAUSES,
-    "HAPPENINGS": words.HAPPENINGS,
-    "WAYS": words.WAYS,
-    "MODES": words.MODES,
+    "CAUSES": labels.CAUSES,
+    "HAPPENINGS": labels.HAPPENINGS,
+    "WAYS": labels.WAYS,
+    "MODES": labels.MODES,
     "limits": limits,
     "version": version("facevote"),
 }

@@ -9,9 +9,9 @@ from litestar import Request
 from litestar.datastructures import FormMultiDict, State, UploadFile
 
 from facevote_console.errors import Refused
+from facevote_console.jobs import Upkeep
+from facevote_console.people.photos import Upload
 from facevote_console.site.core import Actor, Site
-from facevote_console.site.photos import Upload
-from facevote_console.site.upkeep import Upkeep
 from facevote_device import protocol
 from facevote_device.config.moments import parse_moment
 

@@ -20,7 +20,7 @@ DEVICE = "facevote_device.admin.commands"
 LOG = "facevote_device.admin.log_command"
 DEPLOY = "facevote_device.admin.deploy_commands"
 KEYS = "facevote_device.admin.key_commands"
-CONSOLE = "facevote_console.commands"
+CONSOLE = "facevote_console.cli"
 # name: module, the extra that it needs, what it does
 COMMANDS = {
     "serve": (CONSOLE, "console", "Run a site's console: its people and doors, in a browser."),

@@ -5,11 +5,8 @@ from datetime import UTC, date, datetime
 from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
-from facevote_console.site import (
-    asking,
-    groups,
-)
-from facevote_console.site.groups import Group, Rule
+from facevote_console.access import access_check, groups
+from facevote_console.access.groups import Group, Rule
 from facevote_console.web.api.shapes import Items, Moment, api
 from facevote_console.web.request import Web
 from facevote_device.access.rules import Factor
@@ -26,7 +23,7 @@ class Access(Struct):
 
 @api("GET", "/people/{id:str}/access", "viewer")
 def ask_access(request: Web, id: FromPath[str], at: Moment = None) -> Items[Access]:
-    answers = asking.ask(request.site, id, request.moment("at") or datetime.now(UTC))
+    answers = access_check.ask(request.site, id, request.moment("at") or datetime.now(UTC))
     return Items(
         [Access(x.door.name, x.door.id, x.code is None, x.code, x.needed) for x in answers]
     )

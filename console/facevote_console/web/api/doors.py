@@ -3,10 +3,8 @@
 from litestar.params import FromPath, JSONBody
 from msgspec import UNSET, Struct, UnsetType
 
-from facevote_console.site import (
-    doors,
-)
-from facevote_console.site.doors import Door
+from facevote_console.doors import doors
+from facevote_console.doors.doors import Door
 from facevote_console.web.api.shapes import Items, api
 from facevote_console.web.request import Web
 from facevote_device.protocol import Mode

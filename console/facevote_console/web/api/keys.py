@@ -5,8 +5,9 @@ from typing import Literal
 from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
-from facevote_console.site import keys, passes, people
-from facevote_console.site.passes import Pass
+from facevote_console.access import passes
+from facevote_console.access.passes import Pass
+from facevote_console.people import keys, people
 from facevote_console.web.api.shapes import Items, Limit, Number, api
 from facevote_console.web.request import Web
 

@@ -8,12 +8,9 @@ from litestar.response import Stream
 from msgspec import UNSET, Struct, UnsetType, field
 
 from facevote_console.errors import Refused
-from facevote_console.site import (
-    erasing,
-    people,
-    photos,
-)
-from facevote_console.site.people import USUAL_GROUP, Person, PersonChange
+from facevote_console.people import people, photos
+from facevote_console.people.people import USUAL_GROUP, Person, PersonChange
+from facevote_console.privacy import erasing
 from facevote_console.web import routes
 from facevote_console.web.api.shapes import Items, Limit, Number, api
 from facevote_console.web.request import Web, as_upload

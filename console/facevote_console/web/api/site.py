@@ -8,12 +8,9 @@ from litestar.params import FromQuery, JSONBody, QueryParameter
 from litestar.response import Stream
 from msgspec import UNSET, Struct, UnsetType
 
-from facevote_console.site import (
-    backups,
-    changes,
-    history,
-    preferences,
-)
+from facevote_console.backup import backups
+from facevote_console.history import changes, history
+from facevote_console.site import preferences
 from facevote_console.site.core import Preferences
 from facevote_console.web import routes
 from facevote_console.web.api.shapes import Items, Limit, Moment, api

@@ -5,10 +5,12 @@ from datetime import UTC, date, datetime
 from litestar.params import FromPath
 
 from facevote.summary import first_of
+from facevote_console.access import access_check, groups, weeks
+from facevote_console.access.groups import Rule
+from facevote_console.doors import doors
 from facevote_console.errors import Refused
-from facevote_console.site import asking, doors, groups, people, weeks
-from facevote_console.site.groups import Rule
-from facevote_console.site.people import USUAL_GROUP, PersonChange
+from facevote_console.people import people
+from facevote_console.people.people import USUAL_GROUP, PersonChange
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, page
@@ -26,7 +28,7 @@ def access(request: Web) -> Page:
                 people.named(site, request.text("person")),
                 request.moment("at") or datetime.now(UTC),
             )
-            question = {"who": who, "at": at, "answers": asking.ask(site, who["id"], at)}
+            question = {"who": who, "at": at, "answers": access_check.ask(site, who["id"], at)}
         except Refused as error:
             question = {"problem": str(error)}
     every, today = groups.every(site), datetime.now(site.zone)

@@ -2,9 +2,13 @@
 
 from litestar.params import FromPath
 
+from facevote_console.access import groups, weeks
+from facevote_console.doors import doors
 from facevote_console.errors import NotFound, Refused
-from facevote_console.site import attention, doors, groups, history, training, weeks
-from facevote_console.site.words import MODES
+from facevote_console.history import history
+from facevote_console.history.labels import MODES
+from facevote_console.notifications import attention
+from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, page

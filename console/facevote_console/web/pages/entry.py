@@ -4,8 +4,10 @@ import re
 
 from litestar.params import FromPath
 
+from facevote_console.auth import accounts, links
 from facevote_console.errors import Refused
-from facevote_console.site import accounts, links, people, photos, preferences
+from facevote_console.people import people, photos
+from facevote_console.site import preferences
 from facevote_console.site.checks import clean_name
 from facevote_console.site.core import Actor
 from facevote_console.web.rendering import Page, done, show

@@ -6,8 +6,9 @@ from typing import Any, get_args
 from litestar.response import Stream
 
 from facevote_console.errors import Refused
-from facevote_console.site import changes, history, people
-from facevote_console.site.history import Filter, Topic
+from facevote_console.history import changes, history
+from facevote_console.history.history import Filter, Topic
+from facevote_console.people import people
 from facevote_console.web.rendering import Page, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import download, page

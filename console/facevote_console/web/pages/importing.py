@@ -7,9 +7,12 @@ from pathlib import Path
 from litestar import Response
 
 from facevote.summary import first_of, plural
+from facevote_console.access import groups
+from facevote_console.doors import doors
 from facevote_console.errors import Refused
-from facevote_console.site import doors, groups, importing, review
-from facevote_console.site.importing_rules import bring_rules, read_rules
+from facevote_console.importers import importing
+from facevote_console.importers.rules import bring_rules, read_rules
+from facevote_console.people import review
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, page

@@ -4,7 +4,9 @@ from datetime import datetime
 
 from litestar.params import FromPath
 
-from facevote_console.site import doors, keys, passes
+from facevote_console.access import passes
+from facevote_console.doors import doors
+from facevote_console.people import keys
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, page

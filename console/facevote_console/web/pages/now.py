@@ -1,7 +1,10 @@
 """Now: each door, the latest visits, and what needs attention."""
 
+from facevote_console.doors import doors
 from facevote_console.errors import NotFound
-from facevote_console.site import attention, doors, history, training
+from facevote_console.history import history
+from facevote_console.notifications import attention
+from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, page

@@ -7,20 +7,16 @@ from litestar.params import FromPath
 from litestar.response import Stream
 
 from facevote.summary import plural
+from facevote_console.access import groups
+from facevote_console.doors import doors
 from facevote_console.errors import Refused
-from facevote_console.site import (
-    attention,
-    doors,
-    erasing,
-    groups,
-    history,
-    keys,
-    people,
-    photos,
-    training,
-)
-from facevote_console.site.people import PersonChange
-from facevote_console.site.photos import Outcome
+from facevote_console.history import history
+from facevote_console.notifications import attention
+from facevote_console.people import keys, people, photos
+from facevote_console.people.people import PersonChange
+from facevote_console.people.photos import Outcome
+from facevote_console.privacy import erasing
+from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, download, jpeg, page

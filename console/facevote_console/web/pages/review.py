@@ -6,7 +6,7 @@ from litestar import Response
 from litestar.params import FromPath
 
 from facevote.summary import plural
-from facevote_console.site import people, review
+from facevote_console.people import people, review
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web
 from facevote_console.web.routes import action, jpeg, page

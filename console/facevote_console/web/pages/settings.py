@@ -6,7 +6,11 @@ from functools import partial
 from litestar.params import FromPath
 from litestar.response import Stream
 
-from facevote_console.site import accounts, backups, keys, preferences, webhooks
+from facevote_console.auth import accounts
+from facevote_console.backup import backups
+from facevote_console.notifications import webhooks
+from facevote_console.people import keys
+from facevote_console.site import preferences
 from facevote_console.web.pages.entry import browser, signed_in
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import Web

@@ -1,0 +1,1 @@
+"""Saving a site as one file, and restoring it."""

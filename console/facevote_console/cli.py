@@ -1,0 +1,180 @@
+"""The console's commands: serve, import, token, recover, backup, restore."""
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from facevote.cli.terminal import PATH, check_output, say, tell
+from facevote_console.auth import accounts
+from facevote_console.backup import backups
+from facevote_console.importers.standalone import check_rules_are_free, move_in
+from facevote_console.site import preferences
+from facevote_console.site.core import TERMINAL, Site
+from facevote_console.storage.certificate import fingerprint
+from facevote_models.errors import FacevoteError
+from facevote_models.private import replacing
+
+PORT = 8470
+
+site_argument = click.argument("root", metavar="SITE", type=PATH)
+models_option = click.option(
+    "--models", type=PATH, metavar="DIR", help="The networks, in place of a download."
+)
+profile_option = click.option(
+    "--profile",
+    type=click.Choice(["deep", "classic"]),
+    help="Classic needs no networks, and is weaker.  [default: the site's; at first, deep]",
+)
+
+
+@click.command()
+@click.argument("root", metavar="SITE", type=PATH, required=False)
+@click.option(
+    "--demo", is_flag=True, help="A made-up site with simulated doors, deleted at the end."
+)
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="0.0.0.0 lets phones and doors in, over HTTPS.",
+)
+@click.option("--port", type=click.IntRange(0, 65535), default=PORT, show_default=True)
+@click.option("--name", "names", multiple=True, help="Another name by which browsers reach it.")
+@click.option("--cert", type=PATH, metavar="PEM", help="Your own certificate, for browsers.")
+@click.option("--key", type=PATH, metavar="PEM", help="Its key.")
+@models_option
+@profile_option
+def serve(
+    root: Path | None,
+    demo: bool,
+    host: str,
+    port: int,
+    names: tuple[str, ...],
+    cert: Path | None,
+    key: Path | None,
+    models: Path | None,
+    profile: str | None,
+) -> None:
+    """Run the console of SITE, a folder that is made if it is new."""
+    from facevote_console.serving import Address, Server  # the web framework is slow to import
+
+    if demo == bool(root):
+        raise click.UsageError("name a SITE, or pass --demo, but not both")
+    if key and not cert:
+        raise click.UsageError("--key needs --cert")
+    address = Address(host, port, names, cert, key)
+    if not root:
+        from facevote_console.demo.running import run_demo
+
+        return run_demo(address, models, profile, say)
+    with closing(_open(root, models, profile)) as site, closing(Server(site, address)) as server:
+        with site.db.write():
+            site.db.set_fact("url", url := server.address.url())
+        say(f"The console is at {url}")
+        if not accounts.has_owner(site):
+            secret = accounts.recover(site, TERMINAL, None)
+            say(
+                "Set the first owner's password with this link. It works once:",
+                f"{url}/welcome/{secret}",
+            )
+        if address.is_secure and not cert:
+            say(
+                "Your browser will ask about the console's own certificate. Its SHA-256 is",
+                fingerprint(site.folder.certificate),
+            )
+        server.run()
+
+
+def _open(root: Path, models: Path | None, profile: str | None) -> Site:
+    site = Site.open_or_make(root, models)
+    if profile:
+        preferences.change(site, TERMINAL, profile=profile)
+    return site
+
+
+@click.command("import")
+@site_argument
+@click.option(
+    "--photos", type=PATH, metavar="DIR", help="A folder for each person, who must have agreed."
+)
+@click.option(
+    "--config", type=PATH, metavar="door.toml", help="A door's rules, and the way to its log."
+)
+@click.option("--log", type=PATH, metavar="FILE", help="Its audit log, if that is elsewhere.")
+@click.option("--door", default="", help="What to call that door.  [default: Front door]")
+@click.option("--replace-rules", is_flag=True, help="Even of a door that is run from the console.")
+@models_option
+@profile_option
+def import_(
+    root: Path,
+    photos: Path | None,
+    config: Path | None,
+    log: Path | None,
+    door: str,
+    replace_rules: bool,
+    models: Path | None,
+    profile: str | None,
+) -> None:
+    """Copy what you had into SITE, which is made if it is new. It can be run again."""
+    if not (photos or config or log):
+        raise click.UsageError("name --photos, --config or --log")
+    if (door and not (config or log)) or (replace_rules and not config):
+        raise click.UsageError("--door needs --config or --log, and --replace-rules needs --config")
+    with closing(_open(root, models, profile)) as site:
+        if config and not replace_rules:
+            check_rules_are_free(site, door)
+        for line in move_in(site, TERMINAL, photos, config, log, door):
+            say(line)
+    say(f"Next: facevote serve {root}" + ", and pair the door on its page." * bool(config or log))
+
+
+@click.command()
+@site_argument
+@click.option("--name", default="Made at the terminal", help="What it is for.")
+@click.option("--role", type=click.Choice(accounts.ROLES), default="owner", show_default=True)
+def token(root: Path, name: str, role: str) -> None:
+    """Print a new token for the API of SITE, which is made if it is new."""
+    if not root.exists():
+        tell(f"There was no {root}, so this is a new site.")
+    with closing(Site.open_or_make(root)) as site:
+        say(accounts.add_token(site, TERMINAL, name, role))
+
+
+@click.command()
+@site_argument
+@click.argument("account", required=False)
+def recover(root: Path, account: str | None) -> None:
+    """Print a one-time link with which ACCOUNT, or the only owner, sets a new password."""
+    with closing(Site(root)) as site:
+        url = site.db.fact("url") or f"http://127.0.0.1:{PORT}"
+        say(f"{url}/welcome/{accounts.recover(site, TERMINAL, account)}")
+
+
+@click.command()
+@site_argument
+@click.option("-o", "--output", type=PATH, required=True, metavar="FILE")
+def backup(root: Path, output: Path) -> None:
+    """Save SITE as one file, also while it runs. The file holds faces, and the doors' secrets."""
+    check_output(output)
+    with closing(Site(root)) as site:
+        if output.resolve().is_relative_to(root.resolve()):
+            raise FacevoteError(f"keep the backup outside {root}")
+        with replacing(output) as file:
+            backups.back_up(site, TERMINAL, file)
+    tell(f"Saved {output}")
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@site_argument
+def restore(file: Path, root: Path) -> None:
+    """Make SITE from a backup. A site that is there is kept, under another name."""
+    made, aside = backups.restore(file, root)
+    say(f"Restored {root} as it was at {made:%Y-%m-%d %H:%M} UTC.")
+    if aside:
+        say(f"The site that was there is now {aside}. Delete it once you are sure: it holds faces.")
+    say(
+        "Whoever has been revoked or erased since is shut out again, as far as that site and each "
+        "door can tell. Check the people before you pair a new door."
+    )

@@ -1,0 +1,1 @@
+"""The site's doors, as their owner deals with them."""

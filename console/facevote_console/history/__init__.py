@@ -1,0 +1,1 @@
+"""What happened at the doors, and who changed what."""

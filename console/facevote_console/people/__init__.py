@@ -1,0 +1,1 @@
+"""The site's people, with their photos, PINs and cards."""

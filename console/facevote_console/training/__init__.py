@@ -1,0 +1,1 @@
+"""Keeping the doors' models level with the site's photos."""
