@@ -8,7 +8,7 @@ import click
 from facevote.cli.terminal import PATH, check_output, say, tell
 from facevote_console.auth import accounts
 from facevote_console.backup import backups
-from facevote_console.importers.standalone import check_rules_are_free, move_in
+from facevote_console.importers.standalone import check_rules_are_free, import_standalone
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL, Site
 from facevote_console.storage.certificate import fingerprint
@@ -124,7 +124,7 @@ def import_(
     with closing(_open(root, models, profile)) as site:
         if config and not replace_rules:
             check_rules_are_free(site, door)
-        for line in move_in(site, TERMINAL, photos, config, log, door):
+        for line in import_standalone(site, TERMINAL, photos, config, log, door):
             say(line)
     say(f"Next: facevote serve {root}" + ", and pair the door on its page." * bool(config or log))
 

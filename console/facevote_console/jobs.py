@@ -22,7 +22,7 @@ RETRY_AFTER, PRUNE_EVERY, LONGEST_RETRY = 60.0, 600.0, 60.0
 logger = logging.getLogger(__name__)
 
 
-class Upkeep:
+class Jobs:
     def __init__(self, site: Site) -> None:
         self._site, self._closed = site, threading.Event()
         self._failed_at, self._pruned_at = time.monotonic() - RETRY_AFTER, float("-inf")
@@ -43,7 +43,7 @@ class Upkeep:
             try:
                 job()
             except Exception as error:  # such as a full disk; it must go on when that is over
-                logger.error("Upkeep failed, and will be tried again: %s", error)
+                logger.error("A job failed, and will be tried again: %s", error)
                 self._closed.wait(5)
 
     def _train(self) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import uvicorn
 
-from facevote_console.jobs import Upkeep
+from facevote_console.jobs import Jobs
 from facevote_console.site.core import Site
 from facevote_console.storage.certificate import own_names
 from facevote_console.storage.folder import locked
@@ -59,9 +59,9 @@ class Server:
 
     def run(self, stage: Stage | None = None) -> None:
         """Until a signal."""
-        with closing(upkeep := Upkeep(self._site)):
-            upkeep.start()
-            asyncio.run(self._serve(Console(self._site, upkeep, self.address.is_secure, stage)))
+        with closing(jobs := Jobs(self._site)):
+            jobs.start()
+            asyncio.run(self._serve(Console(self._site, jobs, self.address.is_secure, stage)))
 
     def close(self) -> None:
         self._parts.close()

@@ -142,13 +142,13 @@ def _carry_over(site: Site, root: Path) -> None:
 
 
 def _follow(site: Site, later: Site) -> None:
-    edition, known = (
+    snapshot, known = (
         later.revisions.current(),
         {x["id"]: x for x in later.db.all("SELECT * FROM doors")},
     )
     for door in site.db.all("SELECT * FROM doors"):
         if door["id"] in known and known[door["id"]]["state"] != "unpaired":
-            reconciling.follow(site, door, edition.issue(door["id"]).data)
+            reconciling.follow(site, door, snapshot.issue(door["id"]).data)
     with site.db.write():
         reconciling.erase_again(site, later.db.column("SELECT id FROM erased"))
         reconciling.hold(site, later.db.column("SELECT id FROM people WHERE revoked"))

@@ -17,7 +17,7 @@ from facevote_console.limits import MAX_DOORS
 from facevote_console.people.people import USUAL_GROUP
 from facevote_console.site.checks import check_count, checked_hours, free_name
 from facevote_console.site.core import Actor, Site, new_id
-from facevote_console.site.snapshot import Edition
+from facevote_console.site.snapshot import SiteSnapshot
 from facevote_console.storage.certificate import read_certificate
 from facevote_device import protocol
 from facevote_device.config.mistakes import is_empty_zone
@@ -51,13 +51,13 @@ def get(site: Site, id: str) -> Door:
 
 def every(site: Site) -> list[Door]:
     rows = site.db.all("SELECT * FROM doors ORDER BY state = 'unpaired', rowid")
-    is_trained, edition = site.is_trained, site.revisions.current()
-    return [_door(site, row, is_trained, edition) for row in rows]
+    is_trained, snapshot = site.is_trained, site.revisions.current()
+    return [_door(site, row, is_trained, snapshot) for row in rows]
 
 
-def _door(site: Site, row: Row, is_trained: bool, edition: Edition) -> Door:
-    """`is_trained` must be read before the `edition`, which then has that training's models."""
-    line, issued = site.presence.lines[row["id"]], edition.issue(row["id"])
+def _door(site: Site, row: Row, is_trained: bool, snapshot: SiteSnapshot) -> Door:
+    """`is_trained` must be read before the `snapshot`, which then has that training's models."""
+    line, issued = site.presence.connections[row["id"]], snapshot.issue(row["id"])
     has_rules = row["has_revision"] == issued.digest and not row["must_reconcile"]
     has_model = is_trained and issued.model is not None and row["has_model"] == issued.model
     seen = time.time() - (time.monotonic() - line.heard) if line.status else row["seen"]

@@ -22,7 +22,7 @@ from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key
 
 
-def move_in(
+def import_standalone(
     site: Site, by: Actor, photos: Path | None, config: Path | None, log: Path | None, door: str
 ) -> Iterator[str]:
     """Yields what to tell the user. The rules come first, so nobody gets in early."""

@@ -68,7 +68,7 @@ def shown_cards(site: Site) -> list[Shown]:
     """Those that nobody has, and that a door has just read."""
     found = []
     for id, name in site.db.all("SELECT id, name FROM doors WHERE state = 'paired'"):
-        line = site.presence.lines[id]
+        line = site.presence.connections[id]
         if line.live and (card := line.live.shown_card):
             found.append(Shown(name, card.time - line.skew, card))
     recent = (each for each in found if abs(time.time() - each.at) < OFFERED_FOR)

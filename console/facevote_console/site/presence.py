@@ -16,7 +16,7 @@ COMMAND_LASTS, VIEW_LASTS = 2.0, 5.0
 
 
 @dataclass
-class Line:
+class Connection:
     status: Status | None = None
     heard: float = float("-inf")
     skew: float = 0.0  # seconds by which its clock is ahead
@@ -33,38 +33,38 @@ class Line:
 
 class Presence:
     def __init__(self) -> None:
-        self.lines: defaultdict[str, Line] = defaultdict(Line)
+        self.connections: defaultdict[str, Connection] = defaultdict(Connection)
         self.ring: Callable[[str], None] = lambda door: None
         self._guard = threading.Lock()
 
     def hear(self, door: str, status: Status) -> bool:
         """Whether it says something new."""
-        line = self.lines[door]
+        line = self.connections[door]
         is_new = line.status is None or replace(line.status, clock=status.clock) != status
         line.status, line.heard, line.skew = status, time.monotonic(), status.clock - time.time()
         return is_new
 
     def wake(self, door: str) -> None:
         """End its held request."""
-        self.lines[door].woken = time.monotonic()
+        self.connections[door].woken = time.monotonic()
         self.ring(door)
 
     def send(self, door: str, command: Command) -> None:
         with self._guard:
-            self.lines[door].commands.append((time.monotonic(), command))
+            self.connections[door].commands.append((time.monotonic(), command))
         self.wake(door)
 
     def take(self, door: str, asked: float) -> list[Command]:
         """Each is handed out once, and only while it is fresh."""
         with self._guard:
-            waiting, self.lines[door].commands = self.lines[door].commands, []
+            waiting, self.connections[door].commands = self.connections[door].commands, []
         now = time.monotonic()
         return [replace(x, after=at - asked) for at, x in waiting if now - at < COMMAND_LASTS]
 
     def show(self, door: str, view: View) -> None:
-        self.lines[door].view, self.lines[door].viewed = view, time.monotonic()
+        self.connections[door].view, self.connections[door].viewed = view, time.monotonic()
 
     def forget_old_views(self) -> None:
-        for line in list(self.lines.values()):
+        for line in list(self.connections.values()):
             if time.monotonic() - line.viewed > VIEW_LASTS:
                 line.view = None

@@ -76,7 +76,7 @@ def common(db: Database) -> Revision:
     )
 
 
-class Edition:
+class SiteSnapshot:
     """The site at one moment. Each person is encoded once, however many doors they may use."""
 
     def __init__(self, db: Database) -> None:
@@ -133,7 +133,7 @@ class Edition:
 class Revisions:
     def __init__(self, db: Database) -> None:
         self._db, self._guard = db, threading.Lock()
-        self._edition: Edition | None = None
+        self._snapshot: SiteSnapshot | None = None
         self._announced = 0
 
     def on_change(self, listener: Callable[[], None]) -> None:
@@ -146,10 +146,10 @@ class Revisions:
 
         self._db.after_commit.append(check)
 
-    def current(self) -> Edition:
+    def current(self) -> SiteSnapshot:
         """Never inside a write, which may yet be rolled back."""
         assert not self._db.connection.in_transaction
         with self._guard, self._db.read():
-            if not self._edition or self._edition.number != (self._db.fact("number") or 0):
-                self._edition = Edition(self._db)
-            return self._edition
+            if not self._snapshot or self._snapshot.number != (self._db.fact("number") or 0):
+                self._snapshot = SiteSnapshot(self._db)
+            return self._snapshot

@@ -54,9 +54,9 @@ def _note(site: Site, door: Row, status: Status) -> None:
     facts = {"has_revision": status.revision, "has_model": status.model, "version": status.version}
     is_due = abs(time.time() - (door["seen"] or 0)) > NOTED_EVERY
     if is_due or any(door[name] != value for name, value in facts.items()):
-        edition = site.revisions.current()
-        is_level = edition.issue(door["id"]).digest == status.revision
-        number = edition.number if is_level else door["has_number"]
+        snapshot = site.revisions.current()
+        is_level = snapshot.issue(door["id"]).digest == status.revision
+        number = snapshot.number if is_level else door["has_number"]
         with site.db.write():
             site.db.update("doors", door["id"], seen=time.time(), has_number=number, **facts)
 

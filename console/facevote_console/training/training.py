@@ -8,7 +8,7 @@ from facevote_console.faces.tasks import Enrolled, Progress, Source, Trained, Tr
 from facevote_console.people import photos
 from facevote_console.privacy import erasing
 from facevote_console.site.core import Site
-from facevote_console.site.snapshot import Edition
+from facevote_console.site.snapshot import SiteSnapshot
 from facevote_device.config.loading import checksum_of
 
 NOBODY: frozenset[str] = frozenset()
@@ -39,14 +39,14 @@ def train(site: Site) -> None:
 
 
 def _order(site: Site) -> tuple[Training, dict[str, frozenset[str]]]:
-    db, edition = site.db, Edition(site.db)
+    db, snapshot = site.db, SiteSnapshot(site.db)
     own: defaultdict[str, list[Source]] = defaultdict(list)
     for row in db.run("SELECT * FROM photos WHERE NOT is_pending ORDER BY rowid"):
         own[row["person"] or row["kept_out"]].append(photos.source(site, row))
     names = db.all("SELECT id, name FROM people ORDER BY key")
     people = [Enrolled(id, name, own.pop(id)) for id, name in names if id in own]
     with_faces = {person.id for person in people}
-    audiences = {id: edition.audience(id) & with_faces for id in db.column("SELECT id FROM doors")}
+    audiences = {id: snapshot.audience(id) & with_faces for id in db.column("SELECT id FROM doors")}
     needed = set(audiences.values()) - ({NOBODY} if db.fact("empty model") else set())
     risk = site.preferences.risk
     return Training(

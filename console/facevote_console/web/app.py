@@ -30,7 +30,7 @@ from facevote_console.web.pages import (
     review,
     settings,
 )
-from facevote_console.web.request import Console, Web
+from facevote_console.web.request import Console, ConsoleRequest
 from facevote_console.web.routes import call, handlers
 from facevote_device import protocol
 
@@ -38,7 +38,7 @@ NO_COOKIES = {"exclude_from_csrf": True}  # a token is never sent unless its pro
 
 
 @call("GET", "/openapi.json", "nothing", include_in_schema=False)
-def schema(request: Web) -> dict[str, Any]:
+def schema(request: ConsoleRequest) -> dict[str, Any]:
     return request.app.openapi_schema.to_schema()
 
 
@@ -54,7 +54,7 @@ def make_app(console: Console) -> Litestar:
             ),
             create_static_files_router("/static", [static], opt={"needs": "nothing", **NO_COOKIES}),
         ],
-        request_class=Web,
+        request_class=ConsoleRequest,
         state=State({"console": console}),
         middleware=[authorising],
         csrf_config=CSRFConfig(
@@ -82,7 +82,7 @@ def make_app(console: Console) -> Litestar:
 def application(console: Console, names: Collection[str]) -> ASGIApp:
     """Call it on the server's event loop."""
     app, site = make_app(console), console.site
-    app.state.bells = bells = link.Bells()
+    app.state.bells = bells = link.PollWaiters()
     site.presence.ring = bells.ring
     site.revisions.on_change(bells.ring)
     return fenced(app, names)

@@ -11,7 +11,7 @@ from litestar.exceptions import HTTPException
 from facevote_console.errors import Refused
 from facevote_console.limits import MAX_UPLOAD_BYTES
 from facevote_console.web.rendering import Page, show
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_models.errors import FacevoteError
 from facevote_models.names import printable
 
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def explain(connection: Request[Any, Any, Any], error: Exception) -> Page:
-    request = Web(connection.scope)
+    request = ConsoleRequest(connection.scope)
     status, detail = _in_words(error)
     if request.is_api or request.is_scripted or request.is_refresh:
         problem = {

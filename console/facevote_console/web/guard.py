@@ -14,7 +14,7 @@ from facevote_console.auth import accounts, links
 from facevote_console.auth.accounts import ROLES
 from facevote_console.errors import Anonymous, Forbidden
 from facevote_console.sync import door_service
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 
 HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+?)\.?)(?::\d{1,5})?")
 HEADERS = {
@@ -63,13 +63,13 @@ def is_own_host(header: str, names: Collection[str]) -> bool:
 
 def authorising(app: ASGIApp) -> ASGIApp:
     async def authorise(scope: Scope, receive: Receive, send: Send) -> None:
-        await run_sync(_authorise, Web(scope))
+        await run_sync(_authorise, ConsoleRequest(scope))
         await app(scope, receive, send)
 
     return authorise
 
 
-def _authorise(request: Web) -> None:
+def _authorise(request: ConsoleRequest) -> None:
     """A route that does not say who may use it is the owner's."""
     site, needs = request.site, request.route_handler.opt.get("needs", "owner")
     if needs == "door":

@@ -17,7 +17,7 @@ from litestar.response import File
 
 from facevote_console.errors import Conflict, Refused
 from facevote_console.sync import door_service
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import call
 from facevote_device import protocol
 from facevote_device.protocol import Greeting, Logged, Poll
@@ -31,7 +31,7 @@ link = partial(
 )
 
 
-class Bells:
+class PollWaiters:
     """Any thread may ring them, to end requests that are held."""
 
     def __init__(self) -> None:
@@ -55,7 +55,7 @@ class Bells:
             self._waiting[door].discard(bell)
 
 
-async def _message(request: Web, kind: type[Message]) -> Message:
+async def _message(request: ConsoleRequest, kind: type[Message]) -> Message:
     if (version := request.path_params["version"]) != protocol.VERSION:
         older = "the console" if version > protocol.VERSION else "this door"
         raise Conflict(f"the two speak different versions; upgrade {older}")
@@ -67,14 +67,14 @@ async def _message(request: Web, kind: type[Message]) -> Message:
 
 
 @link("/pair", "nothing", request_max_body_size=1000)
-async def pair(request: Web) -> Response[bytes]:
+async def pair(request: ConsoleRequest) -> Response[bytes]:
     code = (await _message(request, Greeting)).code
     welcome = await run_sync(door_service.pair, request.site, code, request.address)
     return Response(msgspec.msgpack.encode(welcome), media_type=MSGPACK)
 
 
 @link("/wait", "door")
-async def wait(request: Web) -> Response[bytes]:
+async def wait(request: ConsoleRequest) -> Response[bytes]:
     asked, site, door = time.monotonic(), request.site, request.state.door
     poll = await _message(request, Poll)
     with request.app.state.bells.hung(door["id"]) as bell:
@@ -88,7 +88,7 @@ async def wait(request: Web) -> Response[bytes]:
             bell.clear()
             may_hold = (
                 time.monotonic() < asked + protocol.HOLD
-                and site.presence.lines[door["id"]].woken < asked
+                and site.presence.connections[door["id"]].woken < asked
             )
     data = msgspec.msgpack.encode(reply)
     signed = {protocol.SIGNATURE: protocol.signature(door["secret"], poll.nonce, data)}
@@ -96,18 +96,18 @@ async def wait(request: Web) -> Response[bytes]:
 
 
 @link("/model", "door")
-async def model(request: Web) -> File:
+async def model(request: ConsoleRequest) -> File:
     path = door_service.model(request.site, request.state.door, await _message(request, str))
     return File(path, media_type="application/octet-stream")
 
 
 @link("/events", "door")
-async def events(request: Web) -> None:
+async def events(request: ConsoleRequest) -> None:
     if len(logged := await _message(request, list[Logged])) > protocol.EVENTS_AT_ONCE:
         raise Refused(f"it takes at most {protocol.EVENTS_AT_ONCE} events at once")
     await run_sync(door_service.take_events, request.site, request.state.door, logged)
 
 
 @link("/view", "door")
-async def view(request: Web) -> None:
+async def view(request: ConsoleRequest) -> None:
     request.site.presence.show(request.state.door["id"], await _message(request, View))

@@ -18,7 +18,7 @@ from facevote_console import limits
 from facevote_console.access import weeks
 from facevote_console.auth.accounts import ROLES
 from facevote_console.history import labels
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_device.access.hours import DAYS, parse_hours
 from facevote_device.config.moments import parse_moment
 
@@ -82,7 +82,7 @@ templates.filters |= {
 }
 
 
-def show(request: Web, template: str, status: int = 200, **values: Any) -> Page:
+def show(request: ConsoleRequest, template: str, status: int = 200, **values: Any) -> Page:
     actor, console = request.state.get("actor"), request.console
     is_fresh = request.method == "GET" and not request.is_refresh and status == 200
     token = ScopeState.from_scope(request.scope).csrf_token
@@ -107,7 +107,7 @@ def show(request: Web, template: str, status: int = 200, **values: Any) -> Page:
     return Response(text, media_type=MediaType.HTML, status_code=status)
 
 
-def done(request: Web, location: str, message: str = "", **notice: Any) -> Page:
+def done(request: ConsoleRequest, location: str, message: str = "", **notice: Any) -> Page:
     """After a form. The next page shows the notice once, so no secret is ever in an address.
 
     With no `location`, a scripted page stays as it is.

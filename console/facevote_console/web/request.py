@@ -9,7 +9,7 @@ from litestar import Request
 from litestar.datastructures import FormMultiDict, State, UploadFile
 
 from facevote_console.errors import Refused
-from facevote_console.jobs import Upkeep
+from facevote_console.jobs import Jobs
 from facevote_console.people.photos import Upload
 from facevote_console.site.core import Actor, Site
 from facevote_device import protocol
@@ -29,7 +29,7 @@ class Console:
     """What all requests share."""
 
     site: Site
-    upkeep: Upkeep
+    jobs: Jobs
     is_secure: bool
     stage: Stage | None = None
     notices: dict[str, dict[str, Any]] = field(default_factory=dict)  # by session, shown once
@@ -40,7 +40,7 @@ class Console:
         return f"{'__Host-' * self.is_secure}facevote-{self.site.id[:8]}"
 
 
-class Web(Request[Any, Any, State]):
+class ConsoleRequest(Request[Any, Any, State]):
     @property
     def console(self) -> Console:
         return self.app.state.console

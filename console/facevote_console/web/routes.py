@@ -12,7 +12,7 @@ from litestar.response import Stream
 
 from facevote_console.limits import MAX_FORM_BYTES, MAX_UPLOAD_BYTES
 from facevote_console.site.core import Role, Site
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 
 Needs = Role | Literal["nothing", "link", "door"]
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
@@ -26,7 +26,7 @@ def call(
     return route(path, http_method=method, needs=needs, **options)
 
 
-async def _read_form(request: Web) -> None:
+async def _read_form(request: ConsoleRequest) -> None:
     request.state.fields = await request.form()
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from facevote_console.access import access_check, groups
 from facevote_console.access.groups import Group, Rule
 from facevote_console.web.api.shapes import Items, Moment, api
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_device.access.rules import Factor
 from facevote_device.events import Code
 
@@ -22,7 +22,7 @@ class Access(Struct):
 
 
 @api("GET", "/people/{id:str}/access", "viewer")
-def ask_access(request: Web, id: FromPath[str], at: Moment = None) -> Items[Access]:
+def ask_access(request: ConsoleRequest, id: FromPath[str], at: Moment = None) -> Items[Access]:
     answers = access_check.ask(request.site, id, request.moment("at") or datetime.now(UTC))
     return Items(
         [Access(x.door.name, x.door.id, x.code is None, x.code, x.needed) for x in answers]
@@ -30,23 +30,23 @@ def ask_access(request: Web, id: FromPath[str], at: Moment = None) -> Items[Acce
 
 
 @api("GET", "/groups", "viewer")
-def list_groups(request: Web) -> Items[Group]:
+def list_groups(request: ConsoleRequest) -> Items[Group]:
     return Items(groups.every(request.site))
 
 
 @api("POST", "/groups", "manager", status_code=201)
-def add_group(request: Web, data: JSONBody[Rule]) -> Group:
+def add_group(request: ConsoleRequest, data: JSONBody[Rule]) -> Group:
     return groups.get(request.site, groups.add(request.site, request.actor, data))
 
 
 @api("PUT", "/groups/{id:int}", "manager")
-def change_group(request: Web, id: FromPath[int], data: JSONBody[Rule]) -> Group:
+def change_group(request: ConsoleRequest, id: FromPath[int], data: JSONBody[Rule]) -> Group:
     groups.change(request.site, request.actor, id, data)
     return groups.get(request.site, id)
 
 
 @api("DELETE", "/groups/{id:int}", "manager", status_code=204)
-def delete_group(request: Web, id: FromPath[int]) -> None:
+def delete_group(request: ConsoleRequest, id: FromPath[int]) -> None:
     groups.remove(request.site, request.actor, id)
 
 
@@ -56,15 +56,15 @@ class Holiday(Struct, forbid_unknown_fields=True):
 
 
 @api("GET", "/holidays", "viewer")
-def list_holidays(request: Web) -> Items[Holiday]:
+def list_holidays(request: ConsoleRequest) -> Items[Holiday]:
     return Items([Holiday(*each) for each in groups.holidays(request.site)])
 
 
 @api("POST", "/holidays", "manager", status_code=204)
-def add_holiday(request: Web, data: JSONBody[Holiday]) -> None:
+def add_holiday(request: ConsoleRequest, data: JSONBody[Holiday]) -> None:
     groups.add_holidays(request.site, request.actor, data.name, data.day, data.day)
 
 
 @api("DELETE", "/holidays/{day:date}", "manager", status_code=204)
-def delete_holiday(request: Web, day: FromPath[date]) -> None:
+def delete_holiday(request: ConsoleRequest, day: FromPath[date]) -> None:
     groups.remove_holiday(request.site, request.actor, day)

@@ -6,7 +6,7 @@ from msgspec import UNSET, Struct, UnsetType
 from facevote_console.doors import doors
 from facevote_console.doors.doors import Door
 from facevote_console.web.api.shapes import Items, api
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_device.protocol import Mode
 
 
@@ -28,32 +28,32 @@ class DoorPatch(Struct, forbid_unknown_fields=True):
 
 
 @api("GET", "/doors", "viewer")
-def list_doors(request: Web) -> Items[Door]:
+def list_doors(request: ConsoleRequest) -> Items[Door]:
     return Items([door for door in doors.every(request.site) if door.state != "unpaired"])
 
 
 @api("POST", "/doors", "owner", status_code=201)
-def add_door(request: Web, data: JSONBody[NewDoor]) -> Pairing:
+def add_door(request: ConsoleRequest, data: JSONBody[NewDoor]) -> Pairing:
     return _pairing(request, doors.add(request.site, request.actor, data.name))
 
 
 @api("POST", "/doors/{id:str}/code", "owner")
-def new_code(request: Web, id: FromPath[str]) -> Pairing:
+def new_code(request: ConsoleRequest, id: FromPath[str]) -> Pairing:
     return _pairing(request, id)
 
 
-def _pairing(request: Web, id: str) -> Pairing:
+def _pairing(request: ConsoleRequest, id: str) -> Pairing:
     code = doors.new_code(request.site, request.actor, id)
     return Pairing(id, request.site.row("doors", id)["name"], code)
 
 
 @api("GET", "/doors/{id:str}", "viewer")
-def get_door(request: Web, id: FromPath[str]) -> Door:
+def get_door(request: ConsoleRequest, id: FromPath[str]) -> Door:
     return doors.get(request.site, id)
 
 
 @api("PATCH", "/doors/{id:str}", "manager")
-def change_door(request: Web, id: FromPath[str], data: JSONBody[DoorPatch]) -> Door:
+def change_door(request: ConsoleRequest, id: FromPath[str], data: JSONBody[DoorPatch]) -> Door:
     site, by = request.site, request.actor
     with site.db.write():
         if data.locked_down is not UNSET:
@@ -68,15 +68,15 @@ def change_door(request: Web, id: FromPath[str], data: JSONBody[DoorPatch]) -> D
 
 
 @api("DELETE", "/doors/{id:str}", "owner", status_code=204)
-def unpair_door(request: Web, id: FromPath[str]) -> None:
+def unpair_door(request: ConsoleRequest, id: FromPath[str]) -> None:
     doors.unpair(request.site, request.actor, id)
 
 
 @api("POST", "/doors/{id:str}/unlock", "manager", status_code=202)
-def unlock_door(request: Web, id: FromPath[str]) -> None:
+def unlock_door(request: ConsoleRequest, id: FromPath[str]) -> None:
     doors.unlock(request.site, request.actor, id)
 
 
 @api("POST", "/doors/{id:str}/clear-pause", "manager", status_code=202)
-def clear_pause(request: Web, id: FromPath[str]) -> None:
+def clear_pause(request: ConsoleRequest, id: FromPath[str]) -> None:
     doors.clear_pause(request.site, request.actor, id)

@@ -13,7 +13,7 @@ from facevote_console.people.people import USUAL_GROUP, Person, PersonChange
 from facevote_console.privacy import erasing
 from facevote_console.web import routes
 from facevote_console.web.api.shapes import Items, Limit, Number, api
-from facevote_console.web.request import Web, as_upload
+from facevote_console.web.request import ConsoleRequest, as_upload
 
 
 class NewPerson(Struct, forbid_unknown_fields=True):
@@ -31,7 +31,7 @@ class PersonPatch(PersonChange):
 
 @api("GET", "/people", "viewer")
 def list_people(
-    request: Web,
+    request: ConsoleRequest,
     q: FromQuery[str] = "",
     revoked: FromQuery[bool | None] = None,
     group: Number = 0,
@@ -44,7 +44,7 @@ def list_people(
 
 
 @api("POST", "/people", "manager", status_code=201)
-def add_person(request: Web, data: JSONBody[NewPerson]) -> Person:
+def add_person(request: ConsoleRequest, data: JSONBody[NewPerson]) -> Person:
     if data.face and not data.consent:
         raise Refused("Add only people who have agreed to it: send consent as true.", "consent")
     site, by = request.site, request.actor
@@ -61,12 +61,14 @@ def add_person(request: Web, data: JSONBody[NewPerson]) -> Person:
 
 
 @api("GET", "/people/{id:str}", "viewer")
-def get_person(request: Web, id: FromPath[str]) -> Person:
+def get_person(request: ConsoleRequest, id: FromPath[str]) -> Person:
     return people.get(request.site, id)
 
 
 @api("PATCH", "/people/{id:str}", "manager")
-def change_person(request: Web, id: FromPath[str], data: JSONBody[PersonPatch]) -> Person:
+def change_person(
+    request: ConsoleRequest, id: FromPath[str], data: JSONBody[PersonPatch]
+) -> Person:
     if data.consent is False:
         raise Refused("When someone withdraws their consent, erase them.", "consent")
     site, by = request.site, request.actor
@@ -78,7 +80,7 @@ def change_person(request: Web, id: FromPath[str], data: JSONBody[PersonPatch]) 
 
 
 @api("DELETE", "/people/{id:str}", "manager", status_code=204)
-def erase_person(request: Web, id: FromPath[str]) -> None:
+def erase_person(request: ConsoleRequest, id: FromPath[str]) -> None:
     erasing.erase(request.site, request.actor, id)
 
 
@@ -99,11 +101,11 @@ class Kept(Struct):
 
 @api("POST", "/people/{id:str}/photos", "manager", takes_files=True)
 def add_photo(
-    request: Web,
+    request: ConsoleRequest,
     id: FromPath[str],
     data: MultipartBody[NewPhoto],
 ) -> Kept:
-    request.console.upkeep.expects_photos = True
+    request.console.jobs.expects_photos = True
     outcomes = photos.add(request.site, request.actor, id, [as_upload(data.file)])
     return Kept(
         sum(each.faces for each in outcomes),
@@ -113,17 +115,17 @@ def add_photo(
 
 
 @api("GET", "/people/{id:str}/photos", "viewer")
-def list_photos(request: Web, id: FromPath[str]) -> Items[str]:
+def list_photos(request: ConsoleRequest, id: FromPath[str]) -> Items[str]:
     rows = photos.of(request.site, people.get(request.site, id).id)
     return Items([row["id"] for row in rows if not row["is_pending"]])
 
 
 @api("DELETE", "/photos/{id:str}", "manager", status_code=204)
-def delete_photo(request: Web, id: FromPath[str]) -> None:
+def delete_photo(request: ConsoleRequest, id: FromPath[str]) -> None:
     photos.remove(request.site, request.actor, id)
 
 
 @api("GET", "/people/{id:str}/export", "manager", media_type="application/zip")
-def export_person(request: Web, id: FromPath[str]) -> Stream:
+def export_person(request: ConsoleRequest, id: FromPath[str]) -> Stream:
     write = partial(erasing.export, request.site, request.actor, id)
     return routes.download(request.site, "person.zip", "application/zip", write)

@@ -14,13 +14,13 @@ from facevote_console.site import preferences
 from facevote_console.site.core import Preferences
 from facevote_console.web import routes
 from facevote_console.web.api.shapes import Items, Limit, Moment, api
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_device.events import Code, Kind
 
 
 @api("GET", "/events", "viewer")
 def list_events(
-    request: Web,
+    request: ConsoleRequest,
     person: Annotated[str | None, QueryParameter(description="An id or a name")] = None,
     door: Annotated[str | None, QueryParameter(description="An id or a name")] = None,
     event: FromQuery[Kind | None] = None,
@@ -42,7 +42,7 @@ def list_events(
 
 @api("GET", "/changes", "viewer")
 def list_changes(
-    request: Web,
+    request: ConsoleRequest,
     limit: Limit = 500,
     before: Annotated[int | None, QueryParameter(ge=0, le=2**53)] = None,
 ) -> Items[changes.Change]:
@@ -59,17 +59,17 @@ class SettingsPatch(Struct, forbid_unknown_fields=True):
 
 
 @api("GET", "/settings", "owner")
-def get_settings(request: Web) -> Preferences:
+def get_settings(request: ConsoleRequest) -> Preferences:
     return request.site.preferences
 
 
 @api("PATCH", "/settings", "owner")
-def change_settings(request: Web, data: JSONBody[SettingsPatch]) -> Preferences:
+def change_settings(request: ConsoleRequest, data: JSONBody[SettingsPatch]) -> Preferences:
     preferences.change(request.site, request.actor, **msgspec.to_builtins(data))
     return request.site.preferences
 
 
 @api("POST", "/backup", "owner", media_type="application/zip")
-def back_up(request: Web) -> Stream:
+def back_up(request: ConsoleRequest) -> Stream:
     write = partial(backups.back_up, request.site, request.actor)
     return routes.download(request.site, "site.zip", "application/zip", write)

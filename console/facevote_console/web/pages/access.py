@@ -12,7 +12,7 @@ from facevote_console.errors import Refused
 from facevote_console.people import people
 from facevote_console.people.people import USUAL_GROUP, PersonChange
 from facevote_console.web.rendering import Page, done, show
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
 from facevote_device.access.hours import DAYS
 
@@ -20,7 +20,7 @@ PER_PAGE = 30
 
 
 @page("/access", "viewer")
-def access(request: Web) -> Page:
+def access(request: ConsoleRequest) -> Page:
     site, question, offset = request.site, {}, request.number("offset")
     if request.text("person"):
         try:
@@ -50,27 +50,27 @@ def access(request: Web) -> Page:
 
 
 @page("/access/new", "manager")
-def new_group(request: Web) -> Page:
+def new_group(request: ConsoleRequest) -> Page:
     owner = people.get(request.site, whose) if (whose := request.text("owner")) else None
     return _editor(request, Rule(name="", doors=[], hours=["Mon-Fri 08:00-18:00"]), owner=owner)
 
 
 @page("/access/{id:int}", "viewer")
-def group(request: Web, id: FromPath[int]) -> Page:
+def group(request: ConsoleRequest, id: FromPath[int]) -> Page:
     found = groups.get(request.site, id)
     owner = people.get(request.site, found.owner) if found.owner else None
     members = people.search(request.site, group=id, limit=12)[0]
     return _editor(request, found, owner=owner, members=members, is_usual=id == USUAL_GROUP)
 
 
-def _editor(request: Web, group: Rule, **more: object) -> Page:
+def _editor(request: ConsoleRequest, group: Rule, **more: object) -> Page:
     site = request.site
     usable = [door for door in doors.every(site) if door.state != "unpaired"]
     known = {"names": people.some_names(site), "timezone": site.preferences.timezone}
     return show(request, "group", 200, group=group, doors=usable, **known, **more)
 
 
-def _rule(request: Web) -> Rule:
+def _rule(request: ConsoleRequest) -> Rule:
     return Rule(
         name=request.text("name"),
         doors=request.texts("doors"),
@@ -82,20 +82,20 @@ def _rule(request: Web) -> Rule:
 
 
 @action("/access", "manager")
-def add_group(request: Web) -> Page:
+def add_group(request: ConsoleRequest) -> Page:
     owner = request.text("owner") or None
     id = groups.add(request.site, request.actor, _rule(request), owner)
     return done(request, f"/access/{id}", "Saved." + " Now add its people, below." * (not owner))
 
 
 @action("/access/{id:int}", "manager")
-def change_group(request: Web, id: FromPath[int]) -> Page:
+def change_group(request: ConsoleRequest, id: FromPath[int]) -> Page:
     groups.change(request.site, request.actor, id, _rule(request))
     return done(request, f"/access/{id}", "Saved.")
 
 
 @action("/access/{id:int}/members", "manager")
-def change_members(request: Web, id: FromPath[int]) -> Page:
+def change_members(request: ConsoleRequest, id: FromPath[int]) -> Page:
     site, is_leaving = request.site, bool(request.text("leave"))
     with site.db.write():
         person = people.get(
@@ -113,12 +113,12 @@ def change_members(request: Web, id: FromPath[int]) -> Page:
 
 
 @action("/access/{id:int}/delete", "manager")
-def delete_group(request: Web, id: FromPath[int]) -> Page:
+def delete_group(request: ConsoleRequest, id: FromPath[int]) -> Page:
     groups.remove(request.site, request.actor, id)
     return done(request, "/access", "The group is deleted.")
 
 
-def _day(request: Web, name: str) -> date:
+def _day(request: ConsoleRequest, name: str) -> date:
     try:
         return date.fromisoformat(request.text(name))
     except ValueError:
@@ -126,7 +126,7 @@ def _day(request: Web, name: str) -> date:
 
 
 @action("/holidays", "manager")
-def add_holiday(request: Web) -> Page:
+def add_holiday(request: ConsoleRequest) -> Page:
     first = _day(request, "first")
     last = _day(request, "last") if request.text("last") else first
     groups.add_holidays(request.site, request.actor, request.text("name"), first, last)
@@ -136,6 +136,6 @@ def add_holiday(request: Web) -> Page:
 
 
 @action("/holidays/delete", "manager")
-def delete_holiday(request: Web) -> Page:
+def delete_holiday(request: ConsoleRequest) -> Page:
     groups.remove_holiday(request.site, request.actor, _day(request, "day"))
     return done(request, "/access", "The holiday is removed.")

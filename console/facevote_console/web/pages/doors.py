@@ -10,7 +10,7 @@ from facevote_console.history.labels import MODES
 from facevote_console.notifications import attention
 from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
 from facevote_device.access.hours import DAYS
 from facevote_device.access.signs import TURN_INSTRUCTION
@@ -29,21 +29,21 @@ UNRECEIVED = 20  # changes that are listed
 
 
 @page("/doors", "viewer")
-def every_door(request: Web) -> Page:
+def every_door(request: ConsoleRequest) -> Page:
     return show(request, "doors", doors=doors.every(request.site))
 
 
 @action("/doors", "owner")
-def add_door(request: Web) -> Page:
+def add_door(request: ConsoleRequest) -> Page:
     return _with_code(request, doors.add(request.site, request.actor, request.text("name")))
 
 
 @action("/doors/{id:str}/code", "owner")
-def new_code(request: Web, id: FromPath[str]) -> Page:
+def new_code(request: ConsoleRequest, id: FromPath[str]) -> Page:
     return _with_code(request, id)
 
 
-def _with_code(request: Web, id: str) -> Page:
+def _with_code(request: ConsoleRequest, id: str) -> Page:
     code = doors.new_code(request.site, request.actor, id)
     command, is_local = (
         f"facevote pair {request.origin} {code}",
@@ -59,7 +59,7 @@ def _with_code(request: Web, id: str) -> Page:
 
 
 @page("/doors/{id:str}", "viewer")
-def door(request: Web, id: FromPath[str]) -> Page:
+def door(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site = request.site
     found = doors.get(site, id)
     return show(
@@ -75,34 +75,34 @@ def door(request: Web, id: FromPath[str]) -> Page:
 
 
 @action("/doors/{id:str}", "owner")
-def rename(request: Web, id: FromPath[str]) -> Page:
+def rename(request: ConsoleRequest, id: FromPath[str]) -> Page:
     doors.rename(request.site, request.actor, id, request.text("name"))
     return done(request, f"/doors/{id}", "Saved.")
 
 
 @action("/doors/{id:str}/unpair", "owner")
-def unpair(request: Web, id: FromPath[str]) -> Page:
+def unpair(request: ConsoleRequest, id: FromPath[str]) -> Page:
     doors.unpair(request.site, request.actor, id)
     return done(request, "/doors", "Unpaired. Once the door hears of it, it lets nobody in.")
 
 
 @action("/doors/{id:str}/unlock", "manager")
-def unlock(request: Web, id: FromPath[str]) -> Page:
+def unlock(request: ConsoleRequest, id: FromPath[str]) -> Page:
     doors.unlock(request.site, request.actor, id)
     return done(request, "")
 
 
 @action("/doors/{id:str}/lock-down", "manager")
-def lock_down(request: Web, id: FromPath[str]) -> Page:
+def lock_down(request: ConsoleRequest, id: FromPath[str]) -> Page:
     doors.lock_down(request.site, request.actor, id, not request.text("lift"))
     return done(request, "")
 
 
 @page("/doors/{id:str}/aim", "owner")
-def aim(request: Web, id: FromPath[str]) -> Page:
+def aim(request: ConsoleRequest, id: FromPath[str]) -> Page:
     """Each refresh asks for the next picture, so the camera is shown only while someone looks."""
     site = request.site
-    door, view = doors.get(site, id), site.presence.lines[id].view
+    door, view = doors.get(site, id), site.presence.connections[id].view
     if not door.status or door.state != "paired":
         return show(request, "aim", door=door, view=None, is_away=True)
     doors.look(site, request.actor, id)
@@ -123,18 +123,18 @@ def aim(request: Web, id: FromPath[str]) -> Page:
 
 
 @page("/doors/{id:str}/sign", "owner")
-def sign(request: Web, id: FromPath[str]) -> Page:
+def sign(request: ConsoleRequest, id: FromPath[str]) -> Page:
     return show(request, "sign", door=doors.get(request.site, id), sign=sign_svg())
 
 
 @action("/doors/{id:str}/infrared", "owner")
-def allow_infrared_face(request: Web, id: FromPath[str]) -> Page:
+def allow_infrared_face(request: ConsoleRequest, id: FromPath[str]) -> Page:
     doors.allow_infrared_face(request.site, request.actor, id, bool(request.text("infrared_face")))
     return done(request, f"/doors/{id}", "Saved.")
 
 
 @action("/doors/{id:str}/zone", "owner")
-def set_zone(request: Web, id: FromPath[str]) -> Page:
+def set_zone(request: ConsoleRequest, id: FromPath[str]) -> Page:
     try:
         left, top, right, bottom = (
             float(request.text(x)) / 100 for x in ("left", "top", "right", "bottom")
@@ -149,7 +149,7 @@ def set_zone(request: Web, id: FromPath[str]) -> Page:
 
 
 @action("/doors/{id:str}/adopt", "owner")
-def adopt(request: Web, id: FromPath[str]) -> Page:
+def adopt(request: ConsoleRequest, id: FromPath[str]) -> Page:
     doors.adopt_view(request.site, request.actor, id)
     message = (
         "Keep the view empty for a few seconds. The picture comes back when the door has decided."
@@ -164,7 +164,7 @@ def _mode(text: str) -> Mode:
 
 
 @page("/doors/{id:str}/modes/{mode:str}", "manager")
-def mode_page(request: Web, id: FromPath[str], mode: FromPath[str]) -> Page:
+def mode_page(request: ConsoleRequest, id: FromPath[str], mode: FromPath[str]) -> Page:
     site = request.site
     return show(
         request,
@@ -176,7 +176,7 @@ def mode_page(request: Web, id: FromPath[str], mode: FromPath[str]) -> Page:
 
 
 @action("/doors/{id:str}/modes/{mode:str}", "manager")
-def set_mode(request: Web, id: FromPath[str], mode: FromPath[str]) -> Page:
+def set_mode(request: ConsoleRequest, id: FromPath[str], mode: FromPath[str]) -> Page:
     site, by = request.site, request.actor
     hours = weeks.read_week({day: request.text(day) for day in DAYS})
     with site.db.write():
@@ -187,6 +187,6 @@ def set_mode(request: Web, id: FromPath[str], mode: FromPath[str]) -> Page:
 
 
 @action("/doors/{id:str}/clear-pause", "manager")
-def clear_pause(request: Web, id: FromPath[str]) -> Page:
+def clear_pause(request: ConsoleRequest, id: FromPath[str]) -> Page:
     doors.clear_pause(request.site, request.actor, id)
     return done(request, "")

@@ -10,13 +10,13 @@ from facevote_console.history import changes, history
 from facevote_console.history.history import Filter, Topic
 from facevote_console.people import people
 from facevote_console.web.rendering import Page, show
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import download, page
 
 PER_PAGE = 50
 
 
-def _filter(request: Web) -> Filter:
+def _filter(request: ConsoleRequest) -> Filter:
     shown: Any = request.text("show") or "visit"
     code: Any = request.text("code") or None
     name = request.text("person").strip()
@@ -32,7 +32,7 @@ def _filter(request: Web) -> Filter:
 
 
 @page("/history", "viewer")
-def history_page(request: Web) -> Page:
+def history_page(request: ConsoleRequest) -> Page:
     site, before, found = request.site, request.number("before") or None, dict[str, Any]()
     try:
         wanted = _filter(request)
@@ -54,7 +54,7 @@ def history_page(request: Web) -> Page:
 
 
 @page("/history.csv", "viewer")
-def export(request: Web) -> Stream:
+def export(request: ConsoleRequest) -> Stream:
     is_changes = request.text("show") == "changes"
     write = partial(
         changes.export if is_changes else history.export, request.site, _filter(request)

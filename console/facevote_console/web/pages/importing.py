@@ -14,21 +14,21 @@ from facevote_console.importers import importing
 from facevote_console.importers.rules import bring_rules, read_rules
 from facevote_console.people import review
 from facevote_console.web.rendering import Page, done, show
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
 from facevote_device.log.audit import AuditLog
 from facevote_models.errors import FacevoteError
 
 
 @page("/import", "manager")
-def import_page(request: Web) -> Page:
+def import_page(request: ConsoleRequest) -> Page:
     site = request.site
     shared = [group for group in groups.every(site) if not group.owner]
     return show(request, "import", groups=shared, doors=doors.every(site))
 
 
 @action("/import/folder", "manager", takes_files=True)
-def one_folder(request: Web) -> Page:
+def one_folder(request: ConsoleRequest) -> Page:
     """The page's script sends one person at a time."""
     site, by, uploads = request.site, request.actor, request.uploads()
     if not request.text("consent"):
@@ -44,7 +44,7 @@ def one_folder(request: Web) -> Page:
 
 
 @contextmanager
-def _saved(request: Web, field: str) -> Iterator[Path]:
+def _saved(request: ConsoleRequest, field: str) -> Iterator[Path]:
     """An error speaks of it by the name that its sender knows."""
     if not (uploads := request.uploads(field)):
         raise Refused("Choose a file.", field)
@@ -57,7 +57,7 @@ def _saved(request: Web, field: str) -> Iterator[Path]:
 
 
 @action("/import/table", "manager", takes_files=True)
-def table(request: Web) -> Page:
+def table(request: ConsoleRequest) -> Page:
     with _saved(request, "file") as path:
         added, known, unread = importing.table(request.site, request.actor, path)
     message = f"Added {plural(added, 'person', 'people')}."
@@ -67,7 +67,7 @@ def table(request: Web) -> Page:
 
 
 @action("/import/door", "owner", takes_files=True)
-def door(request: Web) -> Page:
+def door(request: ConsoleRequest) -> Page:
     site, by, name = request.site, request.actor, request.text("name")
     if not (request.uploads("rules") or request.uploads("log")):
         raise Refused("Choose its door.toml, its audit log, or both.", "rules")

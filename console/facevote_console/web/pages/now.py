@@ -6,14 +6,14 @@ from facevote_console.history import history
 from facevote_console.notifications import attention
 from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
 
 LATEST = 8
 
 
 @page("/", "viewer")
-def now(request: Web) -> Page:
+def now(request: ConsoleRequest) -> Page:
     site = request.site
     every = doors.every(site)
     steps = [
@@ -34,13 +34,13 @@ def now(request: Web) -> Page:
 
 
 @action("/train", "manager")
-def train_again(request: Web) -> Page:
+def train_again(request: ConsoleRequest) -> Page:
     training.try_again(request.site)
     return done(request, "/")
 
 
 @action("/visitors", "manager")
-def send_visitor(request: Web) -> Page:
+def send_visitor(request: ConsoleRequest) -> Page:
     if not (stage := request.console.stage):
         raise NotFound("Only the demo has visitors to send.")
     stage.send(request.text("door"), request.text("visitor"))

@@ -18,7 +18,7 @@ from facevote_console.people.photos import Outcome
 from facevote_console.privacy import erasing
 from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, download, jpeg, page
 from facevote_device.access.keys import pin_length
 
@@ -26,7 +26,7 @@ PER_PAGE = 50
 
 
 @page("/people", "viewer")
-def everyone(request: Web) -> Page:
+def everyone(request: ConsoleRequest) -> Page:
     site, offset = request.site, request.number("offset")
     wanted = request.text("q"), request.text("only"), request.number("group")
     found, total = people.search(site, *wanted, PER_PAGE, offset)
@@ -43,20 +43,20 @@ def everyone(request: Web) -> Page:
 
 
 @page("/people/new", "manager")
-def new_person(request: Web) -> Page:
+def new_person(request: ConsoleRequest) -> Page:
     shared = [group for group in groups.every(request.site) if not group.owner]
     return show(request, "person_new", groups=shared)
 
 
 @action("/people", "manager", takes_files=True)
-def add_person(request: Web) -> Page:
+def add_person(request: ConsoleRequest) -> Page:
     site, by, uploads = request.site, request.actor, request.uploads()
     is_invited, has_agreed = request.text("how") == "link", bool(request.text("consent"))
     if request.text("how") == "none":
         uploads, has_agreed = [], False
     elif not (is_invited or has_agreed):
         raise Refused("Confirm that they have agreed, or send them a link instead.", "consent")
-    request.console.upkeep.expects_photos = bool(uploads)
+    request.console.jobs.expects_photos = bool(uploads)
     period = request.day_and_time("starts"), request.day_and_time("ends")
     consent = people.confirmed_by(by) if has_agreed and not is_invited else None
     id = people.add(site, by, request.text("name"), consent, request.numbers("groups"), *period)
@@ -70,7 +70,7 @@ def add_person(request: Web) -> Page:
         return done(request, f"/people/{id}", f"Added, but without photos. {error}", is_bad=True)
 
 
-def _added(request: Web, id: str, outcomes: list[Outcome]) -> Page:
+def _added(request: ConsoleRequest, id: str, outcomes: list[Outcome]) -> Page:
     kept = sum(bool(each.id) for each in outcomes)
     message = (
         f"Kept {kept} of {plural(len(outcomes), 'file')}." if outcomes else "Added. Now add photos."
@@ -80,13 +80,13 @@ def _added(request: Web, id: str, outcomes: list[Outcome]) -> Page:
     )
 
 
-def _invited(request: Web, id: str) -> Page:
+def _invited(request: ConsoleRequest, id: str) -> Page:
     link = f"{request.origin}/enrol/{people.invite(request.site, request.actor, id)}"
     return done(request, f"/people/{id}", invitation=link)
 
 
 @page("/people/{id:str}", "viewer")
-def person(request: Web, id: FromPath[str]) -> Page:
+def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site = request.site
     who, every = people.get(site, id), groups.every(site)
     own_doors = {door for group in every if group.id in who.groups for door in group.doors}
@@ -108,7 +108,7 @@ def person(request: Web, id: FromPath[str]) -> Page:
 
 
 @action("/people/{id:str}", "manager")
-def change_person(request: Web, id: FromPath[str]) -> Page:
+def change_person(request: ConsoleRequest, id: FromPath[str]) -> Page:
     period = {name: request.day_and_time(name) for name in ("starts", "ends")}
     wanted = PersonChange(request.text("name"), groups=request.numbers("groups"), **period)  # type: ignore[arg-type]
     people.change(request.site, request.actor, id, wanted)
@@ -116,41 +116,41 @@ def change_person(request: Web, id: FromPath[str]) -> Page:
 
 
 @action("/people/{id:str}/revoke", "manager")
-def revoke(request: Web, id: FromPath[str]) -> Page:
+def revoke(request: ConsoleRequest, id: FromPath[str]) -> Page:
     is_revoked = not request.text("undo")
     people.change(request.site, request.actor, id, PersonChange(revoked=is_revoked))
     return done(request, f"/people/{id}", "Revoked." if is_revoked else "Their access is back.")
 
 
 @action("/people/{id:str}/photos", "manager", takes_files=True)
-def add_photos(request: Web, id: FromPath[str]) -> Page:
+def add_photos(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site, by = request.site, request.actor
-    request.console.upkeep.expects_photos = True
+    request.console.jobs.expects_photos = True
     if request.text("consent"):
         people.record_consent(site, by, id, people.confirmed_by(by))
     return _added(request, id, photos.add(site, by, id, request.uploads()))
 
 
 @action("/people/{id:str}/invite", "manager")
-def invite(request: Web, id: FromPath[str]) -> Page:
+def invite(request: ConsoleRequest, id: FromPath[str]) -> Page:
     return _invited(request, id)
 
 
 @action("/people/{id:str}/pending", "manager")
-def decide_pending(request: Web, id: FromPath[str]) -> Page:
+def decide_pending(request: ConsoleRequest, id: FromPath[str]) -> Page:
     approve = request.text("answer") == "approve"
     photos.decide_pending(request.site, request.actor, id, request.texts("photos"), approve)
     return done(request, f"/people/{id}", "Approved." if approve else "Declined, and deleted.")
 
 
 @action("/people/{id:str}/export", "manager")
-def export(request: Web, id: FromPath[str]) -> Stream:
+def export(request: ConsoleRequest, id: FromPath[str]) -> Stream:
     write = partial(erasing.export, request.site, request.actor, id)
     return download(request.site, "person.zip", "application/zip", write)
 
 
 @action("/people/{id:str}/erase", "manager")
-def erase(request: Web, id: FromPath[str]) -> Page:
+def erase(request: ConsoleRequest, id: FromPath[str]) -> Page:
     count = erasing.erase(request.site, request.actor, id)
     left = (
         f" {plural(count, 'backup')} made since they were added may still hold them: delete those."
@@ -162,11 +162,11 @@ def erase(request: Web, id: FromPath[str]) -> Page:
 
 
 @page("/photos/{id:str}", "viewer")
-def photo(request: Web, id: FromPath[str]) -> Response[bytes]:
+def photo(request: ConsoleRequest, id: FromPath[str]) -> Response[bytes]:
     return jpeg(photos.thumbnail(request.site, id))
 
 
 @action("/photos/{id:str}/delete", "manager")
-def delete_photo(request: Web, id: FromPath[str]) -> Page:
+def delete_photo(request: ConsoleRequest, id: FromPath[str]) -> Page:
     person = photos.remove(request.site, request.actor, id)
     return done(request, f"/people/{person}" if person else "/review", "The photo is deleted.")

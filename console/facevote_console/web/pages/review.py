@@ -8,23 +8,23 @@ from litestar.params import FromPath
 from facevote.summary import plural
 from facevote_console.people import people, review
 from facevote_console.web.rendering import Page, done, show
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, jpeg, page
 
 PER_PAGE = 24
 
 
 @page("/review", "manager")
-def review_page(request: Web) -> Page:
-    site, upkeep, offset = request.site, request.console.upkeep, request.number("offset")
+def review_page(request: ConsoleRequest) -> Page:
+    site, jobs, offset = request.site, request.console.jobs, request.number("offset")
     cases, unsorted = review.cases(site)
-    upkeep.wants_grouping |= bool(unsorted) and not (upkeep.grouping_failure and request.is_refresh)
+    jobs.wants_grouping |= bool(unsorted) and not (jobs.grouping_failure and request.is_refresh)
     return show(
         request,
         "review",
         cases=cases,
         unsorted=unsorted,
-        failure=upkeep.grouping_failure,
+        failure=jobs.grouping_failure,
         is_on=site.preferences.snapshots,
         threshold=site.db.fact("threshold"),
         answers=review.answers(site),
@@ -38,7 +38,7 @@ def review_page(request: Web) -> Page:
 
 
 @action("/review", "manager")
-def answer(request: Web) -> Page:
+def answer(request: ConsoleRequest) -> Page:
     site, by, visits = request.site, request.actor, request.numbers("visits")
     match request.text("answer"):
         case "is":
@@ -58,18 +58,18 @@ def answer(request: Web) -> Page:
 
 
 @action("/review/answers/{id:int}/undo", "manager")
-def undo(request: Web, id: FromPath[int]) -> Page:
+def undo(request: ConsoleRequest, id: FromPath[int]) -> Page:
     review.undo(request.site, request.actor, id)
     return done(request, "/review", "Undone.")
 
 
 @action("/review/kept-out/{id:str}", "manager")
-def decide(request: Web, id: FromPath[str]) -> Page:
+def decide(request: ConsoleRequest, id: FromPath[str]) -> Page:
     is_kept = request.text("answer") == "keep"
     (review.renew if is_kept else review.release)(request.site, request.actor, id)
     return done(request, "/review", "Kept out for longer." if is_kept else "That face is erased.")
 
 
 @page("/snapshots/{id:int}", "manager")
-def snapshot(request: Web, id: FromPath[int]) -> Response[bytes]:
+def snapshot(request: ConsoleRequest, id: FromPath[int]) -> Response[bytes]:
     return jpeg(review.snapshot(request.site, min(id, 2**62)))

@@ -13,12 +13,12 @@ from facevote_console.people import keys
 from facevote_console.site import preferences
 from facevote_console.web.pages.entry import browser, signed_in
 from facevote_console.web.rendering import Page, done, show
-from facevote_console.web.request import Web
+from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, download, page
 
 
 @page("/settings", "viewer")
-def settings(request: Web) -> Page:
+def settings(request: ConsoleRequest) -> Page:
     site, more = request.site, {}
     if request.actor.role == "owner":
         more = {
@@ -37,7 +37,7 @@ def settings(request: Web) -> Page:
 
 
 @action("/settings", "owner")
-def change(request: Web) -> Page:
+def change(request: ConsoleRequest) -> Page:
     typed = {
         name: request.text(name).strip()
         for name in ("timezone", "risk", "days", "snapshot_days", "profile")
@@ -49,7 +49,7 @@ def change(request: Web) -> Page:
 
 
 @action("/settings/password", "viewer")
-def change_password(request: Web) -> Page:
+def change_password(request: ConsoleRequest) -> Page:
     typed = request.text("old_password"), request.text("password")
     secret = accounts.change_password(
         request.site, request.actor, *typed, request.address, browser(request)
@@ -60,13 +60,13 @@ def change_password(request: Web) -> Page:
 
 
 @action("/settings/sessions/{id:str}/end", "viewer")
-def end_session(request: Web, id: FromPath[str]) -> Page:
+def end_session(request: ConsoleRequest, id: FromPath[str]) -> Page:
     accounts.end_session(request.site, request.actor, id)
     return done(request, "/settings", "That session has ended.")
 
 
 @action("/settings/accounts", "owner")
-def add_account(request: Web) -> Page:
+def add_account(request: ConsoleRequest) -> Page:
     secret = accounts.add_account(
         request.site, request.actor, request.text("name"), request.text("role")
     )
@@ -74,7 +74,7 @@ def add_account(request: Web) -> Page:
 
 
 @action("/settings/accounts/{id:str}", "owner")
-def change_account(request: Web, id: FromPath[str]) -> Page:
+def change_account(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site, by = request.site, request.actor
     match request.text("do"):
         case "link":
@@ -88,7 +88,7 @@ def change_account(request: Web, id: FromPath[str]) -> Page:
 
 
 @action("/settings/tokens", "owner")
-def add_token(request: Web) -> Page:
+def add_token(request: ConsoleRequest) -> Page:
     token = accounts.add_token(
         request.site, request.actor, request.text("name"), request.text("role")
     )
@@ -96,13 +96,13 @@ def add_token(request: Web) -> Page:
 
 
 @action("/settings/tokens/{id:str}/delete", "owner")
-def delete_token(request: Web, id: FromPath[str]) -> Page:
+def delete_token(request: ConsoleRequest, id: FromPath[str]) -> Page:
     accounts.remove_token(request.site, request.actor, id)
     return done(request, "/settings", "The token no longer works.")
 
 
 @action("/settings/backup", "owner")
-def back_up(request: Web) -> Stream:
+def back_up(request: ConsoleRequest) -> Stream:
     write = partial(backups.back_up, request.site, request.actor)
     return download(
         request.site, f"facevote-{time.strftime('%Y-%m-%d')}.zip", "application/zip", write
@@ -110,19 +110,19 @@ def back_up(request: Web) -> Stream:
 
 
 @action("/settings/restored", "owner")
-def confirm_restore(request: Web) -> Page:
+def confirm_restore(request: ConsoleRequest) -> Page:
     backups.confirm(request.site, request.actor)
     return done(request, "/settings", "Thank you.")
 
 
 @action("/settings/webhooks", "owner")
-def add_webhook(request: Web) -> Page:
+def add_webhook(request: ConsoleRequest) -> Page:
     secret = webhooks.add(request.site, request.actor, request.text("url"), request.texts("topics"))
     return done(request, "/settings", webhook_secret=secret)
 
 
 @action("/settings/webhooks/{id:str}", "owner")
-def use_webhook(request: Web, id: FromPath[str]) -> Page:
+def use_webhook(request: ConsoleRequest, id: FromPath[str]) -> Page:
     if request.text("remove"):
         webhooks.remove(request.site, request.actor, id)
         return done(request, "/settings", "The webhook is removed.")
