@@ -29,14 +29,14 @@ from consoles import Cable, Console, frames, photo
 from doors import broker
 from facevote.media.pictures import encode
 from facevote.media.videos import read_frames
+from facevote_access.protocol import Logged, Status, digest
 from facevote_console.access import groups
 from facevote_console.doors import doors
 from facevote_console.faces.looking import nobody, profile_for
 from facevote_console.site.core import TERMINAL, Site
 from facevote_console.sync import door_service
-from facevote_device.config.state import Pairing
-from facevote_device.link.calls import Calls, LinkError
-from facevote_device.protocol import Logged, Status, digest
+from facevote_device.state.folder import Pairing
+from facevote_device.sync.console_client import Calls, LinkError
 from facevote_trainer.photos.cache import look_once, suffix
 from facevote_trainer.photos.collection import collect
 from facevote_trainer.photos.review import stack

@@ -22,8 +22,8 @@ from benchmarks.data import DATA
 from benchmarks.staging import EMPTY, FPS
 from facevote.media.videos import Frame, read_frames
 from facevote_device.app.door import Door
-from facevote_device.config import reloading
-from facevote_device.config.loading import load_model
+from facevote_device.rules import reloading
+from facevote_device.rules.loading import load_model
 
 LOG = Path(SCRATCH.name, "door.sqlite")
 SOAK_FRAMES, SOAK_UNLOCK = 100_000, 0.5

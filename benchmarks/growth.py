@@ -12,7 +12,7 @@ from benchmarks import staging
 from benchmarks.data import DATA
 from benchmarks.harness import FACEVOTE, WORK, copy, enrolled, in_turn, people, show, timed
 from benchmarks.peers import pictures
-from facevote_device.log.schema import LOG_VERSION, MIGRATIONS, code_of
+from facevote_device.audit.schema import LOG_VERSION, MIGRATIONS, code_of
 
 STREAM_SIZE, STREAM_SECONDS, STREAM_FPS = (2592, 1944), 40, 15
 DECODE = """

@@ -24,7 +24,7 @@ from benchmarks import scripts, staging
 from benchmarks.data import DATA, NETWORKS
 from benchmarks.door import NO_TURN, play, settings
 from facevote.media.videos import Frame, read_frames
-from facevote_device.config import loading
+from facevote_device.rules import loading
 from facevote_trainer import train
 
 WEBCAM = DATA / "webcam"

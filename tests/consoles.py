@@ -19,11 +19,11 @@ from msgspec.structs import replace
 
 from doors import TURN, frames_of, lock_settings
 from facevote.media.pictures import encode
-from facevote_device.config.site import Site
-from facevote_device.config.state import DoorState
-from facevote_device.link.calls import Calls
-from facevote_device.link.syncing import Syncer
-from facevote_device.protocol import Logged, Status, with_stand_in, with_stand_ins
+from facevote_access.protocol import Logged, Status, with_stand_in, with_stand_ins
+from facevote_device.state.folder import DoorState
+from facevote_device.state.revision import Site
+from facevote_device.sync.console_client import Calls
+from facevote_device.sync.syncing import Syncer
 from facevote_trainer.photos.orl import read_orl
 from support import FACEVOTE, free_port, is_listening, run, wait_until
 

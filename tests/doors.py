@@ -21,8 +21,8 @@ from paho.mqtt.enums import CallbackAPIVersion
 from facevote.media.videos import Frame
 from facevote_device.app.door import Door
 from facevote_device.app.scenery import stored_scene
-from facevote_device.camera.sources import LiveCamera
-from facevote_device.config.state import DoorState
+from facevote_device.hardware.cameras.sources import LiveCamera
+from facevote_device.state.folder import DoorState
 from facevote_device.system.clock import Clock
 from facevote_models.private import write_private
 from facevote_models.seal import METADATA_KEY, seal

@@ -18,9 +18,9 @@ import scipy.io
 from benchmarks.data import ROOT
 from consoles import Console
 from doors import frames_of
-from facevote_device.config.settings import Settings
-from facevote_device.config.settings_file import load_settings
-from facevote_device.events import Code
+from facevote_access.events import Code
+from facevote_device.settings.reading import load_settings
+from facevote_device.settings.schema import Settings
 from facevote_trainer.doorstep import scene, write_clip
 from facevote_trainer.photos.orl import read_orl, write_orl
 from support import FACEVOTE, free_port, portrait, process, run

@@ -12,9 +12,9 @@ import msgspec
 import pytest
 
 from consoles import ADA, PASSWORD, Browser, ScriptedDoor, secret_on
+from facevote_access import protocol
 from facevote_console.web.app import make_app
 from facevote_console.web.request import Console
-from facevote_device import protocol
 from support import run
 
 OPEN = r"/sign-in|/enrolled|/static/.*|/api/openapi.json|/link/.*/pair"

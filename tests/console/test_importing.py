@@ -7,17 +7,17 @@ from hypothesis import strategies as st
 
 from consoles import ADA, BEN, CARL, Console, PairedDoor
 from doors import WIRING, frames_of
+from facevote_access.decide import terms_objection
+from facevote_access.hours import DAYS, WEEK, parse_hours
+from facevote_access.redaction import name_hash
 from facevote_console.access import access_check, weeks
 from facevote_console.errors import Refused
 from facevote_console.importers import importing
 from facevote_console.importers.rules import bring_rules
 from facevote_console.people import people
 from facevote_console.site.core import TERMINAL
-from facevote_device.access.decide import terms_objection
-from facevote_device.access.hours import DAYS, WEEK, parse_hours
-from facevote_device.access.roster import name_hash
-from facevote_device.config.rulebook import named_terms, usual_terms
-from facevote_device.config.settings import Access, Group, Rule, Settings
+from facevote_device.rules.rulebook import named_terms, usual_terms
+from facevote_device.settings.schema import Access, Group, Rule, Settings
 from facevote_models.errors import FacevoteError
 from facevote_trainer.doorstep import write_clip
 from facevote_trainer.photos.orl import write_orl

@@ -13,7 +13,7 @@ import pytest
 
 from consoles import ADA, BEN, CARL, Cable, Console, photo, traces
 from facevote import Recognizer
-from facevote_device.config.site import read_word
+from facevote_device.state.revision import read_word
 from support import refusal, run, wait_until
 
 

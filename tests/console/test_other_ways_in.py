@@ -20,8 +20,8 @@ from facevote.media.pictures import encode, read_picture
 from facevote_console.errors import Refused
 from facevote_console.notifications import webhooks
 from facevote_console.site.core import TERMINAL
-from facevote_device.config import remembering
-from facevote_device.config.state import DoorState
+from facevote_device.state import counters
+from facevote_device.state.folder import DoorState
 from readers import Keyboard
 from support import run, wait_until
 
@@ -85,21 +85,21 @@ def test_guest_passes(console, door, ada):
 
 
 def test_a_clock_is_true_only_after_agreeing_in_this_boot(tmp_path, monkeypatch):
-    monkeypatch.setattr(remembering, "SYNCHRONISED", tmp_path / "synchronised")
-    monkeypatch.setattr(remembering, "BOOT_ID", boot := tmp_path / "boot")
+    monkeypatch.setattr(counters, "SYNCHRONISED", tmp_path / "synchronised")
+    monkeypatch.setattr(counters, "BOOT_ID", boot := tmp_path / "boot")
     boot.write_text("first")
     state = DoorState(tmp_path / "door.toml")
-    is_true = remembering.Remembered(state, 0, False).has_true_clock
+    is_true = counters.Remembered(state, 0, False).has_true_clock
     assert not is_true()
     for consoles, expected in ((5, True), (300, False), (-5, True)):
-        remembering.compare_clocks(state, time.time() + consoles)
+        counters.compare_clocks(state, time.time() + consoles)
         assert is_true() == expected
     with monkeypatch.context() as later:
         later.setattr(time, "time", lambda real=time.time: real() - 3600)
         assert not is_true()
     boot.write_text("second")
     assert not is_true()
-    remembering.SYNCHRONISED.touch()
+    counters.SYNCHRONISED.touch()
     assert is_true()
 
 

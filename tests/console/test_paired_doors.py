@@ -11,12 +11,12 @@ import pytest
 from consoles import ADA, BEN, CARL, STRANGER, Console, photo, traces
 from doors import TURN, frames_of
 from facevote import Recognizer
+from facevote_access.events import COLUMNS
+from facevote_access.protocol import Logged, bearer
 from facevote_console.serving import Address
-from facevote_device.config.state import DoorState
-from facevote_device.events import COLUMNS
-from facevote_device.link.calls import Calls, LinkError
-from facevote_device.link.pairing import tidy_url
-from facevote_device.protocol import Logged, bearer
+from facevote_device.state.folder import DoorState
+from facevote_device.sync.console_client import Calls, LinkError
+from facevote_device.sync.pairing import tidy_url
 from facevote_models.errors import FacevoteError
 from facevote_trainer.doorstep import write_clip
 from support import is_private, lines, refusal, run, wait_until

@@ -14,13 +14,13 @@ from PIL import Image
 from consoles import ADA, BEN, CARL, STRANGER, Browser, Console, photo, secret_on
 from doors import frames_of
 from facevote.media.pictures import encode
+from facevote_access.protocol import Logged
 from facevote_console.doors import doors
 from facevote_console.errors import Conflict
 from facevote_console.history import history, intake
 from facevote_console.people import people, review
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL
-from facevote_device.protocol import Logged
 from facevote_trainer.doorstep import write_clip
 from support import portrait, wait_until
 

@@ -22,7 +22,7 @@ from doors import (
     subscriber,
 )
 from facevote.recognizer import Recognizer
-from facevote_device.access.signs import TURN_INSTRUCTION
+from facevote_access.signs import TURN_INSTRUCTION
 from facevote_device.admin import erasing
 from facevote_trainer.doorstep import cut_out, write_clip
 from facevote_trainer.photos.orl import read_orl

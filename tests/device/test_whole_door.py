@@ -29,9 +29,9 @@ from doors import (
     renamed,
     visit_of,
 )
-from facevote_device.log import journal
-from facevote_device.log.schema import LogError
-from facevote_device.log.writer import LogWriter
+from facevote_device.audit import journal
+from facevote_device.audit.schema import LogError
+from facevote_device.audit.writer import LogWriter
 from readers import Keyboard
 from support import free_port, lines, run, wait_until
 

@@ -7,11 +7,11 @@ from typing import get_args
 import pytest
 
 from consoles import ADA, BEN, Console, PairedDoor, ScriptedDoor, words_on
-from facevote_device.config.settings import Log
-from facevote_device.events import Code, Event, Record
-from facevote_device.link.calls import LinkError
-from facevote_device.log.writer import LogWriter
-from facevote_device.protocol import Logged
+from facevote_access.events import Code, Event, Record
+from facevote_access.protocol import Logged
+from facevote_device.audit.writer import LogWriter
+from facevote_device.settings.schema import Log
+from facevote_device.sync.console_client import LinkError
 from support import run, wait_until
 
 

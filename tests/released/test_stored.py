@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from doors import NO_TURN, as_announced
-from facevote_device.config.settings_file import load_settings
+from facevote_device.settings.reading import load_settings
 from released.comparing import assert_holds
 from support import group, lines, run
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from facevote_access.decide import site_objection
+from facevote_access.events import Code
+from facevote_access.revisions import site_rules
+from facevote_access.rules import FACTORS, Factor, Rules, demands
 from facevote_console.access import groups
 from facevote_console.doors import doors
 from facevote_console.people import people
 from facevote_console.site.core import Site
 from facevote_console.site.snapshot import PEOPLE, common, member, permit
-from facevote_device.access.decide import site_objection
-from facevote_device.access.revisions import site_rules
-from facevote_device.access.rules import FACTORS, Factor, Rules, demands
-from facevote_device.events import Code
 
 LONG_AGO = datetime(1971, 1, 1, tzinfo=UTC)  # so that no time looks like a clock that is not set
 

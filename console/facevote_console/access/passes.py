@@ -9,13 +9,13 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from facevote_access.keys import key_digest, new_pass_code
+from facevote_access.moments import parse_moment
 from facevote_console.db.database import Row
 from facevote_console.errors import Conflict, Refused
 from facevote_console.limits import LONGEST_PASS, MAX_PASSES
 from facevote_console.site.checks import checked_period, clean_name
 from facevote_console.site.core import Actor, Site, new_id
-from facevote_device.access.keys import key_digest, new_pass_code
-from facevote_device.config.moments import parse_moment
 
 
 class Pass(Struct):

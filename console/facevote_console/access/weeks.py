@@ -3,8 +3,8 @@
 import re
 from itertools import groupby
 
+from facevote_access.hours import ALL_WEEK, DAY, DAYS, HoursError, parse_hours
 from facevote_console.errors import Refused
-from facevote_device.access.hours import ALL_WEEK, DAY, DAYS, HoursError, parse_hours
 from facevote_models.names import printable
 
 Runs = list[tuple[int, int]]  # from and to, in minutes from midnight

@@ -4,15 +4,15 @@ import json
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from facevote_access.protocol import Member, Revision, digest
+from facevote_access.rules import Standing
 from facevote_console.access import passes
 from facevote_console.db.database import Row
 from facevote_console.doors import doors
 from facevote_console.privacy import erasing
 from facevote_console.site.core import Actor, Site
-from facevote_device.access.rules import Standing
-from facevote_device.config.settings import SettingsError
-from facevote_device.config.site import Word, read_word
-from facevote_device.protocol import Member, Revision, digest
+from facevote_device.settings.schema import SettingsError
+from facevote_device.state.revision import Word, read_word
 
 RESTORE = Actor("the restore")
 

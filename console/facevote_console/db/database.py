@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from facevote_device.log.schema import migrate
+from facevote_device.audit.schema import migrate
 from facevote_models.errors import FacevoteError
 
 APPLICATION_ID = 0x46565354  # "FVST"

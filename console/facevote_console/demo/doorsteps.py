@@ -19,9 +19,9 @@ from facevote_console.doors import doors
 from facevote_console.errors import Conflict, NotFound
 from facevote_console.site.core import Site
 from facevote_device.app.door import Door
-from facevote_device.camera.sources import LiveCamera
-from facevote_device.config.state import PAIRING, DoorState
-from facevote_device.link.pairing import catch_up, greet
+from facevote_device.hardware.cameras.sources import LiveCamera
+from facevote_device.state.folder import PAIRING, DoorState
+from facevote_device.sync.pairing import catch_up, greet
 from facevote_models.errors import FacevoteError
 from facevote_models.private import private_folder
 from facevote_trainer.doorstep import (

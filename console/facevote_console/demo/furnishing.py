@@ -8,6 +8,9 @@ from datetime import date, datetime, time, timedelta
 from itertools import count
 
 from facevote.media.pictures import encode
+from facevote_access.events import Code, Kind
+from facevote_access.hours import parse_hours
+from facevote_access.protocol import Logged
 from facevote_console.access import groups
 from facevote_console.access.groups import Rule
 from facevote_console.auth import accounts
@@ -17,9 +20,6 @@ from facevote_console.people import people, photos
 from facevote_console.people.people import USUAL_GROUP, PersonChange
 from facevote_console.people.photos import Upload
 from facevote_console.site.core import Actor, Site
-from facevote_device.access.hours import parse_hours
-from facevote_device.events import Code, Kind
-from facevote_device.protocol import Logged
 from facevote_trainer.photos.orl import read_orl
 
 OWNER = Actor("Demo")

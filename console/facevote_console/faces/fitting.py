@@ -5,7 +5,7 @@ from pathlib import Path
 from facevote.batch.workers import ordered_map
 from facevote_console.faces.looking import nobody, profile_for, shots_of
 from facevote_console.faces.tasks import Progress, Source, Tell, Trained, Training
-from facevote_device.config.loading import load_model
+from facevote_device.rules.loading import load_model
 from facevote_models.errors import FacevoteError
 from facevote_models.private import replacing
 from facevote_models.seal import checksum_in

@@ -10,9 +10,9 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 from msgspec import Struct
 
 from facevote.batch.spreadsheet import write_csv
+from facevote_access.events import COLUMNS, Code, Kind
 from facevote_console.db.database import Row
 from facevote_console.site.core import Site
-from facevote_device.events import COLUMNS, Code, Kind
 
 Topic = Literal["visit", "alarm", "lock", "health"]
 CHARTED = 10_000  # the latest visits, at most

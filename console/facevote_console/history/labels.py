@@ -1,7 +1,7 @@
 """A door's codes in plain words."""
 
-from facevote_device.events import Code, Kind
-from facevote_device.protocol import Mode, Status
+from facevote_access.events import Code, Kind
+from facevote_access.protocol import Mode, Status
 
 CAUSES: dict[Code, str] = {
     "unknown": "Not recognised",

@@ -10,6 +10,8 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
+from facevote_access.redaction import name_hash
+from facevote_access.rules import EARLIEST, LATEST, Terms
 from facevote_console.access import groups
 from facevote_console.access.groups import Rule
 from facevote_console.access.weeks import week_in_words
@@ -20,13 +22,11 @@ from facevote_console.people import people
 from facevote_console.people.people import USUAL_GROUP, PersonChange
 from facevote_console.site import preferences
 from facevote_console.site.core import Actor, Site
-from facevote_device.access.roster import name_hash
-from facevote_device.access.rules import EARLIEST, LATEST, Terms
-from facevote_device.config.mistakes import Names, mentions
-from facevote_device.config.rulebook import named_terms, terms_of, usual_terms
-from facevote_device.config.settings import Rule as OwnRule
-from facevote_device.config.settings import Settings
-from facevote_device.config.settings_file import load_settings
+from facevote_device.rules.rulebook import named_terms, terms_of, usual_terms
+from facevote_device.settings.mistakes import Names, mentions
+from facevote_device.settings.reading import load_settings
+from facevote_device.settings.schema import Rule as OwnRule
+from facevote_device.settings.schema import Settings
 from facevote_models.names import name_key
 
 IMPORTED = "imported the rules of a door.toml"

@@ -15,9 +15,9 @@ from facevote_console.people.keys import adopt_keys
 from facevote_console.people.people import USUAL_GROUP
 from facevote_console.people.photos import Outcome, Upload
 from facevote_console.site.core import TERMINAL, Actor, Site
-from facevote_device.config.settings_file import log_path
-from facevote_device.config.state import DoorState
-from facevote_device.log.audit import AuditLog
+from facevote_device.audit.log import AuditLog
+from facevote_device.settings.reading import log_path
+from facevote_device.state.folder import DoorState
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key
 

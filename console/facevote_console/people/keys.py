@@ -3,20 +3,20 @@
 import time
 from typing import NamedTuple
 
-from facevote_console.auth.links import count_guess
-from facevote_console.db.database import Row
-from facevote_console.errors import Conflict, NotFound, Refused
-from facevote_console.limits import MAX_CARDS_EACH
-from facevote_console.site.core import Actor, Site, new_id
-from facevote_device.access.keys import (
+from facevote_access.keys import (
     card_ending,
     card_number,
     chance_in_a_day,
     free_pin,
     key_digest,
 )
-from facevote_device.config.state import OwnHolder
-from facevote_device.protocol import ShownCard
+from facevote_access.protocol import ShownCard
+from facevote_console.auth.links import count_guess
+from facevote_console.db.database import Row
+from facevote_console.errors import Conflict, NotFound, Refused
+from facevote_console.limits import MAX_CARDS_EACH
+from facevote_console.site.core import Actor, Site, new_id
+from facevote_device.state.folder import OwnHolder
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key
 

@@ -6,11 +6,11 @@ from typing import BinaryIO
 
 import msgspec
 
+from facevote_access.redaction import QUOTING, without
 from facevote_console.access import groups
 from facevote_console.history import changes, history
 from facevote_console.people import keys, people, photos
 from facevote_console.site.core import Actor, Site
-from facevote_device.log.audit import QUOTING, without
 from facevote_models.names import name_key
 
 

@@ -2,11 +2,11 @@
 
 import unicodedata
 
+from facevote_access.hours import Hours, HoursError, parse_hours
+from facevote_access.moments import parse_moment
 from facevote_console.errors import Conflict, Refused
 from facevote_console.limits import MAX_NAME, MAX_SPANS
 from facevote_console.site.core import Site
-from facevote_device.access.hours import Hours, HoursError, parse_hours
-from facevote_device.config.moments import parse_moment
 from facevote_models.names import name_key, printable, tidy
 
 # They would turn the text round them back to front, or hide a difference between two names.

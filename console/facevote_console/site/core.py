@@ -12,6 +12,7 @@ import tzlocal
 from msgspec import Meta, Struct
 
 from facevote.media.folders import entries
+from facevote_access.keys import new_salt
 from facevote_console.db.database import Database, Row
 from facevote_console.errors import NotFound
 from facevote_console.faces.tasks import Tools
@@ -20,7 +21,6 @@ from facevote_console.site.presence import Presence
 from facevote_console.site.snapshot import Revisions
 from facevote_console.storage.certificate import make_certificate
 from facevote_console.storage.folder import DATABASE, Folder
-from facevote_device.access.keys import new_salt
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key
 from facevote_models.private import private_folder

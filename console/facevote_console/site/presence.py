@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from facevote_device.protocol import HOLD, Command, Status
+from facevote_access.protocol import HOLD, Command, Status
 from facevote_device.vision.view import View
 
 OFFLINE_AFTER = 3 * HOLD  # seconds

@@ -12,9 +12,9 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec.structs import replace
 
+from facevote_access.moments import parse_moment
+from facevote_access.protocol import GuestPass, Member, Permit, Revision, digest
 from facevote_console.db.database import Database, Row
-from facevote_device.config.moments import parse_moment
-from facevote_device.protocol import GuestPass, Member, Permit, Revision, digest
 
 
 class Issued(NamedTuple):

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from sqlite3 import OperationalError
 
+from facevote_access.protocol import Logged, Poll, Reply, Status, Welcome, bearer
 from facevote_console.auth.links import count_guess, hashed, take_back_guess
 from facevote_console.backup.reconciling import reconcile
 from facevote_console.db.database import Row
 from facevote_console.errors import Anonymous, Forbidden, NotFound
 from facevote_console.history import intake
 from facevote_console.site.core import Actor, Site
-from facevote_device.protocol import Logged, Poll, Reply, Status, Welcome, bearer
 
 GUESSES = 10  # from one address, in a quarter of an hour
 NOTED_EVERY = 300  # seconds between writes of when a door was last seen

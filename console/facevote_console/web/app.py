@@ -15,6 +15,7 @@ from litestar.openapi.spec import Components, SecurityScheme
 from litestar.static_files import create_static_files_router
 from litestar.types import ASGIApp
 
+from facevote_access import protocol
 from facevote_console.web import api, link
 from facevote_console.web.failures import explain
 from facevote_console.web.guard import authorising, fenced
@@ -32,7 +33,6 @@ from facevote_console.web.pages import (
 )
 from facevote_console.web.request import Console, ConsoleRequest
 from facevote_console.web.routes import call, handlers
-from facevote_device import protocol
 
 NO_COOKIES = {"exclude_from_csrf": True}  # a token is never sent unless its program means to
 

@@ -1,4 +1,4 @@
-"""The calls of `facevote_device.protocol`."""
+"""The calls of `facevote_access.protocol`."""
 
 import asyncio
 import time
@@ -15,12 +15,12 @@ from litestar import Response
 from litestar.exceptions import InternalServerException
 from litestar.response import File
 
+from facevote_access import protocol
+from facevote_access.protocol import Greeting, Logged, Poll
 from facevote_console.errors import Conflict, Refused
 from facevote_console.sync import door_service
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import call
-from facevote_device import protocol
-from facevote_device.protocol import Greeting, Logged, Poll
 from facevote_device.vision.view import View
 
 Message = TypeVar("Message")

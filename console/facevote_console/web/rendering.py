@@ -14,13 +14,13 @@ from litestar import MediaType, Response
 from litestar.utils.scope.state import ScopeState
 
 from facevote.summary import plural
+from facevote_access.hours import DAYS, parse_hours
+from facevote_access.moments import parse_moment
 from facevote_console import limits
 from facevote_console.access import weeks
 from facevote_console.auth.accounts import ROLES
 from facevote_console.history import labels
 from facevote_console.web.request import ConsoleRequest
-from facevote_device.access.hours import DAYS, parse_hours
-from facevote_device.config.moments import parse_moment
 
 Page = Response[Any]
 HUES = 8  # the stylesheet has this many

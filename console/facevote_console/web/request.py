@@ -8,12 +8,12 @@ from typing import Any, BinaryIO, Protocol, cast
 from litestar import Request
 from litestar.datastructures import FormMultiDict, State, UploadFile
 
+from facevote_access import protocol
+from facevote_access.moments import parse_moment
 from facevote_console.errors import Refused
 from facevote_console.jobs import Jobs
 from facevote_console.people.photos import Upload
 from facevote_console.site.core import Actor, Site
-from facevote_device import protocol
-from facevote_device.config.moments import parse_moment
 
 
 class Stage(Protocol):

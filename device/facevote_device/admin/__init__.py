@@ -1,1 +1,1 @@
-"""What an owner types."""
+"""What an owner does to a door: enrolling, revoking, erasing and deploying."""

@@ -11,7 +11,7 @@ from facevote.faces.clarity import UNFIT_TO_ENROL, unclearness
 from facevote.faces.quality import BLURRED_BELOW, is_facing, pick_varied, sharpness
 from facevote.media.pictures import Array, encode, read_picture
 from facevote.media.videos import without_flicker
-from facevote_device.camera.sources import Source
+from facevote_device.hardware.cameras.sources import Source
 from facevote_device.system.owner import hand_back
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key, tidy

@@ -7,13 +7,14 @@ from typing import BinaryIO
 
 from facevote.recognizer import Recognizer
 from facevote.summary import plural
-from facevote_device.access.roster import Known, name_hash
+from facevote_access.redaction import name_hash
 from facevote_device.admin import receiving, revoking
-from facevote_device.config.mistakes import mentions
-from facevote_device.config.settings_file import load_settings, log_path
-from facevote_device.config.state import DoorState
-from facevote_device.log.audit import AuditLog
-from facevote_device.log.schema import set_aside_copies
+from facevote_device.audit.log import AuditLog
+from facevote_device.audit.schema import set_aside_copies
+from facevote_device.settings.mistakes import mentions
+from facevote_device.settings.reading import load_settings, log_path
+from facevote_device.state.folder import DoorState
+from facevote_device.state.roster import Known
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key
 

@@ -4,10 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from facevote.recognizer import Recognizer
-from facevote_device.access.decide import REASONS
-from facevote_device.access.roster import Known, name_hash
-from facevote_device.config.rulebook import Rulebook
-from facevote_device.config.state import DoorState
+from facevote_access.decide import REASONS
+from facevote_access.redaction import name_hash
+from facevote_device.rules.rulebook import Rulebook
+from facevote_device.state.folder import DoorState
+from facevote_device.state.roster import Known
 from facevote_models.errors import FacevoteError
 from facevote_models.names import suggestion, tidy
 

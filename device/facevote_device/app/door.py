@@ -7,26 +7,26 @@ from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 from pathlib import Path
 
-from facevote_device.access.rules import Rules
+from facevote_access.events import Code, Event
+from facevote_access.rules import Rules
 from facevote_device.app import news
-from facevote_device.app.asking import Answerer
 from facevote_device.app.scenery import KeptScene
 from facevote_device.app.status import status
+from facevote_device.app.view_requests import Answerer
 from facevote_device.app.wiring import LAST_WORDS, Wiring
-from facevote_device.camera.sources import LiveCamera, Replay, Source
-from facevote_device.config.address import is_live, public_name
-from facevote_device.config.reloading import Reloader, describe
-from facevote_device.config.remembering import Remembered
-from facevote_device.config.rulebook import Doubt, Setup
-from facevote_device.config.settings import Settings, SettingsError
-from facevote_device.config.settings_file import log_path
-from facevote_device.config.state import DoorState
-from facevote_device.events import Code, Event
-from facevote_device.gate.desk import Waiting
+from facevote_device.gate.factors import Waiting
 from facevote_device.gate.gate import Gate
+from facevote_device.hardware.cameras.sources import LiveCamera, Replay, Source
+from facevote_device.hardware.locks.gpio import are_mock, system_pin
+from facevote_device.hardware.locks.pins import Pins
 from facevote_device.integrations.listeners import Listener
-from facevote_device.lock.gpio import are_mock, system_pin
-from facevote_device.lock.pins import Pins
+from facevote_device.rules.reloading import Reloader, describe
+from facevote_device.rules.rulebook import Doubt, Setup
+from facevote_device.settings.address import is_live, public_name
+from facevote_device.settings.reading import log_path
+from facevote_device.settings.schema import Settings, SettingsError
+from facevote_device.state.counters import Remembered
+from facevote_device.state.folder import DoorState
 from facevote_device.system import systemd
 from facevote_device.system.clock import Clock, ReplayClock
 from facevote_device.system.memory import return_free_memory
@@ -161,7 +161,7 @@ class Door:
         """A replay meets a paired door's console only before and after, and obeys no command."""
         with suppress(FacevoteError):  # reading the settings will say what is wrong
             if self._state.pairing() and self._is_replay(settings := self._state.wiring()):
-                from facevote_device.link.pairing import catch_up
+                from facevote_device.sync.pairing import catch_up
 
                 def meet() -> None:
                     try:

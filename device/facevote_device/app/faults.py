@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from facevote_device.access.decide import REASONS
-from facevote_device.config.settings import Settings
-from facevote_device.events import Code
+from facevote_access.decide import REASONS
+from facevote_access.events import Code
 from facevote_device.gate.gate import Gate
-from facevote_device.readers.reader import RunningReader
+from facevote_device.hardware.readers.reader import RunningReader
+from facevote_device.settings.schema import Settings
 
 
 def public_faults(

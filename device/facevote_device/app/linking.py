@@ -13,16 +13,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from facevote_device.access.credentials import Remote
-from facevote_device.app.asking import ask
-from facevote_device.config.reloading import Reloader, describe
-from facevote_device.config.state import DoorState
-from facevote_device.config.watching import stamp
-from facevote_device.events import Code, Event
+from facevote_access.credentials import Remote
+from facevote_access.events import Code, Event
+from facevote_access.protocol import Command, Status
+from facevote_device.app.view_requests import ask
 from facevote_device.gate.gate import Gate
-from facevote_device.link.calls import Calls, LinkError
-from facevote_device.link.syncing import Syncer
-from facevote_device.protocol import Command, Status
+from facevote_device.rules.reloading import Reloader, describe
+from facevote_device.state.folder import DoorState
+from facevote_device.sync.console_client import Calls, LinkError
+from facevote_device.sync.syncing import Syncer
+from facevote_device.system.watching import stamp
 from facevote_models.errors import FacevoteError
 
 CHECK_EVERY, RETRY, RETRY_MODEL = 0.1, 0.5, 15.0  # seconds

@@ -5,13 +5,13 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
 
-from facevote_device.access.decide import REASONS
-from facevote_device.access.rules import Rules, changes
+from facevote_access.decide import REASONS
+from facevote_access.events import Event, Record
+from facevote_access.rules import Rules, changes
 from facevote_device.app.wiring import log_writer
-from facevote_device.config.reloading import describe
-from facevote_device.config.rulebook import Setup
-from facevote_device.config.settings import FEWEST_FPS, TURN_FPS, Settings
-from facevote_device.events import Event, Record
+from facevote_device.rules.reloading import describe
+from facevote_device.rules.rulebook import Setup
+from facevote_device.settings.schema import FEWEST_FPS, TURN_FPS, Settings
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 

@@ -2,8 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from facevote_device.config.state import DoorState
-from facevote_device.events import Event, Report
+from facevote_access.events import Event, Report
+from facevote_device.state.folder import DoorState
 from facevote_device.vision.scene.memory import Scene
 from facevote_device.vision.scene.versions import Versions, pack, unpack
 from facevote_models.errors import FacevoteError

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 
+from facevote_access.events import Code
+from facevote_access.protocol import Status
 from facevote_device.app.news import standing_faults
-from facevote_device.config.rulebook import Setup
-from facevote_device.events import Code
 from facevote_device.gate.gate import Gate
-from facevote_device.protocol import Status
-from facevote_device.readers.reader import RunningReader
+from facevote_device.hardware.readers.reader import RunningReader
+from facevote_device.rules.rulebook import Setup
 from facevote_device.system.clock import Clock
 from facevote_device.vision.health import in_words
 

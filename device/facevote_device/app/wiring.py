@@ -5,20 +5,20 @@ from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 
 from facevote.media.videos import Frame
+from facevote_access.events import Code, Report
 from facevote_device.app.faults import public_faults
-from facevote_device.camera.sources import Source, open_source
-from facevote_device.config.address import is_live
-from facevote_device.config.settings import Camera, Settings
-from facevote_device.config.settings_file import log_path
-from facevote_device.events import Code, Report
+from facevote_device.audit.writer import LogWriter
 from facevote_device.gate.gate import Gate
+from facevote_device.hardware.cameras.sources import Source, open_source
+from facevote_device.hardware.locks.driver import LockDriver
+from facevote_device.hardware.locks.note import remember_lock
+from facevote_device.hardware.locks.pins import Pins
+from facevote_device.hardware.readers.reader import RunningReader
 from facevote_device.integrations.listeners import Delivery, Listener
 from facevote_device.integrations.speaker import RunningSpeaker
-from facevote_device.lock.driver import LockDriver
-from facevote_device.lock.note import remember_lock
-from facevote_device.lock.pins import Pins
-from facevote_device.log.writer import LogWriter
-from facevote_device.readers.reader import RunningReader
+from facevote_device.settings.address import is_live
+from facevote_device.settings.reading import log_path
+from facevote_device.settings.schema import Camera, Settings
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 

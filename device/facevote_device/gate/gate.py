@@ -3,20 +3,20 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from facevote_device.access.credentials import Credential, Face, Key
-from facevote_device.access.decide import decide
-from facevote_device.access.keys import KeyKind, card_ending, key_digest
-from facevote_device.access.rules import Rules
-from facevote_device.access.signs import Shown
-from facevote_device.config.remembering import Remembered
-from facevote_device.events import Code, Event, Record
-from facevote_device.gate.desk import Desk
+from facevote_access.credentials import Credential, Face, Key
+from facevote_access.decide import decide
+from facevote_access.events import Code, Event, Record
+from facevote_access.keys import KeyKind, card_ending, key_digest
+from facevote_access.protocol import ShownCard
+from facevote_access.rules import Rules
+from facevote_access.signs import Shown
+from facevote_device.audit.journal import Entry, Journal
+from facevote_device.gate.factors import Desk
 from facevote_device.gate.signboard import Signboard
+from facevote_device.hardware.locks.driver import LockDriver
 from facevote_device.integrations.listeners import Delivery
 from facevote_device.integrations.speaker import RunningSpeaker
-from facevote_device.lock.driver import LockDriver
-from facevote_device.log.journal import Entry, Journal
-from facevote_device.protocol import ShownCard
+from facevote_device.state.counters import Remembered
 from facevote_device.system.clock import Clock
 
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from facevote_device.access.signs import Shown, Sign, choose
+from facevote_access.signs import Shown, Sign, choose
 from facevote_device.system.clock import Clock
 
 

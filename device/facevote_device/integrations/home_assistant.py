@@ -4,8 +4,8 @@ import json
 from importlib.metadata import version
 from typing import Any
 
-from facevote_device.config.settings import Mqtt
-from facevote_device.events import Code
+from facevote_access.events import Code
+from facevote_device.settings.schema import Mqtt
 
 VISIT_EVENTS = ["granted", "denied", "exit", "remote", "alarm", "fault"]
 ALARMS = ["forced-open", "held-open", "duress", "pin-guessing"]

@@ -6,7 +6,7 @@ import time
 from queue import Queue
 from typing import Protocol, runtime_checkable
 
-from facevote_device.events import Event, Record, Report
+from facevote_access.events import Event, Record, Report
 
 MAX_WAITING = 10_000  # events for one listener
 SLOW = 5.0  # seconds over one event

@@ -11,11 +11,11 @@ from paho.mqtt.client import Client, MQTTMessage, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
-from facevote_device.access.credentials import Remote
-from facevote_device.access.entrance import Entrance
-from facevote_device.config.settings import Mqtt
-from facevote_device.events import Code, Event, Record
+from facevote_access.credentials import Remote
+from facevote_access.events import Code, Event, Record
+from facevote_device.entrance import Entrance
 from facevote_device.integrations.home_assistant import CONDITIONS, VISIT_EVENTS, discovery, topic
+from facevote_device.settings.schema import Mqtt
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from facevote.cli.terminal import emit, say, tell
-from facevote_device.access.signs import TURN_INSTRUCTION
-from facevote_device.events import Record
+from facevote_access.events import Record
+from facevote_access.signs import TURN_INSTRUCTION
 
 
 @dataclass

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from facevote_device.config.settings import Speaker
-from facevote_device.events import Event, Report
+from facevote_access.events import Event, Report
 from facevote_device.integrations.sounds import LONGEST, chime, read_sound, silence
+from facevote_device.settings.schema import Speaker
 from facevote_models.errors import FacevoteError
 
 RETRY = 30.0  # seconds between silent trials of a speaker that has a fault

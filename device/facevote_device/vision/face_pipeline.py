@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from facevote.faces.alignment import align
 from facevote.media.videos import Frame
-from facevote_device.access.credentials import Face
-from facevote_device.access.entrance import Entrance
-from facevote_device.access.keys import key_digest
-from facevote_device.config.rulebook import Setup
-from facevote_device.events import Event
+from facevote_access.credentials import Face
+from facevote_access.events import Event
+from facevote_access.keys import key_digest
+from facevote_device.entrance import Entrance
+from facevote_device.rules.rulebook import Setup
 from facevote_device.system.clock import Clock
 from facevote_device.vision.flaws import FROZEN
 from facevote_device.vision.health import Feed

@@ -6,7 +6,7 @@ import numpy as np
 from facevote.faces.alignment import Detection
 from facevote.faces.quality import BLURRED_BELOW, is_facing, sharpness
 from facevote.media.pictures import Array
-from facevote_device.access.credentials import Face
+from facevote_access.credentials import Face
 from facevote_device.vision.light import DIM_FACE
 from facevote_device.vision.prepared_frame import PreparedFrame
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facevote.media.pictures import Array
-from facevote_device.events import Code
+from facevote_access.events import Code
 
 FROZEN: Code = "camera-frozen"
 BLACK: Code = "camera-black"

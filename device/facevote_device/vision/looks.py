@@ -6,8 +6,8 @@ from functools import cached_property
 from facevote.faces.clarity import WHY
 from facevote.faces.spoof import CONTEXT
 from facevote.media.pictures import Array, Picture, encode
-from facevote_device.access.credentials import Face
-from facevote_device.config.rulebook import Setup
+from facevote_access.credentials import Face
+from facevote_device.rules.rulebook import Setup
 from facevote_device.vision import flaws
 from facevote_device.vision.scene.check import Finding, check_scene
 from facevote_device.vision.scene.memory import UNKNOWN

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from facevote.media.pictures import Array, to_grey
-from facevote_device.access.keys import PASS_CODE
+from facevote_access.keys import PASS_CODE
 from facevote_device.vision.prepared_frame import PreparedFrame
 from facevote_device.vision.search import MOVED_LEVELS
 

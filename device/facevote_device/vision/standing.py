@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
-from facevote_device.events import Code, Event, Report
+from facevote_access.events import Code, Event, Report
 
 # A fault that began this often within so many seconds ends only after a longer calm.
 RELAPSES, RELAPSES_WITHIN, LONG_CALM = 3, 600.0, 60.0

@@ -9,7 +9,7 @@ import numpy as np
 from facevote.faces.alignment import Detection, Finder
 from facevote.faces.quality import appearance, is_facing
 from facevote.media.pictures import Array
-from facevote_device.config.settings import Recognition
+from facevote_device.settings.schema import Recognition
 from facevote_device.vision.prepared_frame import PreparedFrame
 from facevote_device.vision.scene.check import Finding
 from facevote_device.vision.search import Search

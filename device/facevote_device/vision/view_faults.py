@@ -1,10 +1,10 @@
 """Why a door can admit no face just now, and what its owner should change."""
 
 from facevote.faces.alignment import Detection
-from facevote_device.config.address import PI_CAMERA
-from facevote_device.config.rulebook import Setup
-from facevote_device.config.settings import FEWEST_FPS, TURN_FPS
-from facevote_device.events import Code, Report
+from facevote_access.events import Code, Report
+from facevote_device.rules.rulebook import Setup
+from facevote_device.settings.address import PI_CAMERA
+from facevote_device.settings.schema import FEWEST_FPS, TURN_FPS
 from facevote_device.vision import health
 from facevote_device.vision.health import Feed, in_words
 from facevote_device.vision.light import BLIND, Light, light_before_a_wall

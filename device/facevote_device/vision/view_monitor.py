@@ -6,7 +6,7 @@ import numpy as np
 
 from facevote.media.pictures import Array, read_picture
 from facevote.media.videos import Frame
-from facevote_device.events import Code, Report
+from facevote_access.events import Code, Report
 from facevote_device.vision.flaws import is_dim
 from facevote_device.vision.health import BLACK, LOST, Feed, Health
 from facevote_device.vision.light import Lamp, Light

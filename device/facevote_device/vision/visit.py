@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from facevote_device.access.credentials import Face
-from facevote_device.access.decide import REASONS
+from facevote_access.credentials import Face
+from facevote_access.decide import REASONS
 
 LOOKS_TO_GRANT = 3  # in a row, each one live and of the same person
 # Any three in a row out of eight include the third or the sixth, so a visit gives a stranger at

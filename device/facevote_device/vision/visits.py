@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from facevote_device.access.credentials import Face
-from facevote_device.events import Event
+from facevote_access.credentials import Face
+from facevote_access.events import Event
 from facevote_device.vision.visit import (
     LOOKS_TO_GRANT,
     SLOWEST_RECHECK,

@@ -16,10 +16,10 @@ from facevote_models.errors import FacevoteError
 
 RUNTIME = "facevote.cli.commands"
 TRAINER = "facevote_trainer.commands"
-DEVICE = "facevote_device.admin.commands"
-LOG = "facevote_device.admin.log_command"
-DEPLOY = "facevote_device.admin.deploy_commands"
-KEYS = "facevote_device.admin.key_commands"
+DEVICE = "facevote_device.cli.commands"
+LOG = "facevote_device.cli.log_command"
+DEPLOY = "facevote_device.cli.deploy_commands"
+KEYS = "facevote_device.cli.key_commands"
 CONSOLE = "facevote_console.cli"
 # name: module, the extra that it needs, what it does
 COMMANDS = {
@@ -41,8 +41,8 @@ COMMANDS = {
     "log": (LOG, "door", "Read, export or erase the door's audit log."),
     "doctor": (DEVICE, "door", "Check a door's set-up."),
     "aim": (DEVICE, "door", "Show the camera's view, and adopt it as the scene."),
-    "sign": ("facevote_device.admin.sign", "door", "Write a sign that tells people to turn."),
-    "pair": ("facevote_device.admin.pair_command", "door", "Give a door a console."),
+    "sign": ("facevote_device.cli.sign_command", "door", "Write a sign that tells people to turn."),
+    "pair": ("facevote_device.cli.pair_command", "door", "Give a door a console."),
     "deploy": (DEPLOY, "door", "Send a model to doors over ssh."),
     "receive": (DEPLOY, "door", "Take in a model (deploy runs this)."),
     "relock": (DEVICE, "door", "Drive the lock shut (the service runs this)."),

@@ -7,8 +7,8 @@ import pytest
 from osdp import TemporaryLEDControlCode, commands
 
 from doors import WIRING, SteppedDoor
-from facevote_device.access.credentials import Face
-from facevote_device.access.signs import TURN_INSTRUCTION
+from facevote_access.credentials import Face
+from facevote_access.signs import TURN_INSTRUCTION
 from facevote_device.integrations.printer import Printer
 from readers import Keyboard, Peripheral
 from support import parsed, run, wait_until

@@ -10,7 +10,7 @@ import pytest
 from benchmarks.data import ROOT
 from consoles import ADA, STRANGER, Console, traces
 from doors import SteppedDoor, broker, lock_settings
-from facevote_device.access.signs import TURN_INSTRUCTION
+from facevote_access.signs import TURN_INSTRUCTION
 from readers import Keyboard
 from support import free_port, wait_until
 

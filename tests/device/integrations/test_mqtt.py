@@ -286,8 +286,8 @@ def test_tls_and_credentials(model, settings, pins, tmp_path, port):
         door.wait_for("fault", "cannot connect")  # nobody vouches for the certificate
         settings(extra=login.replace("hunter2", "wrong") + 'ca_file = "ca.pem"')
         door.wait_for("fault", "Not authorized")
-        from facevote_device.admin.doctor import _broker
-        from facevote_device.config.settings_file import load_settings
+        from facevote_device.diagnostics.doctor import _broker
+        from facevote_device.settings.reading import load_settings
 
         assert _broker(load_settings(tmp_path / "front.toml")).status == "fail"
         assert _broker(load_settings(settings(extra=login + 'ca_file = "ca.pem"'))).status == "ok"

@@ -142,7 +142,7 @@ def test_check_and_doctor_warn_and_play_nothing(model, config, tmp_path, monkeyp
         player.chmod(0o755)
     clip = write_clip(tmp_path / "clip.avi", frames_of((10, 12)))
     monkeypatch.setenv("PATH", f"{tmp_path}")
-    monkeypatch.setattr("facevote_device.admin.doctor.may_use", lambda _: True)
+    monkeypatch.setattr("facevote_device.diagnostics.doctor.may_use", lambda _: True)
     said = run("check", "--config", config).stdout
     options = "--config", config, "--source", clip, "--frame", tmp_path / "aim.jpg"
     (check,) = (each for each in lines("doctor", model, *options) if each["name"] == "speaker")

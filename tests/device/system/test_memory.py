@@ -9,7 +9,7 @@ def test_memory_stays_level_over_reloads(webcam_model):
     script = f"""
 from pathlib import Path
 from facevote_device.system.memory import return_free_memory, share_one_heap
-from facevote_device.config.loading import load_model
+from facevote_device.rules.loading import load_model
 share_one_heap()
 for _ in range(8):
     model = load_model(Path("{webcam_model}"))

@@ -8,8 +8,8 @@ import pytest
 
 from doors import SteppedDoor, frames_of
 from facevote.media.videos import read_frames
+from facevote_access.events import Event
 from facevote_device.app import door as door_module
-from facevote_device.events import Event
 from facevote_device.vision.health import Feed, Health
 from facevote_device.vision.prepared_frame import thumbnail
 from facevote_device.vision.standing import Fault, StandingFaults

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facevote_device.access.credentials import Face
+from facevote_access.credentials import Face
 from facevote_device.vision.flaws import TURNED_AWAY
 from facevote_device.vision.looks import NOT_THE_SAME
 from facevote_device.vision.visit import LOOKS_A_VISIT

@@ -5,12 +5,12 @@ from datetime import UTC, date, datetime
 from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
+from facevote_access.events import Code
+from facevote_access.rules import Factor
 from facevote_console.access import access_check, groups
 from facevote_console.access.groups import Group, Rule
 from facevote_console.web.api.shapes import Items, Moment, api
 from facevote_console.web.request import ConsoleRequest
-from facevote_device.access.rules import Factor
-from facevote_device.events import Code
 
 
 class Access(Struct):

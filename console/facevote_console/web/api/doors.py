@@ -3,11 +3,11 @@
 from litestar.params import FromPath, JSONBody
 from msgspec import UNSET, Struct, UnsetType
 
+from facevote_access.protocol import Mode
 from facevote_console.doors import doors
 from facevote_console.doors.doors import Door
 from facevote_console.web.api.shapes import Items, api
 from facevote_console.web.request import ConsoleRequest
-from facevote_device.protocol import Mode
 
 
 class NewDoor(Struct, forbid_unknown_fields=True):

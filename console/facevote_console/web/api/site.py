@@ -8,6 +8,7 @@ from litestar.params import FromQuery, JSONBody, QueryParameter
 from litestar.response import Stream
 from msgspec import UNSET, Struct, UnsetType
 
+from facevote_access.events import Code, Kind
 from facevote_console.backup import backups
 from facevote_console.history import changes, history
 from facevote_console.site import preferences
@@ -15,7 +16,6 @@ from facevote_console.site.core import Preferences
 from facevote_console.web import routes
 from facevote_console.web.api.shapes import Items, Limit, Moment, api
 from facevote_console.web.request import ConsoleRequest
-from facevote_device.events import Code, Kind
 
 
 @api("GET", "/events", "viewer")

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 from litestar.params import FromPath
 
 from facevote.summary import first_of
+from facevote_access.hours import DAYS
 from facevote_console.access import access_check, groups, weeks
 from facevote_console.access.groups import Rule
 from facevote_console.doors import doors
@@ -14,7 +15,6 @@ from facevote_console.people.people import USUAL_GROUP, PersonChange
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
-from facevote_device.access.hours import DAYS
 
 PER_PAGE = 30
 

@@ -2,6 +2,9 @@
 
 from litestar.params import FromPath
 
+from facevote_access.hours import DAYS
+from facevote_access.protocol import Mode
+from facevote_access.signs import TURN_INSTRUCTION
 from facevote_console.access import groups, weeks
 from facevote_console.doors import doors
 from facevote_console.errors import NotFound, Refused
@@ -12,13 +15,10 @@ from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
-from facevote_device.access.hours import DAYS
-from facevote_device.access.signs import TURN_INSTRUCTION
-from facevote_device.admin.advice import Ways, advise, advise_on_turn, shown_turn
-from facevote_device.admin.sign import sign_svg
-from facevote_device.config.settings import Modes, Recognition, Settings
-from facevote_device.link.pairing import is_loopback
-from facevote_device.protocol import Mode
+from facevote_device.cli.sign_command import sign_svg
+from facevote_device.diagnostics.advice import Ways, advise, advise_on_turn, shown_turn
+from facevote_device.settings.schema import Modes, Recognition, Settings
+from facevote_device.sync.pairing import is_loopback
 
 ON_THIS_PAGE = Ways(
     adopt="choose “Adopt this view”",

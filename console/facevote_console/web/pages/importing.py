@@ -16,7 +16,7 @@ from facevote_console.people import review
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
-from facevote_device.log.audit import AuditLog
+from facevote_device.audit.log import AuditLog
 from facevote_models.errors import FacevoteError
 
 

@@ -7,6 +7,7 @@ from litestar.params import FromPath
 from litestar.response import Stream
 
 from facevote.summary import plural
+from facevote_access.keys import pin_length
 from facevote_console.access import groups
 from facevote_console.doors import doors
 from facevote_console.errors import Refused
@@ -20,7 +21,6 @@ from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, download, jpeg, page
-from facevote_device.access.keys import pin_length
 
 PER_PAGE = 50
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facevote.media.pictures import Array
-from facevote_device.events import Event
+from facevote_access.events import Event
 from facevote_device.vision.light import BLIND, Light
 from facevote_device.vision.scene.motion import farthest_move, find_nudge, nudged
 from facevote_device.vision.scene.texture import is_plain, likeness

@@ -1,0 +1,94 @@
+"""PINs, cards and guest passes. Only their digests are ever stored or sent."""
+
+import base64
+import hashlib
+import re
+import secrets
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Literal
+
+from facevote_access.guessing import GUESSES_A_DAY
+from facevote_models.errors import FacevoteError
+
+KeyKind = Literal["pin", "card", "pass"]
+
+DAILY_RISK = 0.001  # that a day of guessing at one door finds any PIN
+LONGEST = 64  # characters
+# 100 bits. They fit the smallest QR code, whose squares are the largest for a camera.
+PASS_CODE = re.compile("[A-Z2-7]{20}")
+
+
+def key_digest(kind: KeyKind, text: str, salt: bytes) -> str:
+    """One salt for all, so that a door finds one key among thousands with one hash."""
+    secret = f"{kind}:{text}".encode()
+    return hashlib.scrypt(secret, salt=salt, n=2048, r=8, p=1, dklen=12).hex()
+
+
+def new_salt() -> bytes:
+    return secrets.token_bytes(16)
+
+
+def pin_length(people: int) -> int:
+    """Each of them may have a PIN and a duress PIN."""
+    return len(str(int(GUESSES_A_DAY * 2 * max(1, people) / DAILY_RISK)))
+
+
+def chance_in_a_day(lengths: Iterable[int]) -> float:
+    """For someone who guesses at the most crowded length, day and night."""
+    shares = (count / 10**length for length, count in Counter(lengths).items())
+    return min(1.0, GUESSES_A_DAY * max(shares, default=0))
+
+
+def free_pin(
+    typed: str | None, people: int, salt: bytes, is_taken: Callable[[str], object]
+) -> tuple[str, str]:
+    """The PIN that was typed or else a new one, and its digest."""
+    while True:
+        pin = _new_pin(people) if typed is None else _chosen_pin(typed, people)
+        if not is_taken(digest := key_digest("pin", pin, salt)):
+            return pin, digest
+        if typed is not None:
+            raise FacevoteError("that PIN cannot be used: choose another")
+
+
+def _new_pin(people: int) -> str:
+    while _is_plain(
+        pin := "".join(secrets.choice("0123456789") for _ in range(pin_length(people)))
+    ):
+        pass
+    return pin
+
+
+def _chosen_pin(text: str, people: int) -> str:
+    pin, least = re.sub(r"[\s-]", "", text), pin_length(people)
+    if not re.fullmatch(f"[0-9]{{{least},20}}", pin):
+        raise FacevoteError(f"with this many people, a PIN needs {least} to 20 digits")
+    if _is_plain(pin):
+        raise FacevoteError("that PIN is among the first that anyone would try")
+    return pin
+
+
+def _is_plain(pin: str) -> bool:
+    """A run, a repeat, or a date."""
+    steps = Counter((int(b) - int(a)) % 10 for a, b in pairwise(pin))
+    is_date = re.fullmatch(r"[0-3]\d[0-3]\d(19|20)\d\d|(19|20)\d\d[01]\d[0-3]\d", pin)
+    return len(set(pin)) < 4 or len(steps) < 3 or pin in (pin * 2)[1:-1] or bool(is_date)
+
+
+def card_number(text: str) -> str:
+    """As a reader gives it, or as it is printed: leading zeros and separators do not count."""
+    number = re.sub(r"[\s:-]", "", text).upper().lstrip("0")
+    if not re.fullmatch(f"[0-9A-Z]{{3,{LONGEST}}}", number):
+        raise FacevoteError(f"a card's number has 3 to {LONGEST} digits or letters")
+    return number
+
+
+def card_ending(number: str) -> str:
+    """Enough to tell cards apart, and too little to copy one."""
+    return number[-min(4, len(number) // 2) :]
+
+
+def new_pass_code() -> str:
+    return base64.b32encode(secrets.token_bytes(15)).decode()[:20]

@@ -1,0 +1,217 @@
+"""What a door and its console say to each other, as MessagePack. The door always calls.
+
+pair     Greeting -> Welcome
+wait     Poll -> Reply, held until there is news or HOLD has passed
+model    the revision's model file
+events   a list of Logged
+view     the camera's view, after a command
+
+The protocol only grows. Each side ignores a field that it does not know, and takes any code.
+The first console fails a whole call on a code that it does not know, and doors are upgraded
+before it. So a later code goes in an `exact_` field, and the first field has its stand-in.
+"""
+
+import base64
+import hashlib
+import hmac
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from facevote_access.events import Kind
+
+VERSION = 1
+PATH = "/link"  # then the version, then the call
+DOOR_NAME = "door.facevote.invalid"  # asked for by TLS, so the console shows its own certificate
+SIGNATURE = "facevote-signature"
+HOLD = 2.0  # seconds; it is the heartbeat too, and bounds how long a dead connection is trusted
+EVENTS_AT_ONCE = 200
+SECRET_LETTERS, PIN_LETTERS = 16, 20  # of a pairing code: 80 and 100 bits
+STAND_INS = {  # for each later code, the nearest that the first console knows
+    "no-turn": "unsteady",
+    "no-arrival": "scene-unknown",
+    "camera-behind": "too-slow",
+    "camera-slow": "too-slow",
+}
+
+Word = Annotated[str, Meta(max_length=100)]
+Text = Annotated[str, Meta(max_length=100_000)]
+Number = Annotated[int, Meta(ge=0, le=2**62)]
+Mode = Literal["face_and_pin", "face_and_card", "card_and_pin"]
+Zone = tuple[float, float, float, float]
+Troubles = Annotated[tuple[tuple[Word, Text], ...], Meta(max_length=50)]  # codes, with reasons
+
+
+class Permit(Struct, frozen=True):
+    """When one of the site's groups may use this door."""
+
+    hours: tuple[str, ...]
+    starts: datetime | None = None
+    ends: datetime | None = None
+    rests_on_holidays: bool = False
+
+
+class Member(Struct, frozen=True, array_like=True):
+    id: str
+    name: str
+    groups: tuple[int, ...]
+    is_revoked: bool = False
+    starts: datetime | None = None
+    ends: datetime | None = None
+    pin: str | None = None  # digests, like the next two
+    duress: str | None = None
+    cards: tuple[str, ...] = ()
+
+
+class GuestPass(Struct, frozen=True, array_like=True):
+    id: str
+    name: str
+    digest: str
+    starts: datetime
+    ends: datetime
+    is_single: bool
+    is_used: bool
+    is_withdrawn: bool
+
+
+class Revision(Struct):
+    """All that the console has to say to one door. It is applied whole."""
+
+    site: str
+    timezone: str
+    permits: dict[int, Permit]  # by group
+    members: list[Member]
+    holidays: list[date]
+    erased: list[str]  # ids
+    erased_names: list[str]  # hashes, for events from before the door had a console
+    model: str | None  # its checksum; None keeps the one that the door has
+    is_locked_down: bool = False
+    keeps_snapshots: bool = False
+    zone: Zone | None = None
+    salt: bytes = b""
+    passes: list[GuestPass] = []
+    modes: dict[Mode, list[str]] = {}  # the hours of each
+    infrared_with_pin: bool = True
+    infrared_face: bool = False  # the door's own settings win, if they set it
+
+
+class ShownCard(Struct, frozen=True):
+    """One that nobody has, so that it can be given to someone."""
+
+    digest: Word
+    ending: Word  # its last digits
+    time: Annotated[float, Meta(ge=0, le=2**37)]  # by the door's clock
+
+
+class Status(Struct, frozen=True):
+    mode: Literal["live", "not running"]
+    version: Word
+    clock: Annotated[float, Meta(ge=0, le=2**37)]  # Unix seconds
+    revision: Word = ""  # the digest of the one that is in force, stored, and erased by
+    model: Word = ""
+    has_lock: bool = False
+    allows_unlock: bool = False
+    has_own_rules: bool = False
+    checks_pictures: bool = True
+    reads: tuple[Literal["pin", "card"], ...] = ()
+    shown_card: ShownCard | None = None
+    is_unlocked: bool = False
+    is_open: bool | None = None
+    troubles: Troubles = ()
+    exact_troubles: Troubles | None = None
+    needs_turn: bool | None = None  # None from a door that is too old to ask for one
+    infrared_face: bool = False  # as it is in force
+
+    @property
+    def standing(self) -> Troubles:
+        """The troubles, as exactly as the door tells them."""
+        return self.troubles if self.exact_troubles is None else self.exact_troubles
+
+
+class Poll(Struct):
+    status: Status
+    has: Word  # the digest of the last revision that came
+    nonce: bytes
+    memory: bytes | None = None  # that revision, if the last reply asked for it
+    may_hold: bool = True
+
+
+class Command(Struct):
+    verb: Literal["unlock", "look", "adopt", "forgive"]
+    by: str
+    after: float = 0  # seconds from the poll's arrival, so that its age needs no shared clock
+
+
+class Reply(Struct):
+    revision: bytes | None = None
+    commands: list[Command] = []
+    wants_memory: bool = False  # the site was restored, and may have forgotten things
+    clock: float = 0  # the console's
+    is_training: bool = False
+    failure: str | None = None  # of the last training
+
+
+class Problem(Struct):
+    """The JSON of a refusal."""
+
+    detail: str
+
+
+class Greeting(Struct):
+    code: Word
+
+
+class Welcome(Struct):
+    name: str
+    secret: bytes
+
+
+class Logged(Struct):
+    """A row of the door's audit log. `row` and `time` name it, however often it is sent."""
+
+    row: Number
+    time: Annotated[datetime, Meta(tz=True)]
+    event: Kind
+    code: Word
+    reason: Text
+    model: Word
+    replay: bool = False
+    frame: Number | None = None
+    score: float | None = None
+    person: Text | None = None
+    person_id: Word | None = None
+    nearest: Text | None = None
+    nearest_id: Word | None = None
+    snapshot: Annotated[bytes, Meta(max_length=100_000)] | None = None
+    exact_code: Word | None = None
+
+
+def with_stand_in(event: Logged) -> Logged:
+    """Return the event as a door sends it, so that every console can read it."""
+    return replace(event, code=STAND_INS.get(event.code, event.code), exact_code=event.code)
+
+
+def with_stand_ins(status: Status) -> Status:
+    """Return the status as a door sends it, so that every console can read it."""
+    troubles = tuple((STAND_INS.get(code, code), reason) for code, reason in status.troubles)
+    return replace(status, troubles=troubles, exact_troubles=status.troubles)
+
+
+def digest(revision: bytes) -> str:
+    return hashlib.sha256(revision).hexdigest()[:32]
+
+
+def bearer(secret: bytes) -> str:
+    return hmac.new(secret, b"bearer", "sha256").hexdigest()
+
+
+def signature(secret: bytes, nonce: bytes, reply: bytes) -> str:
+    """On loopback there is no TLS, and another program could take a stopped console's port."""
+    return hmac.new(secret, b"reply" + nonce + hashlib.sha256(reply).digest(), "sha256").hexdigest()
+
+
+def pin(certificate: bytes) -> str:
+    """The end of a pairing code, from the console's certificate as DER."""
+    return base64.b32encode(hashlib.sha256(certificate).digest()).decode()[:PIN_LETTERS]

@@ -1,1 +1,0 @@
-"""Credentials, rules, and the one decision. Nothing here reads a file, a pin or a clock."""

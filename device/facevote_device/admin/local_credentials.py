@@ -1,0 +1,83 @@
+"""One person's PINs and cards, in the state of a door with no console."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from facevote_access.keys import card_number, free_pin, key_digest, new_salt
+from facevote_device.admin.revoking import look_up
+from facevote_device.state.folder import OwnHolder, OwnKeys
+from facevote_models.errors import FacevoteError
+from facevote_models.names import name_key, suggestion, tidy
+
+
+class Keeper:
+    def __init__(self, name: str, config: Path | None, model: Path | None, no_face: bool) -> None:
+        self.state, recognizer = look_up(name, config, model)
+        if self.state.pairing():
+            raise FacevoteError("this door has a console, and takes its PINs and cards from there")
+        if not recognizer:
+            raise FacevoteError("this door has not run yet: name its --model")
+        self.salt = (keys := self.state.keys() or OwnKeys(new_salt())).salt
+        faceless = [each.name for each in keys.holders if not each.has_face]
+        self._people = len(recognizer.people) + len(faceless) + no_face
+        known = next((x for x in keys.holders if name_key(x.name) == name_key(name)), None)
+        spelling = recognizer.enrolled(name)
+        if spelling and no_face:
+            raise FacevoteError(f"{spelling} is in the model; someone else needs another name")
+        if not (spelling or known or no_face):
+            hint = suggestion(name, [*recognizer.people, *faceless])
+            raise FacevoteError(f'nobody is called "{name}"{hint}; for someone new, pass --no-face')
+        self.name = spelling or (known.name if known else tidy(name))
+        self._has_face = bool(spelling) or bool(known and known.has_face and not no_face)
+        self._has_left = self._has_face and not spelling
+
+    @contextmanager
+    def _changing(self, adds: bool = False) -> Iterator[tuple[OwnHolder, set[str | None]]]:
+        """Them, and every digest that is in use. It is read anew, as a prompt may have waited."""
+        if adds and self._has_left:
+            raise FacevoteError(f"{self.name} has left the model; if they stay, pass --no-face")
+        keys = self.state.keys() or OwnKeys(self.salt)
+        own = next((x for x in keys.holders if name_key(x.name) == name_key(self.name)), None)
+        if not own:
+            keys.holders.append(own := OwnHolder(self.name, True))
+        own.has_face = self._has_face
+        yield own, {key for x in keys.holders for key in (x.pin, x.duress, *x.cards)}
+        keys.holders = [each for each in keys.holders if each.pin or each.cards]
+        self.state.keep_keys(keys)
+
+    def save(self) -> None:
+        with self._changing():
+            pass
+
+    def give_pin(self, is_duress: bool, typed: str | None) -> str:
+        with self._changing(adds=True) as (own, taken):
+            if is_duress and not own.pin:
+                raise FacevoteError(f"give {self.name} a usual PIN first")
+            pin, digest = free_pin(typed, self._people, self.salt, taken.__contains__)
+            setattr(own, slot := "duress" if is_duress else "pin", digest)
+            own.lengths[slot] = len(pin)
+        return pin
+
+    def remove_pin(self, only_duress: bool) -> None:
+        with self._changing() as (own, _):
+            for slot in ("duress", "pin")[: 2 - only_duress]:
+                setattr(own, slot, None)
+                own.lengths.pop(slot, None)
+
+    def give_card(self, digest: str, ending: str) -> None:
+        with self._changing(adds=True) as (own, taken):
+            if digest in taken and digest not in own.cards:
+                raise FacevoteError("someone else has that card: see facevote check")
+            own.cards[digest] = ending
+
+    def remove_cards(self, typed: str) -> int:
+        """By its number or its last digits; with neither, all."""
+        with self._changing() as (own, _):
+            gone = [key for key, ending in own.cards.items() if typed.upper() in ("", ending)]
+            if typed and not gone:
+                gone = [*own.cards.keys() & {key_digest("card", card_number(typed), self.salt)}]
+            if not gone:
+                raise FacevoteError(f"{self.name} has no such card: see facevote check")
+            own.cards = {key: ending for key, ending in own.cards.items() if key not in gone}
+        return len(gone)

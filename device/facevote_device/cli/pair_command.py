@@ -1,0 +1,93 @@
+"""The pair command."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+
+import click
+import msgspec
+
+from facevote.cli.terminal import PATH, say, tell
+from facevote_device.rules.loading import INSTALLED_MODEL
+from facevote_device.settings.reading import INSTALLED, load_settings, log_path
+from facevote_device.settings.schema import Access, Settings
+from facevote_device.state.folder import DISOWNED, KEYS, PAIRING, REVISION, DoorState
+from facevote_device.state.revision import read_word
+from facevote_device.sync.console_client import LinkError
+from facevote_device.sync.pairing import catch_up, greet
+from facevote_models.errors import FacevoteError
+from facevote_models.private import check_writable, private_folder, write_private
+
+
+@click.command()
+@click.argument("url", required=False)
+@click.argument("code", nargs=-1)
+@click.option("--into", type=PATH, metavar="DIR", help="[default: the installed door's folders]")
+@click.option("--undo", is_flag=True, help="Forget the console. Then deploy a model of your own.")
+def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) -> None:
+    """Give this door a console, with the CODE from its Doors page.
+
+    With no URL and CODE, it fetches what a door that is paired but not running has missed.
+    """
+    if not (into or INSTALLED.exists()):
+        raise FacevoteError("no door is installed here: name a folder for one, with --into DIR")
+    model, config = (
+        (into / "model.onnx", into / "door.toml") if into else (INSTALLED_MODEL, INSTALLED)
+    )
+    state = DoorState(config)
+    if undo:
+        for name in (KEYS, PAIRING, REVISION, DISOWNED):  # its old keys know of no revocation since
+            state.remove(name)
+        say(
+            "This door has no console now. No face opens it until you deploy a model to it.",
+            "Any PINs and cards from before it was paired are gone: give them out again.",
+        )
+        return
+    if url and code:
+        _introduce(state, model, config, url, "".join(code))
+    elif url or not state.pairing():
+        raise click.UsageError("give the console's URL and the CODE, as its Doors page shows them")
+    try:
+        catch_up(state, log_path(settings := load_settings(config)), until_trained=True)
+    except LinkError as error:
+        again = "facevote pair" + (f" --into {into}" if into else "")
+        raise FacevoteError(f"{error}. The pairing stands: run `{again}` to go on") from None
+    if (
+        (own := state.keys())
+        and own.holders
+        and own.salt != read_word(state.read(REVISION) or b"").revision.salt
+    ):
+        say("This door's own PINs and cards work no longer; `facevote import` brings them in.")
+    if _has_rules(settings):
+        say(f"The rules in {config} still apply too. Take them out to leave it all to the console.")
+    start = (
+        f"facevote door {model} --config {config}" if into else "sudo systemctl restart facevote"
+    )
+    say(f"The door is up to date. Set its camera and lock in {config}, and start it:", f"  {start}")
+
+
+def _introduce(state: DoorState, model: Path, config: Path, url: str, code: str) -> None:
+    """A code works once, so all that can fail here is tried before it is spent."""
+    check_writable(private_folder(model.parent) / model.name)
+    if config.exists():
+        load_settings(config)
+    pairing, name = greet(url, code)
+    if not config.exists():
+        write_private(config, _starter().encode())
+    for stale in (REVISION, DISOWNED):
+        state.remove(stale)
+    state.write(PAIRING, msgspec.json.encode(pairing))
+    tell(f'Paired as "{name}". Waiting for its rules and its model...')
+
+
+def _starter() -> str:
+    """Without the part on who gets in, and with the log beside it."""
+    text = (files("facevote_device") / "door.toml").read_text("utf-8")
+    text = text[: text.index("[access]")] + text[text.index("# Hours in which") :]
+    return re.sub(r"# (path = \S+).*", r"\1", text)
+
+
+def _has_rules(settings: Settings) -> bool:
+    return bool(settings.groups or settings.people) or settings.access != Access(
+        settings.access.timezone
+    )

@@ -1,0 +1,1 @@
+"""Checking a door's set-up, and saying what to change."""

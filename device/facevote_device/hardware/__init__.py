@@ -1,0 +1,1 @@
+"""The cameras, locks and readers of a door."""

@@ -1,0 +1,1 @@
+"""From a door's settings, state and model to the rules that it obeys."""

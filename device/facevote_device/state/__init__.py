@@ -1,0 +1,1 @@
+"""What a door keeps for itself, where no edit of its settings can reach."""

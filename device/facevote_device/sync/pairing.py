@@ -1,0 +1,103 @@
+"""Introducing a door to its console, and bringing a door that is not running up to date."""
+
+import hashlib
+import ipaddress
+import re
+import socket
+import ssl
+import time
+from contextlib import closing, suppress
+from importlib.metadata import version
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import msgspec
+
+from facevote_access import protocol
+from facevote_access.protocol import PIN_LETTERS, SECRET_LETTERS, Greeting, Reply, Status, Welcome
+from facevote_device.state.folder import DoorState, Pairing
+from facevote_device.state.revision import Site
+from facevote_device.sync.console_client import PATIENCE, Calls, LinkError
+from facevote_device.sync.syncing import Syncer
+from facevote_models.errors import FacevoteError
+
+MISREAD = str.maketrans("018", "OIB")  # digits that no code has
+
+
+def greet(url: str, code: str) -> tuple[Pairing, str]:
+    """The pairing, and the door's name. The code goes only to the console that made it."""
+    letters = re.sub(r"[\W_]", "", code).upper().translate(MISREAD)
+    if len(letters) != (needed := SECRET_LETTERS + PIN_LETTERS):
+        raise FacevoteError(f"a pairing code has {needed} letters, and this has {len(letters)}")
+    url, fingerprint = tidy_url(url), None
+    if url.startswith("https"):
+        if protocol.pin(certificate := _certificate(url)) != letters[SECRET_LETTERS:]:
+            raise FacevoteError(f"the code is mistyped, or is not from the console at {url}")
+        fingerprint = hashlib.sha256(certificate).hexdigest()
+    with closing(Calls(Pairing(url, fingerprint, b""))) as calls:
+        answer = calls.send("pair", Greeting(letters))
+    try:
+        welcome = msgspec.msgpack.decode(answer, type=Welcome)
+    except msgspec.DecodeError:
+        raise LinkError(f"no console answers at {url}") from None
+    return Pairing(url, fingerprint, welcome.secret), welcome.name
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host.lower() == "localhost"
+
+
+def tidy_url(url: str) -> str:
+    try:
+        parts = urlsplit(url.strip())
+        host, _ = parts.hostname, parts.port
+    except ValueError:
+        host = None
+    if not host or parts.scheme not in ("http", "https"):
+        raise FacevoteError(f'"{url}" is not like https://console.local:8470')
+    if parts.scheme == "http" and not is_loopback(host):
+        raise FacevoteError("a console on another machine speaks only https://")
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
+def _certificate(url: str) -> bytes:
+    context, parts = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), urlsplit(url)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE  # the code vouches for it
+    try:
+        with (
+            socket.create_connection((parts.hostname, parts.port or 443), PATIENCE) as plain,
+            context.wrap_socket(plain, server_hostname=protocol.DOOR_NAME) as secure,
+        ):
+            return secure.getpeercert(binary_form=True) or b""
+    except (OSError, UnicodeError):
+        raise LinkError(f"no console answers at {url}") from None
+
+
+def catch_up(state: DoorState, log: Path, until_trained: bool = False) -> None:
+    """For a door that is not live. It obeys no command."""
+    if not (pairing := state.pairing()):
+        return
+    with suppress(FacevoteError):  # a damaged revision is fetched again
+        (site := Site(state)).recall()
+    with closing(Calls(pairing)) as calls:
+        syncer = Syncer(calls, state, site)
+
+        def poll(hold: bool = False) -> Reply:
+            have = syncer.digest, syncer.model_on_disk() or ""
+            status = Status("not running", version("facevote"), time.time(), *have)
+            try:
+                return syncer.poll(status, hold)
+            finally:
+                syncer.store()
+
+        reply = poll()
+        while until_trained and reply.is_training:
+            reply = poll(hold=True)
+        if until_trained and not (site.latest and site.latest.revision.model):
+            raise LinkError(f"the console has no model for this door: {reply.failure}")
+        syncer.fetch_model()
+        syncer.erase(log, syncer.digest)
+        syncer.upload(log)
+        poll()
