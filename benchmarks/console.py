@@ -36,7 +36,7 @@ from facevote_console.faces.looking import nobody, profile_for
 from facevote_console.site.core import TERMINAL, Site
 from facevote_console.sync import door_service
 from facevote_device.state.folder import Pairing
-from facevote_device.sync.console_client import Calls, LinkError
+from facevote_device.sync.console_client import ConsoleClient, LinkError
 from facevote_trainer.photos.cache import look_once, suffix
 from facevote_trainer.photos.collection import collect
 from facevote_trainer.photos.review import stack
@@ -197,7 +197,7 @@ def large_site(root):
 
 def simulated_door(url, secret, done):
     """It speaks the protocol, takes every revision, and has a visitor every ten seconds or so."""
-    link, has, model = Calls(Pairing(url, None, secret)), "", ""
+    link, has, model = ConsoleClient(Pairing(url, None, secret)), "", ""
     while not done.is_set():
         with suppress(LinkError):
             reply = link.wait(Status("live", "0.1.0", time.time(), has, model), has, None)

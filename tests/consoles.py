@@ -21,8 +21,8 @@ from doors import TURN, frames_of, lock_settings
 from facevote.media.pictures import encode
 from facevote_access.protocol import Logged, Status, with_stand_in, with_stand_ins
 from facevote_device.state.folder import DoorState
-from facevote_device.state.revision import Site
-from facevote_device.sync.console_client import Calls
+from facevote_device.state.revision import ConsoleRules
+from facevote_device.sync.console_client import ConsoleClient
 from facevote_device.sync.syncing import Syncer
 from facevote_trainer.photos.orl import read_orl
 from support import FACEVOTE, free_port, is_listening, run, wait_until
@@ -274,15 +274,15 @@ class ScriptedDoor:
         run("pair", console.url, made["code"], "--into", folder)
         self.id, self.config, self._rows = made["id"], folder / "door.toml", itertools.count(1)
         state = DoorState(self.config)
-        self.site = Site(state)
-        self.syncer = Syncer(Calls(state.pairing()), state, self.site)
+        self.site = ConsoleRules(state)
+        self.syncer = Syncer(ConsoleClient(state.pairing()), state, self.site)
 
     def poll(self, **facts):
         """Takes in the latest revision, and confirms it."""
         usual = {"has_lock": True, "needs_turn": True}
         status = Status("live", "0.2.0", time.time(), **usual | facts)
         self.syncer.poll(status, hold=False)
-        self.syncer.calls.wait(
+        self.syncer.client.wait(
             replace(with_stand_ins(status), revision=self.syncer.digest), "", None, hold=False
         )
 
@@ -290,7 +290,7 @@ class ScriptedDoor:
         when, person = datetime.now(UTC) - ago, person_id and "a member"
         logged = Logged(0, when, event, code, code, "", person=person, person_id=person_id, **more)
         events = [replace(with_stand_in(logged), row=next(self._rows)) for _ in range(times)]
-        self.syncer.calls.send("events", events)
+        self.syncer.client.send("events", events)
 
 
 class Cable:

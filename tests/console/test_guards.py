@@ -167,7 +167,7 @@ def test_a_door_that_hangs_up_in_the_middle_of_a_message_leaves_no_traceback(con
     head = (
         f"POST {protocol.PATH}/{protocol.VERSION}/model HTTP/1.1\r\n"
         f"Host: 127.0.0.1:{console.port}\r\n"
-        f"Authorization: Bearer {protocol.bearer(door.syncer.calls.pairing.secret)}\r\n"
+        f"Authorization: Bearer {protocol.bearer(door.syncer.client.pairing.secret)}\r\n"
         f"Content-Length: {len(message)}\r\n"
         "Expect: 100-continue\r\n\r\n"
     )

@@ -13,7 +13,7 @@ import pytest
 
 from consoles import ADA, BEN, CARL, Cable, Console, photo, traces
 from facevote import Recognizer
-from facevote_device.state.revision import read_word
+from facevote_device.state.revision import read_revision
 from support import refusal, run, wait_until
 
 
@@ -67,7 +67,7 @@ def test_kills_at_random_lose_nothing_and_apply_nothing_by_half(console, door, a
         for _ in range(12):
             time.sleep(chance.uniform(0.5, 2))
             (victim := chance.choice([console, door])).kill()
-            stored = read_word((door.folder / "door.state/revision").read_bytes()).revision
+            stored = read_revision((door.folder / "door.state/revision").read_bytes()).revision
             (her,) = (each for each in stored.members if each.id == ada)
             assert her.is_revoked == int(her.name.split()[1]) % 2
             assert Recognizer.load(door.model).people

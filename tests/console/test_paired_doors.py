@@ -15,7 +15,7 @@ from facevote_access.events import COLUMNS
 from facevote_access.protocol import Logged, bearer
 from facevote_console.serving import Address
 from facevote_device.state.folder import DoorState
-from facevote_device.sync.console_client import Calls, LinkError
+from facevote_device.sync.console_client import ConsoleClient, LinkError
 from facevote_device.sync.pairing import tidy_url
 from facevote_models.errors import FacevoteError
 from facevote_trainer.doorstep import write_clip
@@ -247,7 +247,7 @@ def test_only_loopback_is_served_in_the_clear():
 def test_a_door_speaks_only_for_itself_and_trusts_only_its_console(console, door, ada, tmp_path):
     console.pair(tmp_path / "back", "Back").camera.close()
     pairing = DoorState(tmp_path / "back/door.toml").pairing()
-    with closing(Calls(pairing)) as calls:
+    with closing(ConsoleClient(pairing)) as calls:
         with pytest.raises(LinkError, match="no longer this door's model"):
             calls.send("model", Recognizer.load(door.model).checksum)
         calls.send("events", [Logged(1, datetime.now(UTC), "alarm", "held-open", "", "")])

@@ -232,7 +232,7 @@ def test_an_import_brings_a_doors_choice_for_infrared(site, tmp_path):
 def test_the_aim_page_shows_a_turn_and_the_frame_rate(front, now, turn, fps, words):
     face = SeenFace([9, 9, 80, 80], [], 80, True, False, turn)
     view = View(photo(ADA), [face], 60, None, "day", "known", True, (92, 112), fps=fps)
-    front.syncer.calls.send("view", view)
+    front.syncer.client.send("view", view)
     said = now(f"/doors/{front.id}/aim")
     assert words in said and "turn your head a little" in said and "a pattern is safer" in said
 
@@ -240,6 +240,6 @@ def test_the_aim_page_shows_a_turn_and_the_frame_rate(front, now, turn, fps, wor
 def test_the_aim_page_only_offers_a_turn_that_the_door_does_not_need(front, now):
     face = SeenFace([9, 9, 80, 80], [], 80, True, False, 0.08)
     view = View(photo(ADA), [face], 60, None, "day", "known", False, (92, 112))
-    front.syncer.calls.send("view", view)
+    front.syncer.client.send("view", view)
     said = now(f"/doors/{front.id}/aim", needs_turn=False)
     assert "asks for none" in said and "if you like" in said and "what is needed" not in said

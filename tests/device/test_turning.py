@@ -141,7 +141,7 @@ class Visit:
 
     @property
     def wants(self):
-        return (waiting := self._gate.desk.awaited) and waiting.decision.wants
+        return (waiting := self._gate.factors.awaited) and waiting.decision.wants
 
     def show(self, frames):
         self.door.show(frame[..., [1, 1, 1]] if self._is_grey else frame for frame in frames)

@@ -120,7 +120,7 @@ class WholeDoor(RuleBasedStateMachine):
 
     def present(self, kind, person):
         """The outcome, or for a first factor the refusal that waits."""
-        desk = self.door.door._gate.desk
+        desk = self.door.door._gate.factors
         count, waiting = len(self.outcomes()), desk.awaited
         if kind == "face":
             self.door.show(visit_of(person))

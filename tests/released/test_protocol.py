@@ -36,7 +36,7 @@ def test_the_first_console_takes_every_code_that_a_door_has(old_console, tmp_pat
     assert door.syncer.upload(log)
     assert {each["reason"] for each in old_console.get("events")} == set(codes)
     with pytest.raises(LinkError, match="cannot be read"):  # which is why there are stand-ins
-        door.syncer.calls.send(
+        door.syncer.client.send(
             "events", [Logged(1, datetime.now(UTC), "denied", "no-turn", "", "")]
         )
 

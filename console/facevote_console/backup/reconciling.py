@@ -12,7 +12,7 @@ from facevote_console.doors import doors
 from facevote_console.privacy import erasing
 from facevote_console.site.core import Actor, Site
 from facevote_device.settings.schema import SettingsError
-from facevote_device.state.revision import Word, read_word
+from facevote_device.state.revision import ReceivedRevision, read_revision
 
 RESTORE = Actor("the restore")
 
@@ -31,13 +31,15 @@ def reconcile(site: Site, door: Row, memory: bytes) -> None:
 
 def follow(site: Site, door: Row, revision: bytes) -> None:
     """Grant nothing that a later revision for this door did not."""
-    restored, later = map(read_word, (site.revisions.current().issue(door["id"]).data, revision))
+    restored, later = map(
+        read_revision, (site.revisions.current().issue(door["id"]).data, revision)
+    )
     if later.revision.site == site.id:
         with site.db.write():
             _restrict(site, door, restored, later)
 
 
-def _restrict(site: Site, door: Row, restored: Word, later: Word) -> None:
+def _restrict(site: Site, door: Row, restored: ReceivedRevision, later: ReceivedRevision) -> None:
     erase_again(site, later.revision.erased)
     if later.revision.is_locked_down and not restored.revision.is_locked_down:
         site.db.update("doors", door["id"], locked_down=True)

@@ -104,8 +104,8 @@ class Door:
         self._link_up()
         assert self._gate.lock
         self._gate.lock.tick()
-        self._gate.desk.tick()
-        if (awaited := self._gate.desk.awaited) is not self._awaited:
+        self._gate.factors.tick()
+        if (awaited := self._gate.factors.awaited) is not self._awaited:
             self._awaited = awaited
             if awaited and awaited.decision.wants == "face":
                 self._pipeline.look_again()
@@ -245,7 +245,7 @@ class Door:
         was_locked_down = self._gate.rules.is_locked_down
         self._gate.rules, self._gate.model, self._setup = setup.rules, setup.recognizer.id, setup
         self._gate.lacks_spoof_check = setup.lacks_spoof_check
-        self._gate.desk.forget_departed(setup.rules)
+        self._gate.factors.forget_departed(setup.rules)
         self._pipeline.use(setup)
         if setup.rules.is_locked_down and not was_locked_down:
             self._gate.relock()

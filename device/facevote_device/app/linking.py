@@ -20,7 +20,7 @@ from facevote_device.app.view_requests import ask
 from facevote_device.gate.gate import Gate
 from facevote_device.rules.reloading import Reloader, describe
 from facevote_device.state.folder import DoorState
-from facevote_device.sync.console_client import Calls, LinkError
+from facevote_device.sync.console_client import ConsoleClient, LinkError
 from facevote_device.sync.syncing import Syncer
 from facevote_device.system.watching import stamp
 from facevote_models.errors import FacevoteError
@@ -82,8 +82,8 @@ class Link:
     def _follow_pairing(self) -> Syncer | None:
         if not (pairing := self._state.pairing()):
             self._syncer, self._answered_at = None, time.monotonic()
-        elif not self._syncer or self._syncer.calls.pairing != pairing:
-            self._syncer = Syncer(Calls(pairing), self._state, self._reloader.site)
+        elif not self._syncer or self._syncer.client.pairing != pairing:
+            self._syncer = Syncer(ConsoleClient(pairing), self._state, self._reloader.site)
         return self._syncer
 
     def _poll(self, syncer: Syncer) -> None:
@@ -111,7 +111,7 @@ class Link:
         elif command.verb == "unlock":
             self._door.present(Remote(f"unlocked in the console by {command.by}", True))
         elif command.verb == "forgive":
-            self._door.desk.forgive()
+            self._door.factors.forgive()
         elif command.verb == "adopt" or not self._is_looking:
             self._is_looking = True
             self._camera.submit(self._show, syncer, command.verb == "adopt")
@@ -119,7 +119,7 @@ class Link:
     def _show(self, syncer: Syncer, adopt: bool) -> None:
         try:
             if view := ask(self._state, adopt):
-                syncer.calls.send("view", view)
+                syncer.client.send("view", view)
         finally:
             self._is_looking = False
 

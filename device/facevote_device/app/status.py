@@ -29,7 +29,7 @@ def status(setup: Setup, gate: Gate, readers: list[RunningReader], clock: Clock)
         has_own_rules=rules.has_own_limits,
         checks_pictures=setup.settings.recognition.require_spoof_check,
         reads=setup.settings.reads,
-        shown_card=gate.desk.memory.card,
+        shown_card=gate.factors.memory.card,
         is_unlocked=bool(lock and lock.unlocked_until is not None),
         is_open=lock.is_open if lock else None,
         troubles=tuple(_troubles(setup, gate, readers)),

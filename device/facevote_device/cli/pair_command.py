@@ -12,7 +12,7 @@ from facevote_device.rules.loading import INSTALLED_MODEL
 from facevote_device.settings.reading import INSTALLED, load_settings, log_path
 from facevote_device.settings.schema import Access, Settings
 from facevote_device.state.folder import DISOWNED, KEYS, PAIRING, REVISION, DoorState
-from facevote_device.state.revision import read_word
+from facevote_device.state.revision import read_revision
 from facevote_device.sync.console_client import LinkError
 from facevote_device.sync.pairing import catch_up, greet
 from facevote_models.errors import FacevoteError
@@ -55,7 +55,7 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
     if (
         (own := state.keys())
         and own.holders
-        and own.salt != read_word(state.read(REVISION) or b"").revision.salt
+        and own.salt != read_revision(state.read(REVISION) or b"").revision.salt
     ):
         say("This door's own PINs and cards work no longer; `facevote import` brings them in.")
     if _has_rules(settings):

@@ -17,7 +17,7 @@ from facevote_device.hardware.cameras.sources import open_source
 from facevote_device.settings.address import is_live
 from facevote_device.settings.schema import Settings
 from facevote_device.state.folder import DoorState
-from facevote_device.state.revision import Site
+from facevote_device.state.revision import ConsoleRules
 from facevote_device.vision.health import in_words
 from facevote_device.vision.light import Lamp
 from facevote_device.vision.scene.memory import UNKNOWN_AFTER, Scene
@@ -46,7 +46,7 @@ def eye_finder(recognizer: Recognizer | None) -> tuple[Finder, Alignment]:
 
 def settings_in_force(state: DoorState) -> Settings:
     """Return the door's settings, with the zone and the like that its console has given it."""
-    site = Site(state)
+    site = ConsoleRules(state)
     with suppress(FacevoteError):  # aiming must work while the rules are in doubt
         site.recall()
     return site.amend(state.wiring())

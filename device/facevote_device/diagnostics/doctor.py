@@ -39,7 +39,7 @@ from facevote_device.rules.rulebook import Rulebook, Setup
 from facevote_device.settings.reading import load_settings, log_path
 from facevote_device.settings.schema import FEWEST_FPS, Reader, Settings, Speaker
 from facevote_device.state.folder import DoorState, Pairing
-from facevote_device.sync.console_client import Calls, LinkError, Unwelcome
+from facevote_device.sync.console_client import ConsoleClient, LinkError, Unwelcome
 from facevote_models.errors import FacevoteError
 from facevote_models.networks import BACKBONE, at_hand
 
@@ -86,7 +86,7 @@ def examine(
 
 def _console(pairing: Pairing, setup: Setup | None) -> Check:
     try:
-        with closing(Calls(pairing)) as calls:
+        with closing(ConsoleClient(pairing)) as calls:
             calls.send("events", [])  # a poll would speak for the running door
     except Unwelcome as error:
         return Check("console", "fail", str(error), "Pair again, with a code from its Doors page.")

@@ -26,7 +26,7 @@ class Waiting(NamedTuple):
     since: float
 
 
-class Desk:
+class FactorTracker:
     """Any thread may call it."""
 
     def __init__(self, memory: Remembered, clock: Clock, report: Report) -> None:

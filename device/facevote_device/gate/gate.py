@@ -11,7 +11,7 @@ from facevote_access.protocol import ShownCard
 from facevote_access.rules import Rules
 from facevote_access.signs import Shown
 from facevote_device.audit.journal import Entry, Journal
-from facevote_device.gate.factors import Desk
+from facevote_device.gate.factors import FactorTracker
 from facevote_device.gate.signboard import Signboard
 from facevote_device.hardware.locks.driver import LockDriver
 from facevote_device.integrations.listeners import Delivery
@@ -25,7 +25,7 @@ class Gate:
 
     def __init__(self, rules: Rules, model: str, clock: Clock, memory: Remembered) -> None:
         self.rules, self.model, self._clock = rules, model, clock
-        self.journal, self.desk = Journal(self.report), Desk(memory, clock, self.report)
+        self.journal, self.factors = Journal(self.report), FactorTracker(memory, clock, self.report)
         self.lacks_spoof_check = False  # the door sets it, with the rules and the model
         self.lock: LockDriver | None = None
         self.deliveries: tuple[Delivery, ...] = ()
@@ -43,7 +43,7 @@ class Gate:
         key = Key(kind, key_digest(kind, text, self.rules.keys.salt))
         if kind == "card" and key.digest not in self.rules.keys.people:
             card = ShownCard(key.digest, card_ending(text), self._clock.calendar().timestamp())
-            self.desk.store(lambda: self.desk.memory.show_card(card))
+            self.factors.store(lambda: self.factors.memory.show_card(card))
         self.present(key)
 
     def present(self, credential: Credential) -> bool:
@@ -56,7 +56,7 @@ class Gate:
         return is_admitted
 
     def _answer(self, credential: Credential) -> bool:
-        if not (decision := self.desk.weigh(self.rules, credential)):
+        if not (decision := self.factors.weigh(self.rules, credential)):
             return False
         if decision.wants:
             self._signboard.show(decision.wants)
@@ -80,7 +80,7 @@ class Gate:
 
     def ask_for_turn(self, is_wanted: bool) -> None:
         if is_wanted:
-            self.desk.begin_wait_for_turn()
+            self.factors.begin_wait_for_turn()
         self._signboard.ask_for_turn(is_wanted)
 
     def is_asking_for_turn(self) -> bool:
@@ -96,7 +96,7 @@ class Gate:
     def conditions(self) -> frozenset[Code]:
         others: dict[Code, object] = {
             "locked-down": self.rules.is_locked_down,
-            "pin-paused": self.desk.memory.guesses.paused,
+            "pin-paused": self.factors.memory.guesses.paused,
         }
         alarms = self.lock.state.alarms if self.lock else ()
         holding = (code for code, holds in others.items() if holds)
@@ -119,7 +119,7 @@ class Gate:
         refusal = replace(entry.record.event, kind="denied", code=code, reason=reason)
         self.journal.correct(entry, record := replace(entry.record, event=refusal))
         self._taken_back += 1
-        self.desk.refund(refusal)
+        self.factors.refund(refusal)
         self._announce(record)
         return False
 

@@ -27,7 +27,7 @@ from facevote_device.settings.mistakes import Names, mentions
 from facevote_device.settings.reading import load_settings
 from facevote_device.settings.schema import Rule, Settings, SettingsError
 from facevote_device.state.folder import DoorState, Memory
-from facevote_device.state.revision import Site
+from facevote_device.state.revision import ConsoleRules
 from facevote_device.state.roster import Known, Roster, meet
 from facevote_models.names import suggestion
 
@@ -69,7 +69,7 @@ class Rulebook:
 
     def __init__(self, config: Path | None) -> None:
         self.state = DoorState(config)
-        self.site = Site(self.state)
+        self.site = ConsoleRules(self.state)
         self._unkept: Memory | None = None
         self._kept: bytes | None = None
         self._revoked: dict[str, str] = {}
@@ -122,7 +122,7 @@ class Rulebook:
 
     @property
     def _site_rules(self) -> SiteRules | None:
-        return self.site.word.rules if self.site.word else None
+        return self.site.received.rules if self.site.received else None
 
     def learn(self, recognizer: Recognizer) -> None:
         """Take in a model's names, whatever the settings are like."""

@@ -13,27 +13,27 @@ from facevote_device.settings.schema import Settings, SettingsError
 from facevote_device.state.folder import DISOWNED, REVISION, DoorState
 
 
-class Word(NamedTuple):
+class ReceivedRevision(NamedTuple):
     data: bytes
     revision: Revision
     rules: SiteRules
 
 
-def read_word(data: bytes) -> Word:
+def read_revision(data: bytes) -> ReceivedRevision:
     try:
         revision = msgspec.msgpack.decode(data, type=Revision)
-        return Word(data, revision, site_rules(revision, digest(data)))
+        return ReceivedRevision(data, revision, site_rules(revision, digest(data)))
     except (ValueError, KeyError, msgspec.DecodeError) as error:
         raise SettingsError(f"the console's rules cannot be read: {error}") from None
 
 
-class Site:
-    """A word that came is obeyed, whether or not the disk takes it."""
+class ConsoleRules:
+    """The console's latest revision. It takes effect even if it cannot be saved."""
 
     def __init__(self, state: DoorState) -> None:
         self._state = state
-        self.latest: Word | None = None  # the link's thread sets it
-        self.word: Word | None = None  # what the latest was when the rules were last read
+        self.latest: ReceivedRevision | None = None  # the link's thread sets it
+        self.received: ReceivedRevision | None = None  # the latest, when the rules were last read
         self.is_paired = self.is_disowned = False
 
     def recall(self) -> None:
@@ -42,13 +42,13 @@ class Site:
             self.latest = None
         elif not self.latest and (data := self._state.read(REVISION)):
             self.is_disowned = self._state.read(DISOWNED) is not None
-            self.latest = read_word(data)
-        self.word = self.latest
+            self.latest = read_revision(data)
+        self.received = self.latest
 
     def names(self, model: Recognizer) -> Recognizer:
         if not model.metadata.site:
             return model
-        members = self.word.revision.members if self.word else []
+        members = self.received.revision.members if self.received else []
         return model.renamed({each.id: each.name for each in members})
 
     def check(self, model: Recognizer) -> None:
@@ -58,13 +58,13 @@ class Site:
                 raise SettingsError("the model is a console's, and this door is not paired")
         elif self.is_disowned:
             raise SettingsError("the console no longer knows this door: pair it again")
-        elif not self.word or self.word.revision.site != model.metadata.site:
+        elif not self.received or self.received.revision.site != model.metadata.site:
             raise SettingsError("the door has yet to receive its console's rules and model")
 
     def amend(self, settings: Settings) -> Settings:
-        if not self.word:
+        if not self.received:
             return settings
-        revision, recognition, modes = self.word.revision, settings.recognition, settings.modes
+        revision, recognition, modes = self.received.revision, settings.recognition, settings.modes
         if modes.infrared_face is None:
             modes = replace(modes, infrared_face=revision.infrared_face)
         if not revision.infrared_with_pin:

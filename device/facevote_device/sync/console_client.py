@@ -31,7 +31,7 @@ class Disowned(Unwelcome):
     """The console has no door with this secret."""
 
 
-class Calls:
+class ConsoleClient:
     """Any thread may use it. It follows no redirect, and uses no proxy."""
 
     def __init__(self, pairing: Pairing) -> None:

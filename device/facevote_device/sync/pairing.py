@@ -16,8 +16,8 @@ import msgspec
 from facevote_access import protocol
 from facevote_access.protocol import PIN_LETTERS, SECRET_LETTERS, Greeting, Reply, Status, Welcome
 from facevote_device.state.folder import DoorState, Pairing
-from facevote_device.state.revision import Site
-from facevote_device.sync.console_client import PATIENCE, Calls, LinkError
+from facevote_device.state.revision import ConsoleRules
+from facevote_device.sync.console_client import PATIENCE, ConsoleClient, LinkError
 from facevote_device.sync.syncing import Syncer
 from facevote_models.errors import FacevoteError
 
@@ -34,8 +34,8 @@ def greet(url: str, code: str) -> tuple[Pairing, str]:
         if protocol.pin(certificate := _certificate(url)) != letters[SECRET_LETTERS:]:
             raise FacevoteError(f"the code is mistyped, or is not from the console at {url}")
         fingerprint = hashlib.sha256(certificate).hexdigest()
-    with closing(Calls(Pairing(url, fingerprint, b""))) as calls:
-        answer = calls.send("pair", Greeting(letters))
+    with closing(ConsoleClient(Pairing(url, fingerprint, b""))) as client:
+        answer = client.send("pair", Greeting(letters))
     try:
         welcome = msgspec.msgpack.decode(answer, type=Welcome)
     except msgspec.DecodeError:
@@ -80,9 +80,9 @@ def catch_up(state: DoorState, log: Path, until_trained: bool = False) -> None:
     if not (pairing := state.pairing()):
         return
     with suppress(FacevoteError):  # a damaged revision is fetched again
-        (site := Site(state)).recall()
-    with closing(Calls(pairing)) as calls:
-        syncer = Syncer(calls, state, site)
+        (site := ConsoleRules(state)).recall()
+    with closing(ConsoleClient(pairing)) as client:
+        syncer = Syncer(client, state, site)
 
         def poll(hold: bool = False) -> Reply:
             have = syncer.digest, syncer.model_on_disk() or ""

@@ -12,8 +12,8 @@ from facevote_device.audit.schema import LOG_VERSION
 from facevote_device.rules.loading import checksum_of, load_model, take_in
 from facevote_device.state.counters import compare_clocks
 from facevote_device.state.folder import DISOWNED, REVISION, DoorState
-from facevote_device.state.revision import Site, read_word
-from facevote_device.sync.console_client import Calls, Disowned
+from facevote_device.state.revision import ConsoleRules, read_revision
+from facevote_device.sync.console_client import ConsoleClient, Disowned
 from facevote_device.system.owner import share_with_folder
 from facevote_device.system.watching import stamp
 from facevote_models.errors import FacevoteError
@@ -21,8 +21,8 @@ from facevote_models.private import replacing
 
 
 class Syncer:
-    def __init__(self, calls: Calls, state: DoorState, site: Site) -> None:
-        self.calls, self._state, self._site = calls, state, site
+    def __init__(self, client: ConsoleClient, state: DoorState, site: ConsoleRules) -> None:
+        self.client, self._state, self._site = client, state, site
         self._model = state.folder.with_name("model.onnx")  # never a file that the user names
         self._stored = self._erased_by = ""  # digests
         self._erased: tuple[list[str], list[str]] = [], []
@@ -39,26 +39,28 @@ class Syncer:
         if not status.revision == self._stored == self._erased_by:
             status = replace(status, revision="")
         try:
-            reply = self.calls.wait(status, self.digest, None, hold)
+            reply = self.client.wait(status, self.digest, None, hold)
             if reply.wants_memory:
-                self._must_resend, word = True, self._site.latest
-                reply = self.calls.wait(status, self.digest, word.data if word else b"", False)
+                self._must_resend, received = True, self._site.latest
+                reply = self.client.wait(
+                    status, self.digest, received.data if received else b"", False
+                )
         except Disowned:
             self._site.is_disowned = True
             raise
         compare_clocks(self._state, reply.clock)
         if reply.revision:
-            self._site.latest = read_word(reply.revision)
+            self._site.latest = read_revision(reply.revision)
         self._site.is_disowned = False
         return reply
 
     def store(self) -> None:
         """If the disk refuses, the older revision goes too, so a restart lets nobody back in."""
-        word, state = self._site.latest, self._state
+        received, state = self._site.latest, self._state
         try:
-            if word and self._stored != word.rules.revision:
-                state.write(REVISION, word.data)
-                self._stored = word.rules.revision
+            if received and self._stored != received.rules.revision:
+                state.write(REVISION, received.data)
+                self._stored = received.rules.revision
             state.write(DISOWNED, b"") if self._site.is_disowned else state.remove(DISOWNED)
         except (OSError, FacevoteError):
             self._stored = ""
@@ -74,19 +76,21 @@ class Syncer:
         """It takes the old one's place only once it has run on this device."""
         wanted = self._site.latest and self._site.latest.revision.model
         if wanted and wanted != self.model_on_disk():
-            with replacing(self._model) as file, self.calls.open("model", wanted) as response:
+            with replacing(self._model) as file, self.client.open("model", wanted) as response:
                 load_model(take_in(response, wanted, file))
             share_with_folder(self._model)
             self._model.with_name(f"{self._model.name}.previous").unlink(missing_ok=True)
 
     def erase(self, log: Path, in_force: str) -> None:
         """Only once the revision is `in_force` can the door log no more of those people."""
-        if (word := self._site.latest) and word.rules.revision == in_force:
-            if (erased := (word.revision.erased, word.revision.erased_names)) != self._erased:
+        if (received := self._site.latest) and received.rules.revision == in_force:
+            if (
+                erased := (received.revision.erased, received.revision.erased_names)
+            ) != self._erased:
                 with _opened(log) as audit:
                     if audit:
                         audit.erase_members(*map(set, erased))
-                self._state.forget_keys(set(word.revision.erased_names))
+                self._state.forget_keys(set(received.revision.erased_names))
                 self._erased = erased
             self._erased_by = in_force
 
@@ -95,7 +99,7 @@ class Syncer:
 
         The log is never open during a call. The console knows a row that it has had.
         """
-        while word := self._site.latest:
+        while received := self._site.latest:
             before = mark()
             with _opened(log) as audit:
                 if audit and self._must_resend:
@@ -106,11 +110,11 @@ class Syncer:
                 return True
             if before is None or mark() != before:
                 return False
-            if {*word.revision.erased} & {x.person_id or x.nearest_id for x in rows}:
+            if {*received.revision.erased} & {x.person_id or x.nearest_id for x in rows}:
                 self._erased = [], []  # it was still on its way to the log
-            if not word.revision.keeps_snapshots:
+            if not received.revision.keeps_snapshots:
                 rows = [replace(row, snapshot=None) for row in rows]
-            self.calls.send("events", [with_stand_in(row) for row in rows])
+            self.client.send("events", [with_stand_in(row) for row in rows])
             with _opened(log) as audit:
                 if audit:
                     audit.mark_sent(rows)
