@@ -1,21 +1,15 @@
-"""The only code that says yes."""
+"""The only code that says yes. Throughout, `now` is None while the time is unknown."""
 
 from collections.abc import Container, Iterable
-from datetime import datetime, tzinfo
+from datetime import datetime
 from typing import NamedTuple, cast
 
 from facevote_access.credentials import Credential, Face, Key, Remote
 from facevote_access.events import Code, Event
 from facevote_access.guessing import ANYONE
-from facevote_access.rules import (
-    FACTORS,
-    NOBODY,
-    Factor,
-    Rules,
-    SiteRules,
-    Terms,
-    clock_is_set,
-)
+from facevote_access.policy import FACTORS, Factor, Guest
+from facevote_access.rules import Rules
+from facevote_access.terms import objection_of_all
 
 REASONS: dict[Code, str] = {
     "rules-in-doubt": "the rules are in doubt: run facevote check",
@@ -28,7 +22,7 @@ REASONS: dict[Code, str] = {
     "expired": "expired",
     "outside-hours": "outside hours",
     "remote-off": "remote_unlock is off",
-    "no-access": "the console gives them no access to this door",
+    "no-access": "they have no access to this door",
     "holiday": "a holiday",
     "locked-down": "the door is locked down",
     "wrong-pin": "a wrong PIN",
@@ -38,17 +32,6 @@ REASONS: dict[Code, str] = {
     "pass-used": "the pass has been used",
     "second-factor": "this door needs two factors now, so a pass is not enough",
 }
-# Of several groups that all refuse someone, the one that comes closest to a yes gives the reason.
-CLOSEST_FIRST = (
-    None,
-    "holiday",
-    "outside-hours",
-    "clock-not-set",
-    "not-started",
-    "expired",
-    "revoked",
-    "no-access",
-)
 
 
 class Context(NamedTuple):
@@ -57,7 +40,6 @@ class Context(NamedTuple):
     earlier: tuple[Face | Key, ...] = ()  # from the last seconds, each waiting for its second
     paused: Container[str] = ()  # accounts for which no PIN is tried just now
     used: Container[str] = ()  # ids of one-use passes
-    has_true_clock: bool = False
 
 
 FRESH = Context()
@@ -71,7 +53,7 @@ class Decision(NamedTuple):
 
 
 def decide(
-    rules: Rules, credential: Credential, now: datetime, context: Context = FRESH
+    rules: Rules, credential: Credential, now: datetime | None, context: Context = FRESH
 ) -> Decision:
     if isinstance(credential, Remote):
         if code := _remote_objection(rules, credential, now):
@@ -90,9 +72,9 @@ def _refusal(code: Code, person: str | None = None) -> Decision:
     return Decision(False, Event("denied", code, REASONS[code], person))
 
 
-def _decide_face(rules: Rules, face: Face, now: datetime, context: Context) -> Decision:
+def _decide_face(rules: Rules, face: Face, now: datetime | None, context: Context) -> Decision:
     facts = face.person, face.score, face.snapshot
-    code = objection(rules, face.person, now) if face.person else None
+    code = rules.objection(face.person, now) if face.person else None
     counts_by_night = _is_whole_by_infrared(rules, face) or _may_lean_on_pin(rules, face, now)
     if not code and (face.person is None or (face.code != "face" and not counts_by_night)):
         nearest = None if face.person else face.nearest
@@ -112,19 +94,18 @@ def _is_whole_by_infrared(rules: Rules, face: Face) -> bool:
     return rules.infrared_face and is_proved
 
 
-def _may_lean_on_pin(rules: Rules, face: Face, now: datetime) -> bool:
+def _may_lean_on_pin(rules: Rules, face: Face, now: datetime | None) -> bool:
     """Under infrared a face passes every check but the network's, and a PIN stands in for that."""
     is_unproved = face.code == "no-colour" and face.is_by_infrared
-    is_allowed = rules.infrared_with_pin and face.person in rules.keys.with_pin
+    is_allowed = rules.infrared_with_pin and rules.ids.get(face.person or "") in rules.keys.pins
     return is_unproved and is_allowed and "card" not in rules.needed(now)
 
 
-def _decide_key(rules: Rules, key: Key, now: datetime, context: Context) -> Decision:
+def _decide_key(rules: Rules, key: Key, now: datetime | None, context: Context) -> Decision:
     person = whose(rules, key)
     if key.kind == "pin":
-        first = {
-            x for each in context.earlier if _factor(each) != "pin" and (x := whose(rules, each))
-        }
+        shown = (whose(rules, each) for each in context.earlier if _factor(each) != "pin")
+        first = {name for name in shown if name}
         # Where a PIN alone will do, any guess may be at anybody's.
         accounts = first if first and rules.needed(now) else first | {ANYONE}
         named = min(first) if len(first) == 1 else None
@@ -134,16 +115,16 @@ def _decide_key(rules: Rules, key: Key, now: datetime, context: Context) -> Deci
             return _refusal("wrong-pin", named)._replace(guessed=tried)
     if not person:
         return _refusal("unknown-card")
-    if code := objection(rules, person, now):
+    if code := rules.objection(person, now):
         return _refusal(code, person)
     return _add_up(rules, key, now, context)
 
 
-def _add_up(rules: Rules, last: Face | Key, now: datetime, context: Context) -> Decision:
+def _add_up(rules: Rules, last: Face | Key, now: datetime | None, context: Context) -> Decision:
     """`last` is good, and its person may come in."""
     person, needed = whose(rules, last), rules.needed(now)
     own = {_factor(x): x for x in (*context.earlier, last) if whose(rules, x) == person}
-    face = face if isinstance(face := own.get("face"), Face) else None
+    face = next((each for each in own.values() if isinstance(each, Face)), None)
     is_by_infrared = face is not None and _is_whole_by_infrared(rules, face)
     if face and face.code != "face" and not is_by_infrared:
         if _may_lean_on_pin(rules, face, now) and (needed or _factor(last) != "card"):
@@ -171,63 +152,39 @@ def _factor(credential: Face | Key) -> Factor:
 
 
 def whose(rules: Rules, credential: Face | Key) -> str | None:
+    """Return the name of the member whose face, PIN or card this is."""
     if isinstance(credential, Face):
         return credential.person
-    return rules.keys.people.get(credential.digest)
+    return rules.names.get(rules.keys.people.get(credential.digest, ""))
 
 
-def _decide_pass(rules: Rules, key: Key, now: datetime, context: Context) -> Decision:
-    if not (guest := rules.keys.guests.get(key.digest)):
+def _decide_pass(rules: Rules, key: Key, now: datetime | None, context: Context) -> Decision:
+    guest = rules.keys.guests.get(key.digest)
+    if not guest:
         return _refusal("unknown-pass")
-    is_spent = guest.is_single and (guest.is_used or guest.id in context.used)
-    objections: tuple[Code | None, ...] = (
-        "locked-down" if rules.is_locked_down else guest.terms.refusal,
-        None if context.has_true_clock else "clock-not-set",
-        *(terms_objection(x, now, rules.zone, rules.trained) for x in (guest.terms, rules.usual)),
-        "pass-used" if is_spent else None,
-        "second-factor" if rules.needed(now) else None,
-    )
-    if code := next(filter(None, objections), None):
+    if code := _pass_objection(rules, guest, now, context):
         return Decision(False, Event("denied", code, REASONS[code], guest.name, pass_id=guest.id))
     return Decision(True, Event("granted", "pass", "guest pass", guest.name, pass_id=guest.id))
 
 
-def objection(rules: Rules, person: str, now: datetime) -> Code | None:
-    """Why this person may not come in now, however they prove who they are."""
-    if rules.doubt is not None:
-        return "rules-in-doubt"
-    own = terms_objection(rules.people.get(person, NOBODY), now, rules.zone, rules.trained)
-    return (rules.site and site_objection(rules.site, person, now, rules.trained)) or own
-
-
-def site_objection(site: SiteRules, person: str, now: datetime, trained: datetime) -> Code | None:
-    if site.is_locked_down:
-        return "locked-down"
-    options = site.people[person].terms if person in site.people else ()
-    codes = [terms_objection(each, now, site.zone, trained) for each in options]
-    return min(codes, key=CLOSEST_FIRST.index) if codes else "no-access"
-
-
-def terms_objection(
-    terms: Terms, now: datetime, zone: tzinfo | None, trained: datetime
+def _pass_objection(
+    rules: Rules, guest: Guest, now: datetime | None, context: Context
 ) -> Code | None:
-    if terms.refusal or terms.is_unlimited:
-        return terms.refusal
-    if not clock_is_set(now, trained):
-        return "clock-not-set"
-    if now >= terms.expires:
-        return "expired"
-    if now < terms.starts:
-        return "not-started"
-    if not terms.hours.covers(local := now.astimezone(zone)):
-        return "outside-hours"
-    return "holiday" if local.date() in terms.holidays else None
+    if rules.is_locked_down:
+        return "locked-down"
+    if code := guest.terms.objection(now, rules.own.zone):
+        return code
+    if code := objection_of_all(rules.own.others, now, rules.own.zone):
+        return code
+    if guest.is_single and (guest.is_used or guest.id in context.used):
+        return "pass-used"
+    return "second-factor" if rules.needed(now) else None
 
 
-def _remote_objection(rules: Rules, remote: Remote, now: datetime) -> Code | None:
+def _remote_objection(rules: Rules, remote: Remote, now: datetime | None) -> Code | None:
     """It is the owner's way in while the rules are in doubt. MQTT's age needs a set clock."""
     if not (rules.console_unlock if remote.is_from_console else rules.remote_unlock):
         return "remote-off"
     if rules.is_locked_down:
         return "locked-down"
-    return None if remote.is_from_console or clock_is_set(now, rules.trained) else "clock-not-set"
+    return None if remote.is_from_console or now else "clock-not-set"

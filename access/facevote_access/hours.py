@@ -3,12 +3,13 @@
 Whatever a reader could take for fewer hours than we would is an error, with both spellings.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta, tzinfo
 from functools import cached_property, lru_cache, reduce
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import or_
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -46,8 +47,8 @@ class Span:
     def __str__(self) -> str:
         if not self.time_words:
             return "always" if len(self.days) == len(DAYS) else f"{self.day_words} all day"
-        times = f"{_clock(self.start)} to {_clock(self.end)}" + " the next day" * (self.end > DAY)
-        return f"{self.day_words or 'daily'} {times}"
+        text = f"{self.day_words or 'daily'} {_clock(self.start)} to {_clock(self.end)}"
+        return f"{text} the next day" if self.end > DAY else text
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,9 @@ def _span(text: str) -> Span:
     if not found["next_day"] and (readings := _readings(start, end, found["start"])):
         both = " or ".join(f'"{words} {times}"'.replace('" ', '"') for times in readings)
         raise HoursError(text, f'"{text}" could be on a 12-hour clock: write {both}', readings)
-    times = tidied[found.start("start") :]
-    return Span(text, words, times, days, start, end + DAY * (end <= start))
+    if end <= start:
+        end += DAY
+    return Span(text, words, tidied[found.start("start") :], days, start, end)
 
 
 def _readings(start: int, end: int, start_word: str) -> tuple[str, str] | None:
@@ -142,7 +144,7 @@ def _minutes(word: str) -> int:
 
 
 def _clock(minutes: int) -> str:
-    return "{:02}:{:02}".format(*divmod(minutes - DAY * (minutes > DAY), HOUR))
+    return "{:02}:{:02}".format(*divmod(minutes - DAY if minutes > DAY else minutes, HOUR))
 
 
 def _days(text: str) -> frozenset[int]:
@@ -162,3 +164,46 @@ def _day(text: str) -> int:
         if len(word) >= 3 and name.startswith(word):
             return number
     raise ValueError(f'"{word}" is not a day: use Mon, Tue, Wed, Thu, Fri, Sat or Sun')
+
+
+Runs = list[tuple[int, int]]  # from and to, in minutes from midnight
+
+
+def runs_by_day(minutes: int) -> list[Runs]:
+    bits = f"{minutes:0{7 * DAY}b}"[::-1]
+    days = (bits[day * DAY : (day + 1) * DAY] for day in range(7))
+    return [[run.span() for run in re.finditer("1+", day)] for day in days]
+
+
+def times(runs: Runs) -> list[str]:
+    return ["{:02}:{:02}-{:02}:{:02}".format(*divmod(a, 60), *divmod(b, 60)) for a, b in runs]
+
+
+def week_in_words(minutes: int) -> list[str]:
+    """Write these minutes as door.toml would, with days that are alike together."""
+    if minutes == ALL_WEEK:
+        return ["always"]
+    spans = []
+    for runs, alike in groupby(zip(DAYS, runs_by_day(minutes)), lambda day: day[1]):
+        first, *rest = (name[:3].title() for name, _ in alike)
+        days = "daily" if len(rest) == 6 else "-".join([first, *rest[-1:]])
+        spans += [f"{days} {each}" for each in times(runs)]
+    return spans
+
+
+def minutes_of_day(weekday: int) -> int:
+    return ((1 << DAY) - 1) << weekday * DAY
+
+
+def minutes_between(start: datetime, end: datetime, zone: tzinfo | None) -> int:
+    """Return the minutes of the week that the wall clock shows from `start` until `end`."""
+    if end <= start:
+        return 0
+    if end - start >= timedelta(weeks=1):
+        return ALL_WEEK
+    first, last = (moment.astimezone(zone).replace(tzinfo=None) for moment in (start, end))
+    first = first.replace(second=0, microsecond=0)
+    # When the clocks go back, the wall clock shows less time than has passed.
+    length = math.ceil(max(last - first, end - start) / timedelta(minutes=1))
+    bits = ((1 << length) - 1) << first.weekday() * DAY + first.hour * HOUR + first.minute
+    return (bits | bits >> WEEK) & ALL_WEEK

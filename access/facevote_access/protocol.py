@@ -14,13 +14,13 @@ before it. So a later code goes in an `exact_` field, and the first field has it
 import base64
 import hashlib
 import hmac
+import ipaddress
+from contextlib import suppress
 from datetime import date, datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
-
-from facevote_access.events import Kind
 
 VERSION = 1
 PATH = "/link"  # then the version, then the call
@@ -35,6 +35,17 @@ STAND_INS = {  # for each later code, the nearest that the first console knows
     "camera-behind": "too-slow",
     "camera-slow": "too-slow",
 }
+# The rules that every released door enforces. A later kind of rule adds its name to `ENFORCED`.
+FIRST_RULES = (
+    "hours",
+    "holidays",
+    "lock-down",
+    "passes",
+    "face_and_pin",
+    "face_and_card",
+    "card_and_pin",
+)
+ENFORCED = (*FIRST_RULES, "known-time")
 
 Word = Annotated[str, Meta(max_length=100)]
 Text = Annotated[str, Meta(max_length=100_000)]
@@ -92,9 +103,27 @@ class Revision(Struct):
     zone: Zone | None = None
     salt: bytes = b""
     passes: list[GuestPass] = []
-    modes: dict[Mode, list[str]] = {}  # the hours of each
+    modes: dict[str, list[str]] = {}  # the hours of each
     infrared_with_pin: bool = True
     infrared_face: bool = False  # the door's own settings win, if they set it
+
+
+class OwnTerms(Struct, frozen=True, array_like=True):
+    hours: tuple[str, ...]
+    starts: datetime | None = None
+    ends: datetime | None = None
+    refusal: Word | None = None
+
+
+class OwnRules(Struct, frozen=True):
+    """What a door refuses by itself, through its settings and `facevote revoke`."""
+
+    timezone: Word | None = None  # None if the door cannot name its system's
+    usual: OwnTerms = OwnTerms(("always",))
+    people: dict[Word, OwnTerms] = {}  # by id; only those who differ from the usual
+    modes: dict[Word, list[str]] = {}
+    infrared_with_pin: bool = True
+    infrared_face: bool | None = None
 
 
 class ShownCard(Struct, frozen=True):
@@ -106,7 +135,7 @@ class ShownCard(Struct, frozen=True):
 
 
 class Status(Struct, frozen=True):
-    mode: Literal["live", "not running"]
+    mode: Word  # "live" or "not running"
     version: Word
     clock: Annotated[float, Meta(ge=0, le=2**37)]  # Unix seconds
     revision: Word = ""  # the digest of the one that is in force, stored, and erased by
@@ -115,7 +144,7 @@ class Status(Struct, frozen=True):
     allows_unlock: bool = False
     has_own_rules: bool = False
     checks_pictures: bool = True
-    reads: tuple[Literal["pin", "card"], ...] = ()
+    reads: tuple[Word, ...] = ()  # "pin" and "card"
     shown_card: ShownCard | None = None
     is_unlocked: bool = False
     is_open: bool | None = None
@@ -123,6 +152,10 @@ class Status(Struct, frozen=True):
     exact_troubles: Troubles | None = None
     needs_turn: bool | None = None  # None from a door that is too old to ask for one
     infrared_face: bool = False  # as it is in force
+    enforces: tuple[Word, ...] = FIRST_RULES
+    is_time_known: bool | None = None  # None from a door that is too old to say
+    is_awaiting_turn: bool = False
+    run: Word = ""  # random for each start, so that two copies of one door can be told apart
 
     @property
     def standing(self) -> Troubles:
@@ -136,10 +169,11 @@ class Poll(Struct):
     nonce: bytes
     memory: bytes | None = None  # that revision, if the last reply asked for it
     may_hold: bool = True
+    own: bytes | None = None  # its OwnRules, unless the console is known to have them
 
 
 class Command(Struct):
-    verb: Literal["unlock", "look", "adopt", "forgive"]
+    verb: Word  # "unlock", "look", "adopt" or "forgive"; a door ignores any other
     by: str
     after: float = 0  # seconds from the poll's arrival, so that its age needs no shared clock
 
@@ -151,6 +185,8 @@ class Reply(Struct):
     clock: float = 0  # the console's
     is_training: bool = False
     failure: str | None = None  # of the last training
+    is_time_known: bool | None = None  # None from a console that is too old to say
+    has_own: Word | None = None  # the digest of this door's OwnRules; None as above
 
 
 class Problem(Struct):
@@ -173,7 +209,7 @@ class Logged(Struct):
 
     row: Number
     time: Annotated[datetime, Meta(tz=True)]
-    event: Kind
+    event: Word
     code: Word
     reason: Text
     model: Word
@@ -186,6 +222,7 @@ class Logged(Struct):
     nearest_id: Word | None = None
     snapshot: Annotated[bytes, Meta(max_length=100_000)] | None = None
     exact_code: Word | None = None
+    key: Word | None = None  # the digest of a PIN or a card that the door did not know
 
 
 def with_stand_in(event: Logged) -> Logged:
@@ -215,3 +252,13 @@ def signature(secret: bytes, nonce: bytes, reply: bytes) -> str:
 def pin(certificate: bytes) -> str:
     """The end of a pairing code, from the console's certificate as DER."""
     return base64.b32encode(hashlib.sha256(certificate).digest()).decode()[:PIN_LETTERS]
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host.lower() == "localhost"
+
+
+def is_empty_zone(zone: Zone) -> bool:
+    return min(zone[2] - zone[0], zone[3] - zone[1]) < 0.02

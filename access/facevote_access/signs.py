@@ -1,6 +1,7 @@
 """What a door shows its visitor."""
 
 from dataclasses import dataclass, field
+from importlib.resources import files
 from typing import Literal
 
 Sign = Literal["granted", "refused", "turn", "pin", "card", "face"]  # the last four: wanted next
@@ -52,3 +53,8 @@ def is_lit(shown: Shown | None, is_unlocked: bool) -> bool:
     step = int(shown.age % ROUND / PULSE)
     is_blink = step % 2 == 0 and step < 2 * PULSES.get(shown.sign, 0)
     return is_unlocked != is_blink
+
+
+def sign_svg() -> str:
+    """Return the printed sign that asks for a turn. It fits both A4 and Letter."""
+    return (files(__package__) / "sign.svg").read_text("utf-8")

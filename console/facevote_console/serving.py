@@ -12,13 +12,13 @@ from typing import NamedTuple
 import uvicorn
 
 from facevote_access import protocol
+from facevote_access.protocol import is_loopback
 from facevote_console.jobs import Jobs
 from facevote_console.site.core import Site
 from facevote_console.storage.certificate import own_names
 from facevote_console.storage.folder import locked
 from facevote_console.web.app import application
 from facevote_console.web.request import Console, Stage
-from facevote_device.sync.pairing import is_loopback
 from facevote_models.errors import FacevoteError
 
 ANY_ADDRESS = ("0.0.0.0", "::")

@@ -59,3 +59,13 @@ def check_seal(path: StrPath) -> str:
     if version < 1 or digest.hexdigest() != found[2].decode():
         raise ModelError("it is damaged: the checksum does not match")
     return digest.hexdigest()
+
+
+def checksum_of(path: Path) -> str | None:
+    """Return a model's checksum, or None if the file is no whole model."""
+    try:
+        return check_seal(path)
+    except NewerModel:
+        raise
+    except ModelError:
+        return None

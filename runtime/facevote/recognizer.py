@@ -51,11 +51,11 @@ class Recognizer:
         self._index = {name_key(name): at for at, name in enumerate(self._names) if name}
         self._known_strangers = len(self._names) - len(self._index)
 
-    def renamed(self, names: Mapping[str | None, str]) -> Self:
+    def renamed(self, names: Mapping[str, str]) -> Self:
         """A console's model with today's names, by id. Anyone else is a known stranger."""
         _ = self.spoof_check  # opened once, for every copy
         vars(twin := object.__new__(type(self))).update(vars(self))
-        identities = [replace(each, name=names.get(each.id)) for each in self.metadata.identities]
+        identities = [replace(each, name=names.get(each.id or "")) for each in self.metadata.identities]
         twin.metadata = replace(self.metadata, identities=identities)
         twin._index_names()
         return twin

@@ -7,7 +7,7 @@ import pytest
 
 from facevote_access.credentials import Face, Remote
 from facevote_access.decide import decide
-from facevote_access.rules import Rules, clock_is_set
+from facevote_access.rules import Rules
 from facevote_device.rules.rulebook import Rulebook
 from facevote_models.schema import Identity
 
@@ -22,7 +22,7 @@ def refusal(tmp_path):
         identities = [Identity(name, ["1.jpg"], [name]) for name in PEOPLE]
         metadata = SimpleNamespace(created=TRAINED, identities=identities, site=None)
         rules = Rulebook(config).read(SimpleNamespace(people=PEOPLE, metadata=metadata)).rules
-        now = datetime.fromisoformat(utc or "1970-01-01").replace(tzinfo=UTC)
+        now = utc and datetime.fromisoformat(utc).replace(tzinfo=UTC)
         unlocks, event, *_ = decide(rules, Face(person, "face", "match", is_solid=True), now)
         assert unlocks == (event.kind == "granted") and event.person == person
         return None if unlocks else event.reason
@@ -93,7 +93,7 @@ expires = 2030-01-07T12:00:00-05:00
         ("Ida", "2030-01-07T16:00", None),
         ("Jo", "2030-01-07T16:59", None),
         ("Jo", "2030-01-07T17:00", "expired"),
-        ("Nobody", "2030-01-07T12:00", "outside hours"),
+        ("Nobody", "2030-01-07T12:00", "they have no access to this door"),
         ("Fay", "2030-01-04T22:00", "outside hours"),
         ("Zoë", "2030-01-31T22:59", None),
         ("Zoë", "2030-01-31T23:00", "expired"),
@@ -103,20 +103,14 @@ def test_hours_expiry_and_revocation(refusal, person, utc, reason):
     assert refusal(RULES, person, utc) == reason
 
 
-def test_a_clock_before_the_model_is_unset():
-    trained = datetime(2027, 1, 1, tzinfo=UTC)
-    assert not clock_is_set(datetime(1970, 1, 1, tzinfo=UTC), trained)
-    assert clock_is_set(datetime(2027, 1, 1, tzinfo=UTC), trained)
-
-
 def test_a_group_with_no_hours_does_not_lift_the_doors_own(refusal):
     text = '[access]\nhours = []\n[groups.all]\nmembers = ["Ada"]'
     assert refusal(text, "Ada", "2030-01-07T12:00") == "outside hours"
 
 
 def test_in_doubt_only_the_owners_remote_unlock_works():
-    rules = Rules(TRAINED, needs_live_face=False, remote_unlock=True, doubt="a typo")
+    rules = Rules(needs_live_face=False, remote_unlock=True, doubt="a typo")
     assert decide(rules, Face("Ada", "face", ""), TRAINED).event.code == "rules-in-doubt"
     assert decide(rules, Remote(""), TRAINED).unlocks
-    assert decide(rules, Remote(""), TRAINED.replace(1970)).event.code == "clock-not-set"
-    assert decide(Rules(TRAINED), Remote(""), TRAINED).event.code == "remote-off"
+    assert decide(rules, Remote(""), None).event.code == "clock-not-set"
+    assert decide(Rules(), Remote(""), TRAINED).event.code == "remote-off"

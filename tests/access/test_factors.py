@@ -12,7 +12,9 @@ from facevote_access.credentials import Face, Key
 from facevote_access.decide import Context, decide
 from facevote_access.guessing import ANYONE, GUESSES_A_DAY, PAUSE, Guesses
 from facevote_access.hours import parse_hours
-from facevote_access.rules import Guest, Keyring, Rules, Terms, demands
+from facevote_access.policy import Guest, Keyring, Policy, parse_modes
+from facevote_access.rules import Rules
+from facevote_access.terms import Terms
 from facevote_device.hardware.readers.reader import Typing
 from facevote_models.errors import FacevoteError
 
@@ -22,25 +24,29 @@ NAMES = ["Ada", "Ben", "Revoked"]
 GUEST = Guest(
     "id", "Courier", replace(ALWAYS, starts=NOON, expires=NOON + timedelta(hours=1)), True, False
 )
-RULES = Rules(
-    NOON,
+POLICY = Policy(
     UTC,
-    {"Ada": ALWAYS, "Ben": ALWAYS, "Revoked": replace(ALWAYS, refusal="revoked")},
+    {"Ada": (ALWAYS,), "Ben": (ALWAYS,), "Revoked": (replace(ALWAYS, refusal="revoked"),)},
+    others=(ALWAYS,),
     keys=Keyring(
-        b"",
-        {f"{kind} {x}": x for x in NAMES for kind in ("pin", "card")},
-        (),
-        {"pass": GUEST},
-        NAMES,
+        people={f"{kind} {x}": x for x in NAMES for kind in ("pin", "card")},
+        guests={"pass": GUEST},
+        pins={x: f"pin {x}" for x in NAMES},
     ),
-    infrared_with_pin=True,
-    usual=ALWAYS,
 )
 PAIRS = {
     "face_and_pin": {"face", "pin"},
     "face_and_card": {"face", "card"},
     "card_and_pin": {"card", "pin"},
 }
+
+
+def door(doubt=None, **policy):
+    own, names = replace(POLICY, **policy), dict(zip(NAMES, NAMES))
+    return Rules(own, names=names, reads=("pin", "card"), needs_turn=True, doubt=doubt)
+
+
+RULES = door()
 
 
 def shown(kind, name):
@@ -73,9 +79,8 @@ def shown(kind, name):
     st.booleans(),
 )
 def test_only_one_persons_own_factors_add_up(steps, modes, allows_night, allows_night_alone):
-    rules = replace(
-        RULES,
-        demands=demands({x: ["always"] for x in modes}, UTC),
+    rules = door(
+        modes=parse_modes({x: ["always"] for x in modes}),
         infrared_with_pin=allows_night,
         infrared_face=allows_night_alone,
     )
@@ -110,12 +115,10 @@ def test_only_one_persons_own_factors_add_up(steps, modes, allows_night, allows_
     ],
 )
 def test_a_solid_face_under_infrared_is_whole_once_the_owner_allows_it(mode, before, code):
-    rules = replace(RULES, infrared_with_pin=False)
-    if mode:
-        rules = replace(rules, demands=demands({mode: ["always"]}, UTC))
+    policy = {"infrared_with_pin": False, "modes": {mode: ALWAYS.hours} if mode else {}}
     face, context = shown("solid night", "Ada"), Context(tuple(shown(x, "Ada") for x in before))
-    assert decide(rules, face, NOON, context).event.code == "no-colour"
-    unlocks, event, *_ = decide(replace(rules, infrared_face=True), face, NOON, context)
+    assert decide(door(**policy), face, NOON, context).event.code == "no-colour"
+    unlocks, event, *_ = decide(door(**policy, infrared_face=True), face, NOON, context)
     assert (unlocks, event.code, event.person) == (True, code, "Ada") and "infrared" in event.reason
 
 
@@ -124,20 +127,20 @@ def test_a_solid_face_under_infrared_is_whole_once_the_owner_allows_it(mode, bef
     [
         ({}, "Ada", "no-turn"),
         ({}, "Revoked", "revoked"),
-        ({"people": {"Ada": Terms(parse_hours(("Sun",)))}}, "Ada", "outside-hours"),
+        ({"people": {"Ada": (Terms(parse_hours(("Sun",))),)}}, "Ada", "outside-hours"),
         ({"doubt": "a typo"}, "Ada", "rules-in-doubt"),
     ],
 )
 def test_a_face_that_did_not_turn_is_refused_by_name_unless_the_rules_refuse_first(
     change, name, code
 ):
-    unlocks, event, *_ = decide(replace(RULES, **change), shown("still", name), NOON)
+    unlocks, event, *_ = decide(door(**change), shown("still", name), NOON)
     assert (unlocks, event.kind, event.code, event.person) == (False, "denied", code, name)
 
 
 def test_modes_follow_hours_and_all_hold_with_no_clock():
-    rules = replace(RULES, demands=demands({"card_and_pin": ["daily 20:00-07:00"]}, UTC))
-    times = NOON, NOON.replace(hour=21), NOON.replace(1970)
+    rules = door(modes=parse_modes({"card_and_pin": ["daily 20:00-07:00"]}))
+    times = NOON, NOON.replace(hour=21), None
     assert [decide(rules, shown("card", "Ada"), each).wants for each in times] == [
         None,
         "pin",
@@ -147,7 +150,7 @@ def test_modes_follow_hours_and_all_hold_with_no_clock():
 
 def test_guesses_count_by_person_after_a_card_and_pause_nothing_else():
     rules, wrong = (
-        replace(RULES, demands=demands({"card_and_pin": ["always"]}, UTC)),
+        door(modes=parse_modes({"card_and_pin": ["always"]})),
         shown("pin", "x"),
     )
     card, paused = (shown("card", "Ada"),), {ANYONE}
@@ -186,18 +189,17 @@ def test_a_day_of_guessing_is_bounded_and_no_pause_is_long():
         ({}, {}, 30, "pass"),
         ({}, {}, -1, "not-started"),
         ({}, {}, 60, "expired"),
-        ({}, {"has_true_clock": False}, 30, "clock-not-set"),
+        ({}, {}, None, "clock-not-set"),
         ({}, {"used": ["id"]}, 30, "pass-used"),
         ({"doubt": "a typo"}, {}, 30, "rules-in-doubt"),
-        ({"usual": Terms(parse_hours(("Sun",)))}, {}, 30, "outside-hours"),
-        ({"demands": demands({"card_and_pin": ["always"]}, UTC)}, {}, 30, "second-factor"),
+        ({"others": (Terms(parse_hours(("Sun",))),)}, {}, 30, "outside-hours"),
+        ({"modes": parse_modes({"card_and_pin": ["always"]})}, {}, 30, "second-factor"),
     ],
 )
 def test_a_pass(change, context, minutes, code):
-    context = Context(**{"has_true_clock": True} | context)
-    decision = decide(
-        replace(RULES, **change), Key("pass", "pass"), NOON + timedelta(minutes=minutes), context
-    )
+    context = Context(**context)
+    now = None if minutes is None else NOON + timedelta(minutes=minutes)
+    decision = decide(door(**change), Key("pass", "pass"), now, context)
     assert (decision.event.code, decision.unlocks) == (code, code == "pass")
 
 

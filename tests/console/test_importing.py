@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from consoles import ADA, BEN, CARL, Console, PairedDoor
 from doors import WIRING, frames_of
-from facevote_access.decide import terms_objection
 from facevote_access.hours import DAYS, WEEK, parse_hours
 from facevote_access.redaction import name_hash
 from facevote_console.access import access_check, weeks
@@ -16,7 +15,7 @@ from facevote_console.importers import importing
 from facevote_console.importers.rules import bring_rules
 from facevote_console.people import people
 from facevote_console.site.core import TERMINAL
-from facevote_device.rules.rulebook import named_terms, usual_terms
+from facevote_device.settings.policy import named_terms, usual_terms
 from facevote_device.settings.schema import Access, Group, Rule, Settings
 from facevote_models.errors import FacevoteError
 from facevote_trainer.doorstep import write_clip
@@ -122,7 +121,7 @@ def test_imported_rules_admit_exactly_whom_they_did(site, usual, groups, own, mo
         terms = named_terms(toml).get(name_hash(name), usual_terms(toml))
         for when in (each.replace(tzinfo=UTC) for each in moments):
             (answer,) = access_check.ask(site, people.named(site, name)["id"], when)
-            assert bool(answer.code) == bool(terms_objection(terms, when, site.zone, when))
+            assert bool(answer.code) == bool(terms.objection(when, site.zone))
 
 
 @given(st.lists(st.integers(0, WEEK), max_size=12))

@@ -7,9 +7,9 @@ import pytest
 from consoles import ADA, Console, ScriptedDoor, frames, photo, secret_on, traces, words_on
 from doors import TURN, SteppedDoor, frames_of
 from facevote_access.signs import TURN_INSTRUCTION
+from facevote_access.view import SeenFace, View
 from facevote_device.app.scenery import stored_scene
 from facevote_device.state.folder import DoorState
-from facevote_device.vision.view import SeenFace, View
 from support import run, wait_until
 
 

@@ -1,21 +1,18 @@
 """Can someone get in at some time, and why? The door's own `decide` answers."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from facevote_access.decide import site_objection
 from facevote_access.events import Code
-from facevote_access.revisions import site_rules
-from facevote_access.rules import FACTORS, Factor, Rules, demands
+from facevote_access.policy import FACTORS, Factor, Policy, parse_modes
+from facevote_access.revisions import site_policy
 from facevote_console.access import groups
 from facevote_console.doors import doors
 from facevote_console.people import people
 from facevote_console.site.core import Site
 from facevote_console.site.snapshot import PEOPLE, common, member, permit
-
-LONG_AGO = datetime(1971, 1, 1, tzinfo=UTC)  # so that no time looks like a clock that is not set
 
 
 class Answer(NamedTuple):
@@ -41,12 +38,12 @@ def ask(site: Site, person: str, when: datetime) -> list[Answer]:
 
     def verdict(among: list[groups.Group], is_locked_down: bool = False) -> Code | None:
         own = {group.id: permits[group.id] for group in among}
-        rules = site_rules(replace(base, permits=own, is_locked_down=is_locked_down), "")
-        return site_objection(rules, who.name, when, LONG_AGO)
+        policy = site_policy(replace(base, permits=own, is_locked_down=is_locked_down))
+        return policy.objection(who.id, when)
 
     def answer(door: doors.Door) -> Answer:
         here = [group for group in theirs if door.id in group.doors]
-        due = Rules(LONG_AGO, demands=demands(door.modes, zone)).needed(when)
+        due = Policy(zone, modes=parse_modes(door.modes)).needed(when)
         needed = [each for each in FACTORS if each in due]
         lacking = [each for each in needed if not held[each]] if any(held.values()) else [*FACTORS]
         by_group = [(group, verdict([group])) for group in here]

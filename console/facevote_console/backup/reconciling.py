@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from facevote_access.compare import compare
 from facevote_access.protocol import Member, Revision, digest
-from facevote_access.rules import Standing
 from facevote_console.access import passes
 from facevote_console.db.database import Row
 from facevote_console.doors import doors
@@ -47,9 +47,8 @@ def _restrict(site: Site, door: Row, restored: ReceivedRevision, later: Received
     if not later.revision.infrared_face:
         doors.allow_infrared_face(site, RESTORE, door["id"], False)
     _restrict_keys(site, door, restored.revision, later.revision)
-    since = {each.id: each for each in later.rules.people.values()}
     hold(site, [each.id for each in later.revision.members if each.is_revoked])
-    hold(site, [x.id for x in restored.rules.people.values() if _has_more(x, since.get(x.id))])
+    hold(site, compare(later.policy, restored.policy, datetime.now(UTC)).gained.people)
 
 
 def _restrict_keys(site: Site, door: Row, restored: Revision, later: Revision) -> None:
@@ -73,15 +72,6 @@ def _restrict_keys(site: Site, door: Row, restored: Revision, later: Revision) -
         infrared_with_pin=later.infrared_with_pin,
     )
     site.advance()
-
-
-def _has_more(restored: Standing, later: Standing | None) -> bool:
-    now = datetime.now(UTC)
-    return any(
-        not terms.is_void(now)
-        and all(terms.exceeds(x, now) for x in (later.terms if later else ()))
-        for terms in restored.terms
-    )
 
 
 def erase_again(site: Site, ids: list[str]) -> None:

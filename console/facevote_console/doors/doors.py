@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from facevote_access import protocol
-from facevote_access.protocol import Command, Mode, Status, Zone
+from facevote_access.protocol import Command, Mode, Status, Zone, is_empty_zone
 from facevote_console.auth.links import hashed
 from facevote_console.db.database import Row
 from facevote_console.errors import Conflict, Forbidden, Refused
@@ -21,7 +21,6 @@ from facevote_console.site.checks import check_count, checked_hours, free_name
 from facevote_console.site.core import Actor, Site, new_id
 from facevote_console.site.snapshot import SiteSnapshot
 from facevote_console.storage.certificate import read_certificate
-from facevote_device.settings.mistakes import is_empty_zone
 
 CODE_LASTS = 3600  # seconds
 

@@ -5,14 +5,14 @@ import time
 from collections.abc import Iterable
 from datetime import UTC
 
-from facevote_access.events import GUEST_ARRIVES, Kind
+from facevote_access.clocks import EARLIEST_TRUE_TIME, believe
+from facevote_access.events import GUEST_ARRIVES
 from facevote_access.protocol import Logged
 from facevote_access.redaction import ERASED, LISTED, name_hash
 from facevote_console.history.history import AT_ONCE, Topic
 from facevote_console.site.core import Site
-from facevote_device.audit.retention import EARLIEST_TRUE_TIME, believe
 
-TOPICS: dict[Kind, Topic] = {
+TOPICS: dict[str, Topic] = {
     **dict.fromkeys(("granted", "denied", "remote", "exit"), "visit"),
     **dict.fromkeys(("alarm", "throttled"), "alarm"),
     **dict.fromkeys(("unlocked", "locked", "opened", "closed"), "lock"),

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from facevote.batch.table import read_rows
 from facevote.summary import plural
+from facevote_access.clocks import EARLIEST_TRUE_TIME
 from facevote_access.redaction import name_hash
 from facevote_console.doors import doors
 from facevote_console.errors import Conflict, Refused
@@ -23,7 +24,6 @@ from facevote_console.site import preferences
 from facevote_console.site.checks import clean_name
 from facevote_console.site.core import Actor, Site
 from facevote_device.audit.log import AuditLog
-from facevote_device.audit.retention import EARLIEST_TRUE_TIME
 from facevote_models.names import name_key, printable, suggestion
 from facevote_models.schema import MAX_PEOPLE
 

@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
+from facevote_access.hours import week_in_words
 from facevote_access.redaction import name_hash
-from facevote_access.rules import EARLIEST, LATEST, Terms
+from facevote_access.terms import EARLIEST, LATEST, Terms
 from facevote_console.access import groups
 from facevote_console.access.groups import Rule
-from facevote_console.access.weeks import week_in_words
 from facevote_console.doors import doors
 from facevote_console.errors import Conflict
 from facevote_console.importers import importing
@@ -22,8 +22,8 @@ from facevote_console.people import people
 from facevote_console.people.people import USUAL_GROUP, PersonChange
 from facevote_console.site import preferences
 from facevote_console.site.core import Actor, Site
-from facevote_device.rules.rulebook import named_terms, terms_of, usual_terms
 from facevote_device.settings.mistakes import Names, mentions
+from facevote_device.settings.policy import named_terms, terms_of, usual_terms
 from facevote_device.settings.reading import load_settings
 from facevote_device.settings.schema import Rule as OwnRule
 from facevote_device.settings.schema import Settings

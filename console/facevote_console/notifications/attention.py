@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 from facevote.summary import first_of, plural
 from facevote_access.protocol import Status
+from facevote_access.view import TURN_FPS
 from facevote_console.doors.doors import Door
 from facevote_console.history import changes, refusals
 from facevote_console.history.labels import trouble_in_words
 from facevote_console.people import review
 from facevote_console.site.core import Site
-from facevote_device.settings.schema import TURN_FPS
 
 Level = Literal["urgent", "warning", "note"]
 WRONG_CLOCK = 60  # seconds

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from facevote_access.protocol import HOLD, Command, Status
-from facevote_device.vision.view import View
+from facevote_access.view import View
 
 OFFLINE_AFTER = 3 * HOLD  # seconds
 COMMAND_LASTS, VIEW_LASTS = 2.0, 5.0

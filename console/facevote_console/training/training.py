@@ -9,7 +9,7 @@ from facevote_console.people import photos
 from facevote_console.privacy import erasing
 from facevote_console.site.core import Site
 from facevote_console.site.snapshot import SiteSnapshot
-from facevote_device.rules.loading import checksum_of
+from facevote_models.seal import checksum_of
 
 NOBODY: frozenset[str] = frozenset()
 

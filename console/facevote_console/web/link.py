@@ -17,11 +17,11 @@ from litestar.response import File
 
 from facevote_access import protocol
 from facevote_access.protocol import Greeting, Logged, Poll
+from facevote_access.view import View
 from facevote_console.errors import Conflict, Refused
 from facevote_console.sync import door_service
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import call
-from facevote_device.vision.view import View
 
 Message = TypeVar("Message")
 MSGPACK, MAX_BYTES = "application/vnd.msgpack", 32 * 2**20

@@ -14,10 +14,9 @@ from litestar import MediaType, Response
 from litestar.utils.scope.state import ScopeState
 
 from facevote.summary import plural
-from facevote_access.hours import DAYS, parse_hours
+from facevote_access.hours import DAYS, Runs, parse_hours, runs_by_day, times, week_in_words
 from facevote_access.moments import parse_moment
 from facevote_console import limits
-from facevote_console.access import weeks
 from facevote_console.auth.accounts import ROLES
 from facevote_console.history import labels
 from facevote_console.web.request import ConsoleRequest
@@ -36,14 +35,14 @@ def when(zone: ZoneInfo, moment: datetime | float, with_time: bool = True) -> st
 
 
 def hours_in_words(hours: list[str]) -> str:
-    spans = weeks.week_in_words(parse_hours(tuple(hours)).minutes) or ["never"]
+    spans = week_in_words(parse_hours(tuple(hours)).minutes) or ["never"]
     text = ", ".join(spans).replace("00:00-24:00", "all day").replace("-", "\N{EN DASH}")
     return text[0].upper() + text[1:]
 
 
-def week(hours: list[str]) -> list[tuple[str, weeks.Runs, str]]:
-    days = weeks.runs_by_day(parse_hours(tuple(hours)).minutes)
-    return [(day, runs, ", ".join(weeks.times(runs))) for day, runs in zip(DAYS, days)]
+def week(hours: list[str]) -> list[tuple[str, Runs, str]]:
+    days = runs_by_day(parse_hours(tuple(hours)).minutes)
+    return [(day, runs, ", ".join(times(runs))) for day, runs in zip(DAYS, days)]
 
 
 def inputs(typed: str, zone: ZoneInfo) -> tuple[str, str]:

@@ -8,12 +8,13 @@ from typing import BinaryIO
 
 from facevote.recognizer import Recognizer
 from facevote_access.decide import REASONS
-from facevote_device.rules.loading import checksum_of, load_model, take_in
+from facevote_device.rules.loading import load_model, take_in
 from facevote_device.rules.rulebook import Rulebook
 from facevote_device.settings.schema import SettingsError
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key
 from facevote_models.private import DRAFTS, replacing
+from facevote_models.seal import checksum_of
 
 
 class _Unchanged(Exception):

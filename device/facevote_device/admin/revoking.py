@@ -6,6 +6,7 @@ from pathlib import Path
 from facevote.recognizer import Recognizer
 from facevote_access.decide import REASONS
 from facevote_access.redaction import name_hash
+from facevote_access.rules import Rules
 from facevote_device.rules.rulebook import Rulebook
 from facevote_device.state.folder import DoorState
 from facevote_device.state.roster import Known
@@ -46,8 +47,9 @@ def restore(name: str, config: Path | None, model: Path | None = None) -> str:
         state.restore(each)
     with suppress(FacevoteError):
         member = recognizer and recognizer.enrolled(name)
-        people = Rulebook(config).read(recognizer).rules.people if recognizer else {}
-        if member and (refusal := people[member].refusal):
+        rules = Rulebook(config).read(recognizer).rules if recognizer else Rules()
+        refusal = member and rules.own.objection(rules.ids[member], None)
+        if refusal in ("revoked", "renamed"):
             return f"Undone, but {member} is still refused: {REASONS[refusal]}. See facevote check."
     return f"The settings decide on {tidy(name)} again, at {_door(config)}."
 

@@ -293,4 +293,4 @@ def feed_of(source: Source) -> Feed:
 
 def _kept_wiring(setup: Setup, error: FacevoteError) -> Doubt:
     why = f"kept the old camera, pins, log and MQTT: {error}"
-    return Doubt(setup.recognizer, why, setup.rules.site)
+    return Doubt(setup.recognizer, why, setup.rules)

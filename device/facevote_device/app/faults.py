@@ -11,7 +11,7 @@ from facevote_device.settings.schema import Settings
 
 
 def public_faults(
-    gate: Gate, settings: Settings, readers: Iterable[RunningReader], now: datetime
+    gate: Gate, settings: Settings, readers: Iterable[RunningReader], now: datetime | None
 ) -> dict[Code, str]:
     """Return each fault's cause by its code, with the gravest first. Any thread may ask."""
     faults: dict[Code, str] = {}

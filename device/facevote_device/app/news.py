@@ -5,13 +5,15 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
 
+from facevote_access.compare import compare
 from facevote_access.decide import REASONS
 from facevote_access.events import Event, Record
-from facevote_access.rules import Rules, changes
+from facevote_access.rules import Rules
+from facevote_access.view import FEWEST_FPS, TURN_FPS
 from facevote_device.app.wiring import log_writer
 from facevote_device.rules.reloading import describe
 from facevote_device.rules.rulebook import Setup
-from facevote_device.settings.schema import FEWEST_FPS, TURN_FPS, Settings
+from facevote_device.settings.schema import Settings
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 
@@ -35,11 +37,13 @@ def reloaded(setup: Setup, before: Rules | None, now: datetime) -> Event:
         return Event("reloaded", "reload", f"{what}, but not the settings")
     if setup.rules.site:  # the console's history says what changed
         return Event("reloaded", "reload", f"{what}, settings and the console's rules")
-    gained, lost = changes(before, setup.rules, now) if before else ([], [])
+    if before and before.site:  # its people went by ids, so they cannot be compared
+        before = None
+    gained, lost = compare((before or setup.rules).own, setup.rules.own, now)
     reason = discreet = f"{what} and settings"
-    for verb, names in (("gained", gained), ("lost", lost)):
+    for verb, names in (("gained", gained.people), ("lost", lost.people)):
         if names:
-            more = f" and {len(names) - MAX_LISTED:,} more" * (len(names) > MAX_LISTED)
+            more = f" and {len(names) - MAX_LISTED:,} more" if len(names) > MAX_LISTED else ""
             listed = ", ".join(f'"{name}"' for name in names[:MAX_LISTED])
             reason += f"; {verb} access: {listed}{more}"
             discreet += f"; {len(names):,} {verb} access"

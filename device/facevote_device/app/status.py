@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import version
 
 from facevote_access.events import Code
-from facevote_access.protocol import Status
+from facevote_access.protocol import ENFORCED, Status
 from facevote_device.app.news import standing_faults
 from facevote_device.gate.gate import Gate
 from facevote_device.hardware.readers.reader import RunningReader
@@ -22,11 +22,11 @@ def status(setup: Setup, gate: Gate, readers: list[RunningReader], clock: Clock)
         "live",
         installed("facevote"),
         clock.calendar().timestamp(),
-        rules.site.revision if rules.site else "",
+        rules.revision,
         setup.recognizer.checksum,
         has_lock=setup.settings.lock is not None,
         allows_unlock=rules.console_unlock,
-        has_own_rules=rules.has_own_limits,
+        has_own_rules=rules.own.limits_anyone,
         checks_pictures=setup.settings.recognition.require_spoof_check,
         reads=setup.settings.reads,
         shown_card=gate.factors.memory.card,
@@ -35,6 +35,9 @@ def status(setup: Setup, gate: Gate, readers: list[RunningReader], clock: Clock)
         troubles=tuple(_troubles(setup, gate, readers)),
         needs_turn=setup.settings.recognition.needs_turn,
         infrared_face=rules.infrared_face,
+        enforces=ENFORCED,
+        is_time_known=clock.known_time() is not None,
+        is_awaiting_turn=gate.is_asking_for_turn(),
     )
 
 

@@ -6,8 +6,9 @@ from contextlib import suppress
 
 import msgspec
 
+from facevote_access.view import View
 from facevote_device.state.folder import DoorState
-from facevote_device.vision.view import View, describe
+from facevote_device.vision.view import describe
 from facevote_device.vision.view_monitor import ViewMonitor
 from facevote_models.errors import FacevoteError
 

@@ -109,7 +109,7 @@ class Wiring:
 
         def faults() -> dict[Code, str]:
             latest = self._settings or settings  # a reload may leave these parts in place
-            return public_faults(gate, latest, self.readers, self._clock.calendar())
+            return public_faults(gate, latest, self.readers, self._clock.known_time())
 
         gate.speaker, self.readers = None, []
         with ExitStack() as parts:

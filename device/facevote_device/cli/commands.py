@@ -13,12 +13,13 @@ import click
 
 from facevote.cli.terminal import PATH, emit, json_option, say, tell
 from facevote.recognizer import Recognizer
+from facevote_access.advice import Check, advise, advise_on_turn
 from facevote_device.admin import enrolment, revoking
 from facevote_device.app.door import Door
 from facevote_device.cli.options import config_option, model_option, moment, source_option
 from facevote_device.diagnostics import checking
-from facevote_device.diagnostics.advice import Check, advise, advise_on_turn, draw
 from facevote_device.diagnostics.aiming import eye_finder, settings_in_force, survey
+from facevote_device.diagnostics.drawing import draw
 from facevote_device.diagnostics.turn_trial import TurnTrial
 from facevote_device.hardware.cameras.sources import open_source
 from facevote_device.hardware.locks.gpio import system_pin
@@ -140,7 +141,9 @@ def aim(adopt: bool, config: Path | None, source: str | None, frame: Path, as_js
         raise FacevoteError(
             f"nothing was adopted: the view must be lit, steady and free of faces; see {frame}"
         )
-    checks = [check for check in advise(view, settings) if not (adopt and check.name == "aim")]
+    checks = [
+        check for check in advise(view, settings.checks) if not (adopt and check.name == "aim")
+    ]
     if trial:
         checks += advise_on_turn(view, settings.recognition.needs_turn)
     if view.fault:

@@ -1,17 +1,12 @@
-"""The sign that tells visitors to turn their head. The console prints the same one."""
+"""The sign command."""
 
-from importlib.resources import files
 from pathlib import Path
 
 import click
 
 from facevote.cli.terminal import PATH, say
+from facevote_access.signs import sign_svg
 from facevote_device.system.owner import hand_back
-
-
-def sign_svg() -> str:
-    """Return the drawing, which fits both A4 and Letter."""
-    return (files(__package__) / "sign.svg").read_text("utf-8")
 
 
 @click.command()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from facevote.faces import haar
 from facevote.faces.alignment import Finder
 from facevote.recognizer import Recognizer
+from facevote_access.view import View
 from facevote_device.app.door import feed_of
 from facevote_device.app.scenery import store_scene, stored_scene
 from facevote_device.app.view_requests import ADOPTING, ask
@@ -23,7 +24,7 @@ from facevote_device.vision.light import Lamp
 from facevote_device.vision.scene.memory import UNKNOWN_AFTER, Scene
 from facevote_device.vision.scene.versions import Versions
 from facevote_device.vision.tracking import Tracker
-from facevote_device.vision.view import View, describe
+from facevote_device.vision.view import describe
 from facevote_device.vision.view_monitor import ViewMonitor
 from facevote_models.errors import FacevoteError
 from facevote_models.schema import Alignment

@@ -7,21 +7,23 @@ from pathlib import Path
 
 from facevote.recognizer import Recognizer
 from facevote.summary import plural
-from facevote_access.decide import REASONS, objection
+from facevote_access.advice import MISSES_TURNS, QUICKEN, missing_proofs
+from facevote_access.decide import REASONS
 from facevote_access.keys import chance_in_a_day
 from facevote_access.redaction import name_hash
-from facevote_access.rules import EARLIEST, FACTORS, LATEST, Terms
 from facevote_access.signs import TURN_INSTRUCTION
-from facevote_device.diagnostics.advice import MISSES_TURNS, QUICKEN, missing_proofs
+from facevote_access.terms import EARLIEST, LATEST, Terms
+from facevote_access.view import FEWEST_FPS, TURN_FPS
 from facevote_device.diagnostics.camera_rate import camera_rate
 from facevote_device.hardware.cameras import tls
 from facevote_device.hardware.cameras.sources import open_source
 from facevote_device.integrations.speaker import speaker_problems
-from facevote_device.rules.rulebook import Rulebook, Setup, named_terms, usual_terms
+from facevote_device.rules.rulebook import Rulebook, Setup
 from facevote_device.settings.address import clean_url, is_live, is_stream
 from facevote_device.settings.mistakes import mentions
+from facevote_device.settings.policy import named_terms, usual_terms
 from facevote_device.settings.reading import load_settings
-from facevote_device.settings.schema import FEWEST_FPS, TURN_FPS, Settings, SettingsError
+from facevote_device.settings.schema import Settings, SettingsError
 from facevote_device.state.folder import DoorState
 from facevote_device.state.roster import Known
 from facevote_models.errors import FacevoteError
@@ -85,7 +87,7 @@ def _speaker(settings: Settings) -> Iterator[str]:
 
 
 def _proofs(settings: Settings, state: DoorState) -> Iterator[str]:
-    yield from (f"Warning: {each.detail}." for each in missing_proofs(settings))
+    yield from (f"Warning: {each.detail}." for each in missing_proofs(settings.checks))
     if not settings.recognition.needs_turn:
         return
     yield f'A face counts only once the head has turned. Tell your people: "{TURN_INSTRUCTION}"'
@@ -112,31 +114,36 @@ def _rate_in_words(settings: Settings, state: DoorState) -> str:
 def _members(setup: Setup, state: DoorState) -> Iterator[str]:
     recognizer, rules, now = setup.recognizer, setup.rules, datetime.now(UTC)
     count = plural(len(recognizer.people), "person", "people")
-    faceless = len(rules.people) - len(recognizer.people)
+    faceless = len(rules.names) - len(recognizer.people)
     more = f", and the door {faceless:,} more with no face" * bool(faceless)
     yield f"Model {recognizer.path} has {count}{more}:"
     if rules.site:
         yield "  (By the last rules that reached this door. `facevote doctor` checks the link.)"
-    if rules.site and not rules.people:
+    if rules.site and not rules.names:
         yield f"  Nobody. {NOBODY_YET}"
     revoked = state.revoked()
-    for name, terms in rules.people.items():
-        code = objection(rules, name, now)
+    people = {rules.names[id]: terms for id, (terms,) in rules.own.people.items()}
+    for name, terms in people.items():
+        code = rules.objection(name, now)
         verdict = f"not now: {REASONS[code]}" if code else "gets in now"
         if name_hash(name) in revoked:
             yield f"  {name}: {BY_COMMAND}"
         elif name_key(name) in map(name_key, setup.settings.access.absent):
             yield f"  {name}: never: listed as absent"
         elif rules.site and not terms.refusal:
-            options = (in_words(each, rules.site.zone) for each in rules.site.people[name].terms)
-            own = f"; and by the settings, {in_words(terms, rules.zone)}" * (not terms.is_unlimited)
+            options = (
+                in_words(each, rules.site.zone) for each in rules.site.terms_of(rules.ids[name])
+            )
+            own = f"; and by the settings, {in_words(terms, rules.own.zone)}" * (
+                not terms.is_unlimited
+            )
             yield f"  {name}: by the console, {'; or '.join(options)}{own} ({verdict})"
         elif terms.refusal or terms.is_unlimited:
-            yield f"  {name}: {in_words(terms, rules.zone)}"
+            yield f"  {name}: {in_words(terms, rules.own.zone)}"
         else:
-            yield f"  {name}: {in_words(terms, rules.zone)} ({verdict})"
-    admitted = [name for name, terms in rules.people.items() if not terms.refusal]
-    roster, members = state.memory().roster, set(map(name_key, rules.people))
+            yield f"  {name}: {in_words(terms, rules.own.zone)} ({verdict})"
+    admitted = [name for name, terms in people.items() if not terms.refusal]
+    roster, members = state.memory().roster, set(map(name_key, people))
 
     def aliases(name: str) -> set[str]:
         return roster.get(name_hash(name), Known()).aliases
@@ -150,9 +157,10 @@ def _members(setup: Setup, state: DoorState) -> Iterator[str]:
 
 
 def _keys(setup: Setup, state: DoorState) -> Iterator[str]:
-    for demand in {(x.factors, str(x.hours)): x for x in setup.rules.demands}.values():
-        factors = " and ".join(x for x in FACTORS if x in demand.factors).replace("pin", "PIN")
-        yield f"It needs {factors}, and takes no pass: {demand.hours}."
+    modes = (each for policy in setup.rules.policies for each in policy.modes.items())
+    for mode, hours in dict.fromkeys((mode, str(hours)) for mode, hours in modes):
+        factors = mode.replace("_", " ").replace("pin", "PIN")
+        yield f"It needs {factors}, and takes no pass: {hours}."
     holders = own.holders if not setup.rules.site and (own := state.keys()) else []
     for each in holders:
         held = [*["a PIN"] * bool(each.pin), *["a duress PIN"] * bool(each.duress)]

@@ -17,18 +17,12 @@ from statistics import median
 from facevote.media.pictures import Array, read_picture, shrink
 from facevote.recognizer import Recognizer
 from facevote.session import floats_are_quicker
+from facevote_access.advice import MISSES_TURNS, QUICKEN, Check, advise, missing_proofs
 from facevote_access.decide import REASONS
-from facevote_access.rules import clock_is_set
-from facevote_device.diagnostics.advice import (
-    MISSES_TURNS,
-    QUICKEN,
-    Check,
-    advise,
-    draw,
-    missing_proofs,
-)
+from facevote_access.view import FEWEST_FPS
 from facevote_device.diagnostics.aiming import survey
 from facevote_device.diagnostics.checking import NOBODY_YET
+from facevote_device.diagnostics.drawing import draw
 from facevote_device.diagnostics.speed_comparison import race
 from facevote_device.hardware.locks.gpio import are_mock, header_chip
 from facevote_device.hardware.readers.reader import explain, open_device
@@ -37,9 +31,10 @@ from facevote_device.integrations.speaker import speaker_problems
 from facevote_device.rules.loading import load_model
 from facevote_device.rules.rulebook import Rulebook, Setup
 from facevote_device.settings.reading import load_settings, log_path
-from facevote_device.settings.schema import FEWEST_FPS, Reader, Settings, Speaker
+from facevote_device.settings.schema import Reader, Settings, Speaker
 from facevote_device.state.folder import DoorState, Pairing
 from facevote_device.sync.console_client import ConsoleClient, LinkError, Unwelcome
+from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 from facevote_models.networks import BACKBONE, at_hand
 
@@ -70,7 +65,7 @@ def examine(
         yield Check("settings", "fail", REASONS["no-spoof-check"], "Train with the deep profile.")
     else:
         yield Check("settings", "ok", str(config or "defaults"))
-    yield from missing_proofs(settings)
+    yield from missing_proofs(settings.checks)
     yield from _camera(DoorState(config), settings, source, recognizer, picture)
     if recognizer and recognizer.metadata.profile == "deep":
         yield from _against_stock(recognizer, networks)
@@ -93,7 +88,7 @@ def _console(pairing: Pairing, setup: Setup | None) -> Check:
     except LinkError as error:
         fix = "Check the network, and that it runs. Until then the door goes by its last rules."
         return Check("console", "warn", str(error), fix)
-    if setup and not setup.rules.people:
+    if setup and not setup.rules.names:
         return Check("console", "warn", "it lets nobody use this door", NOBODY_YET)
     return Check("console", "ok", f"{pairing.url} answers, and gets this door's events")
 
@@ -149,7 +144,7 @@ def _camera(
         yield Check("camera", "warn", detail, "Add light, or ask the camera for a smaller size.")
     else:
         yield Check("camera", "ok", detail)
-    yield from advise(view, settings)
+    yield from advise(view, settings.checks)
     if recognizer:
         yield _speed(recognizer, shrink(pixels, min(1, 640 / max(pixels.shape))))
 
@@ -217,8 +212,8 @@ def _clock(settings: Settings, recognizer: Recognizer | None) -> Check:
     now = datetime.now(UTC)
     detail = f"{now.astimezone(settings.access.zone):%Y-%m-%d %H:%M %Z}"
     fix = "Connect a network and run `sudo timedatectl set-ntp true`, or fit a clock battery."
-    if recognizer and not clock_is_set(now, recognizer.metadata.created):
-        return Check("clock", "fail", f"{detail} is before the model was trained", fix)
+    if not Clock().known_time():
+        return Check("clock", "fail", f"{detail} cannot be right", fix)
     if shutil.which("timedatectl"):
         answer = subprocess.run(
             ["timedatectl", "show", "-p", "NTPSynchronized"], capture_output=True

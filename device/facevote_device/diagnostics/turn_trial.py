@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from facevote_access.advice import shown_turn, turn_in_words
 from facevote_access.signs import TURN_INSTRUCTION
-from facevote_device.diagnostics.advice import shown_turn, turn_in_words
-from facevote_device.vision.view import View
+from facevote_access.view import View
 
 TO_COME, TO_TURN = 3.0, 8.0  # seconds; the second is as long as a door waits for a turn
 STEP = 0.2  # of the needed turn, between reports of progress

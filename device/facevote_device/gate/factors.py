@@ -42,7 +42,7 @@ class FactorTracker:
         with self._guard:
             self.tick()
             now, context = self._clock.seconds(), self._context(rules, credential)
-            decision = decide(rules, credential, self._clock.calendar(), context)
+            decision = decide(rules, credential, self._clock.known_time(), context)
             person = decision.event.person
             if isinstance(credential, Key) and credential.digest in rules.keys.duress:
                 # Whatever comes of it, and with no sign at the door.
@@ -82,8 +82,7 @@ class FactorTracker:
         if not isinstance(credential, Key):
             return Context(earlier)
         if guest := rules.keys.guests.get(credential.digest):
-            used = [guest.id] * self.memory.has_spent(guest.id)
-            return Context(used=used, has_true_clock=self.memory.has_true_clock())
+            return Context(used=[guest.id] if self.memory.has_spent(guest.id) else [])
         names = ANYONE, *(each.decision.event.person or "" for each in self._waiting)
         return Context(earlier, {x for x in names if _account(x) in self.memory.guesses.paused})
 
@@ -133,7 +132,7 @@ class FactorTracker:
     def forget_departed(self, rules: Rules) -> None:
         """An erased name must not reach the log."""
         with self._guard:
-            self._waiting = [x for x in self._waiting if x.decision.event.person in rules.people]
+            self._waiting = [x for x in self._waiting if x.decision.event.person in rules.ids]
 
     @property
     def awaited(self) -> Waiting | None:

@@ -36,7 +36,7 @@ class Gate:
         self._taken_back = 0
 
     def would_count(self, credential: Credential) -> bool:
-        decision = decide(self.rules, credential, self._clock.calendar())
+        decision = decide(self.rules, credential, self._clock.known_time())
         return decision.unlocks or decision.wants is not None
 
     def offer(self, kind: KeyKind, text: str) -> None:
@@ -140,11 +140,11 @@ class Gate:
             delivery.prompt(is_turn_wanted)
 
     def _record(self, event: Event) -> Record:
-        when = self._clock.calendar().astimezone(self.rules.zone)
+        when = self._clock.calendar().astimezone(self.rules.own.zone)
         record = Record(event, when, self.model, self._clock.is_replay, self._clock.frame)
-        if event.pass_id or not (site := self.rules.site):
+        if event.pass_id or not self.rules.site:
             return replace(record, person_id=event.pass_id)
-        person, nearest = (site.people.get(name or "") for name in (event.person, event.nearest))
+        person, nearest = (self.rules.ids.get(name or "") for name in (event.person, event.nearest))
         if event.nearest and not nearest:  # erased or renamed during this visit
             record = replace(record, event=replace(event, nearest=None, score=None, snapshot=None))
-        return replace(record, person_id=person and person.id, nearest_id=nearest and nearest.id)
+        return replace(record, person_id=person, nearest_id=nearest)

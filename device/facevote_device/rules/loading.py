@@ -8,8 +8,8 @@ import numpy as np
 from facevote.batch.workers import cores
 from facevote.recognizer import Recognizer
 from facevote_device.system.memory import off_the_heap
-from facevote_models.errors import FacevoteError, ModelError
-from facevote_models.seal import MAX_MODEL_BYTES, NewerModel, check_seal
+from facevote_models.errors import FacevoteError
+from facevote_models.seal import MAX_MODEL_BYTES, checksum_of
 
 INSTALLED_MODEL = Path("/var/lib/facevote/model.onnx")
 MAX_THREADS = 4
@@ -35,13 +35,3 @@ def take_in(data: Readable, checksum: str, file: BinaryIO) -> Path:
     if checksum_of(incoming := Path("/dev/fd", str(file.fileno()))) != checksum:
         raise FacevoteError("the transfer was broken; nothing changed")
     return incoming
-
-
-def checksum_of(path: Path) -> str | None:
-    """None if it is no whole model."""
-    try:
-        return check_seal(path)
-    except NewerModel:
-        raise
-    except ModelError:
-        return None

@@ -1,33 +1,23 @@
 """From a door's settings, model and own state to its rules."""
 
 import os
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from facevote.recognizer import Recognizer
-from facevote_access.hours import parse_hours
-from facevote_access.moments import parse_moment
+from facevote_access.compare import admits_more
+from facevote_access.policy import Keyring, Policy, factors_of, keyring
 from facevote_access.redaction import name_hash
-from facevote_access.rules import (
-    EARLIEST,
-    LATEST,
-    Keyring,
-    Rules,
-    SiteRules,
-    Terms,
-    demands,
-    keyring,
-)
-from facevote_device.settings.mistakes import Names, mentions
+from facevote_access.rules import Rules
+from facevote_access.terms import EARLIEST, Terms
+from facevote_device.settings.mistakes import Names
+from facevote_device.settings.policy import door_policy, named_terms, usual_terms
 from facevote_device.settings.reading import load_settings
-from facevote_device.settings.schema import Rule, Settings, SettingsError
+from facevote_device.settings.schema import Settings, SettingsError
 from facevote_device.state.folder import DoorState, Memory
-from facevote_device.state.revision import ConsoleRules
+from facevote_device.state.revision import ConsoleRules, ReceivedRevision
 from facevote_device.state.roster import Known, Roster, meet
 from facevote_models.names import suggestion
 
@@ -43,7 +33,7 @@ class Setup:
     @property
     def lacks_reader(self) -> str | None:
         """What a mode asks for, and no reader can take."""
-        asked = {factor for each in self.rules.demands for factor in each.factors}
+        asked = factors_of(mode for policy in self.rules.policies for mode in policy.modes)
         missing = asked - {"face", *self.settings.reads}
         return "keypad" if "pin" in missing else "card reader" if missing else None
 
@@ -57,11 +47,11 @@ class Doubt(NamedTuple):
 
     recognizer: Recognizer
     why: str
-    site: SiteRules | None
+    rules: Rules  # only the console's part of them counts
 
     def on(self, wiring: Settings) -> Setup:
-        rules = replace(_door_rules(self.recognizer, wiring, self.site), doubt=self.why)
-        return Setup(self.recognizer, wiring, rules)
+        rules = replace(self.rules, own=Policy(wiring.access.zone), doubt=self.why)
+        return Setup(self.recognizer, wiring, _with_wiring(rules, wiring))
 
 
 class Rulebook:
@@ -86,43 +76,36 @@ class Rulebook:
         for name in faceless:
             memory.roster.setdefault(name_hash(name), Known())
         settings = load_settings(self.state.config, Names(members, memory.roster))
-        settings = self.site.amend(settings)
         revoked = self._revoked = self.state.revoked()
         _check_revoked(revoked, memory.roster, settings, members)
-        site = self._site_rules
-        rules = replace(
-            _door_rules(recognizer, settings, site),
-            people=_people(members, settings, memory.roster, set(revoked)),
-            keys=keys,
-            demands=demands(settings.modes.hours, settings.access.zone)
-            + (site.demands if site else ()),
-            infrared_with_pin=settings.modes.infrared_with_pin and "pin" in settings.reads,
-            infrared_face=bool(settings.modes.infrared_face) and settings.recognition.needs_turn,
-            usual=usual_terms(settings),
+        received = self.site.received
+        ids = (
+            {name: id for id, name in received.names.items()}
+            if received
+            else {x: x for x in members}
         )
-        return Setup(recognizer, settings, rules)
+        terms = _people(members, settings, memory.roster, set(revoked))
+        own = door_policy(settings, {ids[x]: terms[x] for x in members if x in ids}, keys)
+        rules = _door_rules(settings, own, received)
+        return Setup(recognizer, self.site.amend(settings), rules)
 
     def _keys(self, recognizer: Recognizer) -> tuple[Keyring, list[str]]:
-        """And the members who are not in the model."""
-        if site := self._site_rules:
-            return site.keys, [name for name in site.people if not recognizer.enrolled(name)]
-        if not (own := self.state.keys()):
+        """Return the door's own keys, and the members who are not in the model."""
+        if received := self.site.received:
+            return Keyring(), [x for x in received.names.values() if not recognizer.enrolled(x)]
+        own = self.state.keys()
+        if not own:
             return Keyring(), []
-        holders = [
-            msgspec.structs.replace(each, name=spelling or each.name)
-            for each in own.holders
-            if (spelling := recognizer.enrolled(each.name)) or not each.has_face
-        ]
-        return keyring(own.salt, holders, {}), [
-            x.name for x in holders if not recognizer.enrolled(x.name)
-        ]
+        holders = {
+            recognizer.enrolled(holder.name) or holder.name: holder
+            for holder in own.holders
+            if recognizer.enrolled(holder.name) or not holder.has_face
+        }
+        return keyring(own.salt, holders, {}), [x for x in holders if not recognizer.enrolled(x)]
 
     def doubt(self, recognizer: Recognizer, why: str) -> Doubt:
-        return Doubt(self.site.names(recognizer), why, self._site_rules)
-
-    @property
-    def _site_rules(self) -> SiteRules | None:
-        return self.site.received.rules if self.site.received else None
+        received = self.site.received
+        return Doubt(self.site.names(recognizer), why, _door_rules(Settings(), Policy(), received))
 
     def learn(self, recognizer: Recognizer) -> None:
         """Take in a model's names, whatever the settings are like."""
@@ -143,14 +126,21 @@ class Rulebook:
         return is_gone
 
 
-def _door_rules(recognizer: Recognizer, settings: Settings, site: SiteRules | None) -> Rules:
-    return Rules(
-        recognizer.metadata.created,
-        settings.access.zone,
+def _door_rules(settings: Settings, own: Policy, received: ReceivedRevision | None) -> Rules:
+    if received:
+        rules = Rules(own, received.policy, received.names, received.digest)
+    else:
+        rules = Rules(own, names={name: name for name in own.people})
+    return _with_wiring(rules, settings)
+
+
+def _with_wiring(rules: Rules, settings: Settings) -> Rules:
+    return replace(
+        rules,
+        reads=settings.reads,
         needs_live_face=settings.needs_live_face,
         needs_turn=settings.recognition.needs_turn,
         remote_unlock=bool(settings.mqtt and settings.mqtt.remote_unlock),
-        site=site,
         console_unlock=settings.console.remote_unlock,
     )
 
@@ -175,7 +165,9 @@ def _people(
     hashes = {name: name_hash(name) for name in members}
     current = set(hashes.values())
     for hashed, known in roster.items():
-        is_restricted = usual.exceeds(named.get(hashed, usual))
+        is_restricted = hashed in named and admits_more(
+            (usual,), (named[hashed],), EARLIEST, settings.access.zone
+        )
         known.is_restricted = is_restricted or (known.is_restricted and hashed not in current)
     restricted = {hashed for hashed, known in roster.items() if known.is_restricted}
 
@@ -187,34 +179,3 @@ def _people(
         return replace(usual, refusal="renamed") if is_renamed else named.get(hashed, usual)
 
     return {name: terms(hashed) for name, hashed in hashes.items()}
-
-
-def usual_terms(settings: Settings) -> Terms:
-    """For anyone whom the settings do not name."""
-    return terms_of(settings, Rule(), [])
-
-
-def named_terms(settings: Settings) -> dict[str, Terms]:
-    """By the hash of each name in the settings."""
-    own = {name_hash(name): rule for name, rule in settings.people.items()}
-    groups: dict[str, list[Rule]] = defaultdict(list)
-    for group in settings.groups.values():
-        for name in group.members:
-            groups[name_hash(name)].append(group)
-    named = {
-        hashed: terms_of(settings, own.get(hashed, Rule()), groups[hashed])
-        for hashed in {name_hash(name) for _, name in mentions(settings)}
-    }
-    for hashed in map(name_hash, [*settings.access.revoked, *settings.access.absent]):
-        named[hashed] = replace(named[hashed], refusal="revoked")
-    return named
-
-
-def terms_of(settings: Settings, own: Rule, groups: list[Rule]) -> Terms:
-    """Own hours replace the groups', and theirs the door's. Every start and expiry applies."""
-    of_groups = [group.hours for group in groups if group.hours is not None]
-    lists = [own.hours] if own.hours is not None else of_groups or [settings.access.hours]
-    zone, rules = settings.access.zone, [own, *groups]
-    starts = [parse_moment(each.starts, zone) for each in rules if each.starts]
-    ends = [parse_moment(each.expires, zone, is_end=True) for each in rules if each.expires]
-    return Terms(parse_hours(*map(tuple, lists)), max([EARLIEST, *starts]), min([LATEST, *ends]))

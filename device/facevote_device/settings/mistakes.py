@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 
 from facevote_access.hours import HoursError, parse_hours
 from facevote_access.moments import parse_moment
+from facevote_access.protocol import is_empty_zone
 from facevote_access.redaction import name_hash
 from facevote_device.settings.address import clean_url, is_stream
 from facevote_device.settings.schema import Rule, Settings
@@ -96,10 +97,6 @@ def _check_wiring(settings: Settings) -> None:
             clean_url(source)
     except FacevoteError as error:
         raise Mistake(str(error), "camera", "source") from None
-
-
-def is_empty_zone(zone: tuple[float, float, float, float]) -> bool:
-    return min(zone[2] - zone[0], zone[3] - zone[1]) < 0.02
 
 
 def mentions(settings: Settings) -> Iterator[tuple[str, str]]:

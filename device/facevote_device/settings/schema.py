@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
+from facevote_access.advice import DoorChecks
 from facevote_access.protocol import Mode
 from facevote_models.errors import FacevoteError
 
 SETTINGS_VERSION = 1
-TURN_FPS = 10  # with fewer frames a second, the door often cannot follow a turn of the head
-FEWEST_FPS = TURN_FPS - 0.5  # as measured; a camera that is set to enough may jitter down to this
+
 
 Level = Literal["high", "low"]
 PathText = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
@@ -201,3 +201,13 @@ class Settings(Section, frozen=True):
     @property
     def needs_live_face(self) -> bool:
         return self.lock is not None and self.recognition.require_spoof_check
+
+    @property
+    def checks(self) -> DoorChecks:
+        return DoorChecks(
+            checks_pictures=self.recognition.require_spoof_check,
+            needs_turn=self.recognition.needs_turn,
+            infrared_face=bool(self.modes.infrared_face),
+            has_lock=self.lock is not None,
+            sets_near=self.recognition.near is not None,
+        )

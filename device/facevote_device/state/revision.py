@@ -6,9 +6,9 @@ import msgspec
 from msgspec.structs import replace
 
 from facevote.recognizer import Recognizer
+from facevote_access.policy import Policy
 from facevote_access.protocol import Revision, digest
-from facevote_access.revisions import site_rules
-from facevote_access.rules import SiteRules
+from facevote_access.revisions import site_policy
 from facevote_device.settings.schema import Settings, SettingsError
 from facevote_device.state.folder import DISOWNED, REVISION, DoorState
 
@@ -16,13 +16,16 @@ from facevote_device.state.folder import DISOWNED, REVISION, DoorState
 class ReceivedRevision(NamedTuple):
     data: bytes
     revision: Revision
-    rules: SiteRules
+    digest: str
+    policy: Policy
+    names: dict[str, str]  # by id
 
 
 def read_revision(data: bytes) -> ReceivedRevision:
     try:
         revision = msgspec.msgpack.decode(data, type=Revision)
-        return ReceivedRevision(data, revision, site_rules(revision, digest(data)))
+        names = {member.id: member.name for member in revision.members}
+        return ReceivedRevision(data, revision, digest(data), site_policy(revision), names)
     except (ValueError, KeyError, msgspec.DecodeError) as error:
         raise SettingsError(f"the console's rules cannot be read: {error}") from None
 
@@ -48,8 +51,7 @@ class ConsoleRules:
     def names(self, model: Recognizer) -> Recognizer:
         if not model.metadata.site:
             return model
-        members = self.received.revision.members if self.received else []
-        return model.renamed({each.id: each.name for each in members})
+        return model.renamed(self.received.names if self.received else {})
 
     def check(self, model: Recognizer) -> None:
         """A console's model says nothing of who was revoked, so it never works alone."""

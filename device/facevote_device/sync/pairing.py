@@ -1,7 +1,6 @@
 """Introducing a door to its console, and bringing a door that is not running up to date."""
 
 import hashlib
-import ipaddress
 import re
 import socket
 import ssl
@@ -14,7 +13,15 @@ from urllib.parse import urlsplit
 import msgspec
 
 from facevote_access import protocol
-from facevote_access.protocol import PIN_LETTERS, SECRET_LETTERS, Greeting, Reply, Status, Welcome
+from facevote_access.protocol import (
+    PIN_LETTERS,
+    SECRET_LETTERS,
+    Greeting,
+    Reply,
+    Status,
+    Welcome,
+    is_loopback,
+)
 from facevote_device.state.folder import DoorState, Pairing
 from facevote_device.state.revision import ConsoleRules
 from facevote_device.sync.console_client import PATIENCE, ConsoleClient, LinkError
@@ -41,12 +48,6 @@ def greet(url: str, code: str) -> tuple[Pairing, str]:
     except msgspec.DecodeError:
         raise LinkError(f"no console answers at {url}") from None
     return Pairing(url, fingerprint, welcome.secret), welcome.name
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
 
 
 def tidy_url(url: str) -> str:

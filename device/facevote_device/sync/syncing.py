@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from facevote_access.protocol import EVENTS_AT_ONCE, Reply, Status, with_stand_in, with_stand_ins
 from facevote_device.audit.log import AuditLog
 from facevote_device.audit.schema import LOG_VERSION
-from facevote_device.rules.loading import checksum_of, load_model, take_in
+from facevote_device.rules.loading import load_model, take_in
 from facevote_device.state.counters import compare_clocks
 from facevote_device.state.folder import DISOWNED, REVISION, DoorState
 from facevote_device.state.revision import ConsoleRules, read_revision
@@ -18,6 +18,7 @@ from facevote_device.system.owner import share_with_folder
 from facevote_device.system.watching import stamp
 from facevote_models.errors import FacevoteError
 from facevote_models.private import replacing
+from facevote_models.seal import checksum_of
 
 
 class Syncer:
@@ -31,7 +32,7 @@ class Syncer:
 
     @property
     def digest(self) -> str:
-        return self._site.latest.rules.revision if self._site.latest else ""
+        return self._site.latest.digest if self._site.latest else ""
 
     def poll(self, status: Status, hold: bool = True) -> Reply:
         """Take in what the console has to say. `store` makes that outlive a restart."""
@@ -58,9 +59,9 @@ class Syncer:
         """If the disk refuses, the older revision goes too, so a restart lets nobody back in."""
         received, state = self._site.latest, self._state
         try:
-            if received and self._stored != received.rules.revision:
+            if received and self._stored != received.digest:
                 state.write(REVISION, received.data)
-                self._stored = received.rules.revision
+                self._stored = received.digest
             state.write(DISOWNED, b"") if self._site.is_disowned else state.remove(DISOWNED)
         except (OSError, FacevoteError):
             self._stored = ""
@@ -83,7 +84,7 @@ class Syncer:
 
     def erase(self, log: Path, in_force: str) -> None:
         """Only once the revision is `in_force` can the door log no more of those people."""
-        if (received := self._site.latest) and received.rules.revision == in_force:
+        if (received := self._site.latest) and received.digest == in_force:
             if (
                 erased := (received.revision.erased, received.revision.erased_names)
             ) != self._erased:

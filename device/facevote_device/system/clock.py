@@ -3,6 +3,8 @@
 import time
 from datetime import UTC, datetime, timedelta, tzinfo
 
+from facevote_access.clocks import EARLIEST_TRUE_TIME
+
 
 class Clock:
     is_replay = False
@@ -14,6 +16,11 @@ class Clock:
 
     def calendar(self) -> datetime:
         return datetime.now(UTC)
+
+    def known_time(self) -> datetime | None:
+        """Return the calendar's time, or None while it cannot be trusted."""
+        now = self.calendar()
+        return now if now.timestamp() >= EARLIEST_TRUE_TIME else None
 
     def show(self, frame_time: float) -> None:
         """A new frame has come."""

@@ -1,14 +1,12 @@
 """Judging the light, and when to add to it."""
 
 from collections.abc import Callable
-from typing import Literal
 
 import cv2
 import numpy as np
 
 from facevote.media.pictures import Array
-
-Light = Literal["day", "dusk", "infrared", "lamp"]
+from facevote_access.view import Light
 
 DIM_VIEW, DIM_FACE = 50, 65  # mean grey levels. Below the second, the network often doubts a face
 BLIND = 25  # and below this, no face may be found at all

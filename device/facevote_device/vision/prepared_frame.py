@@ -8,7 +8,8 @@ import numpy as np
 
 from facevote.faces.alignment import Detection
 from facevote.media.pictures import Array
-from facevote_device.vision.light import Light, has_colour, light_of
+from facevote_access.view import Light
+from facevote_device.vision.light import has_colour, light_of
 from facevote_device.vision.scene.texture import reduced
 
 COLOUR_SPAN = 1.5  # face sizes; the square in which a face's colour is judged

@@ -1,43 +1,16 @@
-"""What a camera sees just now, for whoever aims it."""
-
-from typing import Literal
-
-from msgspec import Struct
+"""Describing what the camera sees just now, for whoever aims it."""
 
 from facevote.media.pictures import encode
+from facevote_access.view import SeenFace, View
 from facevote_device.vision import flaws
 from facevote_device.vision.health import in_words
-from facevote_device.vision.light import Light, light_before_a_wall
+from facevote_device.vision.light import light_before_a_wall
 from facevote_device.vision.prepared_frame import PreparedFrame
 from facevote_device.vision.scene.ring import Window, judge
 from facevote_device.vision.scene.texture import is_plain
 from facevote_device.vision.view_monitor import ViewMonitor
 
-SceneState = Literal["known", "not learnt", "unknown"]
-
 HAIR = 1.5  # times as wide as a head's outline; long hair is no pattern on the wall
-
-
-class SeenFace(Struct):
-    box: list[int]
-    eyes: list[list[int]]
-    size: float
-    is_at_door: bool
-    is_dim: bool
-    turn: float | None = None  # the share of the needed turn that it has just shown; 1 is enough
-
-
-class View(Struct):
-    picture: bytes  # JPEG
-    faces: list[SeenFace]
-    needed: float
-    fault: str | None
-    light: Light
-    scene: SceneState
-    is_plain: bool
-    size: tuple[int, int]  # of the picture: across, down
-    is_adopted: bool = False
-    fps: float | None = None
 
 
 def describe(monitor: ViewMonitor) -> View | None:

@@ -2,12 +2,12 @@
 
 from facevote.faces.alignment import Detection
 from facevote_access.events import Code, Report
+from facevote_access.view import FEWEST_FPS, TURN_FPS, Light
 from facevote_device.rules.rulebook import Setup
 from facevote_device.settings.address import PI_CAMERA
-from facevote_device.settings.schema import FEWEST_FPS, TURN_FPS
 from facevote_device.vision import health
 from facevote_device.vision.health import Feed, in_words
-from facevote_device.vision.light import BLIND, Light, light_before_a_wall
+from facevote_device.vision.light import BLIND, light_before_a_wall
 from facevote_device.vision.prepared_frame import PreparedFrame
 from facevote_device.vision.rate import FrameRate
 from facevote_device.vision.scene.memory import UNKNOWN, Scene

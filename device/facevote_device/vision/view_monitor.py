@@ -7,9 +7,10 @@ import numpy as np
 from facevote.media.pictures import Array, read_picture
 from facevote.media.videos import Frame
 from facevote_access.events import Code, Report
+from facevote_access.view import Light
 from facevote_device.vision.flaws import is_dim
 from facevote_device.vision.health import BLACK, LOST, Feed, Health
-from facevote_device.vision.light import Lamp, Light
+from facevote_device.vision.light import Lamp
 from facevote_device.vision.passes import PassScanner
 from facevote_device.vision.prepared_frame import PreparedFrame, thumbnail
 from facevote_device.vision.rate import FrameRate

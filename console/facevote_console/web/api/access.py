@@ -6,7 +6,7 @@ from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
 from facevote_access.events import Code
-from facevote_access.rules import Factor
+from facevote_access.policy import Factor
 from facevote_console.access import access_check, groups
 from facevote_console.access.groups import Group, Rule
 from facevote_console.web.api.shapes import Items, Moment, api

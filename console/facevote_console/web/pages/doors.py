@@ -2,9 +2,10 @@
 
 from litestar.params import FromPath
 
+from facevote_access.advice import DoorChecks, Ways, advise, advise_on_turn, shown_turn
 from facevote_access.hours import DAYS
-from facevote_access.protocol import Mode
-from facevote_access.signs import TURN_INSTRUCTION
+from facevote_access.protocol import Mode, is_loopback
+from facevote_access.signs import TURN_INSTRUCTION, sign_svg
 from facevote_console.access import groups, weeks
 from facevote_console.doors import doors
 from facevote_console.errors import NotFound, Refused
@@ -15,10 +16,6 @@ from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
-from facevote_device.cli.sign_command import sign_svg
-from facevote_device.diagnostics.advice import Ways, advise, advise_on_turn, shown_turn
-from facevote_device.settings.schema import Modes, Recognition, Settings
-from facevote_device.sync.pairing import is_loopback
 
 ON_THIS_PAGE = Ways(
     adopt="choose “Adopt this view”",
@@ -106,9 +103,8 @@ def aim(request: ConsoleRequest, id: FromPath[str]) -> Page:
     if not door.status or door.state != "paired":
         return show(request, "aim", door=door, view=None, is_away=True)
     doors.look(site, request.actor, id)
-    settings = Settings(
-        recognition=Recognition(door.status.checks_pictures, bool(door.status.needs_turn)),
-        modes=Modes(infrared_face=door.status.infrared_face),
+    settings = DoorChecks(
+        door.status.checks_pictures, bool(door.status.needs_turn), door.status.infrared_face
     )
     return show(
         request,
@@ -116,7 +112,7 @@ def aim(request: ConsoleRequest, id: FromPath[str]) -> Page:
         door=door,
         view=view,
         checks=list(advise(view, settings, ON_THIS_PAGE)) if view else [],
-        turn=list(advise_on_turn(view, settings.recognition.needs_turn)) if view else [],
+        turn=list(advise_on_turn(view, settings.needs_turn)) if view else [],
         shown=view and shown_turn(view),
         instruction=TURN_INSTRUCTION,
     )

@@ -8,7 +8,8 @@ import numpy as np
 
 from facevote.media.pictures import Array
 from facevote_access.events import Event
-from facevote_device.vision.light import BLIND, Light
+from facevote_access.view import Light
+from facevote_device.vision.light import BLIND
 from facevote_device.vision.scene.motion import farthest_move, find_nudge, nudged
 from facevote_device.vision.scene.texture import is_plain, likeness
 from facevote_device.vision.scene.versions import Version, Versions

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from facevote.media.pictures import Array, encode
-from facevote_device.vision.light import Light
+from facevote_access.view import Light
 from facevote_device.vision.scene import texture
 from facevote_models.errors import FacevoteError
 

@@ -1,20 +1,11 @@
-"""Showing a camera's view to its owner, with what to change."""
+"""What to change about a camera's view. The console and `facevote aim` say the same."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Literal, NamedTuple
 
-import cv2
-import numpy as np
-
-from facevote.media.pictures import Array, encode, read_picture
 from facevote_access.signs import TURN_INSTRUCTION
-from facevote_device.settings.schema import FEWEST_FPS, TURN_FPS, Settings
-from facevote_device.system.owner import hand_back
-from facevote_device.vision.view import View
-from facevote_models.private import write_private
+from facevote_access.view import FEWEST_FPS, TURN_FPS, View
 
-NEAR, FAR, GUIDE, ZONE = (80, 220, 60), (40, 60, 240), (255, 255, 255), (0, 210, 255)
 MISSES_TURNS = f"under {TURN_FPS} fps the door often misses a turn of the head"
 QUICKEN = (
     "Raise camera.fps or the stream's own rate, add light, or ask for fewer pixels. "
@@ -35,6 +26,16 @@ class Check(NamedTuple):
         ]
 
 
+class DoorChecks(NamedTuple):
+    """The settings of a door that the advice depends on."""
+
+    checks_pictures: bool
+    needs_turn: bool
+    infrared_face: bool
+    has_lock: bool = False
+    sets_near: bool = False
+
+
 class Ways(NamedTuple):
     """How the reader does these things."""
 
@@ -46,11 +47,11 @@ class Ways(NamedTuple):
 AT_A_TERMINAL = Ways()
 
 
-def advise(view: View, settings: Settings, ways: Ways = AT_A_TERMINAL) -> Iterator[Check]:
+def advise(view: View, checks: DoorChecks, ways: Ways = AT_A_TERMINAL) -> Iterator[Check]:
     yield from (
-        _aim(view, settings, ways),
-        _light(view, settings, ways),
-        _scene(view, settings, ways),
+        _aim(view, checks, ways),
+        _light(view, checks, ways),
+        _scene(view, checks, ways),
     )
 
 
@@ -86,52 +87,51 @@ def shown_turn(view: View) -> float | None:
     return max((face.turn for face in view.faces if face.turn is not None), default=None)
 
 
-def missing_proofs(settings: Settings) -> Iterator[Check]:
+def missing_proofs(checks: DoorChecks) -> Iterator[Check]:
     """Say what passes for a member because of the settings, and what they set in vain."""
-    recognition = settings.recognition
-    opens = "opens this door" if settings.lock else "passes for a member"
-    if not recognition.require_spoof_check:
+    opens = "opens this door" if checks.has_lock else "passes for a member"
+    if not checks.checks_pictures:
         detail = f"require_spoof_check is false, so a cut-out print {opens}, as does any photo"
         yield Check("turn", "warn", detail, "Take that out, and use the deep profile.")
-    elif not recognition.require_turn:
+    elif not checks.needs_turn:
         detail = f"require_turn is false, so a cut-out print {opens}"
         yield Check("turn", "warn", detail, "Take that out, and put up `facevote sign`.")
-    if settings.modes.infrared_face and not recognition.needs_turn:
+    if checks.infrared_face and not checks.needs_turn:
         detail = "infrared_face has no effect, since this door asks for no turn"
         yield Check("infrared", "warn", detail, "It needs require_spoof_check and require_turn.")
 
 
-def _aim(view: View, settings: Settings, ways: Ways) -> Check:
+def _aim(view: View, checks: DoorChecks, ways: Ways) -> Check:
     if not view.faces:
         return Check("aim", "warn", "no face in view", "Stand at the door during this check.")
     face = view.faces[0]
     detail = f"the face is {face.size:.0f} pixels, and {view.needed:.0f} are needed"
     if face.size < view.needed:
-        fix = "lower recognition.near" if settings.recognition.near else "ask it for more pixels"
+        fix = "lower recognition.near" if checks.sets_near else "ask it for more pixels"
         return Check("aim", "warn", detail, f"Move the camera closer, or {fix}.")
     if not face.is_at_door:
         return Check("aim", "warn", "the face is outside the zone", ways.change_zone)
     return Check("aim", "ok", detail)
 
 
-def _light(view: View, settings: Settings, ways: Ways) -> Check:
+def _light(view: View, checks: DoorChecks, ways: Ways) -> Check:
     fix = "Light the visitor's face, or connect a [lamp]."
     if view.light == "dusk" or any(face.is_dim for face in view.faces[:1]):
         return Check("light", "warn", "it is dim, so members may be refused", fix)
-    if view.light == "infrared" and settings.recognition.require_spoof_check:
+    if view.light == "infrared" and checks.checks_pictures:
         untested = "No real attack under infrared has been tested."
-        if settings.recognition.needs_turn and settings.modes.infrared_face:
+        if checks.needs_turn and checks.infrared_face:
             detail = "infrared, so a face counts by the scene and the turn alone"
             return Check("light", "ok", detail, untested)
-        if settings.recognition.needs_turn:
+        if checks.needs_turn:
             fix += f" Or {ways.allow_infrared}. {untested}"
         return Check("light", "warn", "there is no colour, which the spoof check needs", fix)
     return Check("light", "ok", "bright enough")
 
 
-def _scene(view: View, settings: Settings, ways: Ways) -> Check:
-    bad: Literal["warn", "fail"] = "fail" if settings.lock else "warn"
-    if not settings.recognition.require_spoof_check:
+def _scene(view: View, checks: DoorChecks, ways: Ways) -> Check:
+    bad: Literal["warn", "fail"] = "fail" if checks.has_lock else "warn"
+    if not checks.checks_pictures:
         return Check(
             "scene", "warn", "not checked: a photo opens the door", "Set require_spoof_check."
         )
@@ -143,41 +143,10 @@ def _scene(view: View, settings: Settings, ways: Ways) -> Check:
             "Put something with a pattern at head height behind the visitor, or turn the camera to "
             f"a door frame or a shelf. Then {ways.adopt}."
         )
-        if settings.recognition.needs_turn:
+        if checks.needs_turn:
             detail = "a plain wall, so a face counts only if it walks in; a pattern is safer"
             return Check("scene", "warn", detail, fix)
         return Check("scene", bad, "a plain wall, before which no face opens the door", fix)
     if view.scene == "not learnt":
         return Check("scene", "ok", "it has texture; the door learns it once nobody is in view")
     return Check("scene", "ok", "adopted as the door's" if view.is_adopted else "the door knows it")
-
-
-def draw(view: View, settings: Settings, path: Path) -> None:
-    """Saves the view, with the zone, the least size of a face, and the faces."""
-    picture = read_picture(view.picture).pixels
-    if zone := settings.recognition.zone:
-        left, top, right, bottom = (
-            (np.multiply(zone, picture.shape[1::-1] * 2)).astype(int).tolist()
-        )
-        inside = picture[top:bottom, left:right].copy()
-        picture //= 2
-        picture[top:bottom, left:right] = inside
-        _box(picture, [left, top, right - left, bottom - top], "zone", ZONE)
-    _box(picture, [8, 8, int(view.needed), int(view.needed)], f"least: {view.needed:.0f} px", GUIDE)
-    for face in view.faces:
-        colour = NEAR if face.is_at_door and face.size >= view.needed else FAR
-        _box(picture, face.box, f"{face.size:.0f} px", colour)
-        for eye in face.eyes:
-            cv2.drawMarker(picture, eye, colour, cv2.MARKER_CROSS, 12, 2)
-    write_private(path, encode(picture, ".png" if path.suffix.lower() == ".png" else ".jpg"))
-    hand_back(path)
-
-
-def _box(picture: Array, box: list[int], label: str, colour: tuple[int, ...]) -> None:
-    x, y, width, height = box
-    cv2.rectangle(picture, (x, y), (x + width, y + height), colour, 2)
-    scale = max(0.55, picture.shape[1] / 1800)
-    corner = x + 4, min(y + height + int(33 * scale), len(picture) - 8)
-    for shade, thickness in (((0, 0, 0), 4), (colour, 1 + (scale > 0.9))):
-        font = cv2.FONT_HERSHEY_SIMPLEX
-        cv2.putText(picture, label, corner, font, scale, shade, thickness, cv2.LINE_AA)
