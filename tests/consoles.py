@@ -15,6 +15,7 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
+from bs4 import BeautifulSoup
 from msgspec.structs import replace
 
 from doors import TURN, frames_of, lock_settings
@@ -69,27 +70,15 @@ class Process:
         assert "Traceback" not in self.output.read_text(), self.output.read_text()
 
 
-class Console(Process):
-    def __init__(
-        self, root, *options, profile="classic", port=None, scheme="http", program=FACEVOTE
-    ):
-        self.root, self.port = root, port or free_port()
-        self.url = f"{scheme}://127.0.0.1:{self.port}"
-        arguments = "serve", root, "--port", self.port, "--profile", profile, *options
-        super().__init__(root.with_name(f"{root.name}.out"), *arguments, program=program)
-        self.api = self.client(self.run("token", root))
+class Api:
+    """What a test can do with any console."""
+
+    transport = None
 
     def client(self, token):
         headers = {"Authorization": f"Bearer {token}"}
-        options = {"timeout": 60, "verify": False, "trust_env": False}
+        options = {"timeout": 60, "verify": False, "trust_env": False, "transport": self.transport}
         return httpx.Client(base_url=f"{self.url}/api/", headers=headers, **options)
-
-    def start(self):
-        self.launch()
-        wait_until(lambda: self.child.poll() is not None or is_listening(self.port))
-        assert self.child.poll() is None, self.output.read_text()
-        self.get("doors")
-        return self
 
     def call(self, method, path, body=None, **options):
         response = self.api.request(method, path, json=body, **options)
@@ -112,17 +101,9 @@ class Console(Process):
     def change(self, id, **changes):
         return self.call("PATCH", f"people/{id}", changes)
 
-    def pair(self, folder, name="Front door", url=None, settings=None, program=FACEVOTE):
-        made = self.call("POST", "doors", {"name": name})
-        Process(None, program=program).run("pair", url or self.url, made["code"], "--into", folder)
-        return PairedDoor(self, made["id"], folder, settings, program)
-
-    def link(self, *account):
-        return self.run("recover", self.root, *account)
-
     def browser(self, link=None):
         """Signed in, as the first owner or through a password link."""
-        browser = Browser(self.url)
+        browser = Browser(self.url, self.transport)
         response = browser.submit(link or self.link(), name="Olga", password=PASSWORD)
         assert response.status_code == 303, response.text
         return browser
@@ -132,16 +113,49 @@ class Console(Process):
             return db.execute(statement, values).fetchall()
 
 
+class Console(Api, Process):
+    def __init__(
+        self, root, *options, profile="classic", port=None, scheme="http", program=FACEVOTE
+    ):
+        self.root, self.port = root, port or free_port()
+        self.url = f"{scheme}://127.0.0.1:{self.port}"
+        arguments = "serve", root, "--port", self.port, "--profile", profile, *options
+        super().__init__(root.with_name(f"{root.name}.out"), *arguments, program=program)
+        self.api = self.client(self.run("token", root))
+
+    def start(self):
+        self.launch()
+        wait_until(lambda: self.child.poll() is not None or is_listening(self.port))
+        assert self.child.poll() is None, self.output.read_text()
+        self.get("doors")
+        return self
+
+    def pair(self, folder, name="Front door", url=None, settings=None, program=FACEVOTE):
+        made = self.call("POST", "doors", {"name": name})
+        Process(None, program=program).run("pair", url or self.url, made["code"], "--into", folder)
+        return PairedDoor(self, made["id"], folder, settings, program)
+
+    def link(self, *account):
+        return self.run("recover", self.root, *account)
+
+
 class Browser(httpx.Client):
     """One with no JavaScript."""
 
-    def __init__(self, url):
-        super().__init__(base_url=url, timeout=60, verify=False, trust_env=False)
+    def __init__(self, url, transport=None):
+        super().__init__(
+            base_url=url, timeout=60, verify=False, trust_env=False, transport=transport
+        )
         self.get("/sign-in")
 
     def submit(self, path, *, files=None, **fields):
         token = next(value for name, value in self.cookies.items() if name.endswith("-form"))
         return self.post(path, data={"_csrf_token": token, **fields}, files=files)
+
+    def form(self, path, action=None):
+        """Open a page, and return its form that goes to `action`, or else to the page itself."""
+        page = BeautifulSoup(self.page(path), "html.parser")
+        return Form(self, page.find("form", method="post", action=action or path))
 
     def do(self, path, **fields):
         """The page that follows a form."""
@@ -153,6 +167,32 @@ class Browser(httpx.Client):
         response = self.get(path)
         assert response.status_code == 200, response.text
         return response.text
+
+
+class Form:
+    """A form as it was shown. It can be sent late, and more than once."""
+
+    def __init__(self, browser, element):
+        self.browser, self.action, self.fields = browser, element["action"], {}
+        for field in element.select("input[name], select[name], button[name]:only-of-type"):
+            if field.name == "select":
+                option = field.select_one("option[selected]") or field.option
+                self.fields[field["name"]] = [option.get("value", option.text)]
+            elif field.get("type") in ("checkbox", "radio"):
+                if field.has_attr("checked"):
+                    self.fields.setdefault(field["name"], []).append(field.get("value", "on"))
+            elif field.get("type") != "file":
+                self.fields.setdefault(field["name"], []).append(field.get("value", ""))
+
+    def send(self, files=None, **typed):
+        """An empty list unticks a box."""
+        return self.browser.post(self.action, data=self.fields | typed, files=files)
+
+    def save(self, **typed):
+        """Send it, and return the page that follows."""
+        response = self.send(**typed)
+        assert response.status_code == 303, words_on(response.text)
+        return self.browser.page(response.headers["location"])
 
 
 def words_on(page):

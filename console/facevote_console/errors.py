@@ -35,3 +35,15 @@ class TooMany(Refused):
 
 class Unavailable(Refused):
     status = 503
+
+
+class DiskFailure(Refused):
+    status = 507
+
+    def __init__(self) -> None:
+        cause = "the console cannot write to its disk, which may be full"
+        super().__init__(f"Nothing was changed: {cause}.")
+
+
+class DamagedSite(Refused):
+    status = 500

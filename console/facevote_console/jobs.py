@@ -1,13 +1,12 @@
 """What a running console does by itself: training, pruning and tidying."""
 
 import logging
-import sqlite3
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from facevote_console.errors import Unavailable
+from facevote_console.errors import DiskFailure, Unavailable
 from facevote_console.faces.tasks import WarmUp
 from facevote_console.history import intake
 from facevote_console.notifications import webhooks
@@ -86,7 +85,7 @@ class Jobs:
         ):
             try:
                 has_arrived = webhooks.deliver_next(self._site, id)
-            except sqlite3.OperationalError:  # a full disk: it may be sent again
+            except DiskFailure:  # a full disk: it may be sent again
                 has_arrived = False
             backing_off = min(LONGEST_RETRY, max(1, 2 * pause))
             pause = TICK if has_arrived is None else 0 if has_arrived else backing_off

@@ -55,7 +55,9 @@ class Recognizer:
         """A console's model with today's names, by id. Anyone else is a known stranger."""
         _ = self.spoof_check  # opened once, for every copy
         vars(twin := object.__new__(type(self))).update(vars(self))
-        identities = [replace(each, name=names.get(each.id or "")) for each in self.metadata.identities]
+        identities = [
+            replace(each, name=names.get(each.id or "")) for each in self.metadata.identities
+        ]
         twin.metadata = replace(self.metadata, identities=identities)
         twin._index_names()
         return twin

@@ -5,11 +5,19 @@ import pytest
 from consoles import ADA, BEN, Console
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL, Site
+from in_process import InProcessConsole
 
 
 @pytest.fixture
 def console(tmp_path):
     with Console(tmp_path / "site") as running:
+        yield running
+
+
+@pytest.fixture
+def local(tmp_path):
+    """A console in this process, on the test's own clock."""
+    with closing(InProcessConsole(tmp_path / "site")) as running:
         yield running
 
 

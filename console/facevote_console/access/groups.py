@@ -115,7 +115,7 @@ def _record(site: Site, by: Actor, group: Group, verb: str, detail: str, has_mov
     detail = ": ".join(filter(None, ["" if group.owner else group.name, detail]))
     matters = group.members > 0 and verb != "added"
     retrain = has_moved and group.members > 0
-    site.record(by, what, group.owner, detail=detail, retrain=retrain, shuts_out=matters)
+    site.record_sentence(by, what, group.owner, detail=detail, retrain=retrain, shuts_out=matters)
 
 
 def holidays(site: Site) -> list[tuple[date, str]]:
@@ -130,10 +130,12 @@ def add_holidays(site: Site, by: Actor, name: str, first: date, last: date) -> N
         for day in range(first.toordinal(), last.toordinal() + 1):
             check_count(site, "holidays", MAX_HOLIDAYS, "holidays")
             site.db.run("REPLACE INTO holidays VALUES (?, ?)", str(date.fromordinal(day)), name)
-        site.record(by, "added a holiday", detail=f"{name}, {first}" + f" to {last}" * bool(days))
+        site.record_sentence(
+            by, "added a holiday", detail=f"{name}, {first}" + f" to {last}" * bool(days)
+        )
 
 
 def remove_holiday(site: Site, by: Actor, day: date) -> None:
     with site.db.write():
         if site.db.run("DELETE FROM holidays WHERE day = ?", str(day)).rowcount:
-            site.record(by, "removed a holiday", detail=str(day))
+            site.record_sentence(by, "removed a holiday", detail=str(day))

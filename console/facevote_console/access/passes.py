@@ -1,9 +1,8 @@
 """Guest passes. Only a code's digest is kept, so it can be shown just once."""
 
 import json
-import time
 from collections.abc import Collection
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -30,7 +29,7 @@ class Pass(Struct):
 
 
 def _pass(site: Site, row: Row) -> Pass:
-    now, zone = time.time(), site.zone
+    now, zone = site.clock.stamp(), site.zone
     states = {
         "withdrawn": row["withdrawn"],
         "used": row["once"] and row["used"],
@@ -51,7 +50,7 @@ def latest(site: Site, limit: int, offset: int = 0) -> list[Pass]:
     """Those that still work first."""
     order = "withdrawn OR (once AND used) OR ends < ?, created DESC"
     rows = site.db.all(
-        f"SELECT * FROM passes ORDER BY {order} LIMIT ? OFFSET ?", time.time(), limit, offset
+        f"SELECT * FROM passes ORDER BY {order} LIMIT ? OFFSET ?", site.clock.stamp(), limit, offset
     )
     return [_pass(site, row) for row in rows]
 
@@ -75,7 +74,7 @@ def make(
     name, period = clean_name(name), checked_period(site, starts, ends)
     if not period["ends"]:
         raise Refused("A pass needs an end.", "ends")
-    first = parse_moment(period["starts"], site.zone) if period["starts"] else datetime.now(UTC)
+    first = parse_moment(period["starts"], site.zone) if period["starts"] else site.clock.now()
     last = parse_moment(period["ends"], site.zone, is_end=True)
     if last <= first or last - first > timedelta(LONGEST_PASS):
         raise Refused(f"A pass must end after it starts, and within {LONGEST_PASS} days.", "ends")
@@ -83,10 +82,17 @@ def make(
         raise Refused("Choose a door.", "doors")
     digest = key_digest("pass", code := new_pass_code(), site.db.fact("salt"))
     with site.db.write():
-        if site.db.value("SELECT count(*) FROM passes WHERE ends > ?", time.time()) >= MAX_PASSES:
+        if (
+            site.db.value("SELECT count(*) FROM passes WHERE ends > ?", site.clock.stamp())
+            >= MAX_PASSES
+        ):
             raise Conflict(f"A site can have at most {MAX_PASSES:,} passes that have not ended.")
         chosen = [site.row("doors", x)["id"] for x in dict.fromkeys(doors or usual_doors(site))]
-        times = {"starts": first.timestamp(), "ends": last.timestamp(), "created": time.time()}
+        times = {
+            "starts": first.timestamp(),
+            "ends": last.timestamp(),
+            "created": site.clock.stamp(),
+        }
         site.db.insert(
             "passes",
             id=(id := new_id()),
@@ -96,7 +102,7 @@ def make(
             once=once,
             **times,
         )
-        site.record(by, "made a guest pass", id, detail=f"for {name}")
+        site.record_sentence(by, "made a guest pass", id, detail=f"for {name}")
     return replace(get(site, id), code=code)
 
 
@@ -104,19 +110,19 @@ def withdraw(site: Site, by: Actor, id: str) -> None:
     with site.db.write():
         name = site.row("passes", id)["name"]
         site.db.update("passes", id, withdrawn=True)
-        site.record(by, "withdrew a guest pass", id, detail=f"for {name}", shuts_out=True)
+        site.record_sentence(by, "withdrew a guest pass", id, detail=f"for {name}", shuts_out=True)
 
 
 def erase(site: Site, by: Actor, id: str) -> None:
     """With its name and its visits, here and at every door."""
     with site.db.write():
         delete(site, site.row("passes", id)["id"])
-        site.record(by, "erased a guest pass", shuts_out=True)
+        site.record_sentence(by, "erased a guest pass", shuts_out=True)
     site.forget_deleted()
 
 
 def delete(site: Site, id: str) -> None:
     site.db.run("DELETE FROM passes WHERE id = ?", id)
     site.db.run("DELETE FROM events WHERE other_id = ?", id)
-    site.db.run("UPDATE changes SET detail = NULL WHERE person = ?", id)
+    site.forget_details(id)
     site.db.run("REPLACE INTO erased VALUES (?, NULL)", id)

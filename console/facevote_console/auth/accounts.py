@@ -2,10 +2,8 @@
 
 import secrets
 import threading
-import time
 from contextlib import suppress
 from functools import cache
-from sqlite3 import OperationalError
 from typing import get_args
 
 from argon2 import PasswordHasher
@@ -13,7 +11,7 @@ from argon2.exceptions import VerificationError
 
 from facevote_console.auth.links import count_guess, hashed, make_link, spend_link, take_back_guess
 from facevote_console.db.database import Row
-from facevote_console.errors import Conflict, Forbidden, Refused
+from facevote_console.errors import Conflict, DiskFailure, Forbidden, Refused
 from facevote_console.site.checks import clean_name, free_name
 from facevote_console.site.core import Actor, Role, Site, new_id
 from facevote_models.errors import FacevoteError
@@ -43,7 +41,7 @@ def add_account(site: Site, by: Actor, name: str, role: str) -> str:
     with site.db.write():
         named = free_name(site, "accounts", name)
         site.db.insert("accounts", id=(id := new_id()), role=checked_role(role), **named)
-        site.record(by, f"added an account, as {role}", detail=named["name"])
+        site.record_sentence(by, f"added an account, as {role}", detail=named["name"])
         return make_link(site, "password", id)
 
 
@@ -52,7 +50,7 @@ def change_role(site: Site, by: Actor, id: str, role: str) -> None:
         name = site.row("accounts", id)["name"]
         site.db.update("accounts", id, role=checked_role(role))
         _check_an_owner_remains(site)
-        site.record(by, f"changed an account to {role}", detail=name)
+        site.record_sentence(by, f"changed an account to {role}", detail=name)
 
 
 def remove_account(site: Site, by: Actor, id: str) -> None:
@@ -60,7 +58,7 @@ def remove_account(site: Site, by: Actor, id: str) -> None:
         name = site.row("accounts", id)["name"]
         site.db.run("DELETE FROM accounts WHERE id = ?", id)
         _check_an_owner_remains(site)
-        site.record(by, "removed an account", detail=name)
+        site.record_sentence(by, "removed an account", detail=name)
 
 
 def _check_an_owner_remains(site: Site) -> None:
@@ -71,7 +69,9 @@ def _check_an_owner_remains(site: Site) -> None:
 def reset_password(site: Site, by: Actor, id: str) -> str:
     """The secret of a link. The old password works until that is used."""
     with site.db.write():
-        site.record(by, "made a link for a new password", detail=site.row("accounts", id)["name"])
+        site.record_sentence(
+            by, "made a link for a new password", detail=site.row("accounts", id)["name"]
+        )
         return make_link(site, "password", id)
 
 
@@ -109,7 +109,7 @@ def _replace_password(site: Site, id: str, stored: str, browser: str) -> str:
     site.db.update("accounts", id, password=stored)
     for table in ("sessions", "links"):
         site.db.run(f"DELETE FROM {table} WHERE account = ?", id)
-    site.record(Actor(site.row("accounts", id)["name"]), "set their password")
+    site.record_sentence(Actor(site.row("accounts", id)["name"]), "set their password")
     return begin_session(site, id, browser)
 
 
@@ -154,7 +154,7 @@ def _decoy() -> str:
 
 
 def begin_session(site: Site, account: str, browser: str) -> str:
-    secret, now = secrets.token_urlsafe(32), time.time()
+    secret, now = secrets.token_urlsafe(32), site.clock.stamp()
     site.db.run("DELETE FROM sessions WHERE used < ? OR created < ?", now - IDLE, now - LIFETIME)
     times = {"created": now, "used": now}
     site.db.insert(
@@ -165,16 +165,16 @@ def begin_session(site: Site, account: str, browser: str) -> str:
 
 def session_actor(site: Site, secret: str, is_activity: bool) -> Actor | None:
     """A page that refreshes itself is no activity."""
-    now = time.time()
+    now = site.clock.stamp()
     row = site.db.one(
         "SELECT name, role, account, sessions.id, used FROM sessions "
         "JOIN accounts ON accounts.id = account WHERE hash = ? AND used > ? AND created > ?",
         *(hashed(secret), now - IDLE, now - LIFETIME),
     )
     if row and is_activity and now - row["used"] > 60:
-        with suppress(OperationalError), site.db.write():  # a full disk signs nobody out
+        with suppress(DiskFailure), site.db.write():  # a full disk signs nobody out
             site.db.update("sessions", row["id"], used=now)
-    return Actor(*row[:4]) if row else None
+    return Actor(row["name"], row["role"], row["account"], row["id"]) if row else None
 
 
 def sessions(site: Site, by: Actor) -> list[Row]:
@@ -182,7 +182,7 @@ def sessions(site: Site, by: Actor) -> list[Row]:
     return site.db.all(
         "SELECT sessions.id, name, browser, used FROM sessions JOIN accounts ON accounts.id = "
         "account WHERE (? OR account = ?) AND used > ? AND created > ? ORDER BY used DESC",
-        *(by.role == "owner", by.account, time.time() - IDLE, time.time() - LIFETIME),
+        *(by.role == "owner", by.account, site.clock.stamp() - IDLE, site.clock.stamp() - LIFETIME),
     )
 
 
@@ -196,15 +196,15 @@ def end_session(site: Site, by: Actor, id: str) -> None:
 def add_token(site: Site, by: Actor, name: str, role: str) -> str:
     secret, name = "fv_" + secrets.token_hex(24), clean_name(name)
     with site.db.write():
-        columns = {"name": name, "role": checked_role(role), "created": time.time()}
+        columns = {"name": name, "role": checked_role(role), "created": site.clock.stamp()}
         site.db.insert("tokens", id=new_id(), hash=hashed(secret), **columns)
-        site.record(by, f"made a token with the rights of {role}s", detail=name)
+        site.record_sentence(by, f"made a token with the rights of {role}s", detail=name)
     return secret
 
 
 def remove_token(site: Site, by: Actor, id: str) -> None:
     with site.db.write():
-        site.record(by, "withdrew a token", detail=site.row("tokens", id)["name"])
+        site.record_sentence(by, "withdrew a token", detail=site.row("tokens", id)["name"])
         site.db.run("DELETE FROM tokens WHERE id = ?", id)
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import math
 import secrets
-import time
 from typing import Literal
 
 from facevote.summary import plural
@@ -31,14 +30,14 @@ def make_link(
     with site.db.write():
         same = "purpose = ? AND account IS ? AND person IS ?"
         site.db.run(f"DELETE FROM links WHERE {same}", purpose, account, person)
-        expires = time.time() + LASTS[purpose]
+        expires = site.clock.stamp() + LASTS[purpose]
         site.db.insert("links", hash=hashed(secret), purpose=purpose, expires=expires, **whose)
     return secret
 
 
 def find_link(site: Site, purpose: Purpose, secret: str) -> Row:
     query = "SELECT * FROM links WHERE hash = ? AND purpose = ? AND expires > ?"
-    if not (link := site.db.one(query, hashed(secret), purpose, time.time())):
+    if not (link := site.db.one(query, hashed(secret), purpose, site.clock.stamp())):
         raise NotFound("This link has been used, or has expired. Ask for a new one.")
     return link
 
@@ -52,7 +51,7 @@ def spend_link(site: Site, purpose: Purpose, secret: str) -> Row:
 
 def count_guess(site: Site, limits: dict[str, int]) -> None:
     """Counted before it is judged, so that guesses made at once gain nothing."""
-    now = time.time()
+    now = site.clock.stamp()
     with site.db.write():
         site.db.run("DELETE FROM guesses WHERE stamp NOT BETWEEN ? AND ?", now - WINDOW, now + 60)
         for key, most in limits.items():

@@ -7,7 +7,7 @@ import time
 import zipfile
 import zlib
 from contextlib import ExitStack, closing
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
@@ -41,11 +41,11 @@ def back_up(site: Site, by: Actor, file: BinaryIO) -> None:
         ) as archive,
     ):
         with site.db.write():
-            site.db.insert("backups", stamp=time.time(), actor=by.name)
-            site.record(by, "made a backup")
-        site.db.connection.backup(copy)
+            site.db.insert("backups", stamp=site.clock.stamp(), actor=by.name)
+            site.record_sentence(by, "made a backup")
+        site.db.sqlite.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
-        archive.writestr(MANIFEST, msgspec.json.encode(Manifest(BACKUP_VERSION, datetime.now(UTC))))
+        archive.writestr(MANIFEST, msgspec.json.encode(Manifest(BACKUP_VERSION, site.clock.now())))
         archive.write(scratch / DATABASE, DATABASE)
         archive.write(site.folder.certificate, CERTIFICATE)
         for (name,) in copy.execute("SELECT file FROM photos"):
@@ -87,7 +87,7 @@ def confirm(site: Site, by: Actor) -> None:
     with site.db.write():
         site.db.set_fact("restored", None)
         site.db.run("UPDATE people SET held = 0 WHERE held")
-        site.record(by, "checked the site after a restore")
+        site.record_sentence(by, "checked the site after a restore")
 
 
 def _unpack(backup: Path, into: Path) -> datetime:
@@ -122,7 +122,7 @@ def _make_wary(site: Site, made: datetime) -> None:
         site.db.run("UPDATE doors SET must_reconcile = secret NOT NULL, model = NULL, code = NULL")
         site.db.run("DELETE FROM facts WHERE name IN ('empty model', 'failure')")
         site.db.set_fact("restored", made.timestamp())
-        site.record(
+        site.record_sentence(
             reconciling.RESTORE,
             "put back a backup",
             detail=f"of {made:%Y-%m-%d %H:%M} UTC",

@@ -43,7 +43,7 @@ def _restrict(site: Site, door: Row, restored: ReceivedRevision, later: Received
     erase_again(site, later.revision.erased)
     if later.revision.is_locked_down and not restored.revision.is_locked_down:
         site.db.update("doors", door["id"], locked_down=True)
-        site.record(RESTORE, "locked a door down again", door=door["id"], shuts_out=True)
+        site.record_sentence(RESTORE, "locked a door down again", door=door["id"], shuts_out=True)
     if not later.revision.infrared_face:
         doors.allow_infrared_face(site, RESTORE, door["id"], False)
     _restrict_keys(site, door, restored.revision, later.revision)
@@ -61,7 +61,9 @@ def _restrict_keys(site: Site, door: Row, restored: Revision, later: Revision) -
     for member in (each for each in restored.members if each.id in since):
         for key in filter(None, held(member) - since[member.id]):
             site.db.run("DELETE FROM keys WHERE digest = ?", key)
-            site.record(RESTORE, "took from {} a PIN or card that they no longer had", member.id)
+            site.record_sentence(
+                RESTORE, "took from {} a PIN or card that they no longer had", member.id
+            )
     good = {x.id for x in later.passes if not (x.is_withdrawn or (x.is_single and x.is_used))}
     for id in {each.id for each in restored.passes} - good:
         site.db.update("passes", id, withdrawn=True)
@@ -79,7 +81,7 @@ def erase_again(site: Site, ids: list[str]) -> None:
         erasing.delete(site, RESTORE, id)
     for id in set(ids) & set(site.db.column("SELECT id FROM passes")):
         passes.delete(site, id)
-    site.db.connection.executemany("INSERT OR IGNORE INTO erased VALUES (?, NULL)", zip(ids))
+    site.db.sqlite.executemany("INSERT OR IGNORE INTO erased VALUES (?, NULL)", zip(ids))
 
 
 def hold(site: Site, ids: list[str]) -> None:
@@ -87,4 +89,4 @@ def hold(site: Site, ids: list[str]) -> None:
         statement = "UPDATE people SET revoked = 1, held = 1 WHERE id = ? AND NOT revoked"
         if site.db.run(statement, id).rowcount:
             what = "revoked {}, who had lost access since the backup"
-            site.record(RESTORE, what, id, shuts_out=True)
+            site.record_sentence(RESTORE, what, id, shuts_out=True)

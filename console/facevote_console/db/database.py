@@ -1,59 +1,146 @@
-"""The site's SQLite file. Any thread, and any process, may use it."""
+"""The site's SQLite file, through SQLAlchemy Core. Any thread, and any process, may use it."""
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from facevote_device.audit.schema import migrate
+import sqlalchemy
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    CursorResult,
+    Executable,
+    RowMapping,
+    Table,
+    bindparam,
+    func,
+    insert,
+    select,
+    update,
+)
+from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
+from sqlalchemy.engine import ExceptionContext
+
+from facevote_console.db.tables.site import FACTS
+from facevote_console.errors import DamagedSite, DiskFailure
 from facevote_models.errors import FacevoteError
 
 APPLICATION_ID = 0x46565354  # "FVST"
-SITE_VERSION = 2  # N.sql takes a site from the version before to N
+SITE_VERSION = 9  # the last revision in migrations/versions
 PATIENCE = 20.0  # seconds to wait for another process's write
+PRAGMAS = (
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "synchronous = FULL",
+    "temp_store = MEMORY",
+    "cache_size = -1000",
+)
+READ_FACT = select(FACTS.c.value).where(FACTS.c.name == bindparam("name"))
+WRITE_FACT = insert(FACTS).prefix_with("OR REPLACE")
 
-Row = sqlite3.Row
+Row = RowMapping
+Values = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None  # a sequence runs it for each
 
 
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.after_commit: list[Callable[[], None]] = []
+        self._engine = _engine(path)
         self._local, self._writing = threading.local(), threading.RLock()
         try:
-            owner, version = self.value("PRAGMA application_id"), self.value("PRAGMA user_version")
-            if owner != APPLICATION_ID and self.value("SELECT count(*) FROM sqlite_master"):
-                raise FacevoteError(f"{path} is not a facevote site")
-            if version > SITE_VERSION:
-                raise FacevoteError(f"{path} was written by a newer facevote; upgrade this one")
-            self.run("PRAGMA journal_mode = WAL")
-            migrate(self.connection, version, _migrations())
-        except sqlite3.Error as error:
-            raise FacevoteError(f"{path}: {error}. If it is damaged, restore a backup") from None
+            self._check_and_upgrade()
+        except (DamagedSite, DiskFailure) as error:
+            advice = "If it is damaged, restore a backup"
+            raise DamagedSite(f"{path}: {error.__cause__ or error}. {advice}") from None
+
+    def _check_and_upgrade(self) -> None:
+        version = self._pragma("user_version")
+        if self._pragma("application_id") != APPLICATION_ID and self._pragma("schema_version"):
+            raise FacevoteError(f"{self.path} is not a facevote site")
+        if version > SITE_VERSION:
+            raise FacevoteError(f"{self.path} was written by a newer facevote; upgrade this one")
+        self._pragma("journal_mode = WAL")
+        if version < SITE_VERSION:
+            from facevote_console.db.migrations.upgrade import upgrade  # Alembic is slow to import
+
+            # With foreign keys on, rebuilding a table would delete the rows that refer to it.
+            self._pragma("foreign_keys = OFF")
+            with self.write():
+                upgrade(self.connection, self._pragma("user_version"))
+                self._pragma(f"application_id = {APPLICATION_ID}")
+                self._pragma(f"user_version = {SITE_VERSION}")
+            self._pragma("foreign_keys = ON")
 
     @property
-    def connection(self) -> sqlite3.Connection:
-        """This thread's."""
-        if not hasattr(self._local, "db"):
-            db = sqlite3.connect(self.path, PATIENCE, isolation_level=None)
-            db.row_factory = Row
-            db.executescript(
-                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = FULL;"
-                "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -1000"
-            )
-            self._local.db = db
-        return self._local.db
+    def connection(self) -> Connection:
+        """This thread's connection."""
+        if not hasattr(self._local, "connection"):
+            self._local.connection = self._engine.connect()
+            for pragma in PRAGMAS:
+                self._pragma(pragma)
+        return self._local.connection
 
-    def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
-        return self.connection.execute(sql, values)
+    @property
+    def sqlite(self) -> Any:
+        """The driver's own connection, for its backups and for functions in SQL."""
+        return self.connection.connection.driver_connection
 
-    def all(self, sql: str, *values: Any) -> list[Row]:
+    @property
+    def in_transaction(self) -> bool:
+        return self.sqlite.in_transaction
+
+    def execute(self, statement: Executable, values: Values = None) -> CursorResult[Any]:
+        return self.connection.execute(statement, values)
+
+    def rows(self, query: Executable, values: Values = None) -> Sequence[Row]:
+        return self.execute(query, values).mappings().all()
+
+    def first(self, query: Executable, values: Values = None) -> Row | None:
+        return self.execute(query, values).mappings().first()
+
+    def scalars(self, query: Executable, values: Values = None) -> list[Any]:
+        return list(self.execute(query, values).scalars().all())
+
+    def scalar(self, query: Executable, values: Values = None) -> Any:
+        return self.execute(query, values).scalar()
+
+    def count(self, table: Table, *conditions: ColumnElement[bool]) -> int:
+        return self.scalar(select(func.count()).select_from(table).where(*conditions))
+
+    def has(self, table: Table, *conditions: ColumnElement[bool]) -> bool:
+        return bool(self.scalar(select(1).select_from(table).where(*conditions).limit(1)))
+
+    def insert(self, table: Table | str, /, **values: Any) -> int:
+        """Insert one row, and return its rowid."""
+        return self.execute(insert(table_named(table)), values).lastrowid
+
+    def update(self, table: Table | str, id: str | int, /, **values: Any) -> None:
+        table = table_named(table)
+        self.execute(update(table).where(table.c.id == id).values(values))
+
+    def fact(self, name: str) -> Any:
+        return self.scalar(READ_FACT, {"name": name})
+
+    def set_fact(self, name: str, value: Any) -> None:
+        self.execute(WRITE_FACT, {"name": name, "value": value})
+
+    # TRANSITIONAL: SQL as text. These five go once every feature is on Core.
+    def run(self, sql: str, *values: Any) -> Any:
+        cursor = self.sqlite.cursor()
+        cursor.row_factory = sqlite3.Row
+        try:
+            return cursor.execute(sql, values)
+        except sqlite3.Error as error:
+            raise (_in_our_terms(error) or error) from error
+
+    def all(self, sql: str, *values: Any) -> list[Any]:
         return self.run(sql, *values).fetchall()
 
-    def one(self, sql: str, *values: Any) -> Row | None:
+    def one(self, sql: str, *values: Any) -> Any:
         return next(iter(self.all(sql, *values)), None)
 
     def column(self, sql: str, *values: Any) -> list[Any]:
@@ -62,25 +149,10 @@ class Database:
     def value(self, sql: str, *values: Any) -> Any:
         return next(iter(self.column(sql, *values)), None)
 
-    def insert(self, table: str, **values: Any) -> int:
-        columns, marks = ", ".join(values), ", ".join("?" * len(values))
-        statement = f"INSERT INTO {table} ({columns}) VALUES ({marks})"
-        return self.run(statement, *values.values()).lastrowid or 0
-
-    def update(self, table: str, id: str | int, **values: Any) -> None:
-        settings = ", ".join(f"{column} = ?" for column in values)
-        self.run(f"UPDATE {table} SET {settings} WHERE id = ?", *values.values(), id)
-
-    def fact(self, name: str) -> Any:
-        return self.value("SELECT value FROM facts WHERE name = ?", name)
-
-    def set_fact(self, name: str, value: Any) -> None:
-        self.run("REPLACE INTO facts VALUES (?, ?)", name, value)
-
     @contextmanager
     def write(self) -> Iterator[None]:
-        """All or nothing. Inside another, it is part of that one."""
-        if self.connection.in_transaction:
+        """Make all of the block's changes, or none. Inside another write, it is part of that."""
+        if self.in_transaction:
             yield
             return
         with self._writing, self._transaction("IMMEDIATE"):
@@ -90,36 +162,75 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[None]:
-        """Every query sees the same moment."""
-        if self.connection.in_transaction:
+        """Let every query in the block see the same moment."""
+        if self.in_transaction:
             yield
             return
         with self._transaction("DEFERRED"):
             yield
 
     def scrub(self) -> bool:
-        """Whether deleted rows are now gone from the journal too. A long reader can prevent it."""
+        """Take deleted rows out of the journal too. Return False if a long reader prevents it."""
         with self._writing:
-            self.run("PRAGMA busy_timeout = 300")
+            self._pragma("busy_timeout = 300")
             try:
-                return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+                return not self._pragma("wal_checkpoint(TRUNCATE)")
             finally:
-                self.run(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
+                self._pragma(f"busy_timeout = {PATIENCE * 1000:.0f}")
 
     def close(self) -> None:
         self.connection.close()
-        del self._local.db
+        del self._local.connection
+
+    def _pragma(self, text: str) -> Any:
+        result = self.connection.exec_driver_sql(f"PRAGMA {text}")
+        return result.scalar() if result.returns_rows else None
 
     @contextmanager
     def _transaction(self, kind: str) -> Iterator[None]:
-        self.run(f"BEGIN {kind}")
-        with self.connection:
+        self.connection.exec_driver_sql(f"BEGIN {kind}")
+        try:
             yield
+            self.connection.exec_driver_sql("COMMIT")
+        finally:
+            self.sqlite.rollback()  # it does nothing after a commit
 
 
-def _migrations() -> list[str]:
-    steps = [
-        (files(__package__) / f"{version}.sql").read_text("utf-8")
-        for version in range(1, SITE_VERSION + 1)
-    ]
-    return [f"{steps[0]} PRAGMA application_id = {APPLICATION_ID};", *steps[1:]]
+def table_named(table: Table | str) -> Table:  # TRANSITIONAL
+    from facevote_console.db.tables import access, auth, backup, doors, faces, history, people  # noqa: F401
+
+    return FACTS.metadata.tables[table] if isinstance(table, str) else table
+
+
+class _CompilerWithHints(SQLiteCompiler):
+    """Lets a query name its index, as in `with_hint(EVENTS, "INDEXED BY events_by_code")`."""
+
+    def get_from_hint_text(self, table: Any, text: str | None) -> str | None:
+        return text
+
+
+def _engine(path: Path) -> sqlalchemy.Engine:
+    engine = sqlalchemy.create_engine(
+        "sqlite://",
+        creator=lambda: sqlite3.connect(path, PATIENCE, check_same_thread=False),
+        poolclass=sqlalchemy.NullPool,
+        isolation_level="AUTOCOMMIT",  # `_transaction` begins and ends each transaction itself
+        hide_parameters=True,  # they hold names, which must stay out of the console's output
+    )
+    engine.dialect.statement_compiler = _CompilerWithHints
+    sqlalchemy.event.listen(engine, "handle_error", _translate)
+    return engine
+
+
+def _translate(context: ExceptionContext) -> Exception | None:
+    return _in_our_terms(context.original_exception)
+
+
+def _in_our_terms(error: BaseException) -> Exception | None:
+    """Return our own error for a fault of the disk or the file, and None for any other."""
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return DamagedSite("The site's database is damaged. Restore a backup.")
+    if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
+        return DiskFailure()
+    return None

@@ -3,7 +3,6 @@
 import base64
 import json
 import secrets
-import time
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -59,7 +58,7 @@ def _door(site: Site, row: Row, is_trained: bool, snapshot: SiteSnapshot) -> Doo
     line, issued = site.presence.connections[row["id"]], snapshot.issue(row["id"])
     has_rules = row["has_revision"] == issued.digest and not row["must_reconcile"]
     has_model = is_trained and issued.model is not None and row["has_model"] == issued.model
-    seen = time.time() - (time.monotonic() - line.heard) if line.status else row["seen"]
+    seen = site.clock.stamp() - (site.clock.seconds() - line.heard) if line.status else row["seen"]
     return Door(
         row["id"],
         row["name"],
@@ -88,7 +87,7 @@ def add(site: Site, by: Actor, name: str) -> str:
         if is_first:
             site.db.insert("admissions", door=id, grp=USUAL_GROUP)
             site.db.run("UPDATE passes SET doors = json_array(?)", id)
-        site.record(by, "added a door", door=id, retrain=True)
+        site.record_sentence(by, "added a door", door=id, retrain=True)
     return id
 
 
@@ -98,8 +97,10 @@ def new_code(site: Site, by: Actor, id: str) -> str:
     letters += protocol.pin(read_certificate(site.folder.certificate))
     with site.db.write():
         site.row("doors", id)
-        site.db.update("doors", id, code=hashed(letters), code_expires=time.time() + CODE_LASTS)
-        site.record(by, "made a pairing code", door=id)
+        site.db.update(
+            "doors", id, code=hashed(letters), code_expires=site.clock.stamp() + CODE_LASTS
+        )
+        site.record_sentence(by, "made a pairing code", door=id)
     return "-".join(letters[at : at + 6] for at in range(0, len(letters), 6))
 
 
@@ -107,7 +108,7 @@ def rename(site: Site, by: Actor, id: str, name: str) -> None:
     with site.db.write():
         old = site.row("doors", id)["name"]
         site.db.update("doors", id, **free_name(site, "doors", name, id))
-        site.record(by, "renamed a door", door=id, detail=f"was {old}")
+        site.record_sentence(by, "renamed a door", door=id, detail=f"was {old}")
 
 
 def unpair(site: Site, by: Actor, id: str) -> None:
@@ -116,11 +117,11 @@ def unpair(site: Site, by: Actor, id: str) -> None:
         row = site.row("doors", id)
         if not (row["secret"] or site.db.one("SELECT 1 FROM events WHERE door = ?", id)):
             site.db.run("DELETE FROM doors WHERE id = ?", id)
-            site.record(by, "removed a door that was never paired", detail=row["name"])
+            site.record_sentence(by, "removed a door that was never paired", detail=row["name"])
             return
         site.db.run("DELETE FROM admissions WHERE door = ?", id)
         site.db.update("doors", id, state="unpaired", code=None, model=None)
-        site.record(by, "unpaired a door", door=id, retrain=True, shuts_out=True)
+        site.record_sentence(by, "unpaired a door", door=id, retrain=True, shuts_out=True)
 
 
 def lock_down(site: Site, by: Actor, id: str, is_on: bool) -> None:
@@ -128,7 +129,7 @@ def lock_down(site: Site, by: Actor, id: str, is_on: bool) -> None:
         if bool(site.row("doors", id)["locked_down"]) != is_on:
             site.db.update("doors", id, locked_down=is_on)
             what = "locked a door down" if is_on else "lifted a lock-down"
-            site.record(by, what, door=id, shuts_out=is_on)
+            site.record_sentence(by, what, door=id, shuts_out=is_on)
 
 
 def set_zone(site: Site, by: Actor, id: str, zone: Zone | None) -> None:
@@ -137,7 +138,7 @@ def set_zone(site: Site, by: Actor, id: str, zone: Zone | None) -> None:
     with site.db.write():
         site.row("doors", id)
         site.db.update("doors", id, zone=zone and json.dumps(zone))
-        site.record(by, "drew the zone" if zone else "cleared the zone", door=id)
+        site.record_sentence(by, "drew the zone" if zone else "cleared the zone", door=id)
 
 
 def set_mode(site: Site, by: Actor, id: str, mode: Mode, hours: list[str]) -> None:
@@ -146,7 +147,9 @@ def set_mode(site: Site, by: Actor, id: str, mode: Mode, hours: list[str]) -> No
     with site.db.write():
         modes = json.loads(site.row("doors", id)["modes"]) | {mode: hours}
         site.db.update("doors", id, modes=json.dumps({x: y for x, y in modes.items() if y}))
-        site.record(by, "changed what a door asks for", door=id, detail=detail, shuts_out=True)
+        site.record_sentence(
+            by, "changed what a door asks for", door=id, detail=detail, shuts_out=True
+        )
 
 
 def allow_infrared(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
@@ -154,7 +157,7 @@ def allow_infrared(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
         if bool(site.row("doors", id)["infrared_with_pin"]) != is_allowed:
             site.db.update("doors", id, infrared_with_pin=is_allowed)
             what = f"{'allowed' if is_allowed else 'forbade'} a face under infrared with a PIN"
-            site.record(by, what, door=id, shuts_out=not is_allowed)
+            site.record_sentence(by, what, door=id, shuts_out=not is_allowed)
 
 
 def allow_infrared_face(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
@@ -165,13 +168,13 @@ def allow_infrared_face(site: Site, by: Actor, id: str, is_allowed: bool) -> Non
         if bool(site.row("doors", id)["infrared_face"]) != is_allowed:
             site.db.update("doors", id, infrared_face=is_allowed)
             what = f"{'allowed' if is_allowed else 'forbade'} a face alone under infrared"
-            site.record(by, what, door=id, shuts_out=not is_allowed)
+            site.record_sentence(by, what, door=id, shuts_out=not is_allowed)
 
 
 def clear_pause(site: Site, by: Actor, id: str) -> None:
     _online(site, id)
     with site.db.write():
-        site.record(by, "cleared a pause of PINs", door=id)
+        site.record_sentence(by, "cleared a pause of PINs", door=id)
     site.presence.send(id, Command("forgive", by.name))
 
 
@@ -193,7 +196,7 @@ def look(site: Site, by: Actor, id: str) -> None:
 def adopt_view(site: Site, by: Actor, id: str) -> None:
     _online(site, id)
     with site.db.write():
-        site.record(by, "asked a door to adopt its view", door=id)
+        site.record_sentence(by, "asked a door to adopt its view", door=id)
     site.presence.send(id, Command("adopt", by.name))
 
 

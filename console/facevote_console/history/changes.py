@@ -3,8 +3,16 @@
 from datetime import UTC, datetime
 from typing import Any, BinaryIO
 
+import sqlalchemy
 from msgspec import Struct
+from sqlalchemy import ColumnElement
 
+from facevote_console.changes.catalogue import KINDS
+from facevote_console.changes.people import PERSON_ERASED
+from facevote_console.db.database import Row
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.people import PEOPLE
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.history.history import Filter, write_sheet
 from facevote_console.site.core import Site
 
@@ -17,6 +25,7 @@ class Change(Struct):
     detail: str | None
     door: str | None
     person_id: str | None
+    kind: str
 
 
 def latest(
@@ -30,7 +39,7 @@ def latest(
 ) -> list[Change]:
     """Newest first."""
     tests = {
-        "changes.id < ?": before,
+        "id < ?": before,
         "person = ?": person,
         "door = ?": door,
         "stamp >= ?": since and since.timestamp(),
@@ -55,21 +64,39 @@ def export(site: Site, wanted: Filter, file: BinaryIO) -> None:
     write_sheet(file, ("time", "who", "what", "detail", "door"), rows)
 
 
-def select(site: Site, where: str, values: list[Any], limit: int) -> list[Change]:
-    rows = site.db.all(
-        "SELECT changes.id, stamp, actor, what, detail, doors.name, people.id, people.name "
-        "FROM changes LEFT JOIN doors ON doors.id = door LEFT JOIN people ON people.id = person "
-        f"WHERE {where} ORDER BY changes.id DESC LIMIT ?",
-        *values,
-        limit,
-    )
-    return [
-        Change(
-            id, datetime.fromtimestamp(stamp, UTC), actor, _told(what, name), detail, door, person
+def select(site: Site, where: str, values: list[Any], limit: int) -> list[Change]:  # TRANSITIONAL
+    query = f"SELECT id FROM changes WHERE {where} ORDER BY id DESC LIMIT ?"
+    return matching(site, CHANGES.c.id.in_(site.db.column(query, *values, limit)), limit=limit)
+
+
+def matching(site: Site, *conditions: ColumnElement[bool], limit: int | None) -> list[Change]:
+    """Return the changes that meet all these conditions on CHANGES, newest first."""
+    query = (
+        sqlalchemy.select(
+            CHANGES, DOORS.c.name.label("door_name"), PEOPLE.c.name.label("person_name")
         )
-        for id, stamp, actor, what, detail, door, person, name in rows
-    ]
+        .outerjoin(DOORS, DOORS.c.id == CHANGES.c.door)
+        .outerjoin(PEOPLE, PEOPLE.c.id == CHANGES.c.person)
+        .where(*conditions)
+        .order_by(CHANGES.c.id.desc())
+        .limit(limit)
+    )
+    return [_change(row) for row in site.db.rows(query)]
 
 
-def _told(what: str, name: str | None) -> str:
-    return what.replace("{}", name or "someone" + " (erased since)" * (what != "erased {}"))
+def _change(row: Row) -> Change:
+    kind, detail = KINDS[row["kind"]], row["old_detail"]
+    if not row["old_sentence"] and (row["before"] or row["after"]):
+        detail = kind.detail(row["before"] or {}, row["after"] or {})
+    nameless = "someone" if kind is PERSON_ERASED else "someone (erased since)"
+    sentence = row["old_sentence"] or kind.sentence
+    return Change(
+        row["id"],
+        datetime.fromtimestamp(row["stamp"], UTC),
+        row["actor"],
+        what=sentence.replace("{person}", row["person_name"] or nameless),
+        detail=detail,
+        door=row["door_name"],
+        person_id=row["person"] if row["person_name"] else None,
+        kind=kind.name,
+    )

@@ -24,7 +24,7 @@ def take(site: Site, door: str, events: Iterable[Logged], is_news: bool = True) 
     """All or none. One that is here already stays, unless it is a grant that was taken back."""
     db, keeps_snapshots = site.db, site.preferences.snapshots
     with db.write():
-        threshold, now = db.fact("threshold") or 0, time.time()
+        threshold, now = db.fact("threshold") or 0, site.clock.stamp()
         for each in events:
             person, name, is_erased = _whom(site, each.person_id, each.person)
             nearest, nearest_name, resembles_erased = _whom(site, each.nearest_id, each.nearest)
@@ -102,7 +102,7 @@ def _whom(site: Site, id: str | None, name: str | None) -> tuple[str | None, str
 
 def prune(site: Site) -> None:
     """By a time that a jump of the clock moves only a little, as a door does."""
-    db, preferences, now = site.db, site.preferences, time.time()
+    db, preferences, now = site.db, site.preferences, site.clock.stamp()
     with db.write():
         earlier, read = db.fact("believed") or now, db.fact("read") or now
         now_believed = believe(earlier, read, now, preferences.days * 86400)
@@ -114,7 +114,7 @@ def prune(site: Site) -> None:
         ended = "SELECT id FROM passes WHERE ends < ?"
         for id in db.column(ended, now_believed - preferences.days * 86400):
             db.run("DELETE FROM passes WHERE id = ?", id)
-            db.run("UPDATE changes SET detail = NULL WHERE person = ?", id)
+            site.forget_details(id)
     for table, days in kept.items():
         old, count = f"SELECT rowid FROM {table} WHERE stamp < ? LIMIT {AT_ONCE}", AT_ONCE
         while count == AT_ONCE:

@@ -1,7 +1,5 @@
 """Members whom a door knows, and has lately refused for something that the site can mend."""
 
-import time
-
 from facevote_console.db.database import Row
 from facevote_console.site.core import Site
 
@@ -31,9 +29,9 @@ WITHOUT_COLOUR = """
 
 def failing_to_turn(site: Site) -> list[Row]:
     """Return each member and door at which no turn has been seen, time after time."""
-    return site.db.all(FAILING_TO_TURN, time.time() - LATELY)
+    return site.db.all(FAILING_TO_TURN, site.clock.stamp() - LATELY)
 
 
 def without_colour(site: Site) -> dict[str, int]:
     """Return, by door, how many members it refused because its camera saw no colour."""
-    return dict(map(tuple, site.db.all(WITHOUT_COLOUR, time.time() - LATELY)))
+    return dict(map(tuple, site.db.all(WITHOUT_COLOUR, site.clock.stamp() - LATELY)))

@@ -3,7 +3,6 @@
 import difflib
 import math
 import re
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
@@ -176,7 +175,10 @@ def log(site: Site, by: Actor, door: str, path: Path) -> int:
     """How many events it has. The site keeps history at least as long as they need."""
     with closing(AuditLog(path)) as audit:
         stamps = [x for row in audit.rows() if (x := row.time.timestamp()) >= EARLIEST_TRUE_TIME]
-        days = min(3650, math.ceil((time.time() - min(stamps, default=time.time())) / 86400) + 30)
+        days = min(
+            3650,
+            math.ceil((site.clock.stamp() - min(stamps, default=site.clock.stamp())) / 86400) + 30,
+        )
         if days - 30 >= site.preferences.days:
             preferences.change(site, by, days=days)
         rows, count = audit.rows(), 0
@@ -184,8 +186,10 @@ def log(site: Site, by: Actor, door: str, path: Path) -> int:
             intake.take(site, door, part, is_news=False)
             count += len(part)
     with site.db.write():
-        if not site.db.one("SELECT 1 FROM changes WHERE door = ? AND what = ?", door, LOGGED):
+        if not site.db.one(
+            "SELECT 1 FROM changes WHERE door = ? AND old_sentence = ?", door, LOGGED
+        ):
             for id in site.db.column(LAST_REFUSED, door):
                 people.change(site, by, id, people.PersonChange(revoked=True))
-        site.record(by, LOGGED, door=door, detail=plural(count, "event"))
+        site.record_sentence(by, LOGGED, door=door, detail=plural(count, "event"))
     return count

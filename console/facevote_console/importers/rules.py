@@ -85,7 +85,7 @@ def bring_rules(
             "doors", door, modes=modes, infrared_with_pin=settings.modes.infrared_with_pin
         )
         doors.allow_infrared_face(site, by, door, bool(settings.modes.infrared_face))
-        site.record(by, IMPORTED, door=door, retrain=True)
+        site.record_sentence(by, IMPORTED, door=door, retrain=True)
 
 
 def _match_preferences(site: Site, by: Actor, door: str, settings: Settings) -> None:
@@ -100,7 +100,7 @@ def _match_preferences(site: Site, by: Actor, door: str, settings: Settings) -> 
 
 def _clear(site: Site, door: str) -> None:
     """The groups of an earlier import go, unless they have gained another door."""
-    if site.db.one("SELECT 1 FROM changes WHERE door = ? AND what = ?", door, IMPORTED):
+    if site.db.one("SELECT 1 FROM changes WHERE door = ? AND old_sentence = ?", door, IMPORTED):
         only_here = "SELECT grp FROM admissions GROUP BY grp HAVING group_concat(door) = ?"
         site.db.run(f"DELETE FROM groups WHERE id != {USUAL_GROUP} AND id IN ({only_here})", door)
     site.db.run("DELETE FROM admissions WHERE door = ?", door)

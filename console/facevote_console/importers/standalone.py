@@ -93,7 +93,7 @@ def check_rules_are_free(site: Site, door: str) -> None:
 def _only_door(site: Site) -> str:
     if len(names := site.db.column("SELECT name FROM doors")) > 1:
         raise FacevoteError(f"say with --door which this is: {', '.join(names)}, or a new name")
-    if names and not site.db.one("SELECT 1 FROM changes WHERE what LIKE 'imported %'"):
+    if names and not site.db.one("SELECT 1 FROM changes WHERE old_sentence LIKE 'imported %'"):
         raise FacevoteError(f"say with --door whether this is {names[0]}, or has a new name")
     return names[0] if names else "Front door"
 

@@ -1,6 +1,5 @@
 """What needs someone's attention, the most urgent first."""
 
-import time
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -27,7 +26,7 @@ FINDINGS = {
 }
 UNRECEIVED = """
     number > (SELECT has_number FROM doors WHERE id = ?1) AND coalesce(door, ?1) = ?1
-    AND (what NOT LIKE 'revoked%' OR EXISTS (
+    AND (coalesce(old_sentence, '') NOT LIKE 'revoked%' OR EXISTS (
         SELECT 1 FROM memberships AS m JOIN admissions AS a USING (grp)
         WHERE a.door = ?1 AND m.person = changes.person
     ))
@@ -52,7 +51,12 @@ def unreceived(
     """The changes that may bear on a door, and that it has not confirmed."""
     if door.has_rules or door.state == "waiting" or not door.seen:
         return []
-    return changes.select(site, UNRECEIVED + "AND shuts_out" * only_refusals, [door.id], limit)
+    return changes.select(
+        site,
+        UNRECEIVED + "AND (old_sentence LIKE 'revoked%' OR kind = 'person-erased')" * only_refusals,
+        [door.id],
+        limit,
+    )
 
 
 def of_door(site: Site, door: Door) -> Iterator[Item]:
@@ -142,7 +146,7 @@ def _of_site(site: Site) -> Iterator[Item]:
     for name, stamp in db.all(
         "SELECT people.name, max(stamp) FROM events JOIN people ON people.id = person "
         f"WHERE code = 'duress' AND stamp > ? GROUP BY person LIMIT {LISTED}",
-        time.time() - 86400,
+        site.clock.stamp() - 86400,
     ):
         text = (
             f"{name} typed their duress PIN at {datetime.fromtimestamp(stamp, site.zone):%a %H:%M}."
@@ -151,9 +155,9 @@ def _of_site(site: Site) -> Iterator[Item]:
     if db.one("SELECT 1 FROM webhooks WHERE failure NOT NULL"):
         yield Item("warning", "A webhook is failing.", "/settings#webhooks")
     recent = "SELECT count(*) FROM events WHERE event = 'alarm' AND stamp > ? AND NOT replay"
-    if count := db.value(recent, time.time() - 86400):
+    if count := db.value(recent, site.clock.stamp() - 86400):
         yield Item("warning", f"{plural(count, 'alarm')} in the last day.", "/history?show=alarm")
-    if count := db.value("SELECT count(*) FROM kept_out WHERE review < ?", time.time()):
+    if count := db.value("SELECT count(*) FROM kept_out WHERE review < ?", site.clock.stamp()):
         text = f"It is time to look again at {plural(count, 'face')} that you keep out."
         yield Item("note", text, "/review#kept-out")
     if count := review.waiting(site):

@@ -56,13 +56,15 @@ def add(site: Site, by: Actor, url: str, topics: Collection[str]) -> str:
         site.db.insert(
             "webhooks", id=new_id(), url=url, secret=secret, topics=json.dumps([*topics]), sent=sent
         )
-        site.record(by, "added a webhook", detail=host_of(url))
+        site.record_sentence(by, "added a webhook", detail=host_of(url))
     return secret
 
 
 def remove(site: Site, by: Actor, id: str) -> None:
     with site.db.write():
-        site.record(by, "removed a webhook", detail=host_of(site.row("webhooks", id)["url"]))
+        site.record_sentence(
+            by, "removed a webhook", detail=host_of(site.row("webhooks", id)["url"])
+        )
         site.db.run("DELETE FROM webhooks WHERE id = ?", id)
 
 

@@ -1,6 +1,5 @@
 """People's PINs and cards. Only digests are kept."""
 
-import time
 from typing import NamedTuple
 
 from facevote_access.keys import (
@@ -45,7 +44,7 @@ def give_pin(site: Site, by: Actor, person: str, is_duress: bool, typed: str | N
             raise Refused(_sentence(error), "pin") from None
         had = db.run("DELETE FROM keys WHERE person = ? AND kind = ?", person, kind).rowcount
         _store(site, person, kind, digest, length=len(pin))
-        site.record(by, f"gave {{}} a new {NAMES[kind]}", person, shuts_out=bool(had))
+        site.record_sentence(by, f"gave {{}} a new {NAMES[kind]}", person, shuts_out=bool(had))
     return pin
 
 
@@ -71,7 +70,7 @@ def shown_cards(site: Site) -> list[Shown]:
         line = site.presence.connections[id]
         if line.live and (card := line.live.shown_card):
             found.append(Shown(name, card.time - line.skew, card))
-    recent = (each for each in found if abs(time.time() - each.at) < OFFERED_FOR)
+    recent = (each for each in found if abs(site.clock.stamp() - each.at) < OFFERED_FOR)
     return [each for each in recent if not _holder(site, each.card.digest)]
 
 
@@ -88,7 +87,7 @@ def _give_card(site: Site, by: Actor, person: str, digest: str, ending: str) -> 
             raise Conflict(f"{holder} has that card.", "number")
         if sum(row["kind"] == "card" for row in of(site, person)) >= MAX_CARDS_EACH:
             raise Conflict(f"One person can have at most {MAX_CARDS_EACH} cards.")
-        site.record(by, "gave {} a card", person, detail=f"it ends in {ending}")
+        site.record_sentence(by, "gave {} a card", person, detail=f"it ends in {ending}")
         return _store(site, person, "card", digest, ending=ending)
 
 
@@ -99,7 +98,9 @@ def take_away(site: Site, by: Actor, id: str) -> str:
         site.db.run("DELETE FROM keys WHERE id = ?", id)
         if key["kind"] == "pin":
             site.db.run("DELETE FROM keys WHERE person = ? AND kind = 'duress'", key["person"])
-        site.record(by, f"took a {NAMES[key['kind']]} from {{}}", key["person"], shuts_out=True)
+        site.record_sentence(
+            by, f"took a {NAMES[key['kind']]} from {{}}", key["person"], shuts_out=True
+        )
     return key["person"]
 
 
@@ -118,7 +119,7 @@ def adopt_keys(site: Site, by: Actor, salt: bytes, holders: list[OwnHolder]) -> 
                     _store(site, person, kind, getattr(each, kind), length=length)
                 for digest, ending in each.cards.items():
                     _store(site, person, "card", digest, ending=ending)
-        site.record(by, "imported a door's PINs and cards")
+        site.record_sentence(by, "imported a door's PINs and cards")
     return "Its PINs and cards go on working."
 
 
@@ -127,7 +128,7 @@ def daily_chance(site: Site) -> float:
 
 
 def _store(site: Site, person: str, kind: str, digest: str, **more: str | int) -> str:
-    columns = {"person": person, "kind": kind, "digest": digest, "created": time.time()}
+    columns = {"person": person, "kind": kind, "digest": digest, "created": site.clock.stamp()}
     site.db.insert("keys", id=(id := new_id()), **columns, **more)
     return id
 

@@ -1,12 +1,13 @@
 """The site's people."""
 
 import json
-import time
 from collections.abc import Collection
+from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
 from facevote_console.auth.links import make_link
+from facevote_console.changes.people import PERSON_RENAMED
 from facevote_console.db.database import Row
 from facevote_console.errors import Refused
 from facevote_console.site.checks import check_count, checked_period, free_name
@@ -56,7 +57,7 @@ FILTERS = {
 }
 
 
-def _person(row: Row) -> Person:
+def _person(row: Any) -> Person:
     id, name, revoked, starts, ends, consent, groups, photos, pending, has_pin, cards = row
     facts = starts, ends, consent, json.loads(groups), photos, pending, bool(has_pin), cards
     return Person(id, name, bool(revoked), *facts)
@@ -112,13 +113,13 @@ def add(
             "people",
             id=(id := new_id()),
             consent=consent,
-            consented=time.time() if consent else None,
-            created=time.time(),
+            consented=site.clock.stamp() if consent else None,
+            created=site.clock.stamp(),
             **free_name(site, "people", name),
             **checked_period(site, starts, ends),
         )
         _set_groups(site, id, set(groups))
-        site.record(by, "added {}", id)
+        site.record_sentence(by, "added {}", id)
     return id
 
 
@@ -129,8 +130,8 @@ def confirmed_by(actor: Actor) -> str:
 def record_consent(site: Site, by: Actor, id: str, how: str) -> None:
     with site.db.write():
         if not site.row("people", id)["consent"]:
-            site.db.update("people", id, consent=how, consented=time.time(), declined=False)
-            site.record(by, "recorded the consent of {}", id)
+            site.db.update("people", id, consent=how, consented=site.clock.stamp(), declined=False)
+            site.record_sentence(by, "recorded the consent of {}", id)
 
 
 def change(site: Site, by: Actor, id: str, wanted: PersonChange) -> None:
@@ -139,13 +140,20 @@ def change(site: Site, by: Actor, id: str, wanted: PersonChange) -> None:
         if wanted.revoked is not UNSET and wanted.revoked != old.revoked:
             site.db.update("people", id, revoked=wanted.revoked, held=False)
             what = "revoked {}" if wanted.revoked else "let {} back in"
-            site.record(by, what, id, shuts_out=wanted.revoked)
+            site.record_sentence(by, what, id, shuts_out=wanted.revoked)
             if wanted.revoked:
                 site.db.run("DELETE FROM links WHERE person = ?", id)
         new = free_name(site, "people", old.name if wanted.name is UNSET else wanted.name, id)
         if new["name"] != old.name:
             site.db.update("people", id, **new)
-            site.record(by, "renamed {}", id, None, f"was {old.name}", retrain=old.photos > 0)
+            site.record(
+                by,
+                PERSON_RENAMED,
+                person=id,
+                before={"name": old.name},
+                after={"name": new["name"]},
+                retrain=old.photos > 0,
+            )
         period = checked_period(
             site,
             old.starts if wanted.starts is UNSET else wanted.starts,
@@ -154,10 +162,10 @@ def change(site: Site, by: Actor, id: str, wanted: PersonChange) -> None:
         if period != {"starts": old.starts, "ends": old.ends}:
             site.db.update("people", id, **period)
             dates = f"from {period['starts'] or 'any time'} to {period['ends'] or 'no end'}"
-            site.record(by, "changed the dates of {}", id, detail=dates, shuts_out=True)
+            site.record_sentence(by, "changed the dates of {}", id, detail=dates, shuts_out=True)
         if wanted.groups is not UNSET and set(wanted.groups) != set(old.groups):
             names = _set_groups(site, id, set(wanted.groups))
-            site.record(
+            site.record_sentence(
                 by,
                 "changed the groups of {}",
                 id,
@@ -180,5 +188,5 @@ def _set_groups(site: Site, id: str, groups: set[int]) -> list[str]:
 def invite(site: Site, by: Actor, id: str) -> str:
     """The secret of the link with which they enrol themselves."""
     with site.db.write():
-        site.record(by, "made an enrolment link for {}", site.row("people", id)["id"])
+        site.record_sentence(by, "made an enrolment link for {}", site.row("people", id)["id"])
         return make_link(site, "enrol", person=id)

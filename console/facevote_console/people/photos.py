@@ -127,7 +127,9 @@ def add(site: Site, by: Actor, person: str, uploads: Sequence[Upload]) -> list[O
     with judged(site, uploads, person) as batch, site.db.write():
         if batch.kept:
             batch.keep(person=site.row("people", person)["id"])
-            site.record(by, f"added {plural(batch.kept, 'photo')} of {{}}", person, retrain=True)
+            site.record_sentence(
+                by, f"added {plural(batch.kept, 'photo')} of {{}}", person, retrain=True
+            )
     return batch.outcomes
 
 
@@ -145,7 +147,9 @@ def enrol_oneself(site: Site, secret: str, uploads: Sequence[Upload]) -> list[Ou
             spend_link(site, "enrol", secret)
             batch.keep(is_pending=True, person=person)
             record_consent(site, by, person, "given by themselves, through a link")
-            site.record(by, f"sent {plural(batch.kept, 'photo')} of {{}} for approval", person)
+            site.record_sentence(
+                by, f"sent {plural(batch.kept, 'photo')} of {{}} for approval", person
+            )
     return batch.outcomes
 
 
@@ -157,7 +161,7 @@ def decide_pending(site: Site, by: Actor, person: str, photos: list[str], approv
         if not sum(site.db.run(statement, id, person).rowcount for id in photos):
             raise Conflict("Those photos are no longer waiting.")
         what = f"{'approved' if approve else 'declined'} the photos that {{}} sent"
-        site.record(by, what, person, retrain=approve)
+        site.record_sentence(by, what, person, retrain=approve)
     site.forget_deleted()
 
 
@@ -166,6 +170,6 @@ def remove(site: Site, by: Actor, id: str) -> str | None:
     with site.db.write():
         person = site.row("photos", id)["person"]
         site.db.run("DELETE FROM photos WHERE id = ?", id)
-        site.record(by, "deleted a photo of {}", person, retrain=True)
+        site.record_sentence(by, "deleted a photo of {}", person, retrain=True)
     site.forget_deleted()
     return person

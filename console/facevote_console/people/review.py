@@ -2,7 +2,6 @@
 
 import io
 import json
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -103,7 +102,7 @@ def _answer(
     """Inside a write."""
     count = len(_unanswered(site, events))
     id = site.db.insert(
-        "answers", kind=kind, visits=count, person=person, stamp=time.time(), actor=by.name
+        "answers", kind=kind, visits=count, person=person, stamp=site.clock.stamp(), actor=by.name
     )
     for event in events:
         site.db.run(f"UPDATE snapshots SET {column} = ? WHERE event = ?", id, event)
@@ -123,7 +122,7 @@ def this_is(site: Site, by: Actor, events: Sequence[int], person: str) -> int:
             raise Refused(f"This cannot join their photos: {batch.outcomes[0].reason}.", "person")
         answer = _answer(site, by, "is", events, site.row("people", person)["id"])
         batch.keep(person=person, answer=answer)
-        site.record(by, "said that a visitor was {}", person, retrain=True)
+        site.record_sentence(by, "said that a visitor was {}", person, retrain=True)
     return batch.kept
 
 
@@ -135,7 +134,7 @@ def this_is_not(site: Site, by: Actor, events: Sequence[int], person: str) -> bo
         return True
     with site.db.write():
         _answer(site, by, "is not", events, site.row("people", person)["id"], "ruled_out")
-        site.record(by, "said that a visitor was not {}", person)
+        site.record_sentence(by, "said that a visitor was not {}", person)
     return False
 
 
@@ -165,10 +164,10 @@ def keep_photos_out(site: Site, by: Actor, uploads: Sequence[Upload]) -> list[Ou
 
 def _keep(site: Site, by: Actor, batch: photos.Batch, answer: int | None) -> None:
     check_count(site, "kept_out", MAX_KEPT_OUT, "faces that are kept out")
-    id, now = new_id(), time.time()
+    id, now = new_id(), site.clock.stamp()
     site.db.insert("kept_out", id=id, created=now, review=now + REVIEW_AFTER, answer=answer)
     batch.keep(kept_out=id)
-    site.record(by, "chose to keep a face out", retrain=True)
+    site.record_sentence(by, "chose to keep a face out", retrain=True)
 
 
 def dismiss(site: Site, by: Actor, events: Sequence[int]) -> None:
@@ -189,7 +188,9 @@ def undo(site: Site, by: Actor, answer: int) -> None:
     with site.db.write():
         row = site.row("answers", answer)
         site.db.run("DELETE FROM answers WHERE id = ?", answer)
-        site.record(by, "undid an answer about a visitor", retrain=row["kind"] != "dismissed")
+        site.record_sentence(
+            by, "undid an answer about a visitor", retrain=row["kind"] != "dismissed"
+        )
     site.forget_deleted()
 
 
@@ -203,13 +204,13 @@ def kept_out(site: Site, limit: int, offset: int = 0) -> list[Row]:
 def renew(site: Site, by: Actor, id: str) -> None:
     with site.db.write():
         site.db.update(
-            "kept_out", site.row("kept_out", id)["id"], review=time.time() + REVIEW_AFTER
+            "kept_out", site.row("kept_out", id)["id"], review=site.clock.stamp() + REVIEW_AFTER
         )
-        site.record(by, "chose to go on keeping a face out")
+        site.record_sentence(by, "chose to go on keeping a face out")
 
 
 def release(site: Site, by: Actor, id: str) -> None:
     with site.db.write():
         site.db.run("DELETE FROM kept_out WHERE id = ?", site.row("kept_out", id)["id"])
-        site.record(by, "erased a face that was kept out", retrain=True)
+        site.record_sentence(by, "erased a face that was kept out", retrain=True)
     site.forget_deleted()

@@ -8,6 +8,7 @@ import msgspec
 
 from facevote_access.redaction import QUOTING, without
 from facevote_console.access import groups
+from facevote_console.changes.people import PERSON_ERASED
 from facevote_console.history import changes, history
 from facevote_console.people import keys, people, photos
 from facevote_console.site.core import Actor, Site
@@ -17,7 +18,7 @@ from facevote_models.names import name_key
 def export(site: Site, by: Actor, id: str, file: BinaryIO) -> None:
     """As a ZIP file."""
     with site.db.write():
-        site.record(by, "exported the data of {}", site.row("people", id)["id"])
+        site.record_sentence(by, "exported the data of {}", site.row("people", id)["id"])
     with site.db.read(), zipfile.ZipFile(file, "w") as archive:
         person, consented = people.get(site, id), site.row("people", id)["consented"]
         about = msgspec.to_builtins(person) | {
@@ -48,7 +49,7 @@ def erase(site: Site, by: Actor, id: str) -> int:
 def delete(site: Site, by: Actor, id: str) -> int:
     """The database's part, inside a write."""
     db, person = site.db, site.row("people", id)
-    renames = "SELECT substr(detail, 5) FROM changes WHERE person = ? AND what = 'renamed {}'"
+    renames = "SELECT before ->> 'name' FROM changes WHERE person = ? AND kind = 'person-renamed'"
     for name in {person["name"], *db.column(renames, id)}:
         if db.value("SELECT id FROM people WHERE key = ?", name_key(name)) in (id, None):
             _strike_out(site, name)
@@ -58,19 +59,19 @@ def delete(site: Site, by: Actor, id: str) -> int:
         id,
     )
     db.run("UPDATE events SET score = NULL WHERE nearest = ?", id)
-    db.run("UPDATE changes SET detail = NULL WHERE person = ?", id)
+    site.forget_details(id)
     db.run("DELETE FROM people WHERE id = ?", id)
     db.run("REPLACE INTO erased VALUES (?, ?)", id, person["former"])
     # The models hold their codes. Each door keeps its own until the next is made.
     db.run("UPDATE doors SET model = NULL WHERE model IS NOT ?", db.fact("empty model"))
-    site.record(by, "erased {}", id, retrain=True, shuts_out=True)
+    site.record(by, PERSON_ERASED, person=id, retrain=True)
     return db.value("SELECT count(*) FROM backups WHERE stamp >= ?", person["created"])
 
 
 def _strike_out(site: Site, name: str) -> None:
     """Where a door wrote it as text: before it had a console, or in a fault."""
     db, key = site.db, name_key(name)
-    db.connection.create_function("name_key", 1, lambda text: text and name_key(text))
+    db.sqlite.create_function("name_key", 1, lambda text: text and name_key(text))
     named = "(name IS NOT NULL OR nearest_name IS NOT NULL)"
     theirs = f"events WHERE {named} AND ? IN (name_key(name), name_key(nearest_name))"
     theirs += " AND NOT EXISTS (SELECT 1 FROM passes WHERE id = other_id)"

@@ -1,7 +1,6 @@
 """A site: its folder, its database, its preferences, and the record of who changed what."""
 
 import secrets
-import time
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
@@ -10,13 +9,18 @@ from zoneinfo import ZoneInfo
 import msgspec
 import tzlocal
 from msgspec import Meta, Struct
+from sqlalchemy import Table, or_, select, update
 
 from facevote.media.folders import entries
 from facevote_access.keys import new_salt
-from facevote_console.db.database import Database, Row
+from facevote_console.changes.kind import Fields, Kind
+from facevote_console.db.database import Database, Row, table_named
+from facevote_console.db.tables.faces import PHOTOS
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import NotFound
 from facevote_console.faces.tasks import Tools
 from facevote_console.faces.worker import Worker
+from facevote_console.site.clock import Clock
 from facevote_console.site.presence import Presence
 from facevote_console.site.snapshot import Revisions
 from facevote_console.storage.certificate import make_certificate
@@ -51,23 +55,28 @@ class Preferences(Struct, frozen=True):
 
 
 class Site:
-    def __init__(self, root: Path, networks: Path | None = None) -> None:
+    def __init__(
+        self, root: Path, networks: Path | None = None, clock: Clock | None = None
+    ) -> None:
         if not (root / DATABASE).is_file():
             raise FacevoteError(f"there is no site at {root}; `facevote serve` makes one")
         self.db = Database(root.absolute() / DATABASE)
         self.folder, self._networks = Folder(root), networks and networks.absolute()
-        self.presence, self.revisions = Presence(), Revisions(self.db)
+        self.clock = clock or Clock()
+        self.presence, self.revisions = Presence(self.clock), Revisions(self.db, self.clock)
         self.inspector, self.trainer = Worker(niceness=5), Worker(niceness=10)
         self.is_untidy = True  # files of deleted photos may remain
 
     @classmethod
-    def open_or_make(cls, root: Path, networks: Path | None = None) -> Self:
+    def open_or_make(
+        cls, root: Path, networks: Path | None = None, clock: Clock | None = None
+    ) -> Self:
         if not (root / DATABASE).exists():
             if root.exists() and (not root.is_dir() or set(entries(root)) - {"lost+found"}):
                 raise FacevoteError(f"{root} is in use, and is no site: name a new or empty folder")
             private_folder(root).chmod(0o700)
             (root / DATABASE).touch(0o600)
-        site = cls(root, networks)
+        site = cls(root, networks, clock)
         with site.db.write():
             if not site.db.fact("id"):
                 make_certificate(site.folder.certificate)
@@ -103,18 +112,59 @@ class Site:
     def is_trained(self) -> bool:
         return self.db.fact("trained") == self.db.fact("faces")
 
-    def row(self, table: str, id: str | int) -> Row:
+    def row(self, table: Table | str, id: str | int) -> Row:
+        """Return the row with this id, or refuse with a sentence that says what is missing."""
+        table = table_named(table)
         is_storable = isinstance(id, str) or abs(id) < 2**63
-        if not (row := is_storable and self.db.one(f"SELECT * FROM {table} WHERE id = ?", id)):
-            raise NotFound(f"There is no such {NOUNS.get(table, table[:-1])}, or not any more.")
+        row = self.db.first(select(table).where(table.c.id == id)) if is_storable else None
+        if row is None:
+            noun = NOUNS.get(table.name, table.name.removesuffix("s"))
+            raise NotFound(f"There is no such {noun}, or not any more.")
         return row
 
-    def id_for(self, table: str, id_or_name: str) -> str:
-        """Unchanged if it is no name, so that a filter by it finds nothing."""
-        query = f"SELECT id FROM {table} WHERE key = ?"
-        return self.db.value(query, name_key(id_or_name)) or id_or_name
+    def id_for(self, table: Table | str, id_or_name: str) -> str:
+        """Return the id for this name. Anything else comes back as it is, and matches nothing."""
+        table = table_named(table)
+        query = select(table.c.id).where(table.c.key == name_key(id_or_name))
+        return self.db.scalar(query) or id_or_name
 
     def record(
+        self,
+        by: Actor,
+        kind: Kind,
+        *,
+        person: str | None = None,
+        door: str | None = None,
+        group: int | None = None,
+        subject: str | None = None,
+        before: Fields | None = None,
+        after: Fields | None = None,
+        retrain: bool = False,
+    ) -> None:
+        """Store a change, inside the transaction that makes it."""
+        assert self.db.in_transaction
+        self.db.insert(
+            CHANGES,
+            number=self.advance(retrain),
+            stamp=self.clock.stamp(),
+            actor=by.name,
+            kind=kind.name,
+            person=person,
+            door=door,
+            grp=group,
+            subject=subject,
+            before=before,
+            after=after,
+        )
+
+    def forget_details(self, id: str) -> None:
+        """Empty the changes about a person or a pass of all that could name them."""
+        about = or_(CHANGES.c.person == id, CHANGES.c.subject == id)
+        self.db.execute(
+            update(CHANGES).where(about).values(before=None, after=None, old_detail=None)
+        )
+
+    def record_sentence(  # TRANSITIONAL
         self,
         by: Actor,
         what: str,
@@ -125,17 +175,16 @@ class Site:
         retrain: bool = False,
         shuts_out: bool = False,
     ) -> None:
-        """Part of the change's own transaction. In `what`, "{}" stands for the person's name."""
         self.db.insert(
-            "changes",
+            CHANGES,
             number=self.advance(retrain),
-            stamp=time.time(),
+            stamp=self.clock.stamp(),
             actor=by.name,
-            what=what,
+            kind="untyped",
+            old_sentence=what.replace("{}", "{person}"),
             person=person,
             door=door,
-            detail=detail,
-            shuts_out=shuts_out,
+            old_detail=detail,
         )
 
     def advance(self, retrain: bool = False) -> int:
@@ -151,7 +200,7 @@ class Site:
 
         def photo_ids() -> set[str]:
             with self.db.write():
-                return set(self.db.column("SELECT id FROM photos"))
+                return set(self.db.scalars(select(PHOTOS.c.id)))
 
         self.is_untidy = not (self.folder.keep_only(photo_ids) & self.db.scrub())
 

@@ -34,7 +34,7 @@ def change(site: Site, by: Actor, **wanted: Any) -> None:
         if changed := {name: value for name, value in now.items() if value != old[name]}:
             detail = ", ".join(f"{name.replace('_', ' ')}: {x}" for name, x in changed.items())
             retrain = bool(changed.keys() & {"risk", "profile"})
-            site.record(by, "changed the settings", detail=detail, retrain=retrain)
+            site.record_sentence(by, "changed the settings", detail=detail, retrain=retrain)
             if "profile" in changed:
                 site.db.run("DELETE FROM facts WHERE name = 'empty model'")
     if changed.get("snapshots") is False:

@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 from facevote_access.moments import parse_moment
 from facevote_access.protocol import GuestPass, Member, Permit, Revision, digest
 from facevote_console.db.database import Database, Row
+from facevote_console.site.clock import Clock
 
 
 class Issued(NamedTuple):
@@ -33,7 +33,7 @@ def permit(group: Row, zone: ZoneInfo) -> Permit:
     return Permit(hours, *period(group, zone), bool(group["rests_on_holidays"]))
 
 
-PEOPLE = "SELECT id, name, revoked OR id IN barred, starts, ends FROM people"
+PEOPLE = "SELECT id, name, revoked OR id IN barred AS revoked, starts, ends FROM people"
 
 
 def member(
@@ -44,13 +44,15 @@ def member(
     cards = tuple(row["digest"] for row in keys if row["kind"] == "card")
     starts, ends = period(person, zone)
     held = pins.get("pin"), pins.get("duress"), cards
-    return Member(person[0], person[1], groups, bool(person[2]), starts, ends, *held)
+    return Member(
+        person["id"], person["name"], groups, bool(person["revoked"]), starts, ends, *held
+    )
 
 
-def _passes(db: Database) -> defaultdict[str, list[GuestPass]]:
+def _passes(db: Database, clock: Clock) -> defaultdict[str, list[GuestPass]]:
     """By door. One that has just ended stays, so that the door can say so."""
     passes = defaultdict(list)
-    for row in db.all("SELECT * FROM passes WHERE ends > ?", time.time() - 86400):
+    for row in db.all("SELECT * FROM passes WHERE ends > ?", clock.stamp() - 86400):
         times = (datetime.fromtimestamp(row[each], UTC) for each in ("starts", "ends"))
         flags = (bool(row[each]) for each in ("once", "used", "withdrawn"))
         given = GuestPass(row["id"], row["name"], row["digest"], *times, *flags)  # type: ignore[arg-type]
@@ -79,7 +81,7 @@ def common(db: Database) -> Revision:
 class SiteSnapshot:
     """The site at one moment. Each person is encoded once, however many doors they may use."""
 
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, clock: Clock) -> None:
         self.number: int = db.fact("number") or 0
         self._common = common(db)
         zone = ZoneInfo(self._common.timezone)
@@ -96,7 +98,7 @@ class SiteSnapshot:
         keys = defaultdict(list)
         for row in db.run("SELECT person, kind, digest FROM keys"):
             keys[row["person"]].append(row)
-        self._passes = _passes(db)
+        self._passes = _passes(db, clock)
         encode = msgspec.msgpack.Encoder().encode
         self._members: dict[str, Any] = {
             row["id"]: msgspec.Raw(
@@ -131,8 +133,8 @@ class SiteSnapshot:
 
 
 class Revisions:
-    def __init__(self, db: Database) -> None:
-        self._db, self._guard = db, threading.Lock()
+    def __init__(self, db: Database, clock: Clock) -> None:
+        self._db, self._clock, self._guard = db, clock, threading.Lock()
         self._snapshot: SiteSnapshot | None = None
         self._announced = 0
 
@@ -148,8 +150,8 @@ class Revisions:
 
     def current(self) -> SiteSnapshot:
         """Never inside a write, which may yet be rolled back."""
-        assert not self._db.connection.in_transaction
+        assert not self._db.in_transaction
         with self._guard, self._db.read():
             if not self._snapshot or self._snapshot.number != (self._db.fact("number") or 0):
-                self._snapshot = SiteSnapshot(self._db)
+                self._snapshot = SiteSnapshot(self._db, self._clock)
             return self._snapshot

@@ -39,7 +39,7 @@ def train(site: Site) -> None:
 
 
 def _order(site: Site) -> tuple[Training, dict[str, frozenset[str]]]:
-    db, snapshot = site.db, SiteSnapshot(site.db)
+    db, snapshot = site.db, SiteSnapshot(site.db, site.clock)
     own: defaultdict[str, list[Source]] = defaultdict(list)
     for row in db.run("SELECT * FROM photos WHERE NOT is_pending ORDER BY rowid"):
         own[row["person"] or row["kept_out"]].append(photos.source(site, row))
@@ -62,7 +62,7 @@ def _publish(
     for door, audience in audiences.items():
         db.update("doors", door, model=models[audience])
     db.run("DELETE FROM findings")
-    db.connection.executemany("INSERT INTO findings VALUES (?, ?, ?)", set(trained.findings))
+    db.sqlite.executemany("INSERT INTO findings VALUES (?, ?, ?)", set(trained.findings))
     facts = {"empty model": models[NOBODY], "threshold": trained.threshold, "trained": number}
     for name, value in (facts | {"failure": None}).items():
         db.set_fact(name, value)

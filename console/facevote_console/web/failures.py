@@ -1,14 +1,13 @@
 """Any error as a page, or as JSON for a program. Neither shows a traceback."""
 
 import logging
-import sqlite3
 from typing import Any
 from urllib.parse import urlencode
 
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
 
-from facevote_console.errors import Refused
+from facevote_console.errors import DiskFailure, Refused
 from facevote_console.limits import MAX_UPLOAD_BYTES
 from facevote_console.web.rendering import Page, show
 from facevote_console.web.request import ConsoleRequest
@@ -60,9 +59,8 @@ def _in_words(error: Exception) -> tuple[int, str]:
         return 403, PLAINLY[403]
     if isinstance(error, UnicodeError | RecursionError):
         return 400, "What was sent cannot be read."
-    is_slip = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
-    if isinstance(error, sqlite3.OperationalError | OSError) and not is_slip:
+    if isinstance(error, OSError):
         logger.error("Nothing was changed: %s", error)
-        return 507, "Nothing was changed: the console cannot write to its disk, which may be full."
+        return _in_words(DiskFailure())
     logger.error("A request failed", exc_info=error)
     return 500, "Something went wrong in the console. Its output says what."

@@ -1,7 +1,6 @@
 """The calls of `facevote_access.protocol`."""
 
 import asyncio
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -75,7 +74,7 @@ async def pair(request: ConsoleRequest) -> Response[bytes]:
 
 @link("/wait", "door")
 async def wait(request: ConsoleRequest) -> Response[bytes]:
-    asked, site, door = time.monotonic(), request.site, request.state.door
+    asked, site, door = request.site.clock.seconds(), request.site, request.state.door
     poll = await _message(request, Poll)
     with request.app.state.bells.hung(door["id"]) as bell:
         may_hold = not await run_sync(door_service.hear, site, door, poll) and poll.may_hold
@@ -84,10 +83,12 @@ async def wait(request: ConsoleRequest) -> Response[bytes]:
             if not may_hold or reply.revision or reply.commands or reply.wants_memory:
                 break
             with suppress(TimeoutError):
-                await asyncio.wait_for(bell.wait(), asked + protocol.HOLD - time.monotonic())
+                await asyncio.wait_for(
+                    bell.wait(), asked + protocol.HOLD - request.site.clock.seconds()
+                )
             bell.clear()
             may_hold = (
-                time.monotonic() < asked + protocol.HOLD
+                request.site.clock.seconds() < asked + protocol.HOLD
                 and site.presence.connections[door["id"]].woken < asked
             )
     data = msgspec.msgpack.encode(reply)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, BinaryIO, Protocol, cast
 
+import msgspec
 from litestar import Request
 from litestar.datastructures import FormMultiDict, State, UploadFile
 
@@ -111,6 +112,13 @@ class ConsoleRequest(Request[Any, Any, State]):
         if time and not day:
             raise Refused("A time needs its date.", name)
         return f"{day} {time}".strip() or None
+
+    def opened(self) -> dict[str, Any]:
+        """Return the values that this form showed when it was opened. See `ui.opened`."""
+        try:
+            return msgspec.json.decode(self.text("_opened"), type=dict[str, Any])
+        except msgspec.DecodeError:
+            raise Refused("This page is too old to send. Open it again.") from None
 
     def uploads(self, name: str = "file") -> list[Upload]:
         files = [each for each in self.fields.getall(name, []) if isinstance(each, UploadFile)]

@@ -1,0 +1,7 @@
+"""TRANSITIONAL: what the people work adds."""
+
+revision, down_revision = "4", "3"
+
+
+def upgrade() -> None:
+    pass

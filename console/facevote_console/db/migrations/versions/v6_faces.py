@@ -1,0 +1,7 @@
+"""TRANSITIONAL: what the faces work adds."""
+
+revision, down_revision = "6", "5"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""The tables, as queries see them. The migrations hold their constraints and indexes."""

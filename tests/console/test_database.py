@@ -1,0 +1,40 @@
+"""The tables that queries see are the ones that the migrations make."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+import pytest
+from sqlalchemy import inspect
+
+from facevote_console.db import tables
+from facevote_console.db.tables.site import metadata
+from in_process_door import InProcessDoor
+
+
+def test_every_column_is_declared(site):
+    for module in iter_modules(tables.__path__):
+        import_module(f"{tables.__name__}.{module.name}")
+    stored = inspect(site.db.connection)
+    names = set(stored.get_table_names()) - {"alembic_version"}
+    assert {name: {x["name"] for x in stored.get_columns(name)} for name in names} == {
+        name: set(table.c.keys()) for name, table in metadata.tables.items()
+    }
+
+
+def test_a_write_that_fails_leaves_nothing(site):
+    with pytest.raises(ZeroDivisionError), site.db.write():
+        site.db.set_fact("half", 1)
+        site.db.connection.exec_driver_sql("CREATE TABLE half (x)")
+        raise ZeroDivisionError
+    assert site.db.fact("half") is None
+    assert "half" not in inspect(site.db.connection).get_table_names()
+
+
+def test_people_and_their_keys_outlive_a_restart(local, tmp_path):
+    ada = local.add("Ada")
+    pin = local.call("POST", f"people/{ada}/pin", {})["pin"]
+    local.restart()
+    door = InProcessDoor(local, tmp_path / "front")
+    assert door.present(pin=pin) == "pin" and door.admits(ada) and door.state["in_sync"]
+    assert local.owner().form(f"/people/{ada}", f"/people/{ada}/revoke").send().status_code == 303
+    assert door.sync().present(pin=pin) == "revoked"

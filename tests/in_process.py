@@ -1,0 +1,111 @@
+"""A real console in this process, on a clock that the test sets. It has no port and no workers."""
+
+import time
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime, timedelta
+
+import httpx
+from anyio.from_thread import start_blocking_portal
+
+from consoles import Api, Browser
+from facevote_console.auth import accounts
+from facevote_console.jobs import Jobs
+from facevote_console.site import preferences
+from facevote_console.site.clock import Clock
+from facevote_console.site.core import TERMINAL, Site
+from facevote_console.training import training
+from facevote_console.web.app import application
+from facevote_console.web.request import Console
+
+URL = "http://127.0.0.1:8470"
+MONDAY_NOON = datetime(2030, 1, 7, 12, tzinfo=UTC)
+
+
+class Time:
+    """The true time, which stands still until the test moves it."""
+
+    def __init__(self):
+        self.now, self.seconds = MONDAY_NOON, time.monotonic()
+
+    def advance(self, **how_long):
+        self.now += timedelta(**how_long)
+        self.seconds += timedelta(**how_long).total_seconds()
+
+
+class ConsoleClock(Clock):
+    def __init__(self, true_time):
+        self.true_time, self.error, self.known = true_time, timedelta(), True
+
+    def stamp(self):
+        return (self.true_time.now + self.error).timestamp()
+
+    def seconds(self):
+        return self.true_time.seconds
+
+    def is_known(self):
+        return self.known
+
+
+class InlineWorker:
+    progress = None
+
+    def do(self, task):
+        return task.run(lambda progress: None)
+
+    def stop(self):
+        pass
+
+
+class InProcessConsole(Api):
+    """Nothing happens in the background: a test calls `train`, and has each door `sync`."""
+
+    def __init__(self, root, true_time=None):
+        self.root, self.url, self.time = root, URL, true_time or Time()
+        self.clock, self.transport = ConsoleClock(self.time), httpx.MockTransport(self._answer)
+        self.start()
+        preferences.change(self.site, TERMINAL, profile="classic", timezone="UTC")
+        self.api = self.client(accounts.add_token(self.site, TERMINAL, "tests", "owner"))
+
+    def start(self):
+        self._parts = parts = ExitStack()
+        self.site = parts.enter_context(closing(Site.open_or_make(self.root, clock=self.clock)))
+        self.site.inspector = self.site.trainer = InlineWorker()
+        self._portal = parts.enter_context(start_blocking_portal())
+        app = self._portal.call(application, Console(self.site, Jobs(self.site), False), ())
+        self._app = httpx.ASGITransport(app)
+
+    def close(self):
+        self._parts.close()
+
+    def restart(self):
+        self.close()
+        self.start()
+
+    def train(self):
+        if not self.site.is_trained:
+            training.train(self.site)
+
+    def link(self, account=None):
+        return f"/welcome/{accounts.recover(self.site, TERMINAL, account)}"
+
+    def owner(self):
+        """Return a browser in which the first owner is signed in. It hashes no password."""
+        with self.site.db.write():
+            if not accounts.has_owner(self.site):
+                accounts.add_account(self.site, TERMINAL, "Olga", "owner")
+                self.site.db.sqlite.execute("UPDATE accounts SET password = '' WHERE key = 'olga'")
+            (id,) = self.site.db.sqlite.execute(
+                "SELECT id FROM accounts WHERE key = 'olga'"
+            ).fetchone()
+            secret = accounts.begin_session(self.site, id, "A test")
+        browser = Browser(self.url, self.transport)
+        browser.cookies.set(f"facevote-{self.site.id[:8]}", secret)
+        return browser
+
+    def _answer(self, request):
+        async def answer():
+            response = await self._app.handle_async_request(request)
+            content = await response.aread()
+            return httpx.Response(response.status_code, headers=response.headers, content=content)
+
+        return self._portal.call(answer)
