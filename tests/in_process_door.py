@@ -1,4 +1,4 @@
-"""A paired door's real rules, state and link, in this process. It has no camera, lock or threads."""
+"""A paired door's real rules, state and link, in this process, with no camera, lock or thread."""
 
 import io
 import itertools

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from consoles import ADA, BEN, CARL, Console, PairedDoor
 from doors import WIRING, frames_of
-from facevote_access.hours import DAYS, WEEK, parse_hours
+from facevote_access.hours import DAYS, WEEK, parse_hours, runs_by_day, times
 from facevote_access.redaction import name_hash
 from facevote_console.access import access_check, weeks
 from facevote_console.errors import Refused
@@ -128,9 +128,7 @@ def test_imported_rules_admit_exactly_whom_they_did(site, usual, groups, own, mo
 def test_a_week_survives_the_grid(edges):
     edges = sorted(edges)
     minutes = sum((1 << end) - (1 << start) for start, end in zip(edges[::2], edges[1::2]))
-    typed = {
-        day: ", ".join(weeks.times(runs)) for day, runs in zip(DAYS, weeks.runs_by_day(minutes))
-    }
+    typed = {day: ", ".join(times(runs)) for day, runs in zip(DAYS, runs_by_day(minutes))}
     assert parse_hours(tuple(weeks.read_week(typed))).minutes == minutes
 
 

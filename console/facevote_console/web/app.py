@@ -16,21 +16,9 @@ from litestar.static_files import create_static_files_router
 from litestar.types import ASGIApp
 
 from facevote_access import protocol
-from facevote_console.web import api, link
+from facevote_console.web import api, link, pages
 from facevote_console.web.failures import explain
 from facevote_console.web.guard import authorising, fenced
-from facevote_console.web.pages import (
-    access,
-    doors,
-    entry,
-    history,
-    importing,
-    keys,
-    now,
-    people,
-    review,
-    settings,
-)
 from facevote_console.web.request import Console, ConsoleRequest
 from facevote_console.web.routes import call, handlers
 
@@ -43,12 +31,13 @@ def schema(request: ConsoleRequest) -> dict[str, Any]:
 
 
 def make_app(console: Console) -> Litestar:
-    pages = handlers(entry, now, people, keys, importing, review, access, doors, history, settings)
     static = Path(str(files(__package__) / "static"))
     return Litestar(
         [
-            Router("/", route_handlers=pages),  # one by one, Litestar would wrap them twice
-            Router("/api", route_handlers=[*handlers(*api.MODULES), schema], opt=NO_COOKIES),
+            Router(
+                "/", route_handlers=handlers(pages)
+            ),  # one by one, Litestar would wrap them twice
+            Router("/api", route_handlers=[*handlers(api), schema], opt=NO_COOKIES),
             Router(
                 f"{protocol.PATH}/{{version:int}}", route_handlers=handlers(link), opt=NO_COOKIES
             ),

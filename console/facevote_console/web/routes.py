@@ -3,6 +3,8 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
+from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any, BinaryIO, Literal, cast
 
@@ -34,10 +36,12 @@ page = partial(call, "GET", include_in_schema=False)
 action = partial(call, "POST", include_in_schema=False, before_request=_read_form)
 
 
-def handlers(*modules: ModuleType) -> list[HTTPRouteHandler]:
-    return [
-        x for module in modules for x in vars(module).values() if isinstance(x, HTTPRouteHandler)
-    ]
+def handlers(module: ModuleType) -> list[HTTPRouteHandler]:
+    """Return the routes of a module or, for a package, of all its modules."""
+    found = [each for each in vars(module).values() if isinstance(each, HTTPRouteHandler)]
+    for child in iter_modules(getattr(module, "__path__", []), f"{module.__name__}."):
+        found += handlers(import_module(child.name))
+    return found
 
 
 def jpeg(data: bytes) -> Response[bytes]:
