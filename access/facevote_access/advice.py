@@ -48,6 +48,9 @@ AT_A_TERMINAL = Ways()
 
 
 def advise(view: View, checks: DoorChecks, ways: Ways = AT_A_TERMINAL) -> Iterator[Check]:
+    if view.fault:
+        yield Check("picture", "fail", "it is from before the fault, so nothing in it is judged")
+        return
     yield from (
         _aim(view, checks, ways),
         _light(view, checks, ways),

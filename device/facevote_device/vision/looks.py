@@ -31,7 +31,9 @@ FINDINGS: dict[Finding | Motion, Face] = {
     "framed": replace(SPOOF, reason="spoof suspected: straight edges frame the face"),
     "no body": replace(SPOOF, reason="spoof suspected: the scene shows under the head"),
     "together": replace(SPOOF, reason="spoof suspected: the surroundings move with the face"),
-    "plain": Face(None, "scene-unknown", "too little scene shows round the face: see facevote aim"),
+    "plain": Face(
+        None, "scene-unknown", "too little pattern shows round the face: see facevote aim"
+    ),
 }
 WALK_UP = "step out of view, and walk up again"
 ARRIVALS: dict[Arrival, Face] = {
@@ -88,13 +90,16 @@ class Look:
             is_by_infrared = is_night and self._prepared.light == "infrared"
             reason = flaws.NO_COLOUR.reason
             if self._setup.rules.infrared_face and not is_by_infrared:
-                reason += "; infrared_face needs an empty scene that was lit by infrared too"
+                reason += (
+                    "; infrared_face needs an empty scene that has been infrared for two minutes"
+                )
             face = replace(face, code="no-colour", reason=reason, is_by_infrared=is_by_infrared)
         elif self._network:
             face = replace(face, reason="live match", is_live=True)
         snapshot = encode(self._aligned) if self._setup.settings.takes_snapshots else None
-        aside = "; decided without a scene" * (self._is_checked and not self._needs_scene)
-        return replace(face, reason=face.reason + aside, snapshot=snapshot)
+        if self._is_checked and not self._needs_scene:
+            face = replace(face, reason=f"{face.reason}; decided without a scene")
+        return replace(face, snapshot=snapshot)
 
     def doubt_of_turn(self, person: str) -> Face | None:
         """Why the turn that was just shown does not count for the member who was named."""

@@ -1,6 +1,8 @@
 """Describing what the camera sees just now, for whoever aims it."""
 
-from facevote.media.pictures import encode
+import cv2
+
+from facevote.media.pictures import Array, encode
 from facevote_access.view import SeenFace, View
 from facevote_device.vision import flaws
 from facevote_device.vision.health import in_words
@@ -29,7 +31,7 @@ def describe(monitor: ViewMonitor) -> View | None:
             track.turn.share(prepared.time) if tracker.is_near(track, prepared) else None,
         )
         for track in tracker.tracks
-        if not track.is_missing
+        if not (track.is_missing or fault)
     ]
     pictures = [] if scene.is_lost else scene.pictures(monitor.light(prepared))
     is_wall = is_plain(pictures[0]) if pictures else _is_plain_behind(monitor, prepared)
@@ -37,7 +39,7 @@ def describe(monitor: ViewMonitor) -> View | None:
     if is_wall:
         light = light_before_a_wall(light, _shows_grey_face(monitor, prepared))
     return View(
-        encode(prepared.pixels),
+        encode(_marked_as_old(prepared.pixels) if fault else prepared.pixels),
         faces,
         tracker.needed(prepared),
         fault and in_words(fault),
@@ -47,6 +49,15 @@ def describe(monitor: ViewMonitor) -> View | None:
         (prepared.pixels.shape[1], prepared.pixels.shape[0]),
         fps=monitor.fps,
     )
+
+
+def _marked_as_old(pixels: Array) -> Array:
+    """Dim the last good frame and write on it, so that nobody takes it for what the camera sees."""
+    marked, scale = pixels // 3, pixels.shape[1] / 640
+    corner = round(20 * scale), len(pixels) // 2
+    font, white = cv2.FONT_HERSHEY_SIMPLEX, (255, 255, 255)
+    cv2.putText(marked, "An old picture, from before the fault", corner, font, scale, white, 2)
+    return marked
 
 
 def _shows_grey_face(monitor: ViewMonitor, prepared: PreparedFrame) -> bool:

@@ -83,7 +83,9 @@ class Scene:
         others = [each.latest for name, each in self.versions.items() if name != light]
         if (own := self.versions.get(light)) is None:
             return others
-        return [own.latest, *[own.first] * (own.first is not own.latest), *others]
+        if own.first is own.latest:
+            return [own.latest, *others]
+        return [own.latest, own.first, *others]
 
     def adopt(self) -> None:
         """The owner says that the next steady, empty view is the door's."""
@@ -128,7 +130,7 @@ class Scene:
 
     def _found(self) -> list[Event]:
         was_lost, self.is_lost, self._strange_since = self.is_lost, False, None
-        return [Event("recovered", "scene-unknown", "the scene is known again")] * was_lost
+        return [Event("recovered", "scene-unknown", "the scene is known again")] if was_lost else []
 
     def _recognise(self, view: Empty) -> bool:
         own = self.pictures(view.light)
@@ -175,6 +177,9 @@ class Scene:
         is_replaced = self.is_provisional and not is_plain(picture)
         if is_replaced or (self.is_adopting and (is_other or is_plain(picture))):
             self.versions.clear()
+        elif self.is_adopting:
+            # A wall of one colour passes for infrared, and must not outlive the view that it was.
+            self.versions = {light: x for light, x in self.versions.items() if not x.is_plain}
         self.versions[view.light], self.is_adopting = Version(picture, picture), False
         self._pending, self._may_nudge = None, True
         self._store()

@@ -162,3 +162,12 @@ def test_a_damaged_file_is_refused(camera):
     for data in (b"", camera.file[:-99], camera.file.replace(b"PNG", b"XXX")):
         with pytest.raises(FacevoteError, match="damaged"):
             unpack(data)
+
+
+def test_an_adopted_pattern_ends_a_plain_wall_that_passed_for_infrared():
+    camera = Camera()
+    camera.show(np.full_like(place(0), 120), 3, light="infrared")
+    camera.scene.adopt()
+    camera.show(place(0), 3)
+    camera.restart()
+    assert list(camera.scene.versions) == ["day"] and not camera.scene.is_mostly_plain
