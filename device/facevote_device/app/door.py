@@ -12,7 +12,7 @@ from facevote_access.rules import Rules
 from facevote_device.app import news
 from facevote_device.app.scenery import KeptScene
 from facevote_device.app.status import status
-from facevote_device.app.view_requests import Answerer
+from facevote_device.app.view_requests import Answerer, ask
 from facevote_device.app.wiring import LAST_WORDS, Wiring
 from facevote_device.gate.factors import Waiting
 from facevote_device.gate.gate import Gate
@@ -25,6 +25,7 @@ from facevote_device.rules.rulebook import Doubt, Setup
 from facevote_device.settings.address import is_live, public_name
 from facevote_device.settings.reading import log_path
 from facevote_device.settings.schema import Settings, SettingsError
+from facevote_device.state.clock import DoorClock
 from facevote_device.state.counters import Remembered
 from facevote_device.state.folder import DoorState
 from facevote_device.system import systemd
@@ -57,8 +58,8 @@ class Door:
         pins: Pins = system_pin,
     ) -> None:
         self._model, self._source, self._listeners = model, source, listeners
-        self._start, self._clock, self._pins = start, clock or Clock(), pins
         self._state, self._parts = DoorState(config), ExitStack()
+        self._start, self._clock, self._pins = start, clock or DoorClock(self._state), pins
         self._last_parts = self._parts.enter_context(ExitStack())  # close after the log has
         self._is_linked = False
         self._awaited: Waiting | None = None
@@ -101,6 +102,7 @@ class Door:
         while not self.reloader.updates.empty():
             self._update(self.reloader.updates.get())
             return_free_memory()
+        self._clock.tick()
         self._link_up()
         assert self._gate.lock
         self._gate.lock.tick()
@@ -174,22 +176,28 @@ class Door:
 
     def _link_up(self) -> None:
         if self.reloader.site.is_paired and not (self._is_linked or self._clock.is_replay):
-            from facevote_device.app.linking import Link  # a door alone never loads urllib3
+            from facevote_device.sync.link import Link  # a door alone never loads urllib3
 
             self._is_linked = True
             link = Link(
                 self._state,
                 self.reloader,
                 self._gate,
-                lambda: status(self._setup, self._gate, self._wiring.readers, self._clock),
-                lambda: log_path(self._setup.settings),
+                self._clock,
+                status=lambda: status(self._setup, self._gate, self._wiring.readers, self._clock),
+                log=lambda: log_path(self._setup.settings),
+                view=lambda adopt: ask(self._state, adopt),
+                unknown_key=lambda _: None,
+                forgive=self._gate.factors.forgive,
             )
             self._last_parts.enter_context(closing(link)).start()
 
     def _assemble(self, setup: Setup) -> None:
         pins: Pins | None = self._pins
         if self._is_replay(setup.settings):
-            self._clock = ReplayClock(self._start, setup.settings.access.zone)
+            self._clock = ReplayClock(
+                self._start, setup.settings.access.zone, DoorClock(self._state)
+            )
             pins = pins if are_mock() else None  # a recording must never open a real door
         elif self._start:
             raise FacevoteError("--at is for replaying a file, not for a live camera")

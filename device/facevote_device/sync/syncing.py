@@ -10,10 +10,11 @@ from facevote_access.protocol import EVENTS_AT_ONCE, Reply, Status, with_stand_i
 from facevote_device.audit.log import AuditLog
 from facevote_device.audit.schema import LOG_VERSION
 from facevote_device.rules.loading import load_model, take_in
-from facevote_device.state.counters import compare_clocks
+from facevote_device.state.clock import DoorClock
 from facevote_device.state.folder import DISOWNED, REVISION, DoorState
 from facevote_device.state.revision import ConsoleRules, read_revision
 from facevote_device.sync.console_client import ConsoleClient, Disowned
+from facevote_device.system.clock import Clock
 from facevote_device.system.owner import share_with_folder
 from facevote_device.system.watching import stamp
 from facevote_models.errors import FacevoteError
@@ -22,7 +23,14 @@ from facevote_models.seal import checksum_of
 
 
 class Syncer:
-    def __init__(self, client: ConsoleClient, state: DoorState, site: ConsoleRules) -> None:
+    def __init__(
+        self,
+        client: ConsoleClient,
+        state: DoorState,
+        site: ConsoleRules,
+        clock: Clock | None = None,
+    ) -> None:
+        self._clock = clock or DoorClock(state)
         self.client, self._state, self._site = client, state, site
         self._model = state.folder.with_name("model.onnx")  # never a file that the user names
         self._stored = self._erased_by = ""  # digests
@@ -49,7 +57,7 @@ class Syncer:
         except Disowned:
             self._site.is_disowned = True
             raise
-        compare_clocks(self._state, reply.clock)
+        self._clock.hear(reply.clock, reply.is_time_known)
         if reply.revision:
             self._site.latest = read_revision(reply.revision)
         self._site.is_disowned = False

@@ -8,20 +8,22 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from msgspec.structs import replace
 
-from facevote_access.credentials import Remote
+from facevote_access.credentials import Credential, Remote
 from facevote_access.events import Code, Event
 from facevote_access.protocol import Command, Status
-from facevote_device.app.view_requests import ask
-from facevote_device.gate.gate import Gate
+from facevote_access.view import View
 from facevote_device.rules.reloading import Reloader, describe
 from facevote_device.state.folder import DoorState
 from facevote_device.sync.console_client import ConsoleClient, LinkError
 from facevote_device.sync.syncing import Syncer
+from facevote_device.system.clock import Clock
 from facevote_device.system.watching import stamp
 from facevote_models.errors import FacevoteError
 
@@ -31,17 +33,44 @@ AWAY = 30.0  # seconds without the console before that is logged
 ACTS_WITHIN = 1.0  # seconds to wait for the door, so that the next poll can say it is done
 
 
+class LinkedDoor(Protocol):
+    """What the link asks of the door's gate."""
+
+    def present(self, credential: Credential) -> bool:
+        """Say whether the door unlocked for it."""
+
+    def report(self, event: Event) -> None:
+        """Log and announce an event."""
+
+    def mark(self) -> int | None:
+        """Between two equal marks, the log holds no grant that is about to be taken back."""
+
+
 class Link:
+    """The link calls what it is given from threads of its own.
+
+    `view` returns the camera's view, after adopting it as the scene if it is passed True.
+    `unknown_key` returns the digest of the PIN or card that was refused as unknown in the event
+    of that time, while the door has it in memory. `forgive` ends the pause after wrong PINs.
+    """
+
     def __init__(
         self,
         state: DoorState,
         reloader: Reloader,
-        door: Gate,
+        door: LinkedDoor,
+        clock: Clock,
+        *,
         status: Callable[[], Status],
         log: Callable[[], Path],
+        view: Callable[[bool], View | None],
+        unknown_key: Callable[[datetime], str | None],
+        forgive: Callable[[], None],
     ) -> None:
         self._state, self._reloader = state, reloader
         self._door, self._status, self._log = door, status, log
+        self._clock, self._view = clock, view
+        self._unknown_key, self._forgive = unknown_key, forgive
         self._syncer: Syncer | None = None
         self._troubles: dict[Code, str] = {}
         self._answered_at = time.monotonic()
@@ -83,7 +112,8 @@ class Link:
         if not (pairing := self._state.pairing()):
             self._syncer, self._answered_at = None, time.monotonic()
         elif not self._syncer or self._syncer.client.pairing != pairing:
-            self._syncer = Syncer(ConsoleClient(pairing), self._state, self._reloader.site)
+            client, site = ConsoleClient(pairing), self._reloader.site
+            self._syncer = Syncer(client, self._state, site, self._clock)
         return self._syncer
 
     def _poll(self, syncer: Syncer) -> None:
@@ -111,14 +141,14 @@ class Link:
         elif command.verb == "unlock":
             self._door.present(Remote(f"unlocked in the console by {command.by}", True))
         elif command.verb == "forgive":
-            self._door.factors.forgive()
+            self._forgive()
         elif command.verb == "adopt" or not self._is_looking:
             self._is_looking = True
             self._camera.submit(self._show, syncer, command.verb == "adopt")
 
     def _show(self, syncer: Syncer, adopt: bool) -> None:
         try:
-            if view := ask(self._state, adopt):
+            if view := self._view(adopt):
                 syncer.client.send("view", view)
         finally:
             self._is_looking = False

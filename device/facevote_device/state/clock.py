@@ -1,0 +1,58 @@
+"""A live door's clock, which knows what its time is worth and remembers that in the state."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+
+from facevote.machine_clock import CLOSE_ENOUGH, LOOK_EVERY, Basis, Machine, MachineClock
+from facevote_access.clocks import EARLIEST_TRUE_TIME
+from facevote_device.state.folder import DoorState
+from facevote_device.system.clock import Clock
+from facevote_models.errors import FacevoteError
+
+CLOCK = "clock.json"
+
+
+class DoorClock(Clock):
+    """Reading it changes nothing on disk. `tick` stores what it has learnt."""
+
+    def __init__(self, state: DoorState, machine: Machine | None = None) -> None:
+        self._machine = machine or Machine()
+        load, save = partial(state.read, CLOCK), partial(state.write, CLOCK)
+        self._clock = MachineClock(self._machine, load, save)
+        self._kept_at = float("-inf")
+
+    def calendar(self) -> datetime:
+        return datetime.fromtimestamp(self._clock.read().time, UTC)
+
+    def known_time(self) -> datetime | None:
+        reading = self._clock.read()
+        if reading.basis is None or reading.time < EARLIEST_TRUE_TIME:
+            return None
+        return datetime.fromtimestamp(reading.time, UTC)
+
+    def basis(self) -> Basis | None:
+        """Return why the time is known, or None if it is not."""
+        return self._clock.read().basis if self.known_time() else None
+
+    def outlasts_a_power_cut(self) -> bool:
+        return self._clock.outlasts_a_power_cut()
+
+    def confirm(self) -> None:
+        self._clock.confirm()
+
+    def hear(self, consoles: float, is_known: bool | None) -> None:
+        if is_known:
+            self._clock.follow(consoles)
+        elif is_known is None:
+            self._clock.dispute(consoles - self._machine.time() > CLOSE_ENOUGH)
+        self._keep()
+
+    def tick(self) -> None:
+        if self.seconds() - self._kept_at >= LOOK_EVERY:
+            self._keep()
+
+    def _keep(self) -> None:
+        self._kept_at = self.seconds()
+        with suppress(OSError, FacevoteError):  # the time stays known until the door stops
+            self._clock.keep()
