@@ -8,9 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import BinaryIO, NamedTuple
 
+from sqlalchemy import func, select
+
 from facevote.summary import plural
 from facevote_console.auth.links import count_guess, find_link, spend_link
 from facevote_console.db.database import Row
+from facevote_console.db.tables.faces import PHOTOS, RESEMBLANCES
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import Conflict, Refused
 from facevote_console.faces.tasks import Inspection, Source, Verdict
 from facevote_console.limits import MAX_FILES_AT_ONCE
@@ -173,3 +177,19 @@ def remove(site: Site, by: Actor, id: str) -> str | None:
         site.record_sentence(by, "deleted a photo of {}", person, retrain=True)
     site.forget_deleted()
     return person
+
+
+def pending_warnings(site: Site, person_id: str) -> list[str]:
+    """Return what a manager should know before approving the photos that this person sent."""
+    query = (
+        select(PEOPLE.c.name)
+        .join(RESEMBLANCES, RESEMBLANCES.c.person == PEOPLE.c.id)
+        .join(PHOTOS, PHOTOS.c.id == RESEMBLANCES.c.photo)
+        .where(PHOTOS.c.person == person_id, PHOTOS.c.is_pending, PEOPLE.c.id != person_id)
+        .group_by(PEOPLE.c.id)
+        .order_by(func.max(RESEMBLANCES.c.score).desc())
+    )
+    return [
+        f"These photos look like {name}. If you approve them, the doors may refuse both."
+        for name in site.db.scalars(query)
+    ]

@@ -1,7 +1,8 @@
 """Photos, and what has been said and found about the faces in them."""
 
-from sqlalchemy import Boolean, Column, Float, Integer, LargeBinary, Table, Text
+from sqlalchemy import Boolean, Column, Float, Integer, LargeBinary, Table, Text, select, union
 
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import metadata
 
 PHOTOS = Table(
@@ -16,6 +17,8 @@ PHOTOS = Table(
     Column("is_pending", Boolean),
     Column("faces", Integer),
     Column("created", Float),
+    Column("is_self_sent", Boolean),  # it came through the person's own link
+    Column("compared", Integer),  # the fact "faces", when its resemblances were found
 )
 
 THUMBNAILS = Table(
@@ -64,4 +67,42 @@ SNAPSHOTS = Table(
     Column("ruled_out", Integer),
     Column("jpeg", LargeBinary),
     Column("descriptor", LargeBinary),
+    Column("compared", Integer),  # the fact "faces", when its resemblances were found
+    Column("kept_out", Text),  # the face that it shows, if that was kept out already
+)
+
+# A snapshot (`event`) or a pending `photo` looks like a `person`, or like a face that is kept out.
+RESEMBLANCES = Table(
+    "resemblances",
+    metadata,
+    Column("event", Integer),
+    Column("photo", Text),
+    Column("person", Text),
+    Column("kept_out", Text),
+    Column("score", Float),
+    Column("is_sure", Boolean),
+)
+
+# Since the last training, a face that passed as this person was said not to be theirs.
+DISOWNED_FACES = Table(
+    "disowned_faces",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("is_barred", Boolean),  # the training that would take it off the doors has failed
+)
+
+_REVOKED_TWIN = PEOPLE.alias("revoked_twin")
+_IS_OF_A_REVOKED_TWIN = (FINDINGS.c.kind == "same person") & _REVOKED_TWIN.c.revoked
+
+# The ids of those whom doors refuse though they are not revoked, as in `PEOPLE.c.id.in_(BARRED)`.
+# A face that is revoked under one name does not get in under another, and neither does a face
+# that a failed training has left in the models.
+BARRED = union(
+    select(FINDINGS.c.person.label("id"))
+    .join(_REVOKED_TWIN, _REVOKED_TWIN.c.id == FINDINGS.c.other)
+    .where(_IS_OF_A_REVOKED_TWIN),
+    select(FINDINGS.c.other)
+    .join(_REVOKED_TWIN, _REVOKED_TWIN.c.id == FINDINGS.c.person)
+    .where(_IS_OF_A_REVOKED_TWIN),
+    select(DISOWNED_FACES.c.person).where(DISOWNED_FACES.c.is_barred),
 )
