@@ -31,3 +31,6 @@ class View(Struct):
     size: tuple[int, int]  # of the picture: across, down
     is_adopted: bool = False
     fps: float | None = None
+    # Why the view was not adopted, in the answer to a request to adopt it. If the camera has never
+    # given a picture, `picture` is then empty and `fault` says why.
+    adoption_failure: str | None = None
