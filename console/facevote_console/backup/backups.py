@@ -7,15 +7,17 @@ import time
 import zipfile
 import zlib
 from contextlib import ExitStack, closing
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from sqlalchemy import select
 
 from facevote.media.folders import entries
 from facevote_console.backup import reconciling
+from facevote_console.db.tables.backup import BACKUPS
 from facevote_console.site.core import Actor, Site
 from facevote_console.storage.folder import CERTIFICATE, DATABASE, locked
 from facevote_models.errors import FacevoteError
@@ -28,6 +30,23 @@ MANIFEST = "facevote-backup.json"
 class Manifest(Struct):
     version: int
     made: datetime
+
+
+class Backup(NamedTuple):
+    made: datetime
+    actor: str
+
+
+def latest(site: Site, limit: int) -> list[Backup]:
+    """Return the backups that were made last, newest first."""
+    rows = site.db.rows(select(BACKUPS).order_by(BACKUPS.c.stamp.desc()).limit(limit))
+    return [Backup(datetime.fromtimestamp(row["stamp"], UTC), row["actor"]) for row in rows]
+
+
+def restored_at(site: Site) -> datetime | None:
+    """Return when the restored backup was made, until an owner has checked the site."""
+    stamp = site.db.fact("restored")
+    return datetime.fromtimestamp(stamp, UTC) if stamp else None
 
 
 def back_up(site: Site, by: Actor, file: BinaryIO) -> None:
