@@ -1,64 +1,87 @@
-"""Who may use the console: accounts, their sessions, and tokens for programs."""
+"""Accounts: who may use the console, and in which role."""
 
-import secrets
-import threading
-from contextlib import suppress
-from functools import cache
-from typing import get_args
+from collections.abc import Sequence
 
-from argon2 import PasswordHasher
-from argon2.exceptions import VerificationError
+from sqlalchemy import delete, select
 
-from facevote_console.auth.links import count_guess, hashed, make_link, spend_link, take_back_guess
+from facevote_console.auth.links import end_links_above, make_link
+from facevote_console.auth.passwords import set_password as set_password  # TRANSITIONAL
+from facevote_console.auth.roles import ROLES as ROLES  # TRANSITIONAL
+from facevote_console.auth.roles import checked_role
+from facevote_console.auth.sessions import LIFETIME as LIFETIME  # TRANSITIONAL
+from facevote_console.auth.sessions import begin_session as begin_session  # TRANSITIONAL
+from facevote_console.auth.sessions import session_actor as session_actor  # TRANSITIONAL
+from facevote_console.auth.tokens import add_token as add_token  # TRANSITIONAL
+from facevote_console.auth.tokens import demote_tokens_of, end_tokens_of
+from facevote_console.auth.tokens import token_actor as token_actor  # TRANSITIONAL
+from facevote_console.changes.settings import (
+    ACCOUNT_ADDED,
+    ACCOUNT_CHANGED,
+    ACCOUNT_REMOVED,
+    PASSWORD_LINK_MADE,
+)
 from facevote_console.db.database import Row
-from facevote_console.errors import Conflict, DiskFailure, Forbidden, Refused
-from facevote_console.site.checks import clean_name, free_name
-from facevote_console.site.core import Actor, Role, Site, new_id
+from facevote_console.db.tables.auth import ACCOUNTS
+from facevote_console.errors import Conflict
+from facevote_console.site.checks import free_name
+from facevote_console.site.core import Actor, Site, new_id
+from facevote_console.site.edits import edited_fields
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key, suggestion
 
-ROLES: tuple[Role, ...] = get_args(Role)
-SHORTEST, LONGEST = 10, 1000  # letters of a password
-IDLE, LIFETIME = 7 * 86400, 30 * 86400  # seconds of a session
-# In a quarter of an hour. One address cannot use up an account's share, and lock its owner out.
-GUESSES_AT_ONE, GUESSES_FROM_ADDRESS, GUESSES_AT_ACCOUNT = 5, 20, 30
+HAS_PASSWORD = ACCOUNTS.c.password.is_not(None)
+EVERY = select(
+    ACCOUNTS.c.id,
+    ACCOUNTS.c.name,
+    ACCOUNTS.c.key,
+    ACCOUNTS.c.role,
+    HAS_PASSWORD.label("has_password"),
+).order_by(ACCOUNTS.c.key)
 
-_hasher, _hashing = PasswordHasher(), threading.Lock()  # each hash takes 64 MB
+
+def every(site: Site) -> Sequence[Row]:
+    return site.db.rows(EVERY)
 
 
 def has_owner(site: Site) -> bool:
-    return bool(site.db.one("SELECT 1 FROM accounts WHERE role = 'owner' AND password NOT NULL"))
-
-
-def checked_role(text: str) -> Role:
-    if text not in ROLES:
-        raise Refused("Choose a role: owner, manager or viewer.", "role")
-    return text
+    return site.db.has(ACCOUNTS, ACCOUNTS.c.role == "owner", HAS_PASSWORD)
 
 
 def add_account(site: Site, by: Actor, name: str, role: str) -> str:
-    """The secret of the link with which they set their password."""
+    """Add an account, and return the secret of the link that sets its password."""
+    id, role = new_id(), checked_role(role)
     with site.db.write():
         named = free_name(site, "accounts", name)
-        site.db.insert("accounts", id=(id := new_id()), role=checked_role(role), **named)
-        site.record_sentence(by, f"added an account, as {role}", detail=named["name"])
-        return make_link(site, "password", id)
+        site.db.insert(ACCOUNTS, id=id, role=role, **named)
+        site.record(by, ACCOUNT_ADDED, subject=id, after={"name": named["name"], "role": role})
+        return make_link(site, "password", id, by=by)
 
 
-def change_role(site: Site, by: Actor, id: str, role: str) -> None:
+def change_role(site: Site, by: Actor, id: str, role: str, opened_role: object) -> None:
+    """Give an account another role than the one that the form showed, `opened_role`."""
+    role = checked_role(role)
     with site.db.write():
-        name = site.row("accounts", id)["name"]
-        site.db.update("accounts", id, role=checked_role(role))
+        account = site.row(ACCOUNTS, id)
+        edits = edited_fields({"role": opened_role}, {"role": role}, {"role": account["role"]})
+        if not edits or role == account["role"]:
+            return
+        site.db.update(ACCOUNTS, id, role=role)
         _check_an_owner_remains(site)
-        site.record_sentence(by, f"changed an account to {role}", detail=name)
+        before = {"name": account["name"], "role": account["role"]}
+        site.record(by, ACCOUNT_CHANGED, subject=id, before=before, after={"role": role})
+        demote_tokens_of(site, by, id, role)
+        end_links_above(site, id, role)
 
 
 def remove_account(site: Site, by: Actor, id: str) -> None:
+    """Remove an account, with its sessions and with the tokens and links that it made."""
     with site.db.write():
-        name = site.row("accounts", id)["name"]
-        site.db.run("DELETE FROM accounts WHERE id = ?", id)
+        account = site.row(ACCOUNTS, id)
+        before = {"name": account["name"], "role": account["role"]}
+        site.record(by, ACCOUNT_REMOVED, subject=id, before=before)
+        end_tokens_of(site, by, id)
+        site.db.execute(delete(ACCOUNTS).where(ACCOUNTS.c.id == id))
         _check_an_owner_remains(site)
-        site.record_sentence(by, "removed an account", detail=name)
 
 
 def _check_an_owner_remains(site: Site) -> None:
@@ -67,147 +90,24 @@ def _check_an_owner_remains(site: Site) -> None:
 
 
 def reset_password(site: Site, by: Actor, id: str) -> str:
-    """The secret of a link. The old password works until that is used."""
+    """Return the secret of a link for a new password. The old one works until that is used."""
     with site.db.write():
-        site.record_sentence(
-            by, "made a link for a new password", detail=site.row("accounts", id)["name"]
-        )
-        return make_link(site, "password", id)
+        name = site.row(ACCOUNTS, id)["name"]
+        site.record(by, PASSWORD_LINK_MADE, subject=id, after={"name": name})
+        return make_link(site, "password", id, by=by)
 
 
 def recover(site: Site, by: Actor, name: str | None) -> str:
-    """For an account, or else the only owner's, or else the first owner's."""
+    """Return a password link's secret: for `name`, or else the only owner, or else the first."""
     if name is None and not has_owner(site):
         return make_link(site, "password")
-    rows = site.db.all("SELECT * FROM accounts")
-    found = [x for x in rows if (x["key"] == name_key(name) if name else x["role"] == "owner")]
+    accounts = every(site)
+    if name:
+        found = [each for each in accounts if each["key"] == name_key(name)]
+    else:
+        found = [each for each in accounts if each["role"] == "owner"]
     if len(found) != 1:
-        names = [row["name"] for row in found or rows]
+        names = [each["name"] for each in found or accounts]
         hint = suggestion(name or "", names) or f": {', '.join(names)}"
         raise FacevoteError(f"name one of the site's accounts{hint}")
     return reset_password(site, by, found[0]["id"])
-
-
-def set_password(site: Site, secret: str, name: str, password: str, browser: str) -> str:
-    """Spends a link, and returns the secret of a session."""
-    stored = _hash(password)
-    with site.db.write():
-        if not (id := spend_link(site, "password", secret)["account"]):
-            named = free_name(site, "accounts", name)
-            site.db.insert("accounts", id=(id := new_id()), role="owner", **named)
-        site.db.run("DELETE FROM guesses")
-        return _replace_password(site, id, stored, browser)
-
-
-def change_password(site: Site, by: Actor, old: str, new: str, address: str, browser: str) -> str:
-    stored, id = _hash(new), _verify(site, by.name, old, address)
-    with site.db.write():
-        return _replace_password(site, id, stored, browser)
-
-
-def _replace_password(site: Site, id: str, stored: str, browser: str) -> str:
-    site.db.update("accounts", id, password=stored)
-    for table in ("sessions", "links"):
-        site.db.run(f"DELETE FROM {table} WHERE account = ?", id)
-    site.record_sentence(Actor(site.row("accounts", id)["name"]), "set their password")
-    return begin_session(site, id, browser)
-
-
-def _hash(password: str) -> str:
-    if not SHORTEST <= len(password) <= LONGEST:
-        raise Refused(f"A password needs at least {SHORTEST} characters.", "password")
-    if len(set(password)) < 4:
-        raise Refused("That password is too easy to guess. Try a few words.", "password")
-    with _hashing:
-        return _hasher.hash(password)
-
-
-def sign_in(site: Site, name: str, password: str, address: str, browser: str) -> str:
-    """The secret of a session."""
-    id = _verify(site, name, password, address)
-    with site.db.write():
-        return begin_session(site, id, browser)
-
-
-def _verify(site: Site, name: str, password: str, address: str) -> str:
-    key = name_key(name)
-    limits = {
-        f"{address} at {key}": GUESSES_AT_ONE,
-        f"from {address}": GUESSES_FROM_ADDRESS,
-        f"at {key}": GUESSES_AT_ACCOUNT,
-    }
-    count_guess(site, limits)
-    account = site.db.one("SELECT * FROM accounts WHERE key = ? AND password NOT NULL", key)
-    with _hashing, suppress(VerificationError):
-        _hasher.verify(account["password"] if account else _decoy(), password)
-        if account:
-            with site.db.write():
-                take_back_guess(site, limits)
-            return account["id"]
-    raise Forbidden("That name and password do not match.", "password")
-
-
-@cache
-def _decoy() -> str:
-    """So that a name which nobody has takes as long to refuse."""
-    return _hasher.hash(secrets.token_hex())
-
-
-def begin_session(site: Site, account: str, browser: str) -> str:
-    secret, now = secrets.token_urlsafe(32), site.clock.stamp()
-    site.db.run("DELETE FROM sessions WHERE used < ? OR created < ?", now - IDLE, now - LIFETIME)
-    times = {"created": now, "used": now}
-    site.db.insert(
-        "sessions", id=new_id(), hash=hashed(secret), account=account, browser=browser, **times
-    )
-    return secret
-
-
-def session_actor(site: Site, secret: str, is_activity: bool) -> Actor | None:
-    """A page that refreshes itself is no activity."""
-    now = site.clock.stamp()
-    row = site.db.one(
-        "SELECT name, role, account, sessions.id, used FROM sessions "
-        "JOIN accounts ON accounts.id = account WHERE hash = ? AND used > ? AND created > ?",
-        *(hashed(secret), now - IDLE, now - LIFETIME),
-    )
-    if row and is_activity and now - row["used"] > 60:
-        with suppress(DiskFailure), site.db.write():  # a full disk signs nobody out
-            site.db.update("sessions", row["id"], used=now)
-    return Actor(row["name"], row["role"], row["account"], row["id"]) if row else None
-
-
-def sessions(site: Site, by: Actor) -> list[Row]:
-    """An owner sees everyone's."""
-    return site.db.all(
-        "SELECT sessions.id, name, browser, used FROM sessions JOIN accounts ON accounts.id = "
-        "account WHERE (? OR account = ?) AND used > ? AND created > ? ORDER BY used DESC",
-        *(by.role == "owner", by.account, site.clock.stamp() - IDLE, site.clock.stamp() - LIFETIME),
-    )
-
-
-def end_session(site: Site, by: Actor, id: str) -> None:
-    with site.db.write():
-        if by.role != "owner" and site.row("sessions", id)["account"] != by.account:
-            raise Forbidden("Only an owner can sign someone else out.")
-        site.db.run("DELETE FROM sessions WHERE id = ?", id)
-
-
-def add_token(site: Site, by: Actor, name: str, role: str) -> str:
-    secret, name = "fv_" + secrets.token_hex(24), clean_name(name)
-    with site.db.write():
-        columns = {"name": name, "role": checked_role(role), "created": site.clock.stamp()}
-        site.db.insert("tokens", id=new_id(), hash=hashed(secret), **columns)
-        site.record_sentence(by, f"made a token with the rights of {role}s", detail=name)
-    return secret
-
-
-def remove_token(site: Site, by: Actor, id: str) -> None:
-    with site.db.write():
-        site.record_sentence(by, "withdrew a token", detail=site.row("tokens", id)["name"])
-        site.db.run("DELETE FROM tokens WHERE id = ?", id)
-
-
-def token_actor(site: Site, secret: str) -> Actor | None:
-    row = site.db.one("SELECT name, role FROM tokens WHERE hash = ?", hashed(secret))
-    return Actor(f"the token “{row['name']}”", row["role"]) if row else None

@@ -13,8 +13,10 @@ from urllib.parse import urlsplit
 
 import msgspec
 import urllib3
+from sqlalchemy import select
 
 from facevote_console.db.database import Row
+from facevote_console.db.tables.history import WEBHOOKS
 from facevote_console.errors import Refused, Unavailable
 from facevote_console.history import history
 from facevote_console.history.history import Topic
@@ -25,10 +27,15 @@ from facevote_console.site.core import Actor, Site, new_id
 PATIENCE = 5.0  # seconds for an answer
 TRIED_FOR = 3600  # seconds from an event's arrival
 PREFIX = "whsec_"
+IDS = select(WEBHOOKS.c.id)
 
 
 def every(site: Site) -> list[Row]:
     return site.db.all("SELECT * FROM webhooks ORDER BY rowid")
+
+
+def ids(site: Site) -> list[str]:
+    return site.db.scalars(IDS)
 
 
 def host_of(url: str) -> str:

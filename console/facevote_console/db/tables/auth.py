@@ -33,6 +33,7 @@ TOKENS = Table(
     Column("name", Text),
     Column("role", Text),
     Column("created", Float),
+    Column("account", Text),  # its maker's, with which it ends; None if the terminal made it
 )
 
 LINKS = Table(
@@ -43,6 +44,7 @@ LINKS = Table(
     Column("expires", Float),
     Column("account", Text),
     Column("person", Text),
+    Column("maker", Text),  # the account that has seen its secret, with which it ends
 )
 
 GUESSES = Table(

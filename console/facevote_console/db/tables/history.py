@@ -37,4 +37,5 @@ WEBHOOKS = Table(
     Column("topics", Text),
     Column("sent", Integer),  # the last event that is dealt with
     Column("failure", Text),
+    Column("sent_change", Integer),  # the last change that is dealt with
 )

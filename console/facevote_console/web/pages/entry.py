@@ -4,31 +4,31 @@ import re
 
 from litestar.params import FromPath
 
-from facevote_console.auth import accounts, links
+from facevote_console.auth import accounts, links, passwords, sessions
 from facevote_console.errors import Refused
 from facevote_console.people import people, photos
 from facevote_console.site import preferences
-from facevote_console.site.checks import clean_name
-from facevote_console.site.core import Actor
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
 
-BROWSERS = "Firefox", "Edg", "Chrome", "Safari"
+# By the word in a user agent. The first that fits counts, since Edge also says "Chrome".
+BROWSERS = {"Firefox": "Firefox", "Edg": "Edge", "Chrome": "Chrome", "Safari": "Safari"}
 SYSTEMS = "iPhone", "iPad", "Android", "Windows", "Mac", "Linux"
 
 
 def browser(request: ConsoleRequest) -> str:
+    """Describe the browser, for the list of sessions."""
     agent = request.headers.get("user-agent", "")
-    name, system = (next((x for x in each if x in agent), "") for each in (BROWSERS, SYSTEMS))
-    name = name.replace("Edg", "Edge") or "A browser"
-    return f"{name}{f' on {system}' * bool(system)}, at {request.address}"
+    name = next((name for word, name in BROWSERS.items() if word in agent), "A browser")
+    system = next((f" on {system}" for system in SYSTEMS if system in agent), "")
+    return f"{name}{system}, at {request.address}"
 
 
 def signed_in(request: ConsoleRequest, response: Page, secret: str) -> Page:
     console = request.console
     options = {"secure": console.is_secure, "httponly": True}
-    response.set_cookie(console.cookie_name, secret, accounts.LIFETIME, **options)  # type: ignore[call-overload]
+    response.set_cookie(console.cookie_name, secret, sessions.LIFETIME, **options)  # type: ignore[call-overload]
     return response
 
 
@@ -40,42 +40,36 @@ def sign_in_page(request: ConsoleRequest) -> Page:
 @action("/sign-in", "nothing")
 def sign_in(request: ConsoleRequest) -> Page:
     typed = request.text("name"), request.text("password")
-    secret = accounts.sign_in(request.site, *typed, request.address, browser(request))
-    is_own_page = re.fullmatch(r"/[a-z][\w/?=&%+.:-]*", wanted := request.text("next"), re.ASCII)
+    secret = passwords.sign_in(request.site, *typed, request.address, browser(request))
+    wanted = request.text("next")
+    is_own_page = re.fullmatch(r"/[a-z][\w/?=&%+.:-]*", wanted, re.ASCII)
     return signed_in(request, done(request, wanted if is_own_page else "/"), secret)
 
 
 @action("/sign-out", "viewer")
 def sign_out(request: ConsoleRequest) -> Page:
-    accounts.end_session(request.site, request.actor, request.actor.session or "")
+    sessions.end_session(request.site, request.actor, request.actor.session or "")
     return done(request, "/sign-in")
 
 
 @page("/welcome/{secret:str}", "link", purpose="password")
 def welcome_page(request: ConsoleRequest, secret: FromPath[str]) -> Page:
-    id = links.find_link(request.site, "password", secret)["account"]
-    return show(request, "welcome", account=id and request.site.row("accounts", id))
+    return show(request, "welcome", account=passwords.name_for_link(request.site, secret))
 
 
 @action("/welcome/{secret:str}", "link", purpose="password")
 def welcome(request: ConsoleRequest, secret: FromPath[str]) -> Page:
     site, typed = request.site, (request.text("name"), request.text("password"))
-    session = accounts.set_password(site, secret, *typed, browser(request))
-    # A server often has no time zone of its own. Once there is a door, its hours depend on it.
-    is_new = site.preferences.timezone in ("UTC", "Etc/UTC") and not site.db.one(
-        "SELECT 1 FROM doors"
-    )
-    if is_new and typed[0] and (zone := request.text("timezone")) in preferences.timezones():
-        preferences.change(site, Actor(clean_name(typed[0])), timezone=zone)
+    session = passwords.set_password(site, secret, *typed, browser(request))
+    actor = sessions.session_actor(site, session, is_activity=False)
+    if actor and actor.role == "owner":
+        preferences.suggest_timezone(site, actor, request.text("timezone"))
     return signed_in(request, done(request, "/"), session)
 
 
 @page("/demo/{secret:str}", "link", purpose="demo")
 def demo(request: ConsoleRequest, secret: FromPath[str]) -> Page:
-    """The demo's link works again and again, since its site is thrown away."""
-    with request.site.db.write():
-        account = links.find_link(request.site, "demo", secret)["account"]
-        session = accounts.begin_session(request.site, account, browser(request))
+    session = sessions.begin_demo_session(request.site, secret, browser(request))
     return signed_in(request, done(request, "/"), session)
 
 

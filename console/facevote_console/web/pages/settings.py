@@ -1,12 +1,12 @@
 """Settings: one's own account for everyone, and the rest for owners."""
 
-import time
 from functools import partial
 
 from litestar.params import FromPath
 from litestar.response import Stream
+from msgspec.structs import asdict
 
-from facevote_console.auth import accounts
+from facevote_console.auth import accounts, passwords, sessions, tokens
 from facevote_console.backup import backups
 from facevote_console.notifications import webhooks
 from facevote_console.people import keys
@@ -16,52 +16,52 @@ from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, download, page
 
+TYPED = "timezone", "risk", "days", "snapshot_days", "profile"
+
 
 @page("/settings", "viewer")
 def settings(request: ConsoleRequest) -> Page:
     site, more = request.site, {}
     if request.actor.role == "owner":
         more = {
-            "accounts": site.db.all(
-                "SELECT id, name, role, password NOT NULL AS is_set FROM accounts ORDER BY key"
-            ),
-            "tokens": site.db.all("SELECT id, name, role, created FROM tokens ORDER BY created"),
+            "accounts": accounts.every(site),
+            "tokens": tokens.every(site),
             "backups": site.db.all("SELECT * FROM backups ORDER BY stamp DESC LIMIT 3"),
             "restored": site.db.fact("restored"),
             "webhooks": [(row, webhooks.host_of(row["url"])) for row in webhooks.every(site)],
             "chance": keys.daily_chance(site),
             "timezones": preferences.timezones(),
         }
-    sessions = accounts.sessions(site, request.actor)
-    return show(request, "settings", 200, sessions=sessions, preferences=site.preferences, **more)
+    signed_in_as = sessions.visible_to(site, request.actor)
+    current = asdict(site.preferences)
+    return show(request, "settings", 200, sessions=signed_in_as, preferences=current, **more)
 
 
 @action("/settings", "owner")
 def change(request: ConsoleRequest) -> Page:
-    typed = {
-        name: request.text(name).strip()
-        for name in ("timezone", "risk", "days", "snapshot_days", "profile")
-    }
-    preferences.change(
-        request.site, request.actor, snapshots=bool(request.text("snapshots")), **typed
-    )
+    typed: dict[str, str | bool] = {name: request.text(name).strip() for name in TYPED}
+    typed["snapshots"] = bool(request.text("snapshots"))
+    opened, is_confirmed = request.opened(), bool(request.text("confirmed"))
+    warnings = preferences.edit(request.site, request.actor, opened, typed, is_confirmed)
+    if warnings:
+        return done(request, "/settings", warnings=warnings, opened=opened, typed=typed)
     return done(request, "/settings", "Saved.")
 
 
 @action("/settings/password", "viewer")
 def change_password(request: ConsoleRequest) -> Page:
     typed = request.text("old_password"), request.text("password")
-    secret = accounts.change_password(
+    secret = passwords.change_password(
         request.site, request.actor, *typed, request.address, browser(request)
     )
-    request.state.actor = accounts.session_actor(request.site, secret, False)
+    request.state.actor = sessions.session_actor(request.site, secret, False)
     message = "Your password is changed, and your other sessions have ended."
     return signed_in(request, done(request, "/settings", message), secret)
 
 
 @action("/settings/sessions/{id:str}/end", "viewer")
 def end_session(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    accounts.end_session(request.site, request.actor, id)
+    sessions.end_session(request.site, request.actor, id)
     return done(request, "/settings", "That session has ended.")
 
 
@@ -83,13 +83,13 @@ def change_account(request: ConsoleRequest, id: FromPath[str]) -> Page:
         case "remove":
             accounts.remove_account(site, by, id)
         case _:
-            accounts.change_role(site, by, id, request.text("role"))
+            accounts.change_role(site, by, id, request.text("role"), request.opened().get("role"))
     return done(request, "/settings", "Saved.")
 
 
 @action("/settings/tokens", "owner")
 def add_token(request: ConsoleRequest) -> Page:
-    token = accounts.add_token(
+    token = tokens.add_token(
         request.site, request.actor, request.text("name"), request.text("role")
     )
     return done(request, "/settings", token=token)
@@ -97,16 +97,15 @@ def add_token(request: ConsoleRequest) -> Page:
 
 @action("/settings/tokens/{id:str}/delete", "owner")
 def delete_token(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    accounts.remove_token(request.site, request.actor, id)
+    tokens.remove_token(request.site, request.actor, id)
     return done(request, "/settings", "The token no longer works.")
 
 
 @action("/settings/backup", "owner")
 def back_up(request: ConsoleRequest) -> Stream:
     write = partial(backups.back_up, request.site, request.actor)
-    return download(
-        request.site, f"facevote-{time.strftime('%Y-%m-%d')}.zip", "application/zip", write
-    )
+    today = request.site.clock.now().astimezone(request.site.zone)
+    return download(request.site, f"facevote-{today:%Y-%m-%d}.zip", "application/zip", write)
 
 
 @action("/settings/restored", "owner")
