@@ -2,20 +2,29 @@
 
 import json
 from collections.abc import Collection
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from msgspec import UNSET, Struct, UnsetType
+from sqlalchemy import ColumnElement, bindparam, delete, exists, false, func, insert, select, true
 
+from facevote_access.moments import parse_moment
 from facevote_console.auth.links import make_link
-from facevote_console.changes.people import PERSON_RENAMED
+from facevote_console.changes import people as kinds
 from facevote_console.db.database import Row
-from facevote_console.errors import Refused
-from facevote_console.site.checks import check_count, checked_period, free_name
+from facevote_console.db.tables.access import GROUPS, MEMBERSHIPS
+from facevote_console.db.tables.auth import LINKS
+from facevote_console.db.tables.faces import PHOTOS
+from facevote_console.db.tables.people import KEYS, PEOPLE
+from facevote_console.errors import NotFound, Refused
+from facevote_console.site.checks import check_count, checked_period, free_name, namesakes
 from facevote_console.site.core import Actor, Site, new_id
-from facevote_models.names import name_key, suggestion, tidy
+from facevote_models.names import name_key, search_key, suggestion, tidy
 from facevote_models.schema import MAX_PEOPLE
 
 USUAL_GROUP = 1  # that people join unless someone says otherwise
+MOST_SUGGESTED = 500  # names that a page can carry
 
 
 class Person(Struct):
@@ -30,6 +39,7 @@ class Person(Struct):
     pending: int  # photos that wait for approval
     has_pin: bool
     cards: int
+    has_ended: bool  # `ends` has passed
 
 
 class PersonChange(Struct, forbid_unknown_fields=True):
@@ -40,61 +50,96 @@ class PersonChange(Struct, forbid_unknown_fields=True):
     groups: list[int] | UnsetType = UNSET
 
 
-SELECT = """
-    SELECT id, name, revoked, starts, ends, consent,
-    (SELECT json_group_array(grp) FROM memberships WHERE person = people.id),
-    (SELECT count(*) FROM photos WHERE person = people.id AND NOT is_pending),
-    (SELECT count(*) FROM photos WHERE person = people.id AND is_pending = 1),
-    EXISTS (SELECT 1 FROM keys WHERE person = people.id AND kind = 'pin'),
-    (SELECT count(*) FROM keys WHERE person = people.id AND kind = 'card') FROM people
-"""
-FILTERS = {
-    "revoked": "revoked",
-    "active": "NOT revoked",
-    "pending": "id IN (SELECT person FROM photos WHERE is_pending)",
-    "faceless": "NOT EXISTS (SELECT 1 FROM photos WHERE person = people.id AND is_pending = 0)",
-    "held": "held",
+THEIR_PHOTO, THEIR_KEY = PHOTOS.c.person == PEOPLE.c.id, KEYS.c.person == PEOPLE.c.id
+IS_APPROVED = PHOTOS.c.is_pending == false()
+THEIR_GROUPS = select(func.json_group_array(MEMBERSHIPS.c.grp)).where(
+    MEMBERSHIPS.c.person == PEOPLE.c.id
+)
+EVERYONE = select(
+    *PEOPLE.c["id", "name", "revoked", "starts", "ends", "consent"],
+    THEIR_GROUPS.label("groups"),
+    select(func.count()).where(THEIR_PHOTO, IS_APPROVED).label("photos"),
+    select(func.count()).where(THEIR_PHOTO, PHOTOS.c.is_pending).label("pending"),
+    exists().where(THEIR_KEY, KEYS.c.kind == "pin").label("has_pin"),
+    select(func.count()).where(THEIR_KEY, KEYS.c.kind == "card").label("cards"),
+)
+BY_ID = EVERYONE.where(PEOPLE.c.id == bindparam("id"))
+FOUND_BY = func.coalesce(PEOPLE.c.search_key, PEOPLE.c.key)
+FILTERS: dict[str, ColumnElement[bool]] = {
+    "revoked": PEOPLE.c.revoked,
+    "active": ~PEOPLE.c.revoked,
+    "pending": exists().where(THEIR_PHOTO, PHOTOS.c.is_pending),
+    "faceless": ~exists().where(THEIR_PHOTO, IS_APPROVED),
+    "held": PEOPLE.c.held,
 }
 
 
-def _person(row: Any) -> Person:
-    id, name, revoked, starts, ends, consent, groups, photos, pending, has_pin, cards = row
-    facts = starts, ends, consent, json.loads(groups), photos, pending, bool(has_pin), cards
-    return Person(id, name, bool(revoked), *facts)
+def _has_passed(ends: str | None, zone: ZoneInfo, now: datetime) -> bool:
+    return ends is not None and parse_moment(ends, zone, is_end=True) <= now
+
+
+def _person(row: Row, zone: ZoneInfo, now: datetime) -> Person:
+    fields: dict[str, Any] = {**row, "groups": json.loads(row["groups"])}
+    return Person(**fields, has_ended=_has_passed(row["ends"], zone, now))
 
 
 def get(site: Site, id: str) -> Person:
-    with site.db.read():
-        return _person(site.db.all(f"{SELECT} WHERE id = ?", site.row("people", id)["id"])[0])
+    row = site.db.first(BY_ID, {"id": id})
+    if row is None:
+        raise NotFound("There is no such person, or not any more.")
+    return _person(row, site.zone, site.clock.now())
+
+
+def count(site: Site) -> int:
+    return site.db.count(PEOPLE)
 
 
 def search(
     site: Site, text: str = "", only: str = "", group: int = 0, limit: int = 50, offset: int = 0
 ) -> tuple[list[Person], int]:
-    """A page of them by name, and how many there are."""
-    words = name_key(text).split()[:10]
-    tests = [FILTERS.get(only, "true"), *["instr(key, ?)"] * len(words)]
-    tests += ["id IN (SELECT person FROM memberships WHERE grp = ?)"] * bool(group)
-    where, values = f"WHERE {' AND '.join(tests)}", [*words, *[group] * bool(group)]
-    rows = site.db.all(f"{SELECT} {where} ORDER BY key LIMIT ? OFFSET ?", *values, limit, offset)
-    return [*map(_person, rows)], site.db.value(f"SELECT count(*) FROM people {where}", *values)
+    """Return a page of them by name, and how many there are. Accents make no difference."""
+    zone, now = site.zone, site.clock.now()
+    conditions = [FILTERS.get(only, true())]
+    conditions += [func.instr(FOUND_BY, word) > 0 for word in search_key(text).split()[:10]]
+    if group:
+        members = select(MEMBERSHIPS.c.person).where(MEMBERSHIPS.c.grp == group)
+        conditions.append(PEOPLE.c.id.in_(members))
+    with site.db.read():
+        if only == "ended":
+            ends = site.db.scalars(select(PEOPLE.c.ends).distinct())
+            conditions.append(PEOPLE.c.ends.in_([x for x in ends if _has_passed(x, zone, now)]))
+        query = EVERYONE.where(*conditions).order_by(PEOPLE.c.key).limit(limit).offset(offset)
+        found = [_person(row, zone, now) for row in site.db.rows(query)]
+        return found, site.db.count(PEOPLE, *conditions)
 
 
 def some_names(site: Site) -> list[str]:
-    """For a browser to suggest. With more than a page can carry, none."""
-    names = site.db.column("SELECT name FROM people ORDER BY key LIMIT 501")
-    return names if len(names) <= 500 else []
+    """Return the names for a browser to suggest, or none if a page cannot carry them all."""
+    query = select(PEOPLE.c.name).order_by(PEOPLE.c.key).limit(MOST_SUGGESTED + 1)
+    names = site.db.scalars(query)
+    return names if len(names) <= MOST_SUGGESTED else []
+
+
+def find(site: Site, name: str) -> Row | None:
+    """Return whoever has this name. Of two that look alike, only an exact spelling finds one."""
+    alike = namesakes(site, PEOPLE, name)
+    if len(alike) == 1:
+        return alike[0]
+    return next((row for row in alike if row["key"] == name_key(name)), None)
 
 
 def named(site: Site, name: str) -> Row:
-    if row := site.db.one("SELECT * FROM people WHERE key = ?", key := name_key(name)):
+    """Return whoever has this name, or refuse with some names that are like it."""
+    if row := find(site, name):
         return row
-    similar = site.db.column("SELECT name FROM people WHERE instr(key, ?) LIMIT 300", key[:2])
+    key = search_key(name)
     if not key:
         raise Refused("Give a name.", "person")
-    raise Refused(
-        f"Nobody is called “{tidy(name)[:100]}”{suggestion(key[:100], similar, 3)}", "person"
+    similar = site.db.scalars(
+        select(PEOPLE.c.name).where(func.instr(FOUND_BY, key[:2]) > 0).limit(300)
     )
+    hint = suggestion(key[:100], similar, 3)
+    raise Refused(f"Nobody is called “{tidy(name)[:100]}”{hint}", "person")
 
 
 def add(
@@ -106,20 +151,17 @@ def add(
     starts: str | None = None,
     ends: str | None = None,
 ) -> str:
-    """Their id. `consent` says how it was given; until it is, no photo of them is taken."""
+    """Add someone, and return their id. `consent` says how they agreed to photos, if they have."""
+    id, now = new_id(), site.clock.stamp()
     with site.db.write():
-        check_count(site, "people", MAX_PEOPLE, "people")
+        check_count(site, PEOPLE, MAX_PEOPLE, "people")
+        names, period = _free_name(site, name, id), checked_period(site, starts, ends)
+        consented = now if consent else None
         site.db.insert(
-            "people",
-            id=(id := new_id()),
-            consent=consent,
-            consented=site.clock.stamp() if consent else None,
-            created=site.clock.stamp(),
-            **free_name(site, "people", name),
-            **checked_period(site, starts, ends),
+            PEOPLE, id=id, consent=consent, consented=consented, created=now, **names, **period
         )
-        _set_groups(site, id, set(groups))
-        site.record_sentence(by, "added {}", id)
+        joined = _join(site, id, groups)
+        site.record(by, kinds.PERSON_ADDED, person=id, after=joined | period)
     return id
 
 
@@ -129,64 +171,94 @@ def confirmed_by(actor: Actor) -> str:
 
 def record_consent(site: Site, by: Actor, id: str, how: str) -> None:
     with site.db.write():
-        if not site.row("people", id)["consent"]:
-            site.db.update("people", id, consent=how, consented=site.clock.stamp(), declined=False)
-            site.record_sentence(by, "recorded the consent of {}", id)
+        if not site.row(PEOPLE, id)["consent"]:
+            site.db.update(PEOPLE, id, consent=how, consented=site.clock.stamp(), declined=False)
+            site.record(by, kinds.CONSENT_RECORDED, person=id, after={"consent": how})
 
 
-def change(site: Site, by: Actor, id: str, wanted: PersonChange) -> None:
+def change(site: Site, by: Actor, id: str, wanted: PersonChange, consent: str = "") -> None:
+    """Change the fields that are set, all or none. `consent` says how they have just given it."""
     with site.db.write():
         old = get(site, id)
         if wanted.revoked is not UNSET and wanted.revoked != old.revoked:
-            site.db.update("people", id, revoked=wanted.revoked, held=False)
-            what = "revoked {}" if wanted.revoked else "let {} back in"
-            site.record_sentence(by, what, id, shuts_out=wanted.revoked)
-            if wanted.revoked:
-                site.db.run("DELETE FROM links WHERE person = ?", id)
-        new = free_name(site, "people", old.name if wanted.name is UNSET else wanted.name, id)
-        if new["name"] != old.name:
-            site.db.update("people", id, **new)
-            site.record(
-                by,
-                PERSON_RENAMED,
-                person=id,
-                before={"name": old.name},
-                after={"name": new["name"]},
-                retrain=old.photos > 0,
-            )
-        period = checked_period(
-            site,
-            old.starts if wanted.starts is UNSET else wanted.starts,
-            old.ends if wanted.ends is UNSET else wanted.ends,
-        )
-        if period != {"starts": old.starts, "ends": old.ends}:
-            site.db.update("people", id, **period)
-            dates = f"from {period['starts'] or 'any time'} to {period['ends'] or 'no end'}"
-            site.record_sentence(by, "changed the dates of {}", id, detail=dates, shuts_out=True)
+            _set_revoked(site, by, id, wanted.revoked)
+        if wanted.name is not UNSET and wanted.name != old.name:
+            _rename(site, by, old, wanted.name)
+        if wanted.starts is not UNSET or wanted.ends is not UNSET:
+            _set_dates(site, by, old, wanted)
         if wanted.groups is not UNSET and set(wanted.groups) != set(old.groups):
-            names = _set_groups(site, id, set(wanted.groups))
-            site.record_sentence(
-                by,
-                "changed the groups of {}",
-                id,
-                detail=f"now {', '.join(names) or 'none'}",
-                retrain=old.photos > 0,
-                shuts_out=bool(set(old.groups) - set(wanted.groups)),
-            )
+            _set_groups(site, by, old, wanted.groups)
+        if consent:
+            record_consent(site, by, id, consent)
 
 
-def _set_groups(site: Site, id: str, groups: set[int]) -> list[str]:
-    rows = [site.row("groups", group) for group in sorted(groups)]
+def _set_revoked(site: Site, by: Actor, id: str, is_revoked: bool) -> None:
+    site.db.update(PEOPLE, id, revoked=is_revoked, held=False)
+    if is_revoked:
+        site.db.execute(delete(LINKS).where(LINKS.c.person == id))
+    kind = kinds.PERSON_REVOKED if is_revoked else kinds.PERSON_LET_BACK_IN
+    before, after = {"revoked": not is_revoked}, {"revoked": is_revoked}
+    site.record(by, kind, person=id, before=before, after=after)
+
+
+def _rename(site: Site, by: Actor, old: Person, name: str) -> None:
+    names = _free_name(site, name, old.id)
+    if names["name"] != old.name:
+        site.db.update(PEOPLE, old.id, **names)
+        site.record(
+            by,
+            kinds.PERSON_RENAMED,
+            person=old.id,
+            before={"name": old.name},
+            after={"name": names["name"]},
+            retrain=old.photos > 0,
+        )
+
+
+def _free_name(site: Site, name: str, id: str) -> dict[str, str | None]:
+    names = free_name(site, PEOPLE, name, id)
+    found_by = search_key(names["name"])
+    return {**names, "search_key": None if found_by == names["key"] else found_by}
+
+
+def _set_dates(site: Site, by: Actor, old: Person, wanted: PersonChange) -> None:
+    before = {"starts": old.starts, "ends": old.ends}
+    after = checked_period(
+        site,
+        old.starts if wanted.starts is UNSET else wanted.starts,
+        old.ends if wanted.ends is UNSET else wanted.ends,
+    )
+    if after != before:
+        site.db.update(PEOPLE, old.id, **after)
+        site.record(by, kinds.PERSON_DATES_CHANGED, person=old.id, before=before, after=after)
+
+
+def _set_groups(site: Site, by: Actor, old: Person, groups: Collection[int]) -> None:
+    site.db.execute(delete(MEMBERSHIPS).where(MEMBERSHIPS.c.person == old.id))
+    site.record(
+        by,
+        kinds.PERSON_GROUPS_CHANGED,
+        person=old.id,
+        before={"groups": old.groups},
+        after=_join(site, old.id, groups),
+        retrain=old.photos > 0,
+    )
+
+
+def _join(site: Site, id: str, groups: Collection[int]) -> dict[str, Any]:
+    """Put someone in these groups, and return what a change stores of them."""
+    rows = [site.row(GROUPS, group) for group in sorted(set(groups))]
     if any(row["owner"] not in (None, id) for row in rows):
         raise Refused("Those are another person's own hours.", "groups")
-    site.db.run("DELETE FROM memberships WHERE person = ?", id)
-    for row in rows:
-        site.db.insert("memberships", person=id, grp=row["id"])
-    return [row["name"] or "their own hours" for row in rows]
+    if rows:
+        site.db.execute(insert(MEMBERSHIPS), [{"person": id, "grp": row["id"]} for row in rows])
+    names = [row["name"] or "their own hours" for row in rows]
+    return {"groups": [row["id"] for row in rows], "group_names": names}
 
 
 def invite(site: Site, by: Actor, id: str) -> str:
-    """The secret of the link with which they enrol themselves."""
+    """Return the secret of a new link with which they enrol themselves."""
     with site.db.write():
-        site.record_sentence(by, "made an enrolment link for {}", site.row("people", id)["id"])
+        site.row(PEOPLE, id)
+        site.record(by, kinds.PERSON_INVITED, person=id)
         return make_link(site, "enrol", person=id)

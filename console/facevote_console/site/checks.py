@@ -1,53 +1,85 @@
 """Checking what people type."""
 
 import unicodedata
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Table, bindparam, or_, select
 
 from facevote_access.hours import Hours, HoursError, parse_hours
 from facevote_access.moments import parse_moment
+from facevote_console.db.database import Row, table_named
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import Conflict, Refused
 from facevote_console.limits import MAX_NAME, MAX_SPANS
 from facevote_console.site.core import Site
-from facevote_models.names import name_key, printable, tidy
+from facevote_models.names import (
+    name_key,
+    printable,
+    search_key,
+    tidy,
+    visible_key,
+    without_invisible,
+)
 
-# They would turn the text round them back to front, or hide a difference between two names.
-INVISIBLE = dict.fromkeys([0x200B, 0xFEFF, *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
+PEOPLE_SPELT_LIKE = select(PEOPLE).where(
+    or_(PEOPLE.c.key == bindparam("key"), PEOPLE.c.search_key == bindparam("key"))
+)
 
 
 def clean_name(text: str) -> str:
-    name = tidy(" ".join(text.translate(INVISIBLE).split()))
-    if all(unicodedata.category(letter)[0] in "CZ" for letter in name):
+    name = tidy(" ".join(without_invisible(text).split()))
+    if all(unicodedata.category(letter)[0] in "CZ" for letter in visible_key(name)):
         raise Refused("Give a name.", "name")
     if len(name) > MAX_NAME:
         raise Refused(f"A name can have at most {MAX_NAME} letters.", "name")
     return name
 
 
-def free_name(site: Site, table: str, text: str, own: str | int | None = None) -> dict[str, str]:
-    """The columns `name` and `key`, for a name that no other row has."""
+def namesakes(site: Site, table: Table, name: str) -> list[Row]:
+    """Return the rows whose name looks like this one. Only an older site can have several."""
+    if table is PEOPLE:  # they are too many to read each time
+        rows = site.db.rows(PEOPLE_SPELT_LIKE, {"key": search_key(name)})
+    else:
+        rows = site.db.rows(select(table.c.id, table.c.name).where(table.c.name.is_not(None)))
+    wanted = visible_key(name)
+    return [row for row in rows if visible_key(row["name"]) == wanted]
+
+
+def free_name(
+    site: Site, table: Table | str, text: str, own: str | int | None = None
+) -> dict[str, str]:
+    """Return the columns `name` and `key`, for a name that looks like no other row's."""
     name = clean_name(text)
-    twin = site.db.one(f"SELECT id, name FROM {table} WHERE key = ?", name_key(name))
-    if twin and twin["id"] != own:
-        raise Conflict(
-            f"The name “{twin['name']}” is taken. Add something to tell them apart.", "name"
-        )
+    for twin in namesakes(site, table_named(table), name):
+        if twin["id"] != own:
+            raise Conflict(
+                f"The name “{twin['name']}” is taken. Add something to tell them apart.", "name"
+            )
     return {"name": name, "key": name_key(name)}
 
 
 def checked_period(site: Site, starts: str | None, ends: str | None) -> dict[str, str | None]:
-    """The columns `starts` and `ends`."""
+    """Return the columns `starts` and `ends`."""
     texts = {"starts": (starts or "").strip() or None, "ends": (ends or "").strip() or None}
-    moments = []
+    moments = {}
     for field, text in texts.items():
+        if text is None:
+            continue
         try:
-            moments += [parse_moment(text, site.zone, field == "ends")] if text else []
+            moments[field] = parse_moment(text, site.zone, is_end=field == "ends")
         except (ValueError, OverflowError):
-            problem = (
-                f"“{tidy(text or '')[:40]}” is not a date like 2027-03-01 or 2027-03-01 18:00."
-            )
+            problem = f"“{tidy(text)[:40]}” is not a date like 2027-03-01 or 2027-03-01 18:00."
             raise Refused(problem, field) from None
-    if len(moments) == 2 and moments[0] >= moments[1]:
+    if len(moments) == 2 and moments["starts"] >= moments["ends"]:
         raise Refused("It would end before it starts.", "ends")
     return texts
+
+
+def as_shown(moment: str | None, zone: ZoneInfo) -> str | None:
+    """Return a stored start or end as a form sends it back: in the site's zone, to the minute."""
+    if moment is None or len(moment) == len("2027-03-01"):
+        return moment
+    return f"{parse_moment(moment, zone).astimezone(zone):%Y-%m-%d %H:%M}"
 
 
 def checked_hours(spans: list[str]) -> Hours:
@@ -59,6 +91,6 @@ def checked_hours(spans: list[str]) -> Hours:
         raise Refused(printable(str(error))[:300], "hours") from None
 
 
-def check_count(site: Site, table: str, most: int, plural: str) -> None:
-    if site.db.value(f"SELECT count(*) FROM {table}") >= most:
+def check_count(site: Site, table: Table | str, most: int, plural: str) -> None:
+    if site.db.count(table_named(table)) >= most:
         raise Conflict(f"A site can have at most {most:,} {plural}.")

@@ -10,6 +10,7 @@ PEOPLE = Table(
     Column("id", Text, primary_key=True),
     Column("name", Text),
     Column("key", Text),
+    Column("search_key", Text),  # only where it differs from `key`
     Column("revoked", Boolean),
     Column("starts", Text),  # as it was typed, like `ends`; read in the site's time zone
     Column("ends", Text),
