@@ -29,6 +29,21 @@ class Conflict(Refused):
     status = 409
 
 
+class AlreadySent(Conflict):
+    """A form came again, and what it showed the first time is no longer at hand."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "This form was already sent, so nothing was done a second time. Open its page again "
+            "to see how things stand. A PIN, a link or a pass that it made cannot be shown again.",
+            "_once",
+        )
+
+
+class TooLarge(Refused):
+    status = 413
+
+
 class TooMany(Refused):
     status = 429
 

@@ -18,7 +18,7 @@ from facevote_console.site.core import Site
 from facevote_console.storage.certificate import own_names
 from facevote_console.storage.folder import locked
 from facevote_console.web.app import application
-from facevote_console.web.request import Console, Stage
+from facevote_console.web.request import Console, Demo
 from facevote_models.errors import FacevoteError
 
 ANY_ADDRESS = ("0.0.0.0", "::")
@@ -57,11 +57,11 @@ class Server:
             self._parts = parts.pop_all()
         self.address = address._replace(port=self._socket.getsockname()[1])
 
-    def run(self, stage: Stage | None = None) -> None:
+    def run(self, demo: Demo | None = None) -> None:
         """Until a signal."""
         with closing(jobs := Jobs(self._site)):
             jobs.start()
-            asyncio.run(self._serve(Console(self._site, jobs, self.address.is_secure, stage)))
+            asyncio.run(self._serve(Console(self._site, jobs, self.address.is_secure, demo)))
 
     def close(self) -> None:
         self._parts.close()

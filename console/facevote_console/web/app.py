@@ -16,11 +16,14 @@ from litestar.static_files import create_static_files_router
 from litestar.types import ASGIApp
 
 from facevote_access import protocol
+from facevote_console.site import sent_forms
 from facevote_console.web import api, link, pages
 from facevote_console.web.failures import explain
-from facevote_console.web.guard import authorising, fenced
+from facevote_console.web.guard import authorising, guarded
+from facevote_console.web.once import RecentForms
 from facevote_console.web.request import Console, ConsoleRequest
 from facevote_console.web.routes import call, handlers
+from facevote_console.web.uploads import receiving_files
 
 NO_COOKIES = {"exclude_from_csrf": True}  # a token is never sent unless its program means to
 
@@ -34,9 +37,8 @@ def make_app(console: Console) -> Litestar:
     static = Path(str(files(__package__) / "static"))
     return Litestar(
         [
-            Router(
-                "/", route_handlers=handlers(pages)
-            ),  # one by one, Litestar would wrap them twice
+            # Given one by one, Litestar would wrap the pages twice.
+            Router("/", route_handlers=handlers(pages)),
             Router("/api", route_handlers=[*handlers(api), schema], opt=NO_COOKIES),
             Router(
                 f"{protocol.PATH}/{{version:int}}", route_handlers=handlers(link), opt=NO_COOKIES
@@ -44,11 +46,11 @@ def make_app(console: Console) -> Litestar:
             create_static_files_router("/static", [static], opt={"needs": "nothing", **NO_COOKIES}),
         ],
         request_class=ConsoleRequest,
-        state=State({"console": console}),
-        middleware=[authorising],
+        state=State({"console": console, "forms": RecentForms(console)}),
+        middleware=[authorising, receiving_files],
         csrf_config=CSRFConfig(
-            console.site.db.fact("csrf"),
-            cookie_name=f"{console.cookie_name}-form",
+            sent_forms.signing_key(console.site),
+            cookie_name=console.form_cookie_name,
             cookie_secure=console.is_secure,
             cookie_httponly=True,
         ),
@@ -69,9 +71,9 @@ def make_app(console: Console) -> Litestar:
 
 
 def application(console: Console, names: Collection[str]) -> ASGIApp:
-    """Call it on the server's event loop."""
+    """Build the whole application. Call this on the server's event loop."""
     app, site = make_app(console), console.site
-    app.state.bells = bells = link.PollWaiters()
-    site.presence.ring = bells.ring
-    site.revisions.on_change(bells.ring)
-    return fenced(app, names)
+    app.state.polls = polls = link.PollWaiters()
+    site.presence.ring = polls.wake
+    site.revisions.on_change(polls.wake)
+    return guarded(app, names)

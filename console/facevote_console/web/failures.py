@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
 
-from facevote_console.errors import DiskFailure, Refused
+from facevote_console.errors import AlreadySent, DiskFailure, Refused
 from facevote_console.limits import MAX_UPLOAD_BYTES
 from facevote_console.web.rendering import Page, show
 from facevote_console.web.request import ConsoleRequest
@@ -19,33 +19,41 @@ PLAINLY = {
     404: "There is no such page.",
     413: f"That is too much at once: files may add up to {MAX_UPLOAD_BYTES >> 20} MB.",
 }
+HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "10"}}
 
 logger = logging.getLogger(__name__)
 
 
 def explain(connection: Request[Any, Any, Any], error: Exception) -> Page:
+    """Answer a request that failed, in the form that its sender can use."""
     request = ConsoleRequest(connection.scope)
     status, detail = _in_words(error)
+    detail = printable(detail)
     if request.is_api or request.is_scripted or request.is_refresh:
-        problem = {
-            "status_code": status,
-            "detail": printable(detail),
-            "field": getattr(error, "field", None),
-        }
-        headers = (
-            {"www-authenticate": "Bearer"} if status == 401 else getattr(error, "headers", None)
-        )
+        problem = {"status_code": status, "detail": detail, "field": getattr(error, "field", None)}
+        headers = HEADERS.get(status) or getattr(error, "headers", None)
         return Response(problem, status_code=status, headers=headers)
     if status == 401 and request.method == "GET":
-        wanted = request.scope["path"] + f"?{request.url.query}" * bool(request.url.query)
-        location = "/sign-in" + f"?{urlencode({'next': wanted})}" * (wanted != "/")
-        return Response(b"", status_code=303, headers={"location": location})
-    typed = [
+        return Response(b"", status_code=303, headers={"location": _sign_in_address(request)})
+    if isinstance(error, AlreadySent):
+        return show(request, "failure", status, detail=detail, was_sent=True)
+    return show(request, "failure", status, detail=detail, code=status, typed=_typed(request))
+
+
+def _sign_in_address(request: ConsoleRequest) -> str:
+    """Return the address at which to sign in, and then go on to the page that was wanted."""
+    wanted = request.scope["path"]
+    if request.url.query:
+        wanted += f"?{request.url.query}"
+    return "/sign-in" if wanted == "/" else f"/sign-in?{urlencode({'next': wanted})}"
+
+
+def _typed(request: ConsoleRequest) -> list[tuple[str, str]]:
+    return [
         (name, value)
         for name, value in request.fields.multi_items()
-        if value and isinstance(value, str) and "password" not in name and name[0] != "_"
+        if value and isinstance(value, str) and "password" not in name and not name.startswith("_")
     ]
-    return show(request, "failure", status, detail=printable(detail), code=status, typed=typed)
 
 
 def _in_words(error: Exception) -> tuple[int, str]:
@@ -55,6 +63,8 @@ def _in_words(error: Exception) -> tuple[int, str]:
         if isinstance(error.extra, list):
             return 400, "; ".join(f"{x.get('key', '')}: {x['message']}" for x in error.extra)
         return error.status_code, PLAINLY.get(error.status_code, error.detail)
+    if isinstance(error, HTTPException) and "disconnected" in error.detail:  # Litestar says 500
+        return 400, "Only a part of it arrived."
     if isinstance(error, TypeError) and "non-ASCII" in str(error):  # Litestar, of a form's token
         return 403, PLAINLY[403]
     if isinstance(error, UnicodeError | RecursionError):

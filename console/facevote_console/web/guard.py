@@ -5,14 +5,14 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from anyio.to_thread import run_sync
 from litestar.datastructures import Headers, MutableScopeHeaders
 from litestar.response.base import ASGIResponse
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from facevote_console.auth import accounts, links
 from facevote_console.auth.accounts import ROLES
-from facevote_console.errors import Anonymous, Forbidden
+from facevote_console.errors import Anonymous, Forbidden, Refused
+from facevote_console.site.core import Role
 from facevote_console.sync import door_service
 from facevote_console.web.request import ConsoleRequest
 
@@ -30,10 +30,10 @@ HEADERS = {
 }
 
 
-def fenced(app: ASGIApp, names: Collection[str]) -> ASGIApp:
-    """Only for the console's own names, and always with its headers."""
+def guarded(app: ASGIApp, names: Collection[str]) -> ASGIApp:
+    """Let the app answer only to the console's own names, and always with its headers."""
 
-    async def fence(scope: Scope, receive: Receive, send: Send) -> None:
+    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableScopeHeaders.from_message(message)
@@ -49,11 +49,14 @@ def fenced(app: ASGIApp, names: Collection[str]) -> ASGIApp:
             refusal = ASGIResponse(body=body, status_code=400, media_type="text/plain")
             await refusal(scope, receive, with_headers)
 
-    return fence
+    return guard
 
 
 def is_own_host(header: str, names: Collection[str]) -> bool:
-    """Another site can point its name at this machine, but cannot make that name an address."""
+    """Say whether a Host header is one of `names`, or an address.
+
+    Another site can point its name at this machine, but cannot make that name an address.
+    """
     if not (found := HOST.fullmatch(header.lower())):
         return False
     with suppress(ValueError):
@@ -62,34 +65,48 @@ def is_own_host(header: str, names: Collection[str]) -> bool:
 
 
 def authorising(app: ASGIApp) -> ASGIApp:
+    """Let through only those whom a route is for. One that does not say is the owner's."""
+
     async def authorise(scope: Scope, receive: Receive, send: Send) -> None:
-        await run_sync(_authorise, ConsoleRequest(scope))
+        request = ConsoleRequest(scope)
+        needs, lanes = request.route_handler.opt.get("needs", "owner"), request.console.lanes
+        try:
+            if needs == "door":
+                await lanes.doors.run(_check_door, request)
+            elif needs == "link":
+                await lanes.checks.run(_check_link, request)
+            elif needs != "nothing":
+                await lanes.checks.run(_check_role, request, needs)
+        except Refused as refusal:
+            # A form may have spent its own link, or ended its own session, a moment ago.
+            if not request.app.state.forms.may_be_repeat(request):
+                raise
+            request.state.refusal_unless_repeat = refusal
         await app(scope, receive, send)
 
     return authorise
 
 
-def _authorise(request: ConsoleRequest) -> None:
-    """A route that does not say who may use it is the owner's."""
-    site, needs = request.site, request.route_handler.opt.get("needs", "owner")
-    if needs == "door":
-        request.state.door = door_service.caller(site, request.bearer)
-    elif needs == "link":
-        links.find_link(site, request.route_handler.opt["purpose"], request.path_params["secret"])
-    elif needs != "nothing":
-        if request.is_api:
-            actor = accounts.token_actor(site, request.bearer)
-        else:
-            secret = request.cookies.get(request.console.cookie_name, "")
-            actor = accounts.session_actor(site, secret, not request.is_refresh)
+def _check_door(request: ConsoleRequest) -> None:
+    request.state.door = door_service.caller(request.site, request.bearer)
+
+
+def _check_link(request: ConsoleRequest) -> None:
+    purpose = request.route_handler.opt["purpose"]
+    links.find_link(request.site, purpose, request.path_params["secret"])
+
+
+def _check_role(request: ConsoleRequest, needs: Role) -> None:
+    if request.is_api:
+        actor = accounts.token_actor(request.site, request.bearer)
         if not actor:
-            raise Anonymous(
-                "Send a token as `Authorization: Bearer`."
-                if request.is_api
-                else "You are signed out."
-            )
-        request.state.actor = actor
-        if ROLES.index(actor.role) < ROLES.index(needs):
-            raise Forbidden(
-                f"Only {'an owner' if needs == 'owner' else 'a manager or an owner'} can do this."
-            )
+            raise Anonymous("Send a token as `Authorization: Bearer`.")
+    else:
+        secret = request.cookies.get(request.console.cookie_name, "")
+        actor = accounts.session_actor(request.site, secret, not request.is_refresh)
+        if not actor:
+            raise Anonymous("You are signed out.")
+    request.state.actor = actor
+    if ROLES.index(actor.role) < ROLES.index(needs):
+        who = "an owner" if needs == "owner" else "a manager or an owner"
+        raise Forbidden(f"Only {who} can do this.")

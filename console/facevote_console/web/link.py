@@ -9,7 +9,6 @@ from itertools import chain
 from typing import TypeVar
 
 import msgspec
-from anyio.to_thread import run_sync
 from litestar import Response
 from litestar.exceptions import InternalServerException
 from litestar.response import File
@@ -25,33 +24,33 @@ from facevote_console.web.routes import call
 Message = TypeVar("Message")
 MSGPACK, MAX_BYTES = "application/vnd.msgpack", 32 * 2**20
 
-link = partial(
-    call, "POST", include_in_schema=False, sync_to_thread=None, request_max_body_size=MAX_BYTES
-)
+link = partial(call, "POST", include_in_schema=False, request_max_body_size=MAX_BYTES)
 
 
 class PollWaiters:
-    """Any thread may ring them, to end requests that are held."""
+    """The doors' polls that are held until there is news."""
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._waiting: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
 
-    def ring(self, door: str | None = None) -> None:
+    def wake(self, door: str | None = None) -> None:
+        """Have this door's polls, or everyone's, look for news. Any thread may call it."""
         with suppress(RuntimeError):  # the console is stopping
-            self._loop.call_soon_threadsafe(self._ring, door)
+            self._loop.call_soon_threadsafe(self._wake, door)
 
-    def _ring(self, door: str | None) -> None:
-        for bell in chain(*self._waiting.values()) if door is None else self._waiting[door]:
-            bell.set()
+    def _wake(self, door: str | None) -> None:
+        for news in chain(*self._waiting.values()) if door is None else self._waiting[door]:
+            news.set()
 
     @contextmanager
-    def hung(self, door: str) -> Iterator[asyncio.Event]:
-        self._waiting[door].add(bell := asyncio.Event())
+    def waiting(self, door: str) -> Iterator[asyncio.Event]:
+        news = asyncio.Event()
+        self._waiting[door].add(news)
         try:
-            yield bell
+            yield news
         finally:
-            self._waiting[door].discard(bell)
+            self._waiting[door].discard(news)
 
 
 async def _message(request: ConsoleRequest, kind: type[Message]) -> Message:
@@ -68,25 +67,27 @@ async def _message(request: ConsoleRequest, kind: type[Message]) -> Message:
 @link("/pair", "nothing", request_max_body_size=1000)
 async def pair(request: ConsoleRequest) -> Response[bytes]:
     code = (await _message(request, Greeting)).code
-    welcome = await run_sync(door_service.pair, request.site, code, request.address)
+    welcome = await request.console.lanes.sign_ins.run(
+        door_service.pair, request.site, code, request.address
+    )
     return Response(msgspec.msgpack.encode(welcome), media_type=MSGPACK)
 
 
 @link("/wait", "door")
 async def wait(request: ConsoleRequest) -> Response[bytes]:
     asked, site, door = request.site.clock.seconds(), request.site, request.state.door
-    poll = await _message(request, Poll)
-    with request.app.state.bells.hung(door["id"]) as bell:
-        may_hold = not await run_sync(door_service.hear, site, door, poll) and poll.may_hold
+    poll, lane = await _message(request, Poll), request.console.lanes.doors
+    with request.app.state.polls.waiting(door["id"]) as news:
+        may_hold = not await lane.run(door_service.hear, site, door, poll) and poll.may_hold
         while True:
-            reply = await run_sync(door_service.answer, site, request.bearer, poll, asked)
+            reply = await lane.run(door_service.answer, site, request.bearer, poll, asked)
             if not may_hold or reply.revision or reply.commands or reply.wants_memory:
                 break
             with suppress(TimeoutError):
                 await asyncio.wait_for(
-                    bell.wait(), asked + protocol.HOLD - request.site.clock.seconds()
+                    news.wait(), asked + protocol.HOLD - request.site.clock.seconds()
                 )
-            bell.clear()
+            news.clear()
             may_hold = (
                 request.site.clock.seconds() < asked + protocol.HOLD
                 and site.presence.connections[door["id"]].woken < asked
@@ -106,7 +107,9 @@ async def model(request: ConsoleRequest) -> File:
 async def events(request: ConsoleRequest) -> None:
     if len(logged := await _message(request, list[Logged])) > protocol.EVENTS_AT_ONCE:
         raise Refused(f"it takes at most {protocol.EVENTS_AT_ONCE} events at once")
-    await run_sync(door_service.take_events, request.site, request.state.door, logged)
+    await request.console.lanes.events.run(
+        door_service.take_events, request.site, request.state.door, logged
+    )
 
 
 @link("/view", "door")

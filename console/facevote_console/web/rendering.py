@@ -1,6 +1,7 @@
 """From a template to a page. Everything is escaped."""
 
 import base64
+import secrets
 from datetime import datetime, timedelta
 from functools import partial
 from importlib.metadata import version
@@ -19,17 +20,19 @@ from facevote_access.moments import parse_moment
 from facevote_console import limits
 from facevote_console.auth.accounts import ROLES
 from facevote_console.history import labels
+from facevote_console.web.notices import Notice
 from facevote_console.web.request import ConsoleRequest
 
 Page = Response[Any]
 HUES = 8  # the stylesheet has this many
 
 
-def when(zone: ZoneInfo, moment: datetime | float, with_time: bool = True) -> str:
+def when(now: datetime, moment: datetime | float, with_time: bool = True) -> str:
+    """Say a moment in the zone of `now`, and with no more of its date than is needed."""
     stamp = moment.timestamp() if isinstance(moment, datetime) else moment
-    local, today = datetime.fromtimestamp(stamp, zone), datetime.now(zone).date()
+    local, today = datetime.fromtimestamp(stamp, now.tzinfo), now.date()
     near = {today: "today", today - timedelta(days=1): "yesterday"}
-    year = f" {local.year}" * (local.year != today.year)
+    year = "" if local.year == today.year else f" {local.year}"
     day = near.get(local.date()) or f"{local:%a} {local.day} {local:%b}{year}"
     return f"{day} {local:%H:%M}" if with_time else day
 
@@ -66,6 +69,7 @@ templates.globals |= {
     "WAYS": labels.WAYS,
     "MODES": labels.MODES,
     "limits": limits,
+    "new_form_key": partial(secrets.token_urlsafe, 16),
     "version": version("facevote"),
 }
 templates.filters |= {
@@ -82,7 +86,8 @@ templates.filters |= {
 
 
 def show(request: ConsoleRequest, template: str, status: int = 200, **values: Any) -> Page:
-    actor, console = request.state.get("actor"), request.console
+    """Fill in a template, with what every page needs besides `values`."""
+    actor, console, zone = request.state.get("actor"), request.console, request.site.zone
     is_fresh = request.method == "GET" and not request.is_refresh and status == 200
     token = ScopeState.from_scope(request.scope).csrf_token
 
@@ -93,26 +98,33 @@ def show(request: ConsoleRequest, template: str, status: int = 200, **values: An
     text = templates.get_template(f"{template}.html").render(
         actor=actor,
         may=dict.fromkeys(ROLES[: ROLES.index(actor.role) + 1] if actor else (), True),
-        notice=console.notices.pop(actor.session, {}) if actor and is_fresh else {},
+        notice=console.notices.take(actor.session, request.scope["path"])
+        if actor and is_fresh
+        else {},
         csrf=token if isinstance(token, str) else "",
         path=request.scope["path"],
         query=request.query_params,
         here=here,
-        zone=(zone := request.site.zone),
-        when=partial(when, zone),
-        stage=console.stage,
+        zone=zone,
+        when=partial(when, request.site.clock.now().astimezone(zone)),
+        demo=console.demo,
+        stage=console.demo,  # TRANSITIONAL: templates should say `demo`
         **values,
     )
     return Response(text, media_type=MediaType.HTML, status_code=status)
 
 
 def done(request: ConsoleRequest, location: str, message: str = "", **notice: Any) -> Page:
-    """After a form. The next page shows the notice once, so no secret is ever in an address.
+    """Answer a form. The next page shows the notice once, so no secret is ever in an address.
 
-    With no `location`, a scripted page stays as it is.
+    With no `location`, a scripted page stays as it is, and shows the message beside the form.
     """
-    if (message or notice) and (session := request.actor.session):
-        request.console.notices[session] = {"message": message, **notice}
+    if request.is_scripted and not location:
+        answer = {"location": "", "message": message, "is_bad": bool(notice.get("is_bad"))}
+        return Response(answer, status_code=200)
+    if (message or notice) and request.actor.session:
+        request.state.notice = Notice(request.actor.session, {"message": message, **notice})
+        request.console.notices.leave(request.state.notice)
     if request.is_scripted:
         return Response({"location": location}, status_code=200)
     return Response(b"", status_code=303, headers={"location": location or "/"})

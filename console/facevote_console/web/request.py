@@ -15,10 +15,12 @@ from facevote_console.errors import Refused
 from facevote_console.jobs import Jobs
 from facevote_console.people.photos import Upload
 from facevote_console.site.core import Actor, Site
+from facevote_console.web.lanes import Lanes
+from facevote_console.web.notices import Notices
 
 
-class Stage(Protocol):
-    """The demo's doorsteps."""
+class Demo(Protocol):
+    """What pages ask of the demo: to send a made-up visitor to a door."""
 
     visitors: list[str]
 
@@ -32,13 +34,23 @@ class Console:
     site: Site
     jobs: Jobs
     is_secure: bool
-    stage: Stage | None = None
-    notices: dict[str, dict[str, Any]] = field(default_factory=dict)  # by session, shown once
+    demo: Demo | None = None
+    notices: Notices = field(default_factory=Notices)
+    lanes: Lanes = field(default_factory=Lanes)
+
+    @property
+    def stage(self) -> Demo | None:  # TRANSITIONAL: pages/now.py should say `demo`
+        return self.demo
 
     @property
     def cookie_name(self) -> str:
         """Browsers share cookies between ports, so it names the site."""
-        return f"{'__Host-' * self.is_secure}facevote-{self.site.id[:8]}"
+        prefix = "__Host-" if self.is_secure else ""
+        return f"{prefix}facevote-{self.site.id[:8]}"
+
+    @property
+    def form_cookie_name(self) -> str:
+        return f"{self.cookie_name}-form"
 
 
 class ConsoleRequest(Request[Any, Any, State]):
@@ -65,7 +77,8 @@ class ConsoleRequest(Request[Any, Any, State]):
 
     @property
     def origin(self) -> str:
-        return f"http{'s' * self.console.is_secure}://{self.headers['host']}"
+        scheme = "https" if self.console.is_secure else "http"
+        return f"{scheme}://{self.headers['host']}"
 
     @property
     def is_api(self) -> bool:
@@ -101,8 +114,10 @@ class ConsoleRequest(Request[Any, Any, State]):
         return next(iter(self.numbers(name)), 0)
 
     def moment(self, name: str, is_end: bool = False) -> datetime | None:
+        if not self.text(name):
+            return None
         try:
-            return parse_moment(text, self.site.zone, is_end) if (text := self.text(name)) else None
+            return parse_moment(self.text(name), self.site.zone, is_end)
         except (ValueError, OverflowError):
             raise Refused("Write a date like 2027-03-01, or 2027-03-01T08:00.", name) from None
 

@@ -1,9 +1,12 @@
 """Declaring routes. Each says who may use it, and runs on a thread, since the database blocks."""
 
+import os
 import tempfile
+import weakref
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, wraps
 from importlib import import_module
+from inspect import iscoroutinefunction
 from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any, BinaryIO, Literal, cast
@@ -12,20 +15,51 @@ from litestar import Response, route
 from litestar.handlers import HTTPRouteHandler
 from litestar.response import Stream
 
-from facevote_console.limits import MAX_FORM_BYTES, MAX_UPLOAD_BYTES
+from facevote_console.limits import MAX_FORM_BYTES, MAX_STRANGERS_FORM_BYTES, MAX_UPLOAD_BYTES
 from facevote_console.site.core import Role, Site
+from facevote_console.web.lanes import Lane
 from facevote_console.web.request import ConsoleRequest
 
 Needs = Role | Literal["nothing", "link", "door"]
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
+Handler = Callable[..., Any]
+BLOCK = 2**18  # bytes of a download
 
 
 def call(
     method: Method, path: str, needs: Needs, *, takes_files: bool = False, **options: Any
-) -> HTTPRouteHandler:
-    limit = MAX_UPLOAD_BYTES if takes_files else MAX_FORM_BYTES
-    options = {"status_code": 200, "sync_to_thread": True, "request_max_body_size": limit} | options
-    return route(path, http_method=method, needs=needs, **options)
+) -> Callable[[Handler], HTTPRouteHandler]:
+    """Declare a route. Its function takes `request`, and runs in a lane unless it is async."""
+    limit = MAX_STRANGERS_FORM_BYTES if needs == "nothing" else MAX_FORM_BYTES
+    if takes_files:
+        limit = MAX_UPLOAD_BYTES
+    options = {"status_code": 200, "request_max_body_size": limit} | options
+    declare = route(path, http_method=method, needs=needs, takes_files=takes_files, **options)
+    return lambda handler: declare(
+        handler if iscoroutinefunction(handler) else _in_its_lane(handler, path)
+    )
+
+
+def _in_its_lane(handler: Handler, path: str) -> Handler:
+    is_download = handler.__annotations__.get("return") is Stream
+
+    @wraps(handler)
+    async def run(request: ConsoleRequest, **arguments: Any) -> Any:
+        lane = request.console.lanes.downloads if is_download else _lane(request, path)
+        return await request.app.state.forms.answer(
+            request, lane, partial(handler, request=request, **arguments)
+        )
+
+    return run
+
+
+def _lane(request: ConsoleRequest, path: str) -> Lane:
+    lanes = request.console.lanes
+    if request.method == "GET":
+        return lanes.pages
+    if request.state.get("has_files"):
+        return lanes.uploads
+    return lanes.slow_changes.get(path, lanes.changes)
 
 
 async def _read_form(request: ConsoleRequest) -> None:
@@ -49,18 +83,18 @@ def jpeg(data: bytes) -> Response[bytes]:
 
 
 def download(site: Site, name: str, kind: str, write: Callable[[BinaryIO], None]) -> Stream:
-    """Whole before it is sent, so that a failure is an error and never a shorter file."""
+    """Return a file that is written whole first, so that a failure is never a shorter file."""
     site.folder.check_room()
     file = cast(BinaryIO, tempfile.TemporaryFile(dir=site.folder.root))  # noqa: SIM115
-    write(file)
-    headers = {
-        "content-disposition": f'attachment; filename="{name}"',
-        "content-length": str(file.tell()),
-    }
 
     def blocks() -> Iterator[bytes]:
-        with file:
-            file.seek(0)
-            yield from iter(partial(file.read, 2**20), b"")
+        for start in range(0, size, BLOCK):
+            yield os.pread(file.fileno(), BLOCK, start)
 
-    return Stream(blocks(), media_type=kind, headers=headers)
+    # A form that is sent twice is answered twice from this file, so no one reader closes it.
+    weakref.finalize(blocks, file.close)
+    write(file)
+    file.flush()
+    size = file.tell()
+    headers = {"content-disposition": f'attachment; filename="{name}"', "content-length": str(size)}
+    return Stream(blocks, media_type=kind, headers=headers)

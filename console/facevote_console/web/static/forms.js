@@ -1,16 +1,25 @@
 // Forms are sent in the background. If one is refused, all that was typed or chosen is still there.
-import { refresh } from "./live.js";
+import { forgetTyping, refresh, refreshAround } from "./live.js";
 
 export const senders = new Map(); // by a form's selector, for those that are not one request
+
+// The console acts once for each key. A form keeps its key until it has had an answer that it acted.
+const keys = new WeakMap();
+
+function keyOf(form) {
+  if (!keys.has(form)) keys.set(form, crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  return keys.get(form);
+}
 
 export function add(parent, tag, properties) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
 export function send(form, data, onProgress = () => {}) {
+  data.set("_once", keyOf(form));
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("POST", form.action);
+    request.open("POST", form.getAttribute("action"));
     request.setRequestHeader("X-Facevote", "form");
     request.responseType = "blob";
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
@@ -28,8 +37,10 @@ export function send(form, data, onProgress = () => {}) {
 function confirmed(form, button) {
   const dialog = document.getElementById("confirm");
   dialog.querySelector("p").textContent = form.dataset.confirm;
-  const label = [...button.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
-  dialog.querySelector(".primary").textContent = label.map((node) => node.data).join("").trim() || "Yes";
+  const label = [...(button?.childNodes ?? [])].filter((node) => node.nodeType === Node.TEXT_NODE);
+  const yes = dialog.querySelector(".primary");
+  yes.textContent = label.map((node) => node.data).join("").trim() || "Yes";
+  yes.classList.toggle("danger", Boolean(button?.matches(".danger")));
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
@@ -41,7 +52,7 @@ function complain(form, { detail, field, status_code }) {
     problem.append(" ");
     add(problem, "a", { href: "/sign-in", target: "_blank", textContent: "Sign in again in a new tab, then send this." });
   }
-  const input = field && [...form.elements].find((each) => each.name === field);
+  const input = [...form.elements].find((each) => each.name === field && each.type !== "hidden");
   input?.setAttribute("aria-invalid", "true");
   input?.setAttribute("aria-errormessage", problem.id);
   input?.closest("details")?.setAttribute("open", "");
@@ -51,6 +62,13 @@ function complain(form, { detail, field, status_code }) {
   problem.scrollIntoView({ block: "nearest" });
 }
 
+function say(form, text, isBad) {
+  const answer = add(form, "p", { className: isBad ? "problem" : "hint", role: "status", textContent: text });
+  answer.dataset.answer = "";
+  if (!isBad) setTimeout(() => answer.remove(), 2000 + 40 * text.length);
+}
+
+// Return true if the page is about to be left.
 async function sendWhole(form, button, show) {
   const hasFiles = form.enctype === "multipart/form-data";
   const busy = button?.dataset.busy ?? form.querySelector("[data-spare]")?.dataset.busy;
@@ -61,20 +79,38 @@ async function sendWhole(form, button, show) {
   if (answer.file) {
     const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(answer.file), download: answer.name });
     link.click();
+    setTimeout(refreshAround, 0, form);
   } else if (answer.location === "") {
-    if (button?.dataset.done) setTimeout(HTMLElement.prototype.remove.bind(add(form, "p", { className: "hint", role: "status", textContent: button.dataset.done })), 2000);
+    const text = answer.message || button?.dataset.done;
+    if (text) say(form, text, answer.is_bad);
     setTimeout(refresh, 200);
   } else {
-    location.assign(answer.location);
+    return leaveFor(new URL(answer.location, location));
   }
 }
+
+function leaveFor(address) {
+  // To an anchor on the same page, a browser would only scroll.
+  const isThisPage = address.hash && address.pathname === location.pathname && address.search === location.search;
+  location.assign(address);
+  if (isThisPage) location.reload();
+  return true;
+}
+
+// The second click of a double click may land on whatever has taken the first button's place.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form:not([method=get]) button:not([type=button])")) event.preventDefault();
+});
+
+// A page that comes back from the browser's cache is as it was left, with its form still busy.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (form.method !== "post") return;
   event.preventDefault();
   if (form.ariaBusy || (form.dataset.confirm && !(await confirmed(form, event.submitter)))) return;
-  form.querySelectorAll(".problem").forEach((each) => each.remove());
+  form.querySelectorAll(".problem, [data-answer]").forEach((each) => each.remove());
   form.querySelectorAll("[aria-invalid]").forEach((each) => each.removeAttribute("aria-invalid"));
   form.ariaBusy = "true";
   const working = add(form, "div", { className: "working", hidden: true });
@@ -85,11 +121,14 @@ document.addEventListener("submit", async (event) => {
   };
   try {
     const special = [...senders].find(([selector]) => form.matches(selector))?.[1];
-    await (special ?? sendWhole)(form, event.submitter, show);
+    const isLeaving = await (special ?? sendWhole)(form, event.submitter, show);
+    if (isLeaving === true) return;
+    keys.delete(form);
+    forgetTyping(form);
   } catch (problem) {
+    if (problem.field === "_once") keys.delete(form); // its sender now knows, so a next time is meant
     complain(form, problem);
-  } finally {
-    working.remove();
-    form.ariaBusy = null;
   }
+  working.remove();
+  form.ariaBusy = null;
 });

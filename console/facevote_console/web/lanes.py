@@ -1,0 +1,69 @@
+"""Threads for each kind of work, so that a revocation or an alarm never waits for a slow kind."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+
+from facevote_console.errors import Unavailable
+from facevote_console.limits import MAX_CONNECTIONS, MAX_DOWNLOADS, MAX_SIGN_INS, MAX_UPLOADS
+
+Result = TypeVar("Result")
+
+
+class Places:
+    """Counts what is under way, and refuses more than `most`. Use it on the event loop only."""
+
+    def __init__(self, what: str, most: int) -> None:
+        self.taken, self._what, self._most = 0, what, most
+
+    @contextmanager
+    def take(self) -> Iterator[None]:
+        if self.taken >= self._most:
+            raise Unavailable(
+                f"The console is busy with {self._most} other {self._what}. Try again in a moment."
+            )
+        self.taken += 1
+        try:
+            yield
+        finally:
+            self.taken -= 1
+
+
+class Lane:
+    """Runs blocking work on a few threads. Work that waits for its turn holds none."""
+
+    def __init__(self, what: str, threads: int, most: int = MAX_CONNECTIONS) -> None:
+        self.places, self._threads = Places(what, most), CapacityLimiter(threads)
+
+    async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        with self.places.take():
+            # A console that is stopping leaves the thread behind. Its transaction never commits.
+            return await to_thread.run_sync(
+                work, *arguments, limiter=self._threads, abandon_on_cancel=True
+            )
+
+
+class Lanes:
+    def __init__(self) -> None:
+        self.doors = Lane("calls from doors", threads=8)
+        self.events = Lane("reports from doors", threads=4)
+        self.checks = Lane("requests", threads=8)  # of who is asking
+        self.pages = Lane("requests", threads=6)  # and the API's calls that only read
+        self.changes = Lane("changes", threads=8)
+
+        self.arriving_uploads = Places("uploads", MAX_UPLOADS)  # from their first byte on
+        self.uploads = Lane("uploads", threads=2)
+        self.downloads = Lane("downloads", threads=2, most=MAX_DOWNLOADS)
+        self.sign_ins = Lane("sign-ins", threads=2, most=MAX_SIGN_INS)
+        reviews = Lane("answers", threads=2, most=20)
+        webhook_tests = Lane("webhooks", threads=2, most=20)
+        # These hash a password, or wait for a worker or for another machine.
+        self.slow_changes = {
+            "/sign-in": self.sign_ins,
+            "/welcome/{secret:str}": self.sign_ins,
+            "/settings/password": self.sign_ins,
+            "/review": reviews,
+            "/settings/webhooks/{id:str}": webhook_tests,
+        }
