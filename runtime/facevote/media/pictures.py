@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import cv2
 import numpy as np
@@ -26,6 +26,7 @@ FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "GIF", "BMP", "PPM", "TIFF", "AVIF", "
 WORKING_SIDE = 1500
 JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
 LOST_GREY = 128  # what a JPEG's decoder fills in for data that is not there
+DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError)
 
 # MAX_PIXELS takes the place of Pillow's warning.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -66,9 +67,23 @@ def read_picture(image: ImageLike, side: int = WORKING_SIDE, jpeg_side: int = 0)
         ) from None
     except Image.DecompressionBombError:
         raise _too_many_pixels() from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError) as error:
+    except DECODER_ERRORS as error:
         cause = getattr(error, "strerror", None) or f"damaged picture: {error}"
         raise PictureError(" ".join(cause.split())) from None
+
+
+class PictureHeader(NamedTuple):
+    pixels: int
+    is_jpeg: bool  # only a JPEG can be decoded at less than its full size
+
+
+def picture_header(path: StrPath) -> PictureHeader | None:
+    """Return what a picture says of itself, without decoding it. `read_picture` says why not."""
+    try:
+        with Image.open(path, formats=_formats()) as image:
+            return PictureHeader(image.width * image.height, image.format in ("JPEG", "MPO"))
+    except (Image.DecompressionBombError, *DECODER_ERRORS):
+        return None
 
 
 @cache
@@ -129,7 +144,7 @@ def _upright(image: Image.Image, reduction: int) -> Picture:
         floats = np.asarray(image)
         image = Image.fromarray(cv2.convertScaleAbs(floats, alpha=255 if floats.max() < 2 else 1))
     if image.has_transparency_data:  # what nobody can see must not be recognised
-        see_through = image.convert("RGBA")
+        see_through = image if image.mode == "RGBA" else image.convert("RGBA")
         image = Image.new("RGB", image.size, "white")
         image.paste(see_through, mask=see_through)
     if image.mode not in ("RGB", "L"):

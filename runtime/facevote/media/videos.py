@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 
@@ -24,18 +25,39 @@ class Frame(NamedTuple):
     time: float  # seconds
 
 
+class VideoHeader(NamedTuple):
+    pixels: int  # in a frame
+    seconds: float  # 0 if the container does not say
+
+
 def read_frames(path: StrPath) -> Iterator[Frame]:
+    with _opened(path) as (capture, file):
+        yield from _frames(capture, file)
+
+
+def video_header(path: StrPath) -> VideoHeader:
+    with _opened(path) as (capture, file):
+        seconds = capture.get(cv2.CAP_PROP_FRAME_COUNT) / max(1.0, capture.get(cv2.CAP_PROP_FPS))
+        return VideoHeader(_pixels(capture), max(0.0, seconds) if is_whole(file) else 0.0)
+
+
+@contextmanager
+def _opened(path: StrPath) -> Iterator[tuple[cv2.VideoCapture, BinaryIO]]:
     # OpenCV gets an open file, because a name that is not UTF-8 crashes it.
     with Path(path).open("rb") as file:
         capture = cv2.VideoCapture(cast(Any, file), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
         try:
-            yield from _frames(capture, file)
+            yield capture, file
         finally:
             capture.release()
 
 
+def _pixels(capture: cv2.VideoCapture) -> int:
+    return int(capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+
+
 def _frames(capture: cv2.VideoCapture, file: BinaryIO) -> Iterator[Frame]:
-    if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
+    if _pixels(capture) > MAX_PIXELS:
         raise PictureError(f"frames have more than the limit of {MAX_PIXELS // 10**6} megapixels")
     interval = 1 / max(1.0, capture.get(cv2.CAP_PROP_FPS))
     time = None

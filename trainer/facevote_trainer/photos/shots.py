@@ -1,6 +1,7 @@
 """Looking at one photo or clip: its usable faces, or why it has none."""
 
 import hashlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +16,7 @@ from facevote.faces.quality import BLURRED_BELOW, appearance, pick_varied, sharp
 from facevote.limits import MAX_PICTURE_BYTES
 from facevote.media.content import is_readable, is_video
 from facevote.media.pictures import Array, ImageLike, encode, to_grey
-from facevote.media.videos import read_frames, without_flicker
+from facevote.media.videos import Frame, read_frames, without_flicker
 from facevote_models.errors import PictureError
 from facevote_trainer.profiles.profile import Profile
 
@@ -72,10 +73,20 @@ class View(NamedTuple):
 
 def look(path: Path, profile: Profile) -> list[Shot]:
     try:
-        views = _clip(path, profile) if is_video(path) else [_view(path, profile)]
+        if is_video(path):
+            views = list(sample_clip(read_frames(path), profile))
+            return best_of_clip(views, fingerprint(path), profile)
+        return [look_at_picture(path, profile)]
     except PictureError as error:
-        return [Shot([], problem=f"unreadable: {error}")]
-    return [_shot(view, fingerprint(path), profile) for view in views]
+        return [unreadable(error)]
+
+
+def look_at_picture(path: Path, profile: Profile) -> Shot:
+    return _shot(_view(path, profile), fingerprint(path), profile)
+
+
+def unreadable(error: PictureError) -> Shot:
+    return Shot([], problem=f"unreadable: {error}")
 
 
 def look_aligned(aligned: Array, file: str, profile: Profile) -> list[Shot]:
@@ -127,18 +138,28 @@ def _flaw(aligned: Array, face: Detection, profile: Profile) -> str | None:
     return None if is_clear else "unclear: the face is turned away, covered or badly lit"
 
 
-def _clip(path: Path, profile: Profile) -> list[View]:
-    views, due = [], 0.0
-    for frame in filter(None, without_flicker(read_frames(path))):
-        if frame.time > MAX_CLIP_SECONDS:
-            raise PictureError(f"the clip is longer than the limit of {MAX_CLIP_SECONDS} seconds")
+def sample_clip(frames: Iterable[Frame], profile: Profile) -> Iterator[View]:
+    """Find the faces in some of a clip's frames. The longer the clip, the sparser they are."""
+    due = 0.0
+    for frame in filter(None, without_flicker(frames)):
+        check_clip_length(frame.time)
         if frame.time >= due:
-            due = frame.time + max(0.09, frame.time / 40)  # the longer the clip, the sparser
-            views.append(_view(frame.pixels, profile, frame.time))
+            due = frame.time + max(0.09, frame.time / 40)
+            yield _view(frame.pixels, profile, frame.time)
+
+
+def check_clip_length(seconds: float) -> None:
+    if seconds > MAX_CLIP_SECONDS:
+        raise PictureError(f"the clip is longer than the limit of {MAX_CLIP_SECONDS} seconds")
+
+
+def best_of_clip(views: list[View], file: str, profile: Profile) -> list[Shot]:
+    """Return a few varied frames that are fit to enrol, or else one that says what is wrong."""
     usable = [view for view in views if view.faces and view.faces[0][1].size >= SMALLEST_FACE]
     usable = [view for view in usable if not _flaw(*view.faces[0], profile)] or usable[:1]
-    if not usable:
-        return [max(views, key=lambda view: len(view.faces))]
-    return [
-        usable[at] for at in pick_varied([view.faces[0][0] for view in usable], FRAMES_FROM_CLIP)
-    ]
+    if usable:
+        varied = pick_varied([view.faces[0][0] for view in usable], FRAMES_FROM_CLIP)
+        chosen = [usable[at] for at in varied]
+    else:
+        chosen = [max(views, key=lambda view: len(view.faces))]
+    return [_shot(view, file, profile) for view in chosen]
