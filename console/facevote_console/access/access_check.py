@@ -1,52 +1,125 @@
 """Can someone get in at some time, and why? The door's own `decide` answers."""
 
+import json
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
+from facevote_access.checker import check_member, check_pass
 from facevote_access.events import Code
-from facevote_access.policy import FACTORS, Factor, Policy, parse_modes
+from facevote_access.policy import FACTORS, Factor
+from facevote_access.protocol import Revision
 from facevote_access.revisions import site_policy
+from facevote_access.rules import Rules
 from facevote_console.access import groups
-from facevote_console.doors import doors
+from facevote_console.db.tables.access import PASSES
+from facevote_console.db.tables.faces import FINDINGS
+from facevote_console.doors import doors, own_rules
+from facevote_console.doors.doors import Door
 from facevote_console.people import people
+from facevote_console.site.abilities import Abilities
 from facevote_console.site.core import Site
-from facevote_console.site.snapshot import PEOPLE, common, member, permit
+from facevote_console.site.snapshot import SiteSnapshot
 
 
 class Answer(NamedTuple):
-    door: doors.Door
+    door: Door
     code: Code | None  # None is yes
     by_group: list[tuple[groups.Group, Code | None]]  # theirs that have this door
     needed: list[Factor]  # empty if any one will do
-    lacking: list[Factor]  # of those; or all three, if they have nothing to show
+    lacking: list[Factor]  # of those, what they do not have; all three if they have nothing
+    unread: list[Factor]  # what they have or need, and the door has no reader for
+    is_doors_own: bool  # a group lets them in then, and a limit of the door's does not
+
+
+class Objection(NamedTuple):
+    door: Door
+    code: Code
 
 
 def ask(site: Site, person: str, when: datetime) -> list[Answer]:
-    every_door, zone = [x for x in doors.every(site) if x.state != "unpaired"], site.zone
+    """Answer for each door, by today's rules and by what that door last said of itself."""
+    in_use, snapshot = _doors_in_use(site), site.revisions.current()
     with site.db.read():
-        who, base = people.get(site, person), common(site.db)
+        who = people.get(site, person)
         theirs = [groups.get(site, id) for id in who.groups]
-        permits = {id: permit(site.row("groups", id), zone) for id in who.groups}
-        base.members = [
-            member(site.db.all(f"{PEOPLE} WHERE id = ?", person)[0], tuple(who.groups), zone)
-        ]
-        left_out = "SELECT 1 FROM findings WHERE kind = 'not enrolled' AND person = ?"
-        has_face = who.photos > 0 and not site.db.one(left_out, person)
+        is_left_out = site.db.has(
+            FINDINGS, FINDINGS.c.kind == "not enrolled", FINDINGS.c.person == person
+        )
+    has_face = who.photos > 0 and not is_left_out
     held = {"face": has_face, "card": bool(who.cards), "pin": who.has_pin}
+    has_spoof_check = site.preferences.profile != "classic"
 
-    def verdict(among: list[groups.Group], is_locked_down: bool = False) -> Code | None:
-        own = {group.id: permits[group.id] for group in among}
-        policy = site_policy(replace(base, permits=own, is_locked_down=is_locked_down))
-        return policy.objection(who.id, when)
+    def answer(door: Door) -> Answer:
+        revision, now = snapshot.about_member(door.id, person), _doors_time(door, when)
+        rules = _rules(site, door, revision)
+        name = rules.names.get(person, "")
+        verdict = check_member(rules, name, has_face, now, has_spoof_check)
+        by_group = [
+            (group, _group_objection(snapshot, door, group.id, person, now))
+            for group in theirs
+            if group.id in snapshot.permits(door.id)
+        ]
+        lacking = [factor for factor in verdict.needed if not held[factor]]
+        wanted = verdict.needed or [factor for factor in FACTORS if held[factor]]
+        is_let_in_by_a_group = any(code is None for _, code in by_group)
+        objection = rules.objection(name, now)
+        return Answer(
+            door,
+            cast(Code | None, verdict.code),
+            by_group,
+            verdict.needed,
+            lacking=lacking if any(held.values()) else list(FACTORS),
+            unread=[factor for factor in wanted if factor not in ("face", *rules.reads)],
+            is_doors_own=is_let_in_by_a_group
+            and objection not in (None, "locked-down", "rules-in-doubt"),
+        )
 
-    def answer(door: doors.Door) -> Answer:
-        here = [group for group in theirs if door.id in group.doors]
-        due = Policy(zone, modes=parse_modes(door.modes)).needed(when)
-        needed = [each for each in FACTORS if each in due]
-        lacking = [each for each in needed if not held[each]] if any(held.values()) else [*FACTORS]
-        by_group = [(group, verdict([group])) for group in here]
-        return Answer(door, verdict(here, door.locked_down), by_group, needed, lacking)
+    return [answer(door) for door in in_use]
 
-    return [*map(answer, every_door)]
+
+def pass_objections(site: Site, pass_id: str, when: datetime) -> list[Objection]:
+    """Return each of a pass's doors that would refuse it at this time, with the reason."""
+    given = site.row(PASSES, pass_id)
+    in_use, snapshot = _doors_in_use(site), site.revisions.current()
+    objections = []
+    for door in in_use:
+        if door.id not in json.loads(given["doors"]):
+            continue
+        rules = _rules(site, door, snapshot.about_pass(door.id, pass_id))
+        if code := check_pass(rules, given["digest"], _doors_time(door, when)):
+            objections.append(Objection(door, code))
+    return objections
+
+
+def _doors_in_use(site: Site) -> list[Door]:
+    return [door for door in doors.every(site) if door.state != "unpaired"]
+
+
+def _doors_time(door: Door, when: datetime) -> datetime | None:
+    return None if door.abilities and door.abilities.is_time_known is False else when
+
+
+def _rules(site: Site, door: Door, revision: Revision) -> Rules:
+    """Return the rules as this door would put them together."""
+    abilities = door.abilities or Abilities()
+    troubles = dict(door.status.standing) if door.status else {}
+    return Rules(
+        own_rules.policy(site, door.id),
+        site_policy(revision),
+        names={member.id: member.name for member in revision.members},
+        reads=abilities.reads,
+        needs_live_face=abilities.has_lock and abilities.checks_pictures,
+        needs_turn=bool(abilities.needs_turn),
+        doubt=troubles.get("rules-in-doubt"),
+    )
+
+
+def _group_objection(
+    snapshot: SiteSnapshot, door: Door, group: int, person: str, now: datetime | None
+) -> Code | None:
+    """Return why this group alone would not let the person in."""
+    member, permits = snapshot.member(person), {group: snapshot.permits(door.id)[group]}
+    revision = replace(snapshot.common, permits=permits, members=[member] if member else [])
+    return site_policy(revision).objection(person, now)

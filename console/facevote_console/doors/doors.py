@@ -1,27 +1,36 @@
-"""The site's doors, as their owner deals with them."""
+"""The site's doors: how each one is, and adding, naming, unpairing and limiting them."""
 
 import base64
 import json
 import secrets
 from datetime import UTC, datetime
+from itertools import count
 from typing import Literal
 
 from msgspec import Struct
+from sqlalchemy import delete, literal_column, select
 
 from facevote_access import protocol
-from facevote_access.protocol import Command, Mode, Status, Zone, is_empty_zone
+from facevote_access.protocol import Mode, Status, Zone, is_empty_zone
 from facevote_console.auth.links import hashed
+from facevote_console.changes import doors as kinds
+from facevote_console.changes.kind import Kind
 from facevote_console.db.database import Row
-from facevote_console.errors import Conflict, Forbidden, Refused
-from facevote_console.history.labels import MODES
-from facevote_console.limits import MAX_DOORS
+from facevote_console.db.tables.access import ADMISSIONS, PASSES
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.history import EVENTS
+from facevote_console.errors import Forbidden, Refused
+from facevote_console.limits import MAX_DOORS, MAX_NAME
 from facevote_console.people.people import USUAL_GROUP
-from facevote_console.site.checks import check_count, checked_hours, free_name
+from facevote_console.site.abilities import Abilities
+from facevote_console.site.checks import check_count, checked_hours, clean_name, free_name
 from facevote_console.site.core import Actor, Site, new_id
 from facevote_console.site.snapshot import SiteSnapshot
 from facevote_console.storage.certificate import read_certificate
+from facevote_models.names import name_key
 
 CODE_LASTS = 3600  # seconds
+EVERY_DOOR = select(DOORS).order_by(DOORS.c.state == "unpaired", literal_column("rowid"))
 
 
 class Door(Struct):
@@ -40,167 +49,177 @@ class Door(Struct):
     infrared_with_pin: bool
     infrared_face: bool  # the owner's tick; `status` says what is in force
     status: Status | None  # while it is online
+    abilities: Abilities | None  # as it last reported them, even while it is offline
+    is_copied: bool  # two devices are calling as this door
+    unenforced: list[str]  # rules that it cannot enforce, so that access is withheld
 
 
 def get(site: Site, id: str) -> Door:
-    row = site.row("doors", id)
-    return _door(site, row, site.is_trained, site.revisions.current())
+    return _doors(site, [site.row(DOORS, id)])[0]
 
 
 def every(site: Site) -> list[Door]:
-    rows = site.db.all("SELECT * FROM doors ORDER BY state = 'unpaired', rowid")
-    is_trained, snapshot = site.is_trained, site.revisions.current()
-    return [_door(site, row, is_trained, snapshot) for row in rows]
+    return _doors(site, list(site.db.rows(EVERY_DOOR)))
+
+
+def _doors(site: Site, rows: list[Row]) -> list[Door]:
+    is_trained = site.is_trained  # read first, so that the snapshot has that training's models
+    snapshot = site.revisions.current()
+    site.revisions.holdings.store_lagging()
+    return [_door(site, row, is_trained, snapshot) for row in rows if row["id"] in snapshot.doors]
 
 
 def _door(site: Site, row: Row, is_trained: bool, snapshot: SiteSnapshot) -> Door:
-    """`is_trained` must be read before the `snapshot`, which then has that training's models."""
     line, issued = site.presence.connections[row["id"]], snapshot.issue(row["id"])
-    has_rules = row["has_revision"] == issued.digest and not row["must_reconcile"]
+    has_confirmed = row["has_revision"] == issued.digest and not row["must_reconcile"]
+    has_rules = has_confirmed and site.revisions.holdings.of(row["id"]).keys() <= {issued.digest}
     has_model = is_trained and issued.model is not None and row["has_model"] == issued.model
     seen = site.clock.stamp() - (site.clock.seconds() - line.heard) if line.status else row["seen"]
+    status = line.live
     return Door(
         row["id"],
         row["name"],
         row["state"],
-        online=line.live is not None,
+        online=status is not None,
         in_sync=has_rules and has_model,
         has_rules=has_rules,
-        locked_down=bool(row["locked_down"]),
+        locked_down=row["locked_down"],
         seen=datetime.fromtimestamp(int(seen), UTC) if seen else None,
         version=row["version"],
-        clock_ahead=round(line.skew, 1) if line.live else None,
-        zone=row["zone"] and tuple(json.loads(row["zone"])),
+        clock_ahead=round(line.skew, 1) if status else None,
+        zone=_zone(row),
         modes=json.loads(row["modes"]),
-        infrared_with_pin=bool(row["infrared_with_pin"]),
-        infrared_face=bool(row["infrared_face"]),
-        status=line.live,
+        infrared_with_pin=row["infrared_with_pin"],
+        infrared_face=row["infrared_face"],
+        status=status,
+        abilities=Abilities.stored(row["abilities"]) if row["abilities"] else None,
+        is_copied=line.is_copied,
+        unenforced=issued.unenforced,
     )
 
 
+def _zone(row: Row) -> Zone | None:
+    return tuple(json.loads(row["zone"])) if row["zone"] else None
+
+
+def first_id(site: Site) -> str | None:
+    """Return the id of the first door that the site ever had, even if that door is gone."""
+    return site.db.fact("first door")
+
+
 def add(site: Site, by: Actor, name: str) -> str:
-    """Its id. The site's first door admits the usual group; a later one admits nobody."""
+    """Add a door, and return its id. Only the site's very first admits anyone unasked."""
+    id = new_id()
     with site.db.write():
         check_count(site, "doors", MAX_DOORS, "doors")
-        is_first = not site.db.one("SELECT 1 FROM doors")
-        site.db.insert("doors", id=(id := new_id()), **free_name(site, "doors", name))
-        if is_first:
-            site.db.insert("admissions", door=id, grp=USUAL_GROUP)
-            site.db.run("UPDATE passes SET doors = json_array(?)", id)
-        site.record_sentence(by, "added a door", door=id, retrain=True)
+        site.db.insert(DOORS, id=id, **_take_name(site, by, name))
+        if first_id(site) is None:
+            site.db.set_fact("first door", id)
+            site.db.insert(ADMISSIONS, door=id, grp=USUAL_GROUP)
+            site.db.execute(PASSES.update().values(doors=json.dumps([id])))
+        site.record(by, kinds.DOOR_ADDED, door=id, after={"name": clean_name(name)}, retrain=True)
     return id
-
-
-def new_code(site: Site, by: Actor, id: str) -> str:
-    """Whatever device uses it becomes this door, in place of any earlier one."""
-    letters = base64.b32encode(secrets.token_bytes(20)).decode()[: protocol.SECRET_LETTERS]
-    letters += protocol.pin(read_certificate(site.folder.certificate))
-    with site.db.write():
-        site.row("doors", id)
-        site.db.update(
-            "doors", id, code=hashed(letters), code_expires=site.clock.stamp() + CODE_LASTS
-        )
-        site.record_sentence(by, "made a pairing code", door=id)
-    return "-".join(letters[at : at + 6] for at in range(0, len(letters), 6))
 
 
 def rename(site: Site, by: Actor, id: str, name: str) -> None:
     with site.db.write():
-        old = site.row("doors", id)["name"]
-        site.db.update("doors", id, **free_name(site, "doors", name, id))
-        site.record_sentence(by, "renamed a door", door=id, detail=f"was {old}")
+        old, new = site.row(DOORS, id)["name"], _take_name(site, by, name, id)
+        if new["name"] != old:
+            site.db.update(DOORS, id, **new)
+            before, after = {"name": old}, {"name": new["name"]}
+            site.record(by, kinds.DOOR_RENAMED, door=id, before=before, after=after)
+
+
+def _take_name(site: Site, by: Actor, text: str, own: str | None = None) -> dict[str, str]:
+    """Return the columns for this name. An unpaired door gives it up, and keeps its history."""
+    holder = site.db.first(select(DOORS).where(DOORS.c.key == name_key(clean_name(text))))
+    if holder and holder["state"] == "unpaired" and holder["id"] != own:
+        for number in count(1):
+            ending = " (unpaired)" if number == 1 else f" (unpaired {number})"
+            aside = clean_name(holder["name"][: MAX_NAME - len(ending)] + ending)
+            if not site.db.has(DOORS, DOORS.c.key == name_key(aside)):
+                break
+        rename(site, by, holder["id"], aside)
+    return free_name(site, "doors", text, own)
+
+
+def new_code(site: Site, by: Actor, id: str) -> str:
+    """Make a pairing code. Whatever device uses it becomes this door, in place of any other."""
+    letters = base64.b32encode(secrets.token_bytes(20)).decode()[: protocol.SECRET_LETTERS]
+    letters += protocol.pin(read_certificate(site.folder.certificate))
+    with site.db.write():
+        site.row(DOORS, id)
+        expires = site.clock.stamp() + CODE_LASTS
+        site.db.update(DOORS, id, code=hashed(letters), code_expires=expires)
+        site.record(by, kinds.CODE_MADE, door=id)
+    return "-".join(letters[at : at + 6] for at in range(0, len(letters), 6))
 
 
 def unpair(site: Site, by: Actor, id: str) -> None:
-    """It keeps its secret, but only to be told that it admits nobody, and whom to erase."""
+    """Take a door out of use. It keeps its secret, to hear of that and of whom to erase."""
     with site.db.write():
-        row = site.row("doors", id)
-        if not (row["secret"] or site.db.one("SELECT 1 FROM events WHERE door = ?", id)):
-            site.db.run("DELETE FROM doors WHERE id = ?", id)
-            site.record_sentence(by, "removed a door that was never paired", detail=row["name"])
-            return
-        site.db.run("DELETE FROM admissions WHERE door = ?", id)
-        site.db.update("doors", id, state="unpaired", code=None, model=None)
-        site.record_sentence(by, "unpaired a door", door=id, retrain=True, shuts_out=True)
+        row = site.row(DOORS, id)
+        for given in site.db.rows(select(PASSES).where(PASSES.c.doors.contains(id))):
+            others = [door for door in json.loads(given["doors"]) if door != id]
+            site.db.update(PASSES, given["id"], doors=json.dumps(others))
+        if not (row["secret"] or site.db.has(EVENTS, EVENTS.c.door == id)):
+            site.db.execute(delete(DOORS).where(DOORS.c.id == id))
+            site.record(by, kinds.DOOR_REMOVED, subject=id, before={"name": row["name"]})
+        elif row["state"] == "unpaired":
+            site.db.update(DOORS, id, code=None)
+        else:
+            is_here = ADMISSIONS.c.door == id
+            before = {"groups": site.db.scalars(select(ADMISSIONS.c.grp).where(is_here))}
+            site.db.execute(delete(ADMISSIONS).where(is_here))
+            site.db.update(DOORS, id, state="unpaired", code=None, model=None)
+            site.record(by, kinds.DOOR_UNPAIRED, door=id, before=before, retrain=True)
 
 
 def lock_down(site: Site, by: Actor, id: str, is_on: bool) -> None:
-    with site.db.write():
-        if bool(site.row("doors", id)["locked_down"]) != is_on:
-            site.db.update("doors", id, locked_down=is_on)
-            what = "locked a door down" if is_on else "lifted a lock-down"
-            site.record_sentence(by, what, door=id, shuts_out=is_on)
-
-
-def set_zone(site: Site, by: Actor, id: str, zone: Zone | None) -> None:
-    if zone and (not all(0 <= edge <= 1 for edge in zone) or is_empty_zone(zone)):
-        raise Refused("The zone must lie inside the picture, and not be empty.", "left")
-    with site.db.write():
-        site.row("doors", id)
-        site.db.update("doors", id, zone=zone and json.dumps(zone))
-        site.record_sentence(by, "drew the zone" if zone else "cleared the zone", door=id)
-
-
-def set_mode(site: Site, by: Actor, id: str, mode: Mode, hours: list[str]) -> None:
-    """With no hours, that pair is never needed."""
-    detail = f"{MODES[mode].lower()}: {checked_hours(hours)}".replace("pin", "PIN")
-    with site.db.write():
-        modes = json.loads(site.row("doors", id)["modes"]) | {mode: hours}
-        site.db.update("doors", id, modes=json.dumps({x: y for x, y in modes.items() if y}))
-        site.record_sentence(
-            by, "changed what a door asks for", door=id, detail=detail, shuts_out=True
-        )
+    kind = kinds.LOCKED_DOWN if is_on else kinds.LOCK_DOWN_LIFTED
+    _switch(site, by, id, "locked_down", is_on, kind)
 
 
 def allow_infrared(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
-    with site.db.write():
-        if bool(site.row("doors", id)["infrared_with_pin"]) != is_allowed:
-            site.db.update("doors", id, infrared_with_pin=is_allowed)
-            what = f"{'allowed' if is_allowed else 'forbade'} a face under infrared with a PIN"
-            site.record_sentence(by, what, door=id, shuts_out=not is_allowed)
+    """Let a face in under infrared together with its PIN, or stop that."""
+    kind = kinds.INFRARED_PIN_ALLOWED if is_allowed else kinds.INFRARED_PIN_FORBIDDEN
+    _switch(site, by, id, "infrared_with_pin", is_allowed, kind)
 
 
 def allow_infrared_face(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
     """Let a face in under infrared with no PIN, or stop that."""
     if by.role != "owner":
         raise Forbidden("Only an owner can change whether a face alone counts under infrared.")
+    kind = kinds.INFRARED_FACE_ALLOWED if is_allowed else kinds.INFRARED_FACE_FORBIDDEN
+    _switch(site, by, id, "infrared_face", is_allowed, kind)
+
+
+def _switch(site: Site, by: Actor, id: str, column: str, is_on: bool, kind: Kind) -> None:
     with site.db.write():
-        if bool(site.row("doors", id)["infrared_face"]) != is_allowed:
-            site.db.update("doors", id, infrared_face=is_allowed)
-            what = f"{'allowed' if is_allowed else 'forbade'} a face alone under infrared"
-            site.record_sentence(by, what, door=id, shuts_out=not is_allowed)
+        if site.row(DOORS, id)[column] != is_on:
+            site.db.update(DOORS, id, **{column: is_on})
+            site.record(by, kind, door=id, before={column: not is_on}, after={column: is_on})
 
 
-def clear_pause(site: Site, by: Actor, id: str) -> None:
-    _online(site, id)
+def set_zone(site: Site, by: Actor, id: str, zone: Zone | None) -> None:
+    if zone and (not all(0 <= edge <= 1 for edge in zone) or is_empty_zone(zone)):
+        raise Refused("The zone must lie inside the picture, and not be empty.", "left")
     with site.db.write():
-        site.record_sentence(by, "cleared a pause of PINs", door=id)
-    site.presence.send(id, Command("forgive", by.name))
+        old = _zone(site.row(DOORS, id))
+        if zone != old:
+            site.db.update(DOORS, id, zone=json.dumps(zone) if zone else None)
+            kind = kinds.ZONE_DRAWN if zone else kinds.ZONE_CLEARED
+            site.record(by, kind, door=id, before={"zone": old}, after={"zone": zone})
 
 
-def unlock(site: Site, by: Actor, id: str) -> None:
-    """The door decides, and logs it. A command is never kept for later."""
-    door = _online(site, id)
-    if not (door.status and door.status.allows_unlock):
-        raise Conflict(f"{door.name} does not allow this. Its door.toml can: see the Doors page.")
-    if door.locked_down:
-        raise Conflict(f"{door.name} is locked down. Lift that first.")
-    site.presence.send(id, Command("unlock", by.name))
-
-
-def look(site: Site, by: Actor, id: str) -> None:
-    """Ask for the camera's view. It arrives in `site.presence`."""
-    site.presence.send(_online(site, id).id, Command("look", by.name))
-
-
-def adopt_view(site: Site, by: Actor, id: str) -> None:
-    _online(site, id)
+def set_mode(site: Site, by: Actor, id: str, mode: Mode, hours: list[str]) -> None:
+    """Set the hours in which a pair of factors is needed. With none, it never is."""
+    checked_hours(hours)
     with site.db.write():
-        site.record_sentence(by, "asked a door to adopt its view", door=id)
-    site.presence.send(id, Command("adopt", by.name))
-
-
-def _online(site: Site, id: str) -> Door:
-    if not (door := get(site, id)).online or door.state != "paired":
-        raise Conflict(f"{door.name} is not connected just now.")
-    return door
+        modes = json.loads(site.row(DOORS, id)["modes"])
+        old = modes.pop(mode, [])
+        if hours != old:
+            if hours:
+                modes[mode] = hours
+            site.db.update(DOORS, id, modes=json.dumps(modes))
+            site.record(by, kinds.MODE_CHANGED, door=id, before={mode: old}, after={mode: hours})

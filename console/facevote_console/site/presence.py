@@ -11,25 +11,48 @@ from facevote_access.protocol import HOLD, Command, Status
 from facevote_access.view import View
 from facevote_console.site.clock import Clock
 
-OFFLINE_AFTER = 3 * HOLD  # seconds
+OFFLINE_AFTER = 3 * HOLD  # seconds, like the next ones
 COMMAND_LASTS, VIEW_LASTS = 2.0, 5.0
+COPY_GONE_AFTER = 15.0
+RUNS_REMEMBERED = 10
+NEVER = float("-inf")
+
+
+@dataclass
+class Attempt:
+    """A command whose outcome someone waits for."""
+
+    sent: float
+    outcome: str | None = None  # the door's code, once it has answered
 
 
 @dataclass
 class Connection:
     clock: Clock
     status: Status | None = None
-    heard: float = float("-inf")
+    heard: float = NEVER
     skew: float = 0.0  # seconds by which its clock is ahead
     commands: list[tuple[float, Command]] = field(default_factory=list)
-    woken: float = float("-inf")
+    attempts: dict[str, Attempt] = field(default_factory=dict)  # the latest, by verb
+    woken: float = NEVER
     view: View | None = None
-    viewed: float = float("-inf")
+    viewed: float = NEVER
+    runs: dict[str, Status] = field(default_factory=dict)  # what each start last said, in order
+    alternated: float = NEVER  # when a start spoke again, after a later one had
 
     @property
     def live(self) -> Status | None:
         is_recent = self.clock.seconds() - self.heard < OFFLINE_AFTER
         return self.status if is_recent and self.status and self.status.mode == "live" else None
+
+    @property
+    def is_copied(self) -> bool:
+        """Whether two devices are calling with this door's secret."""
+        return self.clock.seconds() - self.alternated < COPY_GONE_AFTER
+
+    @property
+    def fresh_view(self) -> View | None:
+        return self.view if self.clock.seconds() - self.viewed <= VIEW_LASTS else None
 
 
 class Presence:
@@ -37,21 +60,31 @@ class Presence:
         self._clock = clock
         self.connections: defaultdict[str, Connection] = defaultdict(lambda: Connection(clock))
         self.ring: Callable[[str], None] = lambda door: None
+        self._alarms: dict[float, float] = {}  # the calendar's time, by steady seconds
         self._guard = threading.Lock()
 
     def hear(self, door: str, status: Status) -> bool:
-        """Whether it says something new."""
-        line = self.connections[door]
-        is_new = line.status is None or replace(line.status, clock=status.clock) != status
-        line.status, line.heard, line.skew = (
-            status,
-            self._clock.seconds(),
-            status.clock - self._clock.stamp(),
-        )
-        return is_new
+        """Note a door's status, and say whether it holds something new."""
+        line, now = self.connections[door], self._clock.seconds()
+        with self._guard:
+            runs = [run for run in line.runs if run]
+            if status.mode == "live" and status.run in runs[:-1]:
+                line.alternated = now
+            before = line.runs.pop(status.run, None)
+            line.runs[status.run] = status
+            if len(line.runs) > RUNS_REMEMBERED:
+                del line.runs[next(iter(line.runs))]
+            line.status, line.heard = status, now
+            line.skew = status.clock - self._clock.stamp()
+        return before is None or replace(before, clock=status.clock) != status
+
+    def forget(self, door: str) -> None:
+        """Forget all that a door's former device said, and all that waited for it."""
+        self.connections[door] = Connection(self._clock)
+        self.wake(door)
 
     def wake(self, door: str) -> None:
-        """End its held request."""
+        """End a door's held request."""
         self.connections[door].woken = self._clock.seconds()
         self.ring(door)
 
@@ -61,16 +94,42 @@ class Presence:
         self.wake(door)
 
     def take(self, door: str, asked: float) -> list[Command]:
-        """Each is handed out once, and only while it is fresh."""
+        """Hand out each waiting command once, and only while it is fresh."""
+        line, now = self.connections[door], self._clock.seconds()
         with self._guard:
-            waiting, self.connections[door].commands = self.connections[door].commands, []
-        now = self._clock.seconds()
-        return [replace(x, after=at - asked) for at, x in waiting if now - at < COMMAND_LASTS]
+            waiting, line.commands = line.commands, []
+        return [
+            replace(command, after=sent - asked)
+            for sent, command in waiting
+            if now - sent < COMMAND_LASTS and not (line.is_copied and command.verb == "unlock")
+        ]
+
+    def expect(self, door: str, verb: str) -> None:
+        self.connections[door].attempts[verb] = Attempt(self._clock.seconds())
+
+    def conclude(self, door: str, verb: str, outcome: str) -> None:
+        if attempt := self.connections[door].attempts.get(verb):
+            attempt.outcome = outcome
 
     def show(self, door: str, view: View) -> None:
-        self.connections[door].view, self.connections[door].viewed = view, self._clock.seconds()
+        line = self.connections[door]
+        line.view, line.viewed = view, self._clock.seconds()
+        if view.is_adopted:
+            self.conclude(door, "adopt", "scene-adopted")
 
     def forget_old_views(self) -> None:
         for line in list(self.connections.values()):
-            if self._clock.seconds() - line.viewed > VIEW_LASTS:
+            if not line.fresh_view:
                 line.view = None
+
+    def note_alarm(self) -> None:
+        """Note that an alarm has just arrived, so that no jump of the clock can make it old."""
+        with self._guard:
+            self._alarms.setdefault(self._clock.seconds() // 60 * 60, self._clock.stamp())
+
+    def alarms_begin(self, within: float) -> float:
+        """Return a time of receipt that takes in every alarm of the last `within` seconds."""
+        oldest = self._clock.seconds() - within
+        with self._guard:
+            self._alarms = {at: stamp for at, stamp in self._alarms.items() if at > oldest}
+            return min([self._clock.stamp() - within, *self._alarms.values()])

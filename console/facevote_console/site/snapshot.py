@@ -1,157 +1,183 @@
-"""From the database to what each door is told."""
+"""The site at one moment, and what each door is told of it."""
 
 import json
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec.structs import replace
+from sqlalchemy import select
 
 from facevote_access.moments import parse_moment
-from facevote_access.protocol import GuestPass, Member, Permit, Revision, digest
+from facevote_access.protocol import (
+    FIRST_RULES,
+    GuestPass,
+    Member,
+    OwnRules,
+    Permit,
+    Revision,
+    digest,
+)
+from facevote_access.terms import EARLIEST, LATEST
 from facevote_console.db.database import Database, Row
+from facevote_console.db.tables.access import ADMISSIONS, GROUPS, HOLIDAYS, MEMBERSHIPS, PASSES
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.faces import BARRED
+from facevote_console.db.tables.people import ERASED, KEYS, PEOPLE
+from facevote_console.site.abilities import Abilities
 from facevote_console.site.clock import Clock
+from facevote_console.site.holdings import Held, Holdings
+from facevote_console.site.narrowing import narrowed
+from facevote_console.site.withholding import within_abilities
+
+from facevote_console.site.revision_parts import read_common, read_members, read_passes, read_permits
 
 
 class Issued(NamedTuple):
     data: bytes
     digest: str
     model: str | None
+    unenforced: list[str]  # the rules for whose sake access is withheld
 
-
-def period(row: Row, zone: ZoneInfo) -> tuple[datetime | None, datetime | None]:
-    starts, ends = row["starts"], row["ends"]
-    return starts and parse_moment(starts, zone), ends and parse_moment(ends, zone, is_end=True)
-
-
-def permit(group: Row, zone: ZoneInfo) -> Permit:
-    hours = tuple(json.loads(group["hours"]))
-    return Permit(hours, *period(group, zone), bool(group["rests_on_holidays"]))
-
-
-PEOPLE = "SELECT id, name, revoked OR id IN barred AS revoked, starts, ends FROM people"
-
-
-def member(
-    person: Row, groups: tuple[int, ...], zone: ZoneInfo, keys: Sequence[Row] = ()
-) -> Member:
-    """From a row of PEOPLE."""
-    pins = {row["kind"]: row["digest"] for row in keys}
-    cards = tuple(row["digest"] for row in keys if row["kind"] == "card")
-    starts, ends = period(person, zone)
-    held = pins.get("pin"), pins.get("duress"), cards
-    return Member(
-        person["id"], person["name"], groups, bool(person["revoked"]), starts, ends, *held
-    )
-
-
-def _passes(db: Database, clock: Clock) -> defaultdict[str, list[GuestPass]]:
-    """By door. One that has just ended stays, so that the door can say so."""
-    passes = defaultdict(list)
-    for row in db.all("SELECT * FROM passes WHERE ends > ?", clock.stamp() - 86400):
-        times = (datetime.fromtimestamp(row[each], UTC) for each in ("starts", "ends"))
-        flags = (bool(row[each]) for each in ("once", "used", "withdrawn"))
-        given = GuestPass(row["id"], row["name"], row["digest"], *times, *flags)  # type: ignore[arg-type]
-        for door in json.loads(row["doors"]):
-            passes[door].append(given)
-    return passes
-
-
-def common(db: Database) -> Revision:
-    """What every door is told. By itself it admits nobody."""
-    preferences, erased = json.loads(db.fact("preferences")), db.all("SELECT * FROM erased")
-    return Revision(
-        db.fact("id"),
-        preferences["timezone"],
-        {},
-        [],
-        [date.fromisoformat(day) for day in db.column("SELECT day FROM holidays")],
-        [row["id"] for row in erased],
-        [row["former"] for row in erased if row["former"]],
-        None,
-        keeps_snapshots=preferences["snapshots"],
-        salt=db.fact("salt"),
-    )
+    def as_held(self) -> Held:
+        return {self.digest: self.data}
 
 
 class SiteSnapshot:
-    """The site at one moment. Each person is encoded once, however many doors they may use."""
+    """Each person is encoded once, however many doors they may use."""
 
     def __init__(self, db: Database, clock: Clock) -> None:
         self.number: int = db.fact("number") or 0
-        self._common = common(db)
-        zone = ZoneInfo(self._common.timezone)
-        self._doors = {row["id"]: row for row in db.all("SELECT * FROM doors")}
-        permits = {row["id"]: permit(row, zone) for row in db.all("SELECT * FROM groups")}
-        self._permits: defaultdict[str, dict[int, Permit]] = defaultdict(dict)
-        for door, group in db.all("SELECT door, grp FROM admissions"):
-            self._permits[door][group] = permits[group]
-        self._ids: defaultdict[int, list[str]] = defaultdict(list)
+        self.common = read_common(db)
+        self.doors = {row["id"]: row for row in db.rows(select(DOORS))}
+        self._empty_model: str | None = db.fact("empty model")
+        zone = ZoneInfo(self.common.timezone)
+        self._permits = read_permits(db, zone)
+        self._passes = read_passes(db, clock)
+        self._ids: defaultdict[int, list[str]] = defaultdict(list)  # by group
         groups: defaultdict[str, tuple[int, ...]] = defaultdict(tuple)
-        for person, group in db.run("SELECT person, grp FROM memberships"):
+        for person, group in db.execute(select(MEMBERSHIPS.c.person, MEMBERSHIPS.c.grp)).all():
             self._ids[group].append(person)
             groups[person] += (group,)
-        keys = defaultdict(list)
-        for row in db.run("SELECT person, kind, digest FROM keys"):
-            keys[row["person"]].append(row)
-        self._passes = _passes(db, clock)
+        self._members: dict[str, Any] = {}
+        self._ends: dict[str, datetime] = {}  # only of those whose access has an end
         encode = msgspec.msgpack.Encoder().encode
-        self._members: dict[str, Any] = {
-            row["id"]: msgspec.Raw(
-                encode(member(row, groups[row["id"]], zone, keys.get(row["id"], ())))
-            )
-            for row in db.run(PEOPLE)
-        }
+        for member in read_members(db, groups, zone):
+            self._members[member.id] = msgspec.Raw(encode(member))
+            if ends := (EARLIEST if member.is_revoked else member.ends):
+                self._ends[member.id] = ends
         self._issued: dict[str, Issued] = {}
 
     def audience(self, door: str) -> frozenset[str]:
-        """Everyone in a group that has this door. The revoked too, so that it can name them."""
+        """Return everyone in a group that has this door. The revoked too, so that it names them."""
         return frozenset().union(*(self._ids[group] for group in self._permits[door]))
+
+    def admits_anyone(self, door: str, now: datetime) -> bool:
+        """Say whether any member or guest has access to this door that has not ended."""
+        for group, permit in self._permits[door].items():
+            is_open = permit.hours and now < (permit.ends or LATEST)
+            if is_open and any(now < self._ends.get(id, LATEST) for id in self._ids[group]):
+                return True
+        unspent = (x for x in self._passes[door] if not (x.is_single and x.is_used))
+        return any(now < given.ends and not given.is_withdrawn for given in unspent)
 
     def issue(self, door: str) -> Issued:
         if door not in self._issued:
-            row, audience = self._doors[door], self.audience(door)
-            revision = replace(
-                self._common,
-                permits=self._permits[door],
-                members=[data for id, data in self._members.items() if id in audience],
-                model=row["model"],
-                is_locked_down=bool(row["locked_down"]),
-                zone=row["zone"] and json.loads(row["zone"]),
-                passes=[] if row["state"] == "unpaired" else self._passes[door],
-                modes=json.loads(row["modes"]),
-                infrared_with_pin=bool(row["infrared_with_pin"]),
-                infrared_face=bool(row["infrared_face"]),
-            )
-            data = msgspec.msgpack.encode(revision)
-            self._issued[door] = Issued(data, digest(data), row["model"])
+            audience = self.audience(door)
+            members = [data for id, data in self._members.items() if id in audience]
+            self._issued[door] = _issued(*self._revision(door, members, self._passes[door]))
         return self._issued[door]
+
+    def issue_to_replaced_device(self) -> Issued:
+        return _issued(replace(self.common, model=self._empty_model, is_locked_down=True), [])
+
+    def about_member(self, door: str, person: str) -> Revision:
+        """Return this door's revision, with no other member and no pass."""
+        member = self.member(person)
+        is_here = member and any(group in self._permits[door] for group in member.groups)
+        return self._revision(door, [member] if is_here else [], [])[0]
+
+    def about_pass(self, door: str, id: str) -> Revision:
+        """Return this door's revision, with no other pass and no member."""
+        return self._revision(door, [], [x for x in self._passes[door] if x.id == id])[0]
+
+    def member(self, person: str) -> Member | None:
+        data = self._members.get(person)
+        return None if data is None else msgspec.msgpack.decode(data, type=Member)
+
+    def permits(self, door: str) -> dict[int, Permit]:
+        """Return what the groups give, before any limit of the door's own."""
+        return self._permits[door]
+
+    def _revision(
+        self, door: str, members: list[Any], passes: list[GuestPass]
+    ) -> tuple[Revision, list[str]]:
+        row = self.doors[door]
+        is_unpaired = row["state"] == "unpaired"
+        revision = replace(
+            self.common,
+            permits=self._permits[door],
+            members=members,
+            model=row["model"],
+            # Only a lock-down stops the unlocks that a door takes over MQTT.
+            is_locked_down=row["locked_down"] or is_unpaired,
+            zone=row["zone"] and json.loads(row["zone"]),
+            passes=[] if is_unpaired else passes,
+            modes=json.loads(row["modes"]),
+            infrared_with_pin=row["infrared_with_pin"],
+            infrared_face=row["infrared_face"],
+        )
+        inherited, enforces = row["inherited_rules"], Abilities.stored(row["abilities"]).enforces
+        if not inherited and {*FIRST_RULES, *revision.modes} <= set(enforces):
+            return revision, []
+        # Only such a door pays for decoding its members again.
+        revision = msgspec.msgpack.decode(msgspec.msgpack.encode(revision), type=Revision)
+        if inherited:
+            revision = narrowed(revision, msgspec.msgpack.decode(inherited, type=OwnRules))
+        return within_abilities(revision, enforces)
+
+
+def _issued(revision: Revision, unenforced: list[str]) -> Issued:
+    data = msgspec.msgpack.encode(revision)
+    return Issued(data, digest(data), revision.model, unenforced)
 
 
 class Revisions:
+    """Keeps the latest snapshot, and which revisions each door may still be obeying."""
+
     def __init__(self, db: Database, clock: Clock) -> None:
         self._db, self._clock, self._guard = db, clock, threading.Lock()
         self._snapshot: SiteSnapshot | None = None
         self._announced = 0
+        self.holdings = Holdings(db, clock)
 
     def on_change(self, listener: Callable[[], None]) -> None:
-        """Of this process's making. Another's is noticed when a revision is next asked for."""
+        """Call `listener` after this process's changes. Another's are noticed in `current`."""
 
         def check() -> None:
             if (number := self._db.fact("number")) != self._announced:
                 self._announced = number
                 listener()
+                self.holdings.store_lagging()
 
+        self.current()  # a door that is off may have these rules, and the next change ends them
         self._db.after_commit.append(check)
 
     def current(self) -> SiteSnapshot:
-        """Never inside a write, which may yet be rolled back."""
+        """Return the site as it is now. Never call it in a write, which may be rolled back."""
         assert not self._db.in_transaction
         with self._guard, self._db.read():
             if not self._snapshot or self._snapshot.number != (self._db.fact("number") or 0):
                 self._snapshot = SiteSnapshot(self._db, self._clock)
+                self._recall_holdings(self._snapshot)
             return self._snapshot
+
+    def _recall_holdings(self, snapshot: SiteSnapshot) -> None:
+        for id, door in snapshot.doors.items():
+            if id not in self.holdings:
+                current = snapshot.issue(id).as_held() if door["has_revision"] else {}
+                self.holdings.recall(id, door["has_revision"], current)

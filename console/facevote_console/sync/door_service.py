@@ -4,86 +4,162 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from facevote_access.protocol import Logged, Poll, Reply, Status, Welcome, bearer
+from sqlalchemy import bindparam, delete, literal, select
+
+from facevote_access.protocol import Logged, Poll, Reply, Status, Welcome, bearer, digest
 from facevote_console.auth.links import count_guess, hashed, take_back_guess
 from facevote_console.backup.reconciling import reconcile
+from facevote_console.changes.doors import DOOR_PAIRED
 from facevote_console.db.database import Row
+from facevote_console.db.tables.doors import DOORS, REPLACED_DEVICES
+from facevote_console.doors import commands, own_rules
 from facevote_console.errors import Anonymous, DiskFailure, Forbidden, NotFound
 from facevote_console.history import intake
+from facevote_console.site.abilities import Abilities
 from facevote_console.site.core import Actor, Site
 
 GUESSES = 10  # from one address, in a quarter of an hour
 NOTED_EVERY = 300  # seconds between writes of when a door was last seen
+REPLACED_KEPT = 5  # devices of each door
+
+DOOR_BY_BEARER = select(DOORS).where(DOORS.c.bearer == bindparam("bearer"))
+# Its `id` is no door's, so nothing that it says can be taken for its successor's word.
+REPLACED_BY_BEARER = select(
+    REPLACED_DEVICES.c.bearer.label("id"),
+    REPLACED_DEVICES.c.secret,
+    literal("replaced").label("state"),
+).where(REPLACED_DEVICES.c.bearer == bindparam("bearer"))
 
 
 def pair(site: Site, code: str, address: str) -> Welcome:
-    count_guess(site, limits := {f"pairing from {address}": GUESSES})
+    limits, by = {f"pairing from {address}": GUESSES}, Actor(f"a device at {address}")
+    count_guess(site, limits)
     with site.db.write():
-        query = "SELECT * FROM doors WHERE code = ? AND code_expires > ?"
-        if not (door := site.db.one(query, hashed(code), site.clock.stamp())):
+        is_valid = DOORS.c.code == hashed(code), DOORS.c.code_expires > site.clock.stamp()
+        door = site.db.first(select(DOORS).where(*is_valid))
+        if door is None:
             raise Forbidden("the code is mistyped, used or expired; make a new one under Doors")
         take_back_guess(site, limits)
+        if door["secret"]:
+            _retire_device(site, door)
+        own_rules.inherit(site, by, door)
         secret = secrets.token_bytes(32)
-        new = {"secret": secret, "bearer": hashed(bearer(secret)), "state": "paired"}
-        forgotten = dict.fromkeys(("code", "has_revision", "has_model"))
-        site.db.update("doors", door["id"], must_reconcile=False, **new, **forgotten)
-        site.record_sentence(Actor(f"a device at {address}"), "was paired", door=door["id"])
+        site.db.update(
+            DOORS,
+            door["id"],
+            state="paired",
+            secret=secret,
+            bearer=hashed(bearer(secret)),
+            must_reconcile=False,
+            **dict.fromkeys(("code", "has_revision", "has_model", "abilities")),
+        )
+        site.record(
+            by,
+            DOOR_PAIRED,
+            door=door["id"],
+            before={"state": door["state"]},
+            after={"state": "paired"},
+        )
+        site.revisions.holdings.start_afresh(door["id"])
+    site.presence.forget(door["id"])
     return Welcome(door["name"], secret)
 
 
+def _retire_device(site: Site, door: Row) -> None:
+    """Keep a device's secret, since it believes only a signed word that it was replaced."""
+    site.db.insert(REPLACED_DEVICES, door=door["id"], bearer=door["bearer"], secret=door["secret"])
+    its_own = select(REPLACED_DEVICES.c.id).where(REPLACED_DEVICES.c.door == door["id"])
+    oldest = its_own.order_by(REPLACED_DEVICES.c.id.desc()).offset(REPLACED_KEPT)
+    site.db.execute(delete(REPLACED_DEVICES).where(REPLACED_DEVICES.c.id.in_(oldest)))
+
+
 def caller(site: Site, token: str) -> Row:
-    if not (door := site.db.one("SELECT * FROM doors WHERE bearer = ?", hashed(token))):
+    """Return the door that has this token. A replaced device has only id, secret and state."""
+    values = {"bearer": hashed(token)}
+    door = site.db.first(DOOR_BY_BEARER, values) or site.db.first(REPLACED_BY_BEARER, values)
+    if door is None:
         raise Anonymous("it does not know this device; another may have taken its place")
     return door
 
 
 def hear(site: Site, door: Row, poll: Poll) -> bool:
-    """Whether the door has news, and so may have more in a moment."""
-    if door["must_reconcile"] and poll.memory is not None:
-        reconcile(site, door, poll.memory)
+    """Take in a poll. Say whether the door has news, and so may have more in a moment."""
+    if door["state"] == "replaced":
+        return False
+    has_news = site.presence.hear(door["id"], poll.status)
+    if door["must_reconcile"]:  # what it last confirmed is needed for that, so it stays
+        if poll.memory is not None:
+            reconcile(site, door, poll.memory)
+        return has_news
+    current = site.revisions.current().issue(door["id"]).as_held()
+    site.revisions.holdings.hear(door["id"], poll.status.revision, poll.has, current)
     with suppress(DiskFailure):  # on a full disk, doors must still hear what is stored
-        _note(site, door, poll.status)
-    return site.presence.hear(door["id"], poll.status)
+        _note_status(site, door, poll.status)
+        # A copy would overwrite the limits that were set at the real door.
+        is_copied = site.presence.connections[door["id"]].is_copied
+        if poll.own is not None and digest(poll.own) != door["own_digest"] and not is_copied:
+            own_rules.take_report(site, door, poll.own)
+    return has_news
 
 
-def _note(site: Site, door: Row, status: Status) -> None:
-    if door["must_reconcile"]:  # what it last confirmed is needed for that
-        return
+def _note_status(site: Site, door: Row, status: Status) -> None:
     facts = {"has_revision": status.revision, "has_model": status.model, "version": status.version}
+    changes_revision = False
+    if status.mode == "live":  # a door that is not running does not know its abilities
+        facts["abilities"] = Abilities.reported(status).as_text()
+        changes_revision = set(status.enforces) != set(Abilities.stored(door["abilities"]).enforces)
     is_due = abs(site.clock.stamp() - (door["seen"] or 0)) > NOTED_EVERY
     if is_due or any(door[name] != value for name, value in facts.items()):
-        snapshot = site.revisions.current()
-        is_level = snapshot.issue(door["id"]).digest == status.revision
-        number = snapshot.number if is_level else door["has_number"]
         with site.db.write():
-            site.db.update("doors", door["id"], seen=site.clock.stamp(), has_number=number, **facts)
+            if site.row(DOORS, door["id"])["bearer"] != door["bearer"]:  # it was just replaced
+                return
+            site.db.update(DOORS, door["id"], seen=site.clock.stamp(), **facts)
+            if changes_revision:
+                site.advance()
 
 
 def answer(site: Site, token: str, poll: Poll, asked: float) -> Reply:
     door = caller(site, token)
+    reply = Reply(clock=site.clock.stamp(), is_time_known=site.clock.is_known())
+    if door["state"] == "replaced":
+        issued = site.revisions.current().issue_to_replaced_device()
+        reply.revision = None if poll.has == issued.digest else issued.data
+        return reply
+    reply.has_own = door["own_digest"] or ""
     if door["must_reconcile"]:
-        return Reply(wants_memory=True, clock=site.clock.stamp())
+        reply.wants_memory = True
+        return reply
     failure, is_trained = site.db.fact("failure"), site.is_trained
     issued = site.revisions.current().issue(door["id"])
-    obeys = poll.status.mode == "live" and door["state"] == "paired"
-    return Reply(
-        None if poll.has == issued.digest else issued.data,
-        site.presence.take(door["id"], asked) if obeys else [],
-        clock=site.clock.stamp(),
-        is_training=not (is_trained or failure),
-        failure=failure and "its training failed; see its Now page",
-    )
+    if poll.has != issued.digest:
+        site.revisions.holdings.send(door["id"], issued.digest, issued.data)
+        reply.revision = issued.data
+    if poll.status.mode == "live" and door["state"] == "paired":
+        reply.commands = site.presence.take(door["id"], asked)
+    reply.is_training = not (is_trained or failure)
+    reply.failure = "its training failed; see its Now page" if failure else None
+    return reply
 
 
 def model(site: Site, door: Row, checksum: str) -> Path:
-    if checksum != door["model"]:
+    is_replaced = door["state"] == "replaced"
+    if checksum != (site.db.fact("empty model") if is_replaced else door["model"]):
         raise NotFound("that is no longer this door's model")
     return site.folder.model(checksum)
 
 
 def take_events(site: Site, door: Row, events: list[Logged]) -> None:
+    """Store a door's events. On a nearly full disk only alarms are, and the door resends all."""
+    if door["state"] == "replaced":
+        raise Forbidden("another device has taken this one's place")
     if door["state"] != "paired":
         raise Forbidden("this door is unpaired")
-    site.folder.check_room()
+    commands.note_outcomes(site, door["id"], events)
+    alarms = [event for event in events if event.event == "alarm"]
+    if alarms:
+        site.presence.note_alarm()
+    if site.folder.is_nearly_full:
+        intake.take(site, door["id"], alarms)
+        site.folder.check_room()
     intake.take(site, door["id"], events)
     site.presence.wake(door["id"])  # so that it says how it is now

@@ -1,4 +1,4 @@
-"""Doors."""
+"""Doors, the devices that they had before, and what lagging doors are still obeying."""
 
 from sqlalchemy import Boolean, Column, Float, Integer, LargeBinary, Table, Text
 
@@ -27,4 +27,26 @@ DOORS = Table(
     Column("has_number", Integer),  # the last change that it is known to have
     Column("must_reconcile", Boolean),
     Column("infrared_face", Boolean),
+    Column("abilities", Text),  # as it last reported them
+    Column("own_rules", LargeBinary),  # what its device refuses by itself, as OwnRules
+    Column("own_digest", Text),  # of the last OwnRules that it sent
+    Column("inherited_rules", LargeBinary),  # the OwnRules of its former devices, taken together
+)
+
+# A device keeps its secret when another takes its place, but only to be told to admit nobody.
+REPLACED_DEVICES = Table(
+    "replaced_devices",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("door", Text),
+    Column("bearer", Text),
+    Column("secret", LargeBinary),
+)
+
+HELD_REVISIONS = Table(
+    "held_revisions",
+    metadata,
+    Column("door", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("data", LargeBinary),  # with no names; None if the console does not know it
 )

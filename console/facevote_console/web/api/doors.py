@@ -4,7 +4,7 @@ from litestar.params import FromPath, JSONBody
 from msgspec import UNSET, Struct, UnsetType
 
 from facevote_access.protocol import Mode
-from facevote_console.doors import doors
+from facevote_console.doors import commands, doors
 from facevote_console.doors.doors import Door
 from facevote_console.web.api.shapes import Items, api
 from facevote_console.web.request import ConsoleRequest
@@ -74,9 +74,9 @@ def unpair_door(request: ConsoleRequest, id: FromPath[str]) -> None:
 
 @api("POST", "/doors/{id:str}/unlock", "manager", status_code=202)
 def unlock_door(request: ConsoleRequest, id: FromPath[str]) -> None:
-    doors.unlock(request.site, request.actor, id)
+    commands.unlock(request.site, request.actor, id)
 
 
 @api("POST", "/doors/{id:str}/clear-pause", "manager", status_code=202)
 def clear_pause(request: ConsoleRequest, id: FromPath[str]) -> None:
-    doors.clear_pause(request.site, request.actor, id)
+    commands.clear_pause(request.site, request.actor, id)

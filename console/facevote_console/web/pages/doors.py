@@ -7,7 +7,7 @@ from facevote_access.hours import DAYS
 from facevote_access.protocol import Mode, is_loopback
 from facevote_access.signs import TURN_INSTRUCTION, sign_svg
 from facevote_console.access import groups, weeks
-from facevote_console.doors import doors
+from facevote_console.doors import commands, doors
 from facevote_console.errors import NotFound, Refused
 from facevote_console.history import history
 from facevote_console.history.labels import MODES
@@ -85,7 +85,7 @@ def unpair(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/doors/{id:str}/unlock", "manager")
 def unlock(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    doors.unlock(request.site, request.actor, id)
+    commands.unlock(request.site, request.actor, id)
     return done(request, "")
 
 
@@ -102,7 +102,7 @@ def aim(request: ConsoleRequest, id: FromPath[str]) -> Page:
     door, view = doors.get(site, id), site.presence.connections[id].view
     if not door.status or door.state != "paired":
         return show(request, "aim", door=door, view=None, is_away=True)
-    doors.look(site, request.actor, id)
+    commands.look(site, request.actor, door)
     settings = DoorChecks(
         door.status.checks_pictures, bool(door.status.needs_turn), door.status.infrared_face
     )
@@ -146,7 +146,7 @@ def set_zone(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/doors/{id:str}/adopt", "owner")
 def adopt(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    doors.adopt_view(request.site, request.actor, id)
+    commands.adopt_view(request.site, request.actor, id)
     message = (
         "Keep the view empty for a few seconds. The picture comes back when the door has decided."
     )
@@ -184,5 +184,5 @@ def set_mode(request: ConsoleRequest, id: FromPath[str], mode: FromPath[str]) ->
 
 @action("/doors/{id:str}/clear-pause", "manager")
 def clear_pause(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    doors.clear_pause(request.site, request.actor, id)
+    commands.clear_pause(request.site, request.actor, id)
     return done(request, "")

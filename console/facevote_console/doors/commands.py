@@ -1,0 +1,91 @@
+"""Asking a connected door to do something now, and what came of it. Nothing is kept for later."""
+
+from collections.abc import Iterable
+
+from facevote_access.protocol import Command, Logged
+from facevote_console.changes.doors import ADOPTION_ASKED, PAUSE_CLEARED
+from facevote_console.doors import doors
+from facevote_console.doors.doors import Door
+from facevote_console.errors import Conflict
+from facevote_console.site.core import Actor, Site
+
+# In seconds. A door drops a command after 3, and tries to adopt a view for 15.
+ANSWERED_WITHIN = {"unlock": 5.0, "adopt": 20.0}
+SHOWN_FOR = {"unlock": 30.0, "adopt": 90.0}
+UNLOCK_REFUSALS = ("remote-off", "locked-down", "log", "gpio")
+WAITING, UNANSWERED = "waiting", "unanswered"
+
+
+def unlock(site: Site, by: Actor, id: str) -> None:
+    """Pass an unlock on. The door decides, and logs it."""
+    door = doors.get(site, id)
+    if door.state == "paired" and not door.online:
+        site.presence.expect(id, "unlock")
+        site.presence.conclude(id, "unlock", UNANSWERED)
+    _check_connected(door)
+    if door.is_copied:
+        raise Conflict(f"Two devices are calling as {door.name}, so the wrong one might open.")
+    if not (door.status and door.status.allows_unlock):
+        raise Conflict(f"{door.name} does not allow this. Its door.toml can: see the Doors page.")
+    if door.locked_down:
+        raise Conflict(f"{door.name} is locked down. Lift that first.")
+    site.presence.expect(id, "unlock")
+    site.presence.send(id, Command("unlock", by.name))
+
+
+def clear_pause(site: Site, by: Actor, id: str) -> None:
+    _check_connected(doors.get(site, id))
+    with site.db.write():
+        site.record(by, PAUSE_CLEARED, door=id)
+    site.presence.send(id, Command("forgive", by.name))
+
+
+def look(site: Site, by: Actor, door: Door) -> None:
+    """Ask for the camera's view. It arrives in `site.presence`."""
+    _check_connected(door)
+    site.presence.send(door.id, Command("look", by.name))
+
+
+def adopt_view(site: Site, by: Actor, id: str) -> None:
+    _check_connected(doors.get(site, id))
+    with site.db.write():
+        site.record(by, ADOPTION_ASKED, door=id)
+    site.presence.expect(id, "adopt")
+    site.presence.send(id, Command("adopt", by.name))
+
+
+def _check_connected(door: Door) -> None:
+    if not door.online or door.state != "paired":
+        raise Conflict(f"{door.name} is not connected just now.")
+
+
+def note_outcomes(site: Site, id: str, events: Iterable[Logged]) -> None:
+    """Find a door's answers to its commands among its events."""
+    line = site.presence.connections[id]
+    for event in events:
+        code = event.exact_code or event.code
+        if code == "scene-adopted":
+            verb = "adopt"
+        elif event.event == "remote" or (
+            event.event == "denied" and code in UNLOCK_REFUSALS and not event.person
+        ):
+            verb = "unlock"
+        else:
+            continue
+        attempt = line.attempts.get(verb)
+        if attempt and not event.replay:
+            # An event that waited in the door's log is no answer to a later command.
+            age = site.clock.stamp() + line.skew - event.time.timestamp()
+            if age <= site.clock.seconds() - attempt.sent + ANSWERED_WITHIN["unlock"]:
+                attempt.outcome = code
+
+
+def outcome(site: Site, id: str, verb: str) -> str | None:
+    """Return the door's code for a recent command, or WAITING or UNANSWERED. None if none."""
+    attempt = site.presence.connections[id].attempts.get(verb)
+    if attempt is None:
+        return None
+    age = site.clock.seconds() - attempt.sent
+    if age > SHOWN_FOR[verb]:
+        return None
+    return attempt.outcome or (WAITING if age < ANSWERED_WITHIN[verb] else UNANSWERED)

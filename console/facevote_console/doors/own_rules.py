@@ -1,0 +1,204 @@
+"""What a door refuses by itself, and how that outlives its device.
+
+A device reports the limits of its door.toml and of `facevote revoke`. When another device takes its
+place, the door inherits them: they go into its revisions until an owner lifts them.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import select
+
+from facevote_access.compare import admits_more
+from facevote_access.hours import ALL_WEEK, parse_hours
+from facevote_access.policy import Policy
+from facevote_access.protocol import OwnRules, OwnTerms, digest
+from facevote_access.revisions import own_policy
+from facevote_access.terms import ALWAYS, EARLIEST
+from facevote_console.changes.doors import LIMITS_INHERITED, LIMITS_LIFTED, PERSONS_LIMIT_LIFTED
+from facevote_console.db.database import Row
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.people import PEOPLE
+from facevote_console.doors import doors
+from facevote_console.doors.doors import Door
+from facevote_console.errors import Conflict
+from facevote_console.history.labels import MODES
+from facevote_console.site.core import Actor, Site
+from facevote_console.site.narrowing import UNLIMITED, minutes_of, together
+
+
+NEVER, FROM_BEFORE = "never", "as its former device did"
+
+
+class Limit(NamedTuple):
+    """One door's limit on one person."""
+
+    door: Door
+    words: str  # a whole sentence
+    is_inherited: bool  # from a former device, so that an owner can lift it
+    is_refusal: bool  # it never lets them in
+
+
+class Listed(NamedTuple):
+    person_id: str
+    name: str
+    words: str
+
+
+class Listing(NamedTuple):
+    """One set of limits, as a door's page shows it."""
+
+    people: list[Listed]
+    general: list[str]
+    digest: str
+
+
+def stored(data: bytes | None) -> OwnRules:
+    return msgspec.msgpack.decode(data, type=OwnRules) if data else OwnRules()
+
+
+def policy(site: Site, id: str) -> Policy:
+    """Return the policy that this door's device last said that it obeys beside the console's."""
+    query = select(DOORS.c.own_rules).where(DOORS.c.id == id)
+    return own_policy(stored(site.db.scalar(query)), site.zone)
+
+
+def take_report(site: Site, door: Row, data: bytes) -> None:
+    """Store what a device says of itself. If that cannot be read, its last report stands."""
+    columns: dict[str, object] = {"own_digest": digest(data)}
+    if rules := _readable(data, site.zone):
+        # A device speaks only of its present members, and still limits those who may come back.
+        present = site.revisions.current().audience(door["id"])
+        earlier = stored(door["own_rules"]).people
+        absent = {id: terms for id, terms in earlier.items() if id not in present}
+        columns["own_rules"] = msgspec.msgpack.encode(replace(rules, people=absent | rules.people))
+    with site.db.write():
+        if site.row(DOORS, door["id"])["bearer"] == door["bearer"]:
+            site.db.update(DOORS, door["id"], **columns)
+
+
+def _readable(data: bytes, zone: ZoneInfo) -> OwnRules | None:
+    try:
+        rules = msgspec.msgpack.decode(data, type=OwnRules)
+        compiled = own_policy(rules, zone)
+        for terms in (compiled.others, *compiled.people.values()):
+            admits_more((ALWAYS,), terms, EARLIEST, zone)  # it fails on a time with no zone
+    except (ValueError, TypeError, LookupError, OSError, OverflowError, msgspec.DecodeError):
+        return None
+    return rules
+
+
+def inherit(site: Site, by: Actor, door: Row) -> None:
+    """Keep the limits of a device that is being replaced, inside the pairing's transaction."""
+    timezone, before = site.preferences.timezone, stored(door["inherited_rules"])
+    after = together(before, stored(door["own_rules"]), timezone)
+    site.db.update(DOORS, door["id"], own_rules=None, own_digest=None)
+    if after != together(before, OwnRules(), timezone):
+        _keep(site, door["id"], after)
+        site.record(
+            by, LIMITS_INHERITED, door=door["id"], before=_fields(before), after=_fields(after)
+        )
+
+
+def lift(site: Site, by: Actor, id: str, shown: str, person: str | None = None) -> None:
+    """Lift the inherited limit on one person, or else all. `shown` is the listing's digest."""
+    with site.db.write():
+        data = site.row(DOORS, id)["inherited_rules"]
+        if data is None:
+            return
+        if digest(data) != shown:
+            raise Conflict("These limits have changed. Nothing was lifted: look at them again.")
+        rules = stored(data)
+        if person is None:
+            _keep(site, id, OwnRules())
+            site.record(by, LIMITS_LIFTED, door=id, before=_fields(rules))
+        elif terms := rules.people.get(person):
+            lifted = replace(rules, people=rules.people | {person: UNLIMITED})
+            _keep(site, id, together(lifted, OwnRules(), site.preferences.timezone))
+            before = {"terms": msgspec.to_builtins(terms)}
+            site.record(by, PERSONS_LIMIT_LIFTED, person=person, door=id, before=before)
+
+
+def _keep(site: Site, id: str, rules: OwnRules) -> None:
+    is_empty = replace(rules, timezone=None) == OwnRules()
+    site.db.update(DOORS, id, inherited_rules=None if is_empty else msgspec.msgpack.encode(rules))
+
+
+def _fields(rules: OwnRules) -> dict[str, object]:
+    return msgspec.to_builtins(rules)
+
+
+def limits_on(site: Site, person_id: str) -> list[Limit]:
+    """Return each limit that one of this person's doors puts on them by itself."""
+    every, snapshot, zone = doors.every(site), site.revisions.current(), site.zone
+    member = snapshot.member(person_id)
+    rows = {row["id"]: row for row in site.db.rows(select(DOORS))}
+    limits = []
+    for door in every:
+        if member is None or not snapshot.permits(door.id).keys() & set(member.groups):
+            continue
+        for column, source in (("own_rules", "by itself"), ("inherited_rules", FROM_BEFORE)):
+            rules = stored(rows[door.id][column])
+            terms = rules.people.get(person_id, rules.usual)
+            if words := _in_words(terms, rules, zone):
+                verb = "refuses them" if words == NEVER or terms.refusal else "lets them in"
+                when = "" if verb == "refuses them" else f" {words}"
+                sentence = f"{door.name} {verb}{when}, {source}."
+                limits.append(Limit(door, sentence, column == "inherited_rules", not when))
+    return limits
+
+
+def listings(site: Site, id: str) -> tuple[Listing | None, Listing | None]:
+    """Return the limits of a door's device, and those that it inherited. None if there are none."""
+    door = site.row(DOORS, id)
+    return _listing(site, door["own_rules"]), _listing(site, door["inherited_rules"])
+
+
+def _listing(site: Site, data: bytes | None) -> Listing | None:
+    rules, zone = stored(data), site.zone
+    named = select(PEOPLE.c.id, PEOPLE.c.name).where(PEOPLE.c.id.in_(rules.people))
+    people = []
+    for row in site.db.rows(named.order_by(PEOPLE.c.key)):
+        words = _in_words(rules.people[row["id"]], rules, zone)
+        if words or rules.usual != UNLIMITED:
+            people.append(Listed(row["id"], row["name"], words or "at any time"))
+    general = list(_general(rules, zone))
+    return Listing(people, general, digest(data)) if data and (people or general) else None
+
+
+def _general(rules: OwnRules, zone: ZoneInfo) -> Iterator[str]:
+    if words := _in_words(rules.usual, rules, zone):
+        yield f"{'Everyone else' if rules.people else 'Everyone'}, and guests: {words}"
+    for mode, title in MODES.items():
+        if hours := rules.modes.get(mode):
+            yield f"{title} are both needed: {parse_hours(tuple(hours))}"
+    if not rules.infrared_with_pin:
+        yield "A face and a PIN do not count under infrared"
+    if rules.infrared_face is False:
+        yield "A face alone does not count under infrared"
+
+
+def _in_words(terms: OwnTerms, rules: OwnRules, zone: ZoneInfo) -> str | None:
+    """Say when these terms let someone in. Return None if they always do."""
+
+    def shown(moment: datetime) -> str:
+        local = moment.astimezone(zone)
+        return f"{local.day} {local:%b %Y %H:%M}"
+
+    if terms.refusal:
+        return f"{NEVER} ({'renamed' if terms.refusal == 'renamed' else 'revoked'} at the door)"
+    if not minutes_of(terms.hours):
+        return NEVER
+    parts = []
+    if minutes_of(terms.hours) != ALL_WEEK:
+        elsewhere = "" if rules.timezone in (None, zone.key) else f" in {rules.timezone}"
+        parts.append(f"{parse_hours(terms.hours)}{elsewhere}")
+    if terms.starts:
+        parts.append(f"from {shown(terms.starts)}")
+    if terms.ends:
+        parts.append(f"until {shown(terms.ends)}")
+    return f"only {', '.join(parts)}" if parts else None

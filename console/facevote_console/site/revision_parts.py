@@ -1,0 +1,119 @@
+"""From the database's rows to the parts of a revision."""
+
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import select
+
+from facevote_access.moments import parse_moment
+from facevote_access.protocol import (
+    FIRST_RULES,
+    GuestPass,
+    Member,
+    OwnRules,
+    Permit,
+    Revision,
+    digest,
+)
+from facevote_access.terms import EARLIEST, LATEST
+from facevote_console.db.database import Database, Row
+from facevote_console.db.tables.access import ADMISSIONS, GROUPS, HOLIDAYS, MEMBERSHIPS, PASSES
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.faces import BARRED
+from facevote_console.db.tables.people import ERASED, KEYS, PEOPLE
+from facevote_console.site.abilities import Abilities
+from facevote_console.site.clock import Clock
+from facevote_console.site.holdings import Held, Holdings
+from facevote_console.site.narrowing import narrowed
+from facevote_console.site.withholding import within_abilities
+
+ENDED_PASSES_STAY = 86400  # seconds, so that a door can say that a pass has ended
+
+
+def read_common(db: Database) -> Revision:
+    """Return what every door is told. By itself it admits nobody."""
+    preferences, erased = json.loads(db.fact("preferences")), db.rows(select(ERASED))
+    return Revision(
+        db.fact("id"),
+        preferences["timezone"],
+        permits={},
+        members=[],
+        holidays=[date.fromisoformat(day) for day in db.scalars(select(HOLIDAYS.c.day))],
+        erased=[row["id"] for row in erased],
+        erased_names=[row["former"] for row in erased if row["former"]],
+        model=None,
+        keeps_snapshots=preferences["snapshots"],
+        salt=db.fact("salt"),
+    )
+
+
+def _period(
+    starts: str | None, ends: str | None, zone: ZoneInfo
+) -> tuple[datetime | None, datetime | None]:
+    return (
+        parse_moment(starts, zone) if starts else None,
+        parse_moment(ends, zone, is_end=True) if ends else None,
+    )
+
+
+def read_permits(db: Database, zone: ZoneInfo) -> defaultdict[str, dict[int, Permit]]:
+    """Return each door's permits, by group."""
+    permits = {}
+    for row in db.rows(select(GROUPS)):
+        hours, period = tuple(json.loads(row["hours"])), _period(row["starts"], row["ends"], zone)
+        permits[row["id"]] = Permit(hours, *period, row["rests_on_holidays"])
+    by_door: defaultdict[str, dict[int, Permit]] = defaultdict(dict)
+    for door, group in db.execute(select(ADMISSIONS.c.door, ADMISSIONS.c.grp)).all():
+        by_door[door][group] = permits[group]
+    return by_door
+
+
+def read_members(db: Database, groups: dict[str, tuple[int, ...]], zone: ZoneInfo) -> Iterable[Member]:
+    pins: dict[tuple[str, str], str] = {}
+    cards: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
+    for person, kind, key in db.execute(select(KEYS.c.person, KEYS.c.kind, KEYS.c.digest)).all():
+        if kind == "card":
+            cards[person] += (key,)
+        else:
+            pins[person, kind] = key
+    barred = set(db.scalars(BARRED))
+    people = select(PEOPLE.c.id, PEOPLE.c.name, PEOPLE.c.revoked, PEOPLE.c.starts, PEOPLE.c.ends)
+    for id, name, is_revoked, starts, ends in db.execute(people).all():
+        yield Member(
+            id,
+            name,
+            groups[id],
+            is_revoked or id in barred,
+            *_period(starts, ends, zone),
+            pin=pins.get((id, "pin")),
+            duress=pins.get((id, "duress")),
+            cards=cards.get(id, ()),
+        )
+
+
+def read_passes(db: Database, clock: Clock) -> defaultdict[str, list[GuestPass]]:
+    """Return each door's passes."""
+    passes = defaultdict(list)
+    for row in db.rows(select(PASSES).where(PASSES.c.ends > clock.stamp() - ENDED_PASSES_STAY)):
+        given = GuestPass(
+            row["id"],
+            row["name"],
+            row["digest"],
+            datetime.fromtimestamp(row["starts"], UTC),
+            datetime.fromtimestamp(row["ends"], UTC),
+            is_single=row["once"],
+            is_used=row["used"],
+            is_withdrawn=row["withdrawn"],
+        )
+        for door in json.loads(row["doors"]):
+            passes[door].append(given)
+    return passes
+
+
