@@ -69,7 +69,7 @@ def is_watched(site: Site, door: Door) -> bool:
 
 
 def still_admitting(site: Site, person_id: str) -> list[Door]:
-    """Return the doors that may let this person in at more times, or by more keys, than they should.
+    """Return the doors that may admit this person at more times, or by more keys, than today.
 
     A door whose rules are unknown is among them, since nothing says that it refuses.
     """

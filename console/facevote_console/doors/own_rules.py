@@ -30,7 +30,6 @@ from facevote_console.history.labels import MODES
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.narrowing import UNLIMITED, minutes_of, together
 
-
 NEVER, FROM_BEFORE = "never", "as its former device did"
 
 

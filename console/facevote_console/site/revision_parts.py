@@ -1,40 +1,33 @@
 """From the database's rows to the parts of a revision."""
 
 import json
-import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
-from typing import Any, NamedTuple
+from typing import Any
 from zoneinfo import ZoneInfo
 
-import msgspec
-from msgspec.structs import replace
-from sqlalchemy import select
+from sqlalchemy import Executable, select
 
 from facevote_access.moments import parse_moment
 from facevote_access.protocol import (
-    FIRST_RULES,
     GuestPass,
     Member,
-    OwnRules,
     Permit,
     Revision,
-    digest,
 )
-from facevote_access.terms import EARLIEST, LATEST
-from facevote_console.db.database import Database, Row
-from facevote_console.db.tables.access import ADMISSIONS, GROUPS, HOLIDAYS, MEMBERSHIPS, PASSES
-from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.database import Database
+from facevote_console.db.tables.access import ADMISSIONS, GROUPS, HOLIDAYS, PASSES
 from facevote_console.db.tables.faces import BARRED
 from facevote_console.db.tables.people import ERASED, KEYS, PEOPLE
-from facevote_console.site.abilities import Abilities
 from facevote_console.site.clock import Clock
-from facevote_console.site.holdings import Held, Holdings
-from facevote_console.site.narrowing import narrowed
-from facevote_console.site.withholding import within_abilities
 
 ENDED_PASSES_STAY = 86400  # seconds, so that a door can say that a pass has ended
+
+
+def plain_rows(db: Database, query: Executable) -> Sequence[Any]:
+    """Return rows as tuples. With thousands of people, that is much quicker than by name."""
+    return db.execute(query).all()
 
 
 def read_common(db: Database) -> Revision:
@@ -70,22 +63,24 @@ def read_permits(db: Database, zone: ZoneInfo) -> defaultdict[str, dict[int, Per
         hours, period = tuple(json.loads(row["hours"])), _period(row["starts"], row["ends"], zone)
         permits[row["id"]] = Permit(hours, *period, row["rests_on_holidays"])
     by_door: defaultdict[str, dict[int, Permit]] = defaultdict(dict)
-    for door, group in db.execute(select(ADMISSIONS.c.door, ADMISSIONS.c.grp)).all():
+    for door, group in plain_rows(db, select(ADMISSIONS.c.door, ADMISSIONS.c.grp)):
         by_door[door][group] = permits[group]
     return by_door
 
 
-def read_members(db: Database, groups: dict[str, tuple[int, ...]], zone: ZoneInfo) -> Iterable[Member]:
+def read_members(
+    db: Database, groups: dict[str, tuple[int, ...]], zone: ZoneInfo
+) -> Iterable[Member]:
     pins: dict[tuple[str, str], str] = {}
     cards: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
-    for person, kind, key in db.execute(select(KEYS.c.person, KEYS.c.kind, KEYS.c.digest)).all():
+    for person, kind, key in plain_rows(db, select(KEYS.c.person, KEYS.c.kind, KEYS.c.digest)):
         if kind == "card":
             cards[person] += (key,)
         else:
             pins[person, kind] = key
     barred = set(db.scalars(BARRED))
     people = select(PEOPLE.c.id, PEOPLE.c.name, PEOPLE.c.revoked, PEOPLE.c.starts, PEOPLE.c.ends)
-    for id, name, is_revoked, starts, ends in db.execute(people).all():
+    for id, name, is_revoked, starts, ends in plain_rows(db, people):
         yield Member(
             id,
             name,
@@ -115,5 +110,3 @@ def read_passes(db: Database, clock: Clock) -> defaultdict[str, list[GuestPass]]
         for door in json.loads(row["doors"]):
             passes[door].append(given)
     return passes
-
-

@@ -3,8 +3,8 @@
 import json
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from datetime import UTC, date, datetime
+from collections.abc import Callable
+from datetime import datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -12,7 +12,6 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import select
 
-from facevote_access.moments import parse_moment
 from facevote_access.protocol import (
     FIRST_RULES,
     GuestPass,
@@ -23,18 +22,21 @@ from facevote_access.protocol import (
     digest,
 )
 from facevote_access.terms import EARLIEST, LATEST
-from facevote_console.db.database import Database, Row
-from facevote_console.db.tables.access import ADMISSIONS, GROUPS, HOLIDAYS, MEMBERSHIPS, PASSES
+from facevote_console.db.database import Database
+from facevote_console.db.tables.access import MEMBERSHIPS
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.db.tables.faces import BARRED
-from facevote_console.db.tables.people import ERASED, KEYS, PEOPLE
 from facevote_console.site.abilities import Abilities
 from facevote_console.site.clock import Clock
 from facevote_console.site.holdings import Held, Holdings
 from facevote_console.site.narrowing import narrowed
+from facevote_console.site.revision_parts import (
+    plain_rows,
+    read_common,
+    read_members,
+    read_passes,
+    read_permits,
+)
 from facevote_console.site.withholding import within_abilities
-
-from facevote_console.site.revision_parts import read_common, read_members, read_passes, read_permits
 
 
 class Issued(NamedTuple):
@@ -60,7 +62,7 @@ class SiteSnapshot:
         self._passes = read_passes(db, clock)
         self._ids: defaultdict[int, list[str]] = defaultdict(list)  # by group
         groups: defaultdict[str, tuple[int, ...]] = defaultdict(tuple)
-        for person, group in db.execute(select(MEMBERSHIPS.c.person, MEMBERSHIPS.c.grp)).all():
+        for person, group in plain_rows(db, select(MEMBERSHIPS.c.person, MEMBERSHIPS.c.grp)):
             self._ids[group].append(person)
             groups[person] += (group,)
         self._members: dict[str, Any] = {}
