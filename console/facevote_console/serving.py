@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import resource
 import socket
 import ssl
 from collections.abc import Sequence
@@ -9,16 +10,16 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
-import uvicorn
-
 from facevote_access import protocol
 from facevote_access.protocol import is_loopback
 from facevote_console.jobs import Jobs
+from facevote_console.limits import MAX_CONNECTIONS
 from facevote_console.site.core import Site
 from facevote_console.storage.certificate import own_names
 from facevote_console.storage.folder import locked
 from facevote_console.web.app import application
 from facevote_console.web.request import Console, Demo
+from facevote_console.web.server import serve
 from facevote_models.errors import FacevoteError
 
 ANY_ADDRESS = ("0.0.0.0", "::")
@@ -36,14 +37,20 @@ class Address(NamedTuple):
         return bool(self.certificate) or not is_loopback(self.host)
 
     def url(self, host: str | None = None) -> str:
-        host = host or next(
-            iter(self.names), own_names()[-1] if self.host in ANY_ADDRESS else self.host
-        )
-        return f"http{'s' * self.is_secure}://{f'[{host}]' if ':' in host else host}:{self.port}"
+        """Return the console's URL: at `host`, or else at the name that browsers should use."""
+        host = host or self._usual_host()
+        if ":" in host:
+            host = f"[{host}]"
+        return f"{'https' if self.is_secure else 'http'}://{host}:{self.port}"
+
+    def _usual_host(self) -> str:
+        if self.names:
+            return self.names[0]
+        return own_names()[-1] if self.host in ANY_ADDRESS else self.host
 
 
 class Server:
-    """Once it is made, it holds the site and the port."""
+    """A console that holds its site and its port from when it is made."""
 
     def __init__(self, site: Site, address: Address) -> None:
         self._site = site
@@ -58,8 +65,8 @@ class Server:
         self.address = address._replace(port=self._socket.getsockname()[1])
 
     def run(self, demo: Demo | None = None) -> None:
-        """Until a signal."""
-        with closing(jobs := Jobs(self._site)):
+        """Serve until a signal comes."""
+        with closing(Jobs(self._site)) as jobs:
             jobs.start()
             asyncio.run(self._serve(Console(self._site, jobs, self.address.is_secure, demo)))
 
@@ -68,34 +75,30 @@ class Server:
 
     async def _serve(self, console: Console) -> None:
         given = (self.address.host, *self.address.names, protocol.DOOR_NAME)
-        config = uvicorn.Config(
-            application(console, {*own_names(), *(name.lower() for name in given)}),
-            lifespan="off",
-            ws="none",
-            log_level="error",
-            access_log=False,  # addresses hold names, and links' secrets
-            proxy_headers=False,
-            server_header=False,
-            timeout_keep_alive=30,
-            timeout_graceful_shutdown=int(protocol.HOLD) + 1,
-        )
-        config.load()
-        config.ssl = self._tls
-        await uvicorn.Server(config).serve([self._socket])
+        app = application(console, {*own_names(), *(name.lower() for name in given)})
+        await serve(app, self._socket, self._tls, _allow_many_connections())
+
+
+def _allow_many_connections() -> int:
+    """Raise the limit on open files, which is often 1,024. Return how many may be connections."""
+    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * MAX_CONNECTIONS  # the other half is for the database, uploads and workers
+    if allowed == resource.RLIM_INFINITY or allowed >= wanted:
+        return MAX_CONNECTIONS
+    if ceiling != resource.RLIM_INFINITY:
+        wanted = min(wanted, ceiling)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
+    return wanted // 2
 
 
 def _listen(address: Address) -> socket.socket:
     try:
-        family, *_, place = socket.getaddrinfo(address.host, address.port, type=socket.SOCK_STREAM)[
-            0
-        ]
-        listener = socket.create_server(place, family=family)
+        found = socket.getaddrinfo(address.host, address.port, type=socket.SOCK_STREAM)
+        family, *_, place = found[0]
+        listener = socket.create_server(place, family=family, backlog=MAX_CONNECTIONS)
     except (OSError, UnicodeError) as error:
-        cause = (
-            os.strerror(number)
-            if (number := getattr(error, "errno", 0) or 0) > 0
-            else "no such address"
-        )
+        number = getattr(error, "errno", None) or 0  # a failed look-up has a negative one
+        cause = os.strerror(number) if number > 0 else "no such address"
         raise FacevoteError(
             f"cannot listen on {address.host}, port {address.port}: {cause}"
         ) from None
@@ -104,7 +107,7 @@ def _listen(address: Address) -> socket.socket:
 
 
 def _tls(site: Site, address: Address) -> ssl.SSLContext:
-    """Doors always get the site's own certificate, so the owner's can be renewed freely."""
+    """Return a context in which doors get the site's certificate, so the owner's can change."""
     own = _context(site.folder.certificate, None)
     if not address.certificate:
         return own

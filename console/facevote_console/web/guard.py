@@ -14,6 +14,7 @@ from facevote_console.auth.accounts import ROLES
 from facevote_console.errors import Anonymous, Forbidden, Refused
 from facevote_console.site.core import Role
 from facevote_console.sync import door_service
+from facevote_console.web.connections import Rank
 from facevote_console.web.request import ConsoleRequest
 
 HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+?)\.?)(?::\d{1,5})?")
@@ -82,6 +83,10 @@ def authorising(app: ASGIApp) -> ASGIApp:
             if not request.app.state.forms.may_be_repeat(request):
                 raise
             request.state.refusal_unless_repeat = refusal
+        else:
+            connection = request.state.get("connection")
+            if connection and needs != "nothing":
+                connection.rank = Rank.DOOR if needs == "door" else Rank.USER
         await app(scope, receive, send)
 
     return authorise
