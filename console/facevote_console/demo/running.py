@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from facevote_console.auth import links
-from facevote_console.demo.doorsteps import Doorsteps
-from facevote_console.demo.furnishing import furnish
+from facevote_console.demo.made_up_site import make_up
+from facevote_console.demo.simulated_doors import SimulatedDoors
 from facevote_console.serving import ANY_ADDRESS, Address, Server
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL, Site
@@ -28,9 +28,9 @@ def run_demo(
             "Faces: ORL, from AT&T Laboratories Cambridge.",
         )
         preferences.change(site, TERMINAL, profile=profile, snapshots=True)
-        secret = links.make_link(site, "demo", furnish(site))
+        secret = links.make_link(site, "demo", make_up(site))
         inside = server.address.url("localhost" if address.host in ANY_ADDRESS else address.host)
-        with closing(Doorsteps(site, inside, Path(scratch))) as doorsteps:
+        with closing(SimulatedDoors(site, inside, Path(scratch))) as doors:
             say(
                 "The names, the history, the cameras and the locks are simulated. So is each turn "
                 "of a head, which is rendered from a still photo. The recognition, the rules and "
@@ -38,4 +38,4 @@ def run_demo(
                 "Open this link:",
                 f"{server.address.url()}/demo/{secret}",
             )
-            server.run(doorsteps)
+            server.run(doors)

@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from facevote.media.pictures import Array
-from facevote_console.demo.furnishing import CAST, OWNER, STAFF
+from facevote_console.demo.made_up_site import CAST, OWNER, STAFF
 from facevote_console.doors import doors
 from facevote_console.errors import Conflict, NotFound
 from facevote_console.site.core import Site
@@ -43,7 +43,7 @@ Frames = Callable[[np.random.Generator], Iterator[Array]]
 logger = logging.getLogger(__name__)
 
 
-class Doorsteps:
+class SimulatedDoors:
     def __init__(self, site: Site, url: str, scratch: Path) -> None:
         self._visits = _visits()
         self.visitors = list(self._visits)

@@ -31,7 +31,7 @@ BY_HOUR = (0, 0, 0, 0, 0, 0, 1, 4, 12, 9, 4, 3, 7, 8, 3, 3, 4, 3, 2, 1, 1, 1, 0,
 REFUSALS: dict[Code, int] = {"unknown": 9, "outside-hours": 5, "too-dark": 3, "spoof": 1}
 
 
-def furnish(site: Site) -> str:
+def make_up(site: Site) -> str:
     """Returns the id of its owner's account."""
     link = accounts.add_account(site, OWNER, OWNER.name, "owner")
     accounts.set_password(site, link, "", secrets.token_hex(), "")
