@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from itertools import count
 
+from sqlalchemy import delete, select
+
 from facevote.media.pictures import encode
 from facevote_access.events import Code, Kind
 from facevote_access.hours import parse_hours
@@ -14,6 +16,7 @@ from facevote_access.protocol import Logged
 from facevote_console.access import groups
 from facevote_console.access.groups import Rule
 from facevote_console.auth import accounts
+from facevote_console.db.tables.auth import ACCOUNTS, SESSIONS
 from facevote_console.doors import doors
 from facevote_console.history import intake
 from facevote_console.people import people, photos
@@ -32,10 +35,10 @@ REFUSALS: dict[Code, int] = {"unknown": 9, "outside-hours": 5, "too-dark": 3, "s
 
 
 def make_up(site: Site) -> str:
-    """Returns the id of its owner's account."""
+    """Fill an empty site, and return the id of its owner's account."""
     link = accounts.add_account(site, OWNER, OWNER.name, "owner")
     accounts.set_password(site, link, "", secrets.token_hex(), "")
-    site.db.run("DELETE FROM sessions")
+    site.db.execute(delete(SESSIONS))
     front, store = (doors.add(site, OWNER, name) for name in ("Front door", "Store room"))
     office = Rule(
         name="Office hours", doors=[store], hours=["Mon-Fri 08:00-18:00"], rests_on_holidays=True
@@ -51,20 +54,23 @@ def make_up(site: Site) -> str:
         pictures = (encode(read_orl(number, photo), ".png") for photo in range(1, 6))
         photos.add(site, OWNER, id, [Upload("orl.png", io.BytesIO(each)) for each in pictures])
         people.change(site, OWNER, id, PersonChange(revoked=name in REVOKED))
-    new_year = date(date.today().year + 1, 1, 1)
+    new_year = date(site.clock.now().year + 1, 1, 1)
     groups.add_holidays(site, OWNER, "New Year's Day", new_year, new_year)
     intake.take(site, front, _week(site, ids, 24), False)
     is_open = parse_hours(tuple(office.hours)).covers
     intake.take(site, store, (each for each in _week(site, ids, 7) if is_open(each.time)))
-    return site.db.value("SELECT id FROM accounts")
+    return site.db.scalar(select(ACCOUNTS.c.id))
 
 
 def _week(site: Site, ids: dict[str, str], a_day: int) -> Iterator[Logged]:
-    chance, now, rows = random.Random(a_day), datetime.now(site.zone), count(10**9)
+    """Yield a week of visits at a door, in rows that the real door will never reach."""
+    chance, rows = random.Random(a_day), count(10**9)
+    now = site.clock.now().astimezone(site.zone)
     for days_ago in range(7, -1, -1):
         midnight = datetime.combine(now.date() - timedelta(days_ago), time(), site.zone)
         for hour in chance.choices(range(24), BY_HOUR, k=a_day):
-            if (when := midnight + timedelta(hours=hour + chance.random())) > now:
+            when = midnight + timedelta(hours=hour + chance.random())
+            if when > now:
                 continue
             (code,) = chance.choices(["face", *REFUSALS], [200, *REFUSALS.values()])
             name = {"face": chance.choice([*STAFF]), "outside-hours": next(iter(CLEANER))}.get(code)

@@ -17,6 +17,7 @@ from facevote_trainer.profiles.download import are_at_hand
 def run_demo(
     address: Address, models: Path | None, profile: str | None, say: Callable[..., None]
 ) -> None:
+    """Serve a made-up site until a signal comes, and then delete it."""
     profile = profile or ("deep" if models or are_at_hand() else "classic")
     with (
         tempfile.TemporaryDirectory(prefix="facevote-demo-") as scratch,
