@@ -1,17 +1,29 @@
-"""How doors' events enter the history, and how they leave it."""
+"""How doors' events enter the history."""
 
 import json
-import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC
+from typing import Any
 
-from facevote_access.clocks import EARLIEST_TRUE_TIME, believe
+from msgspec.structs import replace
+from sqlalchemy import bindparam, delete, func, insert, select, update
+
+from facevote_access.decide import REASONS
 from facevote_access.events import GUEST_ARRIVES
 from facevote_access.protocol import Logged
-from facevote_access.redaction import ERASED, LISTED, name_hash
-from facevote_console.history.history import AT_ONCE, Topic
+from facevote_console.db.database import Row
+from facevote_console.db.tables.access import PASSES
+from facevote_console.db.tables.faces import SNAPSHOTS
+from facevote_console.db.tables.history import EVENTS
+from facevote_console.history.dating import Dating, note_undated
+from facevote_console.history.history import Topic
+from facevote_console.history.naming import GIVEN, Names
+from facevote_console.history.pruning import prune as prune  # TRANSITIONAL
 from facevote_console.site.core import Site
 
+Columns = dict[str, Any]
+
+# Any other kind, and so any that a newer door has, is about the door's health.
 TOPICS: dict[str, Topic] = {
     **dict.fromkeys(("granted", "denied", "remote", "exit"), "visit"),
     **dict.fromkeys(("alarm", "throttled"), "alarm"),
@@ -19,108 +31,161 @@ TOPICS: dict[str, Topic] = {
 }
 CLOSE_CALL = 0.04  # above the threshold; a grant within this is worth a look
 
+STORED = select(EVENTS.c.id, EVENTS.c.row, EVENTS.c.time, EVENTS.c.event).where(
+    EVENTS.c.door == bindparam("door"), EVENTS.c.row.in_(GIVEN)
+)
+ADD_EVENT, ADD_SNAPSHOT = insert(EVENTS), insert(SNAPSHOTS)
+NAMELESS = select(EVENTS.c.id).where(
+    EVENTS.c.door == bindparam("door"),
+    EVENTS.c.stamp.between(bindparam("since"), bindparam("until")),
+    EVENTS.c.person.is_(None),
+)
+DELETE_NAMELESS_SNAPSHOTS = delete(SNAPSHOTS).where(SNAPSHOTS.c.event.in_(NAMELESS))
+IS_PASS = select(PASSES.c.id).where(PASSES.c.id == bindparam("pass"))
+DOORS_OF_PASS = select(func.json_each(PASSES.c.doors).table_valued("value").c.value)
+USE_PASS = (
+    update(PASSES)
+    .where(PASSES.c.id == bindparam("pass"), ~PASSES.c.used, bindparam("door").in_(DOORS_OF_PASS))
+    .values(used=True)
+)
+
 
 def take(site: Site, door: str, events: Iterable[Logged], is_news: bool = True) -> None:
-    """All or none. One that is here already stays, unless it is a grant that was taken back."""
-    db, keeps_snapshots = site.db, site.preferences.snapshots
-    with db.write():
-        threshold, now = db.fact("threshold") or 0, site.clock.stamp()
-        for each in events:
-            person, name, is_erased = _whom(site, each.person_id, each.person)
-            nearest, nearest_name, resembles_erased = _whom(site, each.nearest_id, each.nearest)
-            when = each.time.astimezone(UTC).isoformat(timespec="milliseconds")
-            key, facts = (door, each.row, when), _facts(site, each)
-            known = db.one("SELECT id, event FROM events WHERE (door, row, time) = (?, ?, ?)", *key)
-            if known and (known["event"], each.event) in (
-                ("granted", "denied"),
-                ("remote", "denied"),
-            ):
-                db.update("events", known["id"], **facts)
-            if known or is_erased:
-                continue
-            stamp = each.time.timestamp()
-            stamp = stamp if EARLIEST_TRUE_TIME <= stamp <= now + 60 else now
-            id = db.insert(
-                "events",
-                **dict(zip(("door", "row", "time"), key)),
-                **facts,
-                stamp=stamp,
-                person=person,
-                name=name,
-                other_id=None if person else each.person_id or (nearest_name and each.nearest_id),
-                received=now * is_news,
-                nearest=nearest,
-                nearest_name=nearest_name,
-                score=None if resembles_erased else each.score,
-                model=each.model,
-                replay=each.replay,
-                frame=each.frame,
+    """Store all of these events, or none. One that is sent again is stored once."""
+    sent = list(events)
+    with site.db.write():
+        names, dating = Names(site, sent), Dating(site, door, is_news)
+        logged = [each for event in sent for each in _with_key_named(event, names)]
+        new = [
+            (event, _columns(event, time, names, dating, door, is_news))
+            for event, time in _leave_out_stored(site, door, logged)
+            if not names.whom(event.person_id, event.person).is_erased
+        ]
+        if not new:
+            return
+        if not dating.is_known:
+            note_undated(site)
+        site.db.execute(ADD_EVENT, [columns for _, columns in new])
+        _keep_snapshots(site, door, new, names)
+        for event, columns in new:
+            if event.person_id and not columns["person"]:
+                _note_guest(site, door, event, columns["stamp"])
+        if any(event.event == "granted" for event, _ in new):
+            site.db.set_fact("has granted", True)
+
+
+def _with_key_named(event: Logged, names: Names) -> list[Logged]:
+    """Give a refusal to the member whose PIN or card it was, and add the alarm of a duress PIN.
+
+    A door knows only the keys of the people who may use it.
+    """
+    key = names.key(event)
+    if key is None or event.event != "denied":
+        return [event]
+    refusal = event
+    if not event.person_id:
+        named = replace(event, person_id=key["person"], reason=REASONS["no-access"])
+        refusal = replace(named, code="no-access", exact_code=None)
+    if key["kind"] != "duress":
+        return [refusal]
+    row = -1 - event.row  # a door's own rows are never negative
+    alarm = Logged(row, event.time, "alarm", "duress", "a duress PIN", event.model, event.replay)
+    return [refusal, replace(alarm, person_id=key["person"])]
+
+
+def _leave_out_stored(site: Site, door: str, events: Sequence[Logged]) -> list[tuple[Logged, str]]:
+    """Return the new events, each with its time as it is stored.
+
+    A stored event stays as it is, unless it is a grant that the door has taken back.
+    """
+    stored = _stored(site, door, events)
+    new: dict[tuple[int, str], tuple[Logged, str]] = {}
+    for event in events:
+        time = event.time.astimezone(UTC).isoformat(timespec="milliseconds")
+        key = event.row, time
+        if key not in stored:
+            if key not in new or _takes_back(event, new[key][0].event):
+                new[key] = event, time
+        elif _takes_back(event, stored[key]["event"]):
+            code = event.exact_code or event.code
+            site.db.update(
+                EVENTS, stored[key]["id"], event="denied", code=code, reason=event.reason
             )
-            if each.person_id and not person:
-                _note_guest(site, door, each, stamp)
-            if each.event == "granted":
-                db.set_fact("has granted", True)
-            if each.snapshot and keeps_snapshots and not resembles_erased:
-                is_close = each.event == "granted" and (each.score or 0) < threshold + CLOSE_CALL
-                is_doubtful = is_close or not each.person
-                db.insert(
-                    "snapshots", event=id, stamp=stamp, is_doubtful=is_doubtful, jpeg=each.snapshot
-                )
+    return list(new.values())
+
+
+def _stored(site: Site, door: str, events: Sequence[Logged]) -> dict[tuple[int, str], Row]:
+    """Return the stored events that have one of these rows, by the row and the time."""
+    rows = site.db.rows(STORED, {"door": door, "given": json.dumps([x.row for x in events])})
+    return {(each["row"], each["time"]): each for each in rows}
+
+
+def _takes_back(event: Logged, earlier_kind: str) -> bool:
+    return event.event == "denied" and earlier_kind in ("granted", "remote")
+
+
+def _columns(
+    event: Logged, time: str, names: Names, dating: Dating, door: str, is_news: bool
+) -> Columns:
+    person = names.whom(event.person_id, event.person)
+    nearest = names.whom(event.nearest_id, event.nearest)
+    topic = TOPICS.get(event.event, "health")
+    other_id = event.person_id
+    if not other_id and nearest.name:
+        other_id = event.nearest_id
+    return {
+        "door": door,
+        "row": event.row,
+        "time": time,
+        "stamp": dating.stamp(event.time.timestamp(), topic == "alarm"),
+        "received": dating.now if is_news else 0,
+        "topic": topic,
+        "event": event.event,
+        "code": event.exact_code or event.code,
+        "reason": names.reason(event),
+        "person": person.id,
+        "name": person.name,
+        "nearest": nearest.id,
+        "nearest_name": nearest.name,
+        "other_id": None if person.id else other_id,
+        "score": None if nearest.is_erased else event.score,
+        "model": event.model,
+        "replay": event.replay,
+        "frame": event.frame,
+    }
+
+
+def _keep_snapshots(site: Site, door: str, new: list[tuple[Logged, Columns]], names: Names) -> None:
+    pictured = [
+        (event, columns)
+        for event, columns in new
+        if event.snapshot and not names.whom(event.nearest_id, event.nearest).is_erased
+    ]
+    if not pictured or not site.preferences.snapshots:
+        return
+    stored = _stored(site, door, [event for event, _ in pictured])
+    clear_score = (site.db.fact("threshold") or 0) + CLOSE_CALL
+    snapshots = []
+    for event, columns in pictured:
+        is_close = event.event == "granted" and (event.score or 0) < clear_score
+        snapshots.append(
+            {
+                "event": stored[event.row, columns["time"]]["id"],
+                "stamp": columns["stamp"],
+                "is_doubtful": is_close or not (event.person or event.person_id),
+                "jpeg": event.snapshot,
+            }
+        )
+    site.db.execute(ADD_SNAPSHOT, snapshots)
 
 
 def _note_guest(site: Site, door: str, event: Logged, stamp: float) -> None:
-    """Other doors hear that a pass is spent, and the guest's face goes from just before it."""
-    if not (given := site.db.one("SELECT * FROM passes WHERE id = ?", event.person_id)):
+    """Delete the guest's face from just before their pass, and tell other doors that it is used."""
+    if not site.db.scalar(IS_PASS, {"pass": event.person_id}):
         return
-    nameless = "SELECT id FROM events WHERE door = ? AND stamp BETWEEN ? AND ? AND person IS NULL"
-    statement = f"DELETE FROM snapshots WHERE event IN ({nameless})"
-    site.is_untidy |= site.db.run(statement, door, stamp - GUEST_ARRIVES, stamp).rowcount > 0
-    is_use = event.event == "granted" and not event.replay and door in json.loads(given["doors"])
-    if is_use and not given["used"]:
-        site.db.update("passes", given["id"], used=True)
+    arrival = {"door": door, "since": stamp - GUEST_ARRIVES, "until": stamp}
+    if site.db.execute(DELETE_NAMELESS_SNAPSHOTS, arrival).rowcount:
+        site.is_untidy = True
+    is_use = event.event == "granted" and not event.replay
+    if is_use and site.db.execute(USE_PASS, {"pass": event.person_id, "door": door}).rowcount:
         site.advance()
-
-
-def _facts(site: Site, event: Logged) -> dict[str, str]:
-    reason = event.reason
-    if event.event == "reloaded":  # before it had a console, a door listed people there
-        reason = LISTED.sub(lambda x: ERASED if _whom(site, None, x[1])[2] else x[0], reason)
-    topic, code = TOPICS.get(event.event, "health"), event.exact_code or event.code
-    return {"topic": topic, "event": event.event, "code": code, "reason": reason}
-
-
-def _whom(site: Site, id: str | None, name: str | None) -> tuple[str | None, str | None, bool]:
-    """Their id here, or else their name as text; and whether they have been erased."""
-    if not (id or name):
-        return None, None, False
-    column, value = ("id", id) if id else ("former", name_hash(name or ""))
-    if site.db.one(f"SELECT 1 FROM erased WHERE {column} = ?", value):
-        return None, None, True
-    found = site.db.value(f"SELECT id FROM people WHERE {column} = ?", value)
-    return found, None if found else name, False
-
-
-def prune(site: Site) -> None:
-    """By a time that a jump of the clock moves only a little, as a door does."""
-    db, preferences, now = site.db, site.preferences, site.clock.stamp()
-    with db.write():
-        earlier, read = db.fact("believed") or now, db.fact("read") or now
-        now_believed = believe(earlier, read, now, preferences.days * 86400)
-        if now >= EARLIEST_TRUE_TIME:
-            db.set_fact("believed", now_believed)
-            db.set_fact("read", now)
-    kept = {"snapshots": preferences.snapshot_days, "events": preferences.days}
-    with db.write():
-        ended = "SELECT id FROM passes WHERE ends < ?"
-        for id in db.column(ended, now_believed - preferences.days * 86400):
-            db.run("DELETE FROM passes WHERE id = ?", id)
-            site.forget_details(id)
-    for table, days in kept.items():
-        old, count = f"SELECT rowid FROM {table} WHERE stamp < ? LIMIT {AT_ONCE}", AT_ONCE
-        while count == AT_ONCE:
-            with db.write():
-                count = db.run(
-                    f"DELETE FROM {table} WHERE rowid IN ({old})", now_believed - days * 86400
-                ).rowcount
-            site.is_untidy |= count > 0
-            time.sleep(0.01 * (count == AT_ONCE))  # a lock has no queue

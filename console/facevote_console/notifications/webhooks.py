@@ -1,154 +1,152 @@
-"""Telling an owner's own addresses of events, in order, and signed as Standard Webhooks are."""
+"""Telling an owner's own addresses of events and changes, in the order in which they came."""
 
-import base64
-import hmac
-import ipaddress
 import json
-import secrets
-import socket
-import time
 from collections.abc import Collection
-from typing import Any, get_args
-from urllib.parse import urlsplit
+from typing import NamedTuple, get_args
 
-import msgspec
-import urllib3
-from sqlalchemy import select
+from sqlalchemy import bindparam, delete, func, literal_column, select, update
 
+from facevote_console.changes.settings import WEBHOOK_ADDED, WEBHOOK_REMOVED
 from facevote_console.db.database import Row
-from facevote_console.db.tables.history import WEBHOOKS
+from facevote_console.db.tables.history import EVENTS, WEBHOOKS
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Refused, Unavailable
-from facevote_console.history import history
-from facevote_console.history.history import Topic
+from facevote_console.history.history import AT_ONCE, Topic
 from facevote_console.limits import MAX_WEBHOOKS
+from facevote_console.notifications import messages
+from facevote_console.notifications.messages import Message
+from facevote_console.notifications.posting import check_url, host_of, new_secret, post
 from facevote_console.site.checks import check_count
 from facevote_console.site.core import Actor, Site, new_id
 
-PATIENCE = 5.0  # seconds for an answer
-TRIED_FOR = 3600  # seconds from an event's arrival
-PREFIX = "whsec_"
+TOPICS = (*get_args(Topic), "change")
+TRIED_FOR = 3600  # seconds from when the console heard of it
+
+NEWEST_EVENT = select(func.coalesce(func.max(EVENTS.c.id), 0)).scalar_subquery()
+NEWEST_CHANGE = select(func.coalesce(func.max(CHANGES.c.id), 0)).scalar_subquery()
+START_FROM_NOW = update(WEBHOOKS).values(sent=NEWEST_EVENT, sent_change=NEWEST_CHANGE)
 IDS = select(WEBHOOKS.c.id)
+EVERY = select(WEBHOOKS).order_by(literal_column("rowid"))
+HOOK = select(
+    WEBHOOKS, NEWEST_EVENT.label("newest_event"), NEWEST_CHANGE.label("newest_change")
+).where(WEBHOOKS.c.id == bindparam("id"))
+WANTED_TOPICS = select(func.json_each(bindparam("topics")).table_valued("value").c.value)
+NEXT_EVENT = (
+    select(EVENTS.c.id, EVENTS.c.row, EVENTS.c.time, EVENTS.c.received)
+    .with_hint(EVENTS, "NOT INDEXED")
+    .where(EVENTS.c.id > bindparam("sent"), EVENTS.c.received > bindparam("since"))
+    .where(~EVENTS.c.replay, EVENTS.c.topic.in_(WANTED_TOPICS))
+    .order_by(EVENTS.c.id)
+    .limit(1)
+)
+NEXT_CHANGE = (
+    select(CHANGES.c.id, CHANGES.c.stamp)
+    .where(CHANGES.c.id > bindparam("sent"), CHANGES.c.stamp > bindparam("since"))
+    .order_by(CHANGES.c.id)
+    .limit(1)
+)
 
 
-def every(site: Site) -> list[Row]:
-    return site.db.all("SELECT * FROM webhooks ORDER BY rowid")
+class Webhook(NamedTuple):
+    """All of a webhook that may be shown."""
+
+    id: str
+    host: str
+    topics: list[str]
+    failure: str | None
+
+
+def every(site: Site) -> list[Webhook]:
+    return [
+        Webhook(row["id"], host_of(row["url"]), json.loads(row["topics"]), row["failure"])
+        for row in site.db.rows(EVERY)
+    ]
 
 
 def ids(site: Site) -> list[str]:
     return site.db.scalars(IDS)
 
 
-def host_of(url: str) -> str:
-    """The rest of an address is often a secret."""
-    return urlsplit(url).hostname or ""
-
-
 def add(site: Site, by: Actor, url: str, topics: Collection[str]) -> str:
-    """Its secret. It hears of what happens from now on."""
-    url, secret = url.strip(), PREFIX + base64.b64encode(secrets.token_bytes(24)).decode()
-    try:
-        parts = urllib3.util.parse_url(url)
-        is_good = parts.scheme in ("http", "https") and host_of(url) and not parts.auth
-    except ValueError:
-        is_good = False
-    if not is_good or len(url) > 2000 or not url.isprintable() or " " in url:
-        raise Refused("Give an address like https://example.org/hook, with no login in it.", "url")
-    if _is_forbidden(host_of(url)):
-        raise Refused("That is no address of a server.", "url")
-    if not topics or not set(topics) <= set(get_args(Topic)):
+    """Add a webhook that hears of what happens from now on, and return its secret."""
+    url, id, secret = url.strip(), new_id(), new_secret()
+    check_url(url)
+    if not topics or not set(topics) <= set(TOPICS):
         raise Refused("Choose what it is to hear of.", "topics")
+    topics = [topic for topic in TOPICS if topic in topics]
     with site.db.write():
         check_count(site, "webhooks", MAX_WEBHOOKS, "webhooks")
-        sent = site.db.value("SELECT max(id) FROM events") or 0
-        site.db.insert(
-            "webhooks", id=new_id(), url=url, secret=secret, topics=json.dumps([*topics]), sent=sent
-        )
-        site.record_sentence(by, "added a webhook", detail=host_of(url))
+        site.db.insert(WEBHOOKS, id=id, url=url, secret=secret, topics=json.dumps(topics), sent=0)
+        site.record(by, WEBHOOK_ADDED, subject=id, after={"host": host_of(url), "topics": topics})
+        site.db.execute(START_FROM_NOW.where(WEBHOOKS.c.id == id))
     return secret
 
 
 def remove(site: Site, by: Actor, id: str) -> None:
     with site.db.write():
-        site.record_sentence(
-            by, "removed a webhook", detail=host_of(site.row("webhooks", id)["url"])
-        )
-        site.db.run("DELETE FROM webhooks WHERE id = ?", id)
+        host = host_of(site.row(WEBHOOKS, id)["url"])
+        site.db.execute(delete(WEBHOOKS).where(WEBHOOKS.c.id == id))
+        site.record(by, WEBHOOK_REMOVED, subject=id, before={"host": host})
+
+
+def start_from_now(site: Site) -> None:
+    """Let every webhook hear only of what follows. A restore needs this, as it takes ids back."""
+    site.db.execute(START_FROM_NOW)
 
 
 def test(site: Site, id: str) -> None:
-    if failure := _post(site.row("webhooks", id), f"test-{new_id()}", {"event": "test"}):
+    failure = _post(site, site.row(WEBHOOKS, id), Message(f"test-{new_id()}", {"event": "test"}))
+    if failure:
         raise Unavailable(f"It did not work: {failure}.")
 
 
 def deliver_next(site: Site, id: str) -> bool | None:
-    """Whether it arrived; None if nothing waits."""
-    db = site.db
-    if not (hook := db.one("SELECT * FROM webhooks WHERE id = ?", id)):
+    """Send the oldest message that waits, and say whether it arrived. Return None if none waits."""
+    hook = site.db.first(HOOK, {"id": id})
+    if hook is None:
         return None
-    newest = db.value("SELECT max(id) FROM events") or 0
-    event = db.value(
-        "SELECT id FROM events NOT INDEXED WHERE id > ? AND id <= ? AND received > ? "
-        "AND NOT replay AND topic IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT 1",
-        *(hook["sent"], newest, time.time() - TRIED_FOR, hook["topics"]),
-    )
-    if event is None:
-        if newest - hook["sent"] > history.AT_ONCE:  # so that they are not read again and again
-            with db.write():
-                db.update("webhooks", id, sent=newest)
+    event, change = _next_event(site, hook), _next_change(site, hook)
+    if change and (not event or change["stamp"] < event["received"]):
+        return _deliver(site, hook, messages.of_change(site, change), sent_change=change["id"])
+    if event:
+        return _deliver(site, hook, messages.of_event(site, event), sent=event["id"])
+    _skip_the_rest(site, hook)
+    return None
+
+
+def _next_event(site: Site, hook: Row) -> Row | None:
+    if hook["sent"] >= hook["newest_event"]:
         return None
-    failure = None
-    for found in history.by_id(site, event):
-        body = msgspec.to_builtins(found)
-        if found.event == "denied":  # as a door's own listeners hear of it
-            body |= {"score": None, "nearest": None}
-        failure = _post(hook, f"{found.door_id}-{event}-{found.at.timestamp():.0f}", body)
-    with db.write():
-        db.update("webhooks", id, failure=failure, sent=hook["sent"] if failure else event)
+    since = max(0, site.clock.stamp() - TRIED_FOR)  # an imported event is never sent
+    values = {"sent": hook["sent"], "since": since, "topics": hook["topics"]}
+    return site.db.first(NEXT_EVENT, values)
+
+
+def _next_change(site: Site, hook: Row) -> Row | None:
+    if hook["sent_change"] >= hook["newest_change"] or "change" not in json.loads(hook["topics"]):
+        return None
+    since = site.clock.stamp() - TRIED_FOR
+    return site.db.first(NEXT_CHANGE, {"sent": hook["sent_change"], "since": since})
+
+
+def _deliver(site: Site, hook: Row, message: Message | None, **progress: int) -> bool:
+    """Send a message, unless it has just been erased, and store how that went."""
+    failure = _post(site, hook, message) if message else None
+    with site.db.write():
+        if failure:
+            site.db.update(WEBHOOKS, hook["id"], failure=failure)
+        else:
+            site.db.update(WEBHOOKS, hook["id"], failure=None, **progress)
     return not failure
 
 
-def _post(hook: Row, id: str, body: dict[str, Any]) -> str | None:
-    """What went wrong. It follows no redirect, and reads no answer."""
-    data, now = msgspec.json.encode(body), str(int(time.time()))
-    key = base64.b64decode(hook["secret"].removeprefix(PREFIX))
-    signature = base64.b64encode(hmac.digest(key, f"{id}.{now}.".encode() + data, "sha256"))
-    headers = {
-        "content-type": "application/json",
-        "webhook-id": id,
-        "webhook-timestamp": now,
-        "webhook-signature": f"v1,{signature.decode()}",
-    }
-    try:
-        if any(_is_forbidden(str(x[4][0])) for x in socket.getaddrinfo(host_of(hook["url"]), None)):
-            return "its name stands for no server's address"
-        with urllib3.PoolManager(retries=False, timeout=PATIENCE) as pool:
-            answer = pool.request(
-                "POST",
-                hook["url"],
-                body=data,
-                headers=headers,
-                redirect=False,
-                preload_content=False,
-            )
-            answer.close()
-    except (socket.gaierror, UnicodeError):
-        return "its name is not known"
-    except urllib3.exceptions.SSLError:
-        return "its certificate is not trusted"
-    except (urllib3.exceptions.HTTPError, OSError):
-        return "it does not answer"
-    return None if 200 <= answer.status < 300 else f"it answered with status {answer.status}"
+def _skip_the_rest(site: Site, hook: Row) -> None:
+    """Pass over a long run of rows that are not to be sent, so that they are not read again."""
+    event, change = hook["newest_event"], hook["newest_change"]
+    if max(event - hook["sent"], change - hook["sent_change"]) > AT_ONCE:
+        with site.db.write():
+            site.db.update(WEBHOOKS, hook["id"], sent=event, sent_change=change)
 
 
-def _is_forbidden(host: str) -> bool:
-    """A home's own addresses are the usual ones here. Link-local ones are a cloud's services."""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return False
-    address = getattr(address, "ipv4_mapped", None) or address
-    return (
-        (address.is_link_local and address.version == 4)
-        or address.is_multicast
-        or address.is_unspecified
-    )
+def _post(site: Site, hook: Row, message: Message) -> str | None:
+    return post(hook["url"], hook["secret"], message.id, message.body, site.clock.stamp())

@@ -10,43 +10,66 @@ from msgspec import UNSET, Struct, UnsetType
 
 from facevote_access.events import Code, Kind
 from facevote_console.backup import backups
-from facevote_console.history import changes, history
+from facevote_console.history import changes, choices, history
 from facevote_console.site import preferences
 from facevote_console.site.core import Preferences
 from facevote_console.web import routes
 from facevote_console.web.api.shapes import Items, Limit, Moment, api
 from facevote_console.web.request import ConsoleRequest
 
+IdOrName = Annotated[str | None, QueryParameter(description="An id or a name")]
+Id = Annotated[int | None, QueryParameter(ge=0, le=2**53)]
+
 
 @api("GET", "/events", "viewer")
 def list_events(
     request: ConsoleRequest,
-    person: Annotated[str | None, QueryParameter(description="An id or a name")] = None,
-    door: Annotated[str | None, QueryParameter(description="An id or a name")] = None,
+    person: IdOrName = None,
+    door: IdOrName = None,
     event: FromQuery[Kind | None] = None,
     code: FromQuery[Code | None] = None,
     since: Moment = None,
     until: Moment = None,
     limit: Limit = 500,
-    before: Annotated[int | None, QueryParameter(ge=0, le=2**53)] = None,
+    before: Id = None,
 ) -> Items[history.Event]:
-    site, times = request.site, (request.moment("since"), request.moment("until"))
-    door, person = (
-        x and site.id_for(table, x) for table, x in (("doors", door), ("people", person))
+    site = request.site
+    wanted = history.Filter(
+        door=choices.door_id(site, door),
+        person=choices.person_id(site, person),
+        event=event,
+        code=code,
+        since=request.moment("since"),
+        until=request.moment("until"),
     )
-    found = history.events(
-        site, history.Filter(None, door, person, event, code, *times), limit, before
-    )
+    found = history.events(site, wanted, limit, before)
     return Items(found, found[-1].id if len(found) == limit else None)
 
 
 @api("GET", "/changes", "viewer")
 def list_changes(
     request: ConsoleRequest,
+    person: IdOrName = None,
+    door: IdOrName = None,
+    group: Id = None,
+    actor: FromQuery[str | None] = None,
+    kind: FromQuery[str | None] = None,
+    since: Moment = None,
+    until: Moment = None,
     limit: Limit = 500,
-    before: Annotated[int | None, QueryParameter(ge=0, le=2**53)] = None,
+    before: Id = None,
 ) -> Items[changes.Change]:
-    found = changes.latest(request.site, limit, before)
+    site = request.site
+    wanted = changes.ChangeFilter(
+        person=choices.person_id(site, person),
+        door=choices.door_id(site, door),
+        group=group,
+        actor=actor,
+        kind=kind,
+        since=request.moment("since"),
+        until=request.moment("until"),
+    )
+    found = changes.find(site, wanted, limit, before)
     return Items(found, found[-1].id if len(found) == limit else None)
 
 

@@ -7,7 +7,7 @@ from litestar.response import Stream
 from msgspec.structs import asdict
 
 from facevote_console.auth import accounts, passwords, sessions, tokens
-from facevote_console.backup import backups
+from facevote_console.backup import backups, held_back
 from facevote_console.notifications import webhooks
 from facevote_console.people import keys
 from facevote_console.site import preferences
@@ -26,9 +26,10 @@ def settings(request: ConsoleRequest) -> Page:
         more = {
             "accounts": accounts.every(site),
             "tokens": tokens.every(site),
-            "backups": site.db.all("SELECT * FROM backups ORDER BY stamp DESC LIMIT 3"),
-            "restored": site.db.fact("restored"),
-            "webhooks": [(row, webhooks.host_of(row["url"])) for row in webhooks.every(site)],
+            "backups": backups.latest(site, 1),
+            "restored": backups.restored_at(site),
+            "held_back": held_back.count(site),
+            "webhooks": webhooks.every(site),
             "chance": keys.daily_chance(site),
             "timezones": preferences.timezones(),
         }

@@ -1,0 +1,53 @@
+"""The time under which an event is listed and kept, when a clock may be wrong."""
+
+from sqlalchemy import func, select, update
+
+from facevote_access.clocks import EARLIEST_TRUE_TIME
+from facevote_console.db.tables.faces import SNAPSHOTS
+from facevote_console.db.tables.history import EVENTS
+from facevote_console.site.core import Site
+
+TOLERANCE = 60  # seconds by which two clocks may differ
+UNDATED = "undated events"  # a fact: the first event that came while the time was unknown
+
+
+class Dating:
+    """Dates the events that a door has just sent."""
+
+    def __init__(self, site: Site, door: str, is_news: bool) -> None:
+        self.now, self.is_known = site.clock.stamp(), site.clock.is_known()
+        connection = site.presence.connections.get(door)
+        skew = connection.skew if connection and is_news else 0
+        self._is_door_wrong = abs(skew) > TOLERANCE
+
+    def stamp(self, logged: float, is_alarm: bool) -> float:
+        """Return the door's time for an event or, if that cannot be right, the console's."""
+        if logged < EARLIEST_TRUE_TIME:
+            return self.now
+        if not self.is_known:  # the door's clock may be the better one
+            return logged
+        if logged > self.now + TOLERANCE or (is_alarm and self._is_door_wrong):
+            return self.now
+        return logged
+
+
+def note_undated(site: Site) -> None:
+    """Remember that the events which follow come while the console does not know the time."""
+    if site.db.fact(UNDATED) is None:
+        newest = site.db.scalar(select(func.max(EVENTS.c.id)))
+        site.db.set_fact(UNDATED, (newest or 0) + 1)
+
+
+def date_the_undated(site: Site) -> None:
+    """Correct those events, now that the time is known. Their alarms count as just come."""
+    now = site.clock.stamp()
+    with site.db.write():
+        first = site.db.fact(UNDATED)
+        if first is None:
+            return
+        for table, id in ((EVENTS, EVENTS.c.id), (SNAPSHOTS, SNAPSHOTS.c.event)):
+            is_impossible = ~table.c.stamp.between(EARLIEST_TRUE_TIME, now + TOLERANCE)
+            site.db.execute(update(table).where(id >= first, is_impossible).values(stamp=now))
+        alarms = EVENTS.c.id >= first, EVENTS.c.topic == "alarm", EVENTS.c.received > 0
+        site.db.execute(update(EVENTS).where(*alarms).values(received=now))
+        site.db.set_fact(UNDATED, None)
