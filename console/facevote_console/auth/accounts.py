@@ -51,7 +51,7 @@ def add_account(site: Site, by: Actor, name: str, role: str) -> str:
     """Add an account, and return the secret of the link that sets its password."""
     id, role = new_id(), checked_role(role)
     with site.db.write():
-        named = free_name(site, "accounts", name)
+        named = free_name(site, ACCOUNTS, name)
         site.db.insert(ACCOUNTS, id=id, role=role, **named)
         site.record(by, ACCOUNT_ADDED, subject=id, after={"name": named["name"], "role": role})
         return make_link(site, "password", id, by=by)

@@ -38,7 +38,7 @@ def set_password(site: Site, secret: str, name: str, password: str, browser: str
         id = spend_link(site, "password", secret)["account"]
         if id is None:
             id = new_id()
-            site.db.insert(ACCOUNTS, id=id, role="owner", **free_name(site, "accounts", name))
+            site.db.insert(ACCOUNTS, id=id, role="owner", **free_name(site, ACCOUNTS, name))
         forget_guesses(site)
         return _replace_password(site, id, stored, browser)
 

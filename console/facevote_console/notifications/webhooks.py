@@ -75,7 +75,7 @@ def add(site: Site, by: Actor, url: str, topics: Collection[str]) -> str:
         raise Refused("Choose what it is to hear of.", "topics")
     topics = [topic for topic in TOPICS if topic in topics]
     with site.db.write():
-        check_count(site, "webhooks", MAX_WEBHOOKS, "webhooks")
+        check_count(site, WEBHOOKS, MAX_WEBHOOKS, "webhooks")
         site.db.insert(WEBHOOKS, id=id, url=url, secret=secret, topics=json.dumps(topics), sent=0)
         site.record(by, WEBHOOK_ADDED, subject=id, after={"host": host_of(url), "topics": topics})
         site.db.execute(START_FROM_NOW.where(WEBHOOKS.c.id == id))
