@@ -13,7 +13,6 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
-from pathlib import Path
 from statistics import median
 
 import msgspec
@@ -26,11 +25,16 @@ sys.path.append(str(ROOT / "tests"))
 os.environ |= {"FACEVOTE_MODELS": str(NETWORKS), "GPIOZERO_PIN_FACTORY": "mock"}
 
 from consoles import Cable, Console, frames, photo
+from crowds import megabytes
 from doors import broker
 from facevote.media.pictures import encode
 from facevote.media.videos import read_frames
 from facevote_access.protocol import Logged, Status, digest
 from facevote_console.access import groups
+from facevote_console.changes.people import PERSON_ADDED
+from facevote_console.db.tables.access import ADMISSIONS, MEMBERSHIPS
+from facevote_console.db.tables.faces import PHOTOS, THUMBNAILS
+from facevote_console.db.tables.people import KEYS, PEOPLE
 from facevote_console.doors import doors
 from facevote_console.faces.looking import nobody, profile_for
 from facevote_console.site.core import TERMINAL, Site
@@ -44,7 +48,7 @@ from facevote_trainer.photos.shots import Shot
 from readers import Keyboard, Peripheral
 from support import free_port, run, wait_until
 
-DOORS, PEOPLE, EVENTS = 50, 10_000, 1_000_000
+DOOR_COUNT, PEOPLE_COUNT, EVENT_COUNT = 50, 10_000, 1_000_000
 RELAY_SPY = """
 import sys, time
 if "door" in sys.orig_argv:
@@ -88,7 +92,8 @@ def delays():
         admitted, refused, back = [], [], []
         for turn, person in enumerate((5, 6, 7, 8, 12)):
             door.sync()
-            time.sleep(17 * (turn % 2 == 0))  # the workers have stopped, three times of five
+            if turn % 2 == 0:
+                time.sleep(17)  # the workers have stopped, three times of five
             id = console.add(name := f"Newcomer {turn}")
             door.camera.showing, count = frames(person), len(door.events("granted"))
             began = time.monotonic()
@@ -128,18 +133,18 @@ def large_site(root):
         )
         face, mean, ending = nobody(profile).face, real.mean(0), suffix(profile)
         axes = (real - mean).reshape(len(real), -1) / np.sqrt(len(real))
-        ids = [doors.add(site, TERMINAL, f"Door {n}") for n in range(DOORS)]
+        ids = [doors.add(site, TERMINAL, f"Door {n}") for n in range(DOOR_COUNT)]
         for door in ids[1:5]:
-            db.insert("admissions", door=door, grp=1)
+            db.insert(ADMISSIONS, door=door, grp=1)
         hours = ["Mon-Fri 07:00-19:00"]
         own = [
             groups.add(site, TERMINAL, groups.Rule(name=f"Floor {n}", doors=[x], hours=hours))
             for n, x in enumerate(ids)
         ]
-        for n in range(PEOPLE):
+        for n in range(PEOPLE_COUNT):
             id, name = f"{n:016x}", f"Person {n}"
             db.insert(
-                "people",
+                PEOPLE,
                 id=id,
                 name=name,
                 key=name.lower(),
@@ -147,10 +152,10 @@ def large_site(root):
                 consented=now,
                 created=now,
             )
-            for group in (1, own[n % DOORS]):
-                db.insert("memberships", person=id, grp=group)
+            for group in (1, own[n % DOOR_COUNT]):
+                db.insert(MEMBERSHIPS, person=id, grp=group)
             db.insert(
-                "photos",
+                PHOTOS,
                 id=id,
                 file=id,
                 person=id,
@@ -159,14 +164,14 @@ def large_site(root):
                 faces=1,
                 created=now,
             )
-            db.insert("thumbnails", photo=id, jpeg=face.thumbnail)
+            db.insert(THUMBNAILS, photo=id, jpeg=face.thumbnail)
             code = mean + (chance.normal(size=len(real)).astype(np.float32) @ axes).reshape(
                 mean.shape
             )
             made_up = replace(face, descriptor=code.astype(np.float16), flaw=None, file=id)
             (site.folder.photos / id).touch()
             look_once(site.folder.faces / (id + ending), lambda made_up=made_up: [Shot([made_up])])
-            site.record(TERMINAL, "added {}", id)
+            site.record(TERMINAL, PERSON_ADDED, person=id, retrain=True)
         kinds = [("visit", "granted", "face")] * 6 + [
             ("lock", "unlocked", "face"),
             ("lock", "locked", "time-up"),
@@ -174,11 +179,14 @@ def large_site(root):
         kinds += [("visit", "denied", "unknown"), ("health", "reloaded", "reload")]
 
         def events():
-            for n in range(EVENTS):
-                stamp, kind = now - (EVENTS - n) * 7, random.choice(kinds)
-                when, who = datetime.fromtimestamp(stamp, UTC).isoformat(), random.randrange(PEOPLE)
+            for n in range(EVENT_COUNT):
+                stamp, kind = now - (EVENT_COUNT - n) * 7, random.choice(kinds)
+                when, who = (
+                    datetime.fromtimestamp(stamp, UTC).isoformat(),
+                    random.randrange(PEOPLE_COUNT),
+                )
                 yield (
-                    ids[who % DOORS],
+                    ids[who % DOOR_COUNT],
                     n,
                     when,
                     stamp,
@@ -187,8 +195,8 @@ def large_site(root):
                 )
 
         columns = "door, row, time, stamp, topic, event, code, person, reason, model, replay"
-        db.run("PRAGMA cache_size = -500000")
-        db.connection.executemany(
+        db.sqlite.execute("PRAGMA cache_size = -500000")
+        db.sqlite.executemany(
             f"INSERT INTO events ({columns}) VALUES ({'?, ' * 8}'synthetic', '', 0)", events()
         )
         codes = [doors.new_code(site, TERMINAL, door).replace("-", "") for door in ids]
@@ -208,23 +216,13 @@ def simulated_door(url, secret, done):
                 )
             if random.random() < 0.2:
                 link.send(
-                    "events", [Logged(2 * EVENTS, datetime.now(UTC), "denied", "unknown", "", "")]
+                    "events",
+                    [Logged(2 * EVENT_COUNT, datetime.now(UTC), "denied", "unknown", "", "")],
                 )
 
 
 class Header(msgspec.Struct):
     model: str | None
-
-
-def megabytes(pid, field="VmRSS"):
-    """With its workers."""
-    own = next(x for x in Path(f"/proc/{pid}/status").read_text().splitlines() if field in x)
-    children = [
-        x
-        for task in Path(f"/proc/{pid}/task").iterdir()
-        for x in (task / "children").read_text().split()
-    ]
-    return int(own.split()[1]) / 1024 + sum(megabytes(each, field) for each in children)
 
 
 def scale():
@@ -242,10 +240,10 @@ def scale():
             return all(each["in_sync"] for each in console.get("doors"))
 
         def revoke():
-            console.change(f"{random.randrange(PEOPLE):016x}", revoked=True)
+            console.change(f"{random.randrange(PEOPLE_COUNT):016x}", revoked=True)
 
         print(
-            f"Training {PEOPLE:,} people, and {DOORS} doors' models: {seconds_until(in_sync):.0f} s"
+            f"Training {PEOPLE_COUNT:,} people, and {DOOR_COUNT} doors' models: {seconds_until(in_sync):.0f} s"
         )
         print(f"  at most {megabytes(console.child.pid, 'VmHWM'):.0f} MB")
         time.sleep(17)  # until the worker has stopped
@@ -305,7 +303,7 @@ def scale():
             print(f"  {name[:50]:50} median {middle:4.0f} ms, 95th percentile {high:4.0f}")
         print(f"At most {max(memory):.0f} MB when not training")
         show(
-            f"From a revocation to all {DOORS} doors",
+            f"From a revocation to all {DOOR_COUNT} doors",
             [revoke() or seconds_until(in_sync) for _ in range(5)],
         )
         done.set()
@@ -331,7 +329,8 @@ def keys():
         settings = '[lock]\npin = 17\nunlocks_on = "high"\nseconds = 0.1\n'
         settings += f'[mqtt]\nhost = "127.0.0.1"\nport = {port}\ntls = false\ndoor = "a"\n'
         settings += pad.settings + cards.settings + osdp.settings
-        os.environ["PYTHONPATH"] = str(work)
+        usual_path = os.environ.get("PYTHONPATH", "")
+        os.environ["PYTHONPATH"] = f"{work}{os.pathsep}{usual_path}".rstrip(os.pathsep)
         with console.pair(work / "door", settings=settings) as door:
             clip = [encode(x.pixels) for x in read_frames(DATA.parent / "cases/door/arrival.mp4")]
             door.sync().camera.showing = clip
@@ -342,15 +341,15 @@ def keys():
                 door.sync()
             print(f"  and after 3 new models: at most {megabytes(door.child.pid, 'VmHWM'):.0f} MB")
             with closing(Site(console.root)) as site, site.db.write():
-                for n in range(PEOPLE - 101):
-                    site.db.insert("people", id=(id := f"{n:016x}"), name=id, key=id, created=0)
-                    site.db.insert("memberships", person=id, grp=1)
+                for n in range(PEOPLE_COUNT - 101):
+                    site.db.insert(PEOPLE, id=(id := f"{n:016x}"), name=id, key=id, created=0)
+                    site.db.insert(MEMBERSHIPS, person=id, grp=1)
                     for kind in ("pin", "card"):
                         key = os.urandom(12).hex()
-                        site.db.insert("keys", id=key, digest=key, kind=kind, person=id, created=0)
+                        site.db.insert(KEYS, id=key, digest=key, kind=kind, person=id, created=0)
                 site.advance()
             door.sync()
-            print(f"  and with {PEOPLE:,} people's keys: {megabytes(door.child.pid):.0f} MB")
+            print(f"  and with {PEOPLE_COUNT:,} people's keys: {megabytes(door.child.pid):.0f} MB")
             for title, begin, last in (
                 ("USB keypad", partial(pad.type, pin), partial(pad.type, "#")),
                 ("USB card", int, partial(cards.type, "1234567#")),  # a pause would end it too
@@ -369,7 +368,7 @@ def keys():
                     )
                     times.append(1000 * (float(moved[0]) - began))
                 print(f"  {title}: median {median(times):.0f} ms, at most {max(times):.0f}")
-        del os.environ["PYTHONPATH"]
+        os.environ["PYTHONPATH"] = usual_path
 
 
 if __name__ == "__main__":

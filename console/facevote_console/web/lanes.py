@@ -54,7 +54,7 @@ class Lanes:
         self.changes = Lane("changes", threads=8)
 
         self.arriving_uploads = Places("uploads", MAX_UPLOADS)  # from their first byte on
-        self.uploads = Lane("uploads", threads=2)
+        self.uploads = Lane("uploads", threads=4)
         self.downloads = Lane("downloads", threads=2, most=MAX_DOWNLOADS)
         self.sign_ins = Lane("sign-ins", threads=2, most=MAX_SIGN_INS)
         reviews = Lane("answers", threads=2, most=20)

@@ -1,0 +1,125 @@
+"""Slow work waits in lanes of its own, and holds up no revocation, lock-down, poll or alarm."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from consoles import ADA, PASSWORD, Browser, photo
+from facevote_console.auth import passwords
+from facevote_console.backup import backups
+from facevote_console.limits import MAX_DOWNLOADS, MAX_FORM_BYTES, MAX_SIGN_INS, MAX_UPLOADS
+from facevote_console.people import photos
+from facevote_console.storage.folder import Folder
+from facevote_console.web.app import make_app
+from facevote_console.web.lanes import Lanes
+from facevote_console.web.request import Console
+from in_process_door import InProcessDoor
+from support import wait_until
+
+
+@pytest.fixture
+def ada(local):
+    return local.add("Ada")
+
+
+@pytest.mark.parametrize("slow", ["uploads", "downloads", "sign-ins"])
+def test_control_and_alarms_pass_a_full_lane(local, ada, slow, tmp_path, monkeypatch):
+    pin = local.call("POST", f"people/{ada}/pin", {})["pin"]
+    door, owner = InProcessDoor(local, tmp_path / "front"), local.owner()
+    stranger, may_go_on = Browser(local.url, local.transport), threading.Event()
+    files, typed = {"file": ("a.png", photo(ADA))}, {"name": "Olga", "password": PASSWORD}
+    module, work, result, most, send = {
+        "uploads": (
+            *(photos, "add", [], MAX_UPLOADS),
+            lambda: local.api.post(f"people/{ada}/photos", files=files),
+        ),
+        "downloads": (backups, "back_up", None, MAX_DOWNLOADS, lambda: local.api.post("backup")),
+        "sign-ins": (
+            *(passwords, "sign_in", "a-session", MAX_SIGN_INS),
+            lambda: stranger.submit("/sign-in", **typed),
+        ),
+    }[slow]
+
+    def stuck(*_, **__):
+        may_go_on.wait()
+        return result
+
+    monkeypatch.setattr(module, work, stuck)
+    threads = threading.active_count()
+    with ThreadPoolExecutor(most + 1) as senders:
+        try:
+            sent = [senders.submit(send) for _ in range(most + 1)]
+            (refused,) = wait_until(lambda: [each for each in sent if each.done()])
+            assert refused.result().status_code == 503
+
+            assert door.sync().present(pin=pin) == "pin"
+            owner.form(f"/people/{ada}", f"/people/{ada}/revoke").save()
+            assert door.sync().present(pin=pin) == "revoked"
+            local.call("PATCH", f"doors/{door.id}", {"locked_down": True})
+            assert door.sync().state["in_sync"]
+            door.saw("alarm", "forced-open")
+            assert [each["code"] for each in local.get("events", event="alarm")] == ["forced-open"]
+
+            assert sum(each.done() for each in sent) == 1
+            assert threading.active_count() - threads - len(sent) < most / 2 + 20
+        finally:
+            may_go_on.set()
+    assert sum(each.result().status_code < 400 for each in sent) == most
+    assert send().status_code < 400
+
+
+def test_a_form_that_could_hold_files_but_has_none_waits_for_no_upload(local, ada, monkeypatch):
+    may_go_on, began = threading.Event(), threading.Semaphore(0)
+
+    def stuck(*_, **__):
+        began.release()
+        may_go_on.wait()
+        return []
+
+    monkeypatch.setattr(photos, "add", stuck)
+    form = local.owner().form("/people/new", "/people")
+    with ThreadPoolExecutor(8) as senders:
+        try:
+            for _ in range(8):
+                senders.submit(local.upload, ada, photo(ADA))
+            assert all(began.acquire(timeout=30) for _ in range(4))
+            form.save(name="Bob", how="none", files={"file": ("", b"")})
+        finally:
+            may_go_on.set()
+
+
+def test_each_slow_change_is_a_route(site):
+    paths = {route.path for route in make_app(Console(site, None, False)).routes}
+    assert set(Lanes().slow_changes) <= paths
+
+
+def test_each_file_of_a_form_arrives_whole(local, ada, monkeypatch):
+    arrived, sent = [], [("a.png", b"a" * 3_000_000), ("empty.png", b""), ("c.png", b"c\r\n--")]
+
+    def note(site, by, person, uploads):
+        arrived.extend((each.name, each.content.read()) for each in uploads)
+        return []
+
+    monkeypatch.setattr(photos, "add", note)
+    form = local.owner().form(f"/people/{ada}", f"/people/{ada}/photos")
+    form.save(files=[("file", each) for each in sent])
+    assert arrived == sent
+
+
+def test_uploads_that_are_malformed_or_too_much_are_refused(local, ada, monkeypatch):
+    path, file = f"people/{ada}/photos", ("a.png", photo(ADA))
+    head = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.png"\r\n\r\n'
+    for kind, body in (
+        ("multipart/form-data", head),
+        ("multipart/form-data; boundary=x", head + b"half"),
+        ("multipart/form-data; boundary=x", b""),
+        ("application/x-www-form-urlencoded", bytes(MAX_FORM_BYTES + 1)),
+    ):
+        assert local.api.post(path, content=body, headers={"content-type": kind}).status_code == 400
+    essay = {"note": "a" * (MAX_FORM_BYTES + 1)}
+    assert local.api.post(path, data=essay, files={"file": file}).status_code == 413
+    assert local.api.post(path, files=[("file", ("a", b""))] * 1001).status_code == 400
+    monkeypatch.setattr(Folder, "is_nearly_full", True)
+    assert local.api.post(path, files={"file": file}).status_code == 503
+    assert local.get(f"people/{ada}/photos") == []
