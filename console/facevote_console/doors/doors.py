@@ -22,6 +22,7 @@ from facevote_console.db.tables.history import EVENTS
 from facevote_console.errors import Forbidden, Refused
 from facevote_console.limits import MAX_DOORS, MAX_NAME
 from facevote_console.people.people import USUAL_GROUP
+from facevote_console.site import first_door
 from facevote_console.site.abilities import Abilities
 from facevote_console.site.checks import check_count, checked_hours, clean_name, free_name
 from facevote_console.site.core import Actor, Site, new_id
@@ -102,21 +103,15 @@ def _zone(row: Row) -> Zone | None:
     return tuple(json.loads(row["zone"])) if row["zone"] else None
 
 
-def first_id(site: Site) -> str | None:
-    """Return the id of the first door that the site ever had, even if that door is gone."""
-    return site.db.fact("first door")
-
-
 def add(site: Site, by: Actor, name: str) -> str:
     """Add a door, and return its id. Only the site's very first admits anyone unasked."""
     id = new_id()
     with site.db.write():
-        check_count(site, "doors", MAX_DOORS, "doors")
+        check_count(site, DOORS, MAX_DOORS, "doors")
         site.db.insert(DOORS, id=id, **_take_name(site, by, name))
-        if first_id(site) is None:
-            site.db.set_fact("first door", id)
+        if first_door.id_of(site) is None:
             site.db.insert(ADMISSIONS, door=id, grp=USUAL_GROUP)
-            site.db.execute(PASSES.update().values(doors=json.dumps([id])))
+            first_door.take_waiting_passes(site, id)
         site.record(by, kinds.DOOR_ADDED, door=id, after={"name": clean_name(name)}, retrain=True)
     return id
 
@@ -140,7 +135,7 @@ def _take_name(site: Site, by: Actor, text: str, own: str | None = None) -> dict
             if not site.db.has(DOORS, DOORS.c.key == name_key(aside)):
                 break
         rename(site, by, holder["id"], aside)
-    return free_name(site, "doors", text, own)
+    return free_name(site, DOORS, text, own)
 
 
 def new_code(site: Site, by: Actor, id: str) -> str:

@@ -30,7 +30,7 @@ from facevote_console.history.labels import MODES
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.narrowing import UNLIMITED, minutes_of, together
 
-NEVER, FROM_BEFORE = "never", "as its former device did"
+SOURCES = {"own_rules": "by its own rules", "inherited_rules": "as its former device did"}
 
 
 class Limit(NamedTuple):
@@ -46,6 +46,7 @@ class Listed(NamedTuple):
     person_id: str
     name: str
     words: str
+    is_limited: bool  # if not, they are an exception to the limit on everyone else
 
 
 class Listing(NamedTuple):
@@ -53,6 +54,7 @@ class Listing(NamedTuple):
 
     people: list[Listed]
     general: list[str]
+    forbids_infrared_face: bool
     digest: str
 
 
@@ -140,14 +142,16 @@ def limits_on(site: Site, person_id: str) -> list[Limit]:
     for door in every:
         if member is None or not snapshot.permits(door.id).keys() & set(member.groups):
             continue
-        for column, source in (("own_rules", "by itself"), ("inherited_rules", FROM_BEFORE)):
+        for column, source in SOURCES.items():
             rules = stored(rows[door.id][column])
             terms = rules.people.get(person_id, rules.usual)
-            if words := _in_words(terms, rules, zone):
-                verb = "refuses them" if words == NEVER or terms.refusal else "lets them in"
-                when = "" if verb == "refuses them" else f" {words}"
-                sentence = f"{door.name} {verb}{when}, {source}."
-                limits.append(Limit(door, sentence, column == "inherited_rules", not when))
+            words = _in_words(terms, rules, zone)
+            if words is None:
+                continue
+            is_refusal = bool(terms.refusal) or not minutes_of(terms.hours)
+            effect = "refuses them" if is_refusal else f"lets them in {words}"
+            sentence = f"{door.name} {effect}, {source}."
+            limits.append(Limit(door, sentence, column == "inherited_rules", is_refusal))
     return limits
 
 
@@ -164,9 +168,11 @@ def _listing(site: Site, data: bytes | None) -> Listing | None:
     for row in site.db.rows(named.order_by(PEOPLE.c.key)):
         words = _in_words(rules.people[row["id"]], rules, zone)
         if words or rules.usual != UNLIMITED:
-            people.append(Listed(row["id"], row["name"], words or "at any time"))
+            people.append(Listed(row["id"], row["name"], words or "at any time", bool(words)))
     general = list(_general(rules, zone))
-    return Listing(people, general, digest(data)) if data and (people or general) else None
+    if data is None or not (people or general):
+        return None
+    return Listing(people, general, rules.infrared_face is False, digest(data))
 
 
 def _general(rules: OwnRules, zone: ZoneInfo) -> Iterator[str]:
@@ -189,9 +195,9 @@ def _in_words(terms: OwnTerms, rules: OwnRules, zone: ZoneInfo) -> str | None:
         return f"{local.day} {local:%b %Y %H:%M}"
 
     if terms.refusal:
-        return f"{NEVER} ({'renamed' if terms.refusal == 'renamed' else 'revoked'} at the door)"
+        return f"never ({'renamed' if terms.refusal == 'renamed' else 'revoked'} at the door)"
     if not minutes_of(terms.hours):
-        return NEVER
+        return "never"
     parts = []
     if minutes_of(terms.hours) != ALL_WEEK:
         elsewhere = "" if rules.timezone in (None, zone.key) else f" in {rules.timezone}"

@@ -75,18 +75,40 @@ TROUBLES: dict[str, str] = {
     "camera-frozen": "its camera's picture is frozen.",
     "camera-black": "its camera sees only black. It may be covered, or the light may be off.",
     "scene-unknown": "its camera's view has changed, so no face opens it. Aim the camera.",
-    "no-colour": "{}. No real attack under infrared has been tested.",
+    "no-colour": "its view has no colour, as under infrared, so no face opens it by itself. Add "
+    "light or a lamp.",
+    "listener": "{}. This keeps nobody out.",
     "no-spoof-check": "no face opens it: the classic profile cannot check for pictures.",
     "log": "it cannot write its log, so it lets nobody in. Its disk may be full.",
     "pin-paused": "someone is typing wrong PINs, so its keypad is pausing.",
     "model": "it could not take in its new model: {}",
     "state": "it could not store its rules: {}",
 }
-SHUT_TO_FACES = ("camera-lost", "camera-frozen", "camera-black", "scene-unknown", "too-dark")
+OFFER_OF_INFRARED = (
+    "Or an owner can tick “Let a face in under infrared” on its page. "
+    "No real attack under infrared has been tested."
+)
+CAMERA_FAULTS = ("camera-lost", "camera-frozen", "camera-black")
+SHUT_TO_FACES = (*CAMERA_FAULTS, "scene-unknown", "too-dark")
+MILD_TROUBLES = ("camera-slow", "listener")  # the door still does its job
+# Each follows "cannot enforce".
+RULES: dict[str, str] = {
+    "hours": "hours and dates",
+    "holidays": "holidays",
+    "lock-down": "a lock-down",
+    "passes": "guest passes",
+    "face_and_pin": "face and PIN together",
+    "face_and_card": "face and card together",
+    "card_and_pin": "card and PIN together",
+    "known-time": "known time: it trusts its own clock, even after a power cut",
+}
 
 
 def trouble_in_words(status: Status, code: str, reason: str) -> str:
-    """A door that is not yet upgraded gives no cause, so TROUBLES guesses at one."""
+    """Say what is wrong at a door. One that is not upgraded gives no cause, so TROUBLES guesses."""
+    reason = reason.replace("`", "") or code  # a door quotes commands as for a terminal
     if code in SHUT_TO_FACES and status.exact_troubles is not None:
         return f"no face opens it just now ({reason})."
+    if code == "no-colour" and status.needs_turn and not status.infrared_face:
+        return f"{TROUBLES[code]} {OFFER_OF_INFRARED}"
     return TROUBLES.get(code, "{}").format(reason)

@@ -23,7 +23,7 @@ class Attempt:
     """A command whose outcome someone waits for."""
 
     sent: float
-    outcome: str | None = None  # the door's code, once it has answered
+    outcome: str | None = None  # once the door has answered: its code, or its words for a failure
 
 
 @dataclass
@@ -116,6 +116,8 @@ class Presence:
         line.view, line.viewed = view, self._clock.seconds()
         if view.is_adopted:
             self.conclude(door, "adopt", "scene-adopted")
+        elif view.adoption_failure:
+            self.conclude(door, "adopt", view.adoption_failure)
 
     def forget_old_views(self) -> None:
         for line in list(self.connections.values()):

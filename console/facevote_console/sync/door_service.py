@@ -161,5 +161,8 @@ def take_events(site: Site, door: Row, events: list[Logged]) -> None:
     if site.folder.is_nearly_full:
         intake.take(site, door["id"], alarms)
         site.folder.check_room()
-    intake.take(site, door["id"], events)
+    with site.db.write():
+        intake.take(site, door["id"], events)
+        if any(event.event == "granted" and not event.replay for event in events):
+            site.db.set_fact("has let in", True)
     site.presence.wake(door["id"])  # so that it says how it is now

@@ -3,9 +3,9 @@
 from litestar.params import FromPath, JSONBody
 from msgspec import UNSET, Struct, UnsetType
 
-from facevote_access.protocol import Mode
-from facevote_console.doors import commands, doors
+from facevote_console.doors import commands, doors, editing
 from facevote_console.doors.doors import Door
+from facevote_console.doors.editing import DoorPatch
 from facevote_console.web.api.shapes import Items, api
 from facevote_console.web.request import ConsoleRequest
 
@@ -18,13 +18,6 @@ class Pairing(Struct):
     id: str
     name: str
     code: str  # for `facevote pair`
-
-
-class DoorPatch(Struct, forbid_unknown_fields=True):
-    locked_down: bool | UnsetType = UNSET
-    modes: dict[Mode, list[str]] = {}  # only those that are named change
-    infrared_with_pin: bool | UnsetType = UNSET
-    infrared_face: bool | UnsetType = UNSET  # for owners only
 
 
 @api("GET", "/doors", "viewer")
@@ -44,7 +37,7 @@ def new_code(request: ConsoleRequest, id: FromPath[str]) -> Pairing:
 
 def _pairing(request: ConsoleRequest, id: str) -> Pairing:
     code = doors.new_code(request.site, request.actor, id)
-    return Pairing(id, request.site.row("doors", id)["name"], code)
+    return Pairing(id, doors.get(request.site, id).name, code)
 
 
 @api("GET", "/doors/{id:str}", "viewer")
@@ -54,16 +47,7 @@ def get_door(request: ConsoleRequest, id: FromPath[str]) -> Door:
 
 @api("PATCH", "/doors/{id:str}", "manager")
 def change_door(request: ConsoleRequest, id: FromPath[str], data: JSONBody[DoorPatch]) -> Door:
-    site, by = request.site, request.actor
-    with site.db.write():
-        if data.locked_down is not UNSET:
-            doors.lock_down(site, by, id, data.locked_down)
-        if data.infrared_with_pin is not UNSET:
-            doors.allow_infrared(site, by, id, data.infrared_with_pin)
-        if data.infrared_face is not UNSET:
-            doors.allow_infrared_face(site, by, id, data.infrared_face)
-        for mode, hours in data.modes.items():
-            doors.set_mode(site, by, id, mode, hours)
+    editing.apply_patch(request.site, request.actor, id, data)
     return doors.get(request.site, id)
 
 

@@ -2,32 +2,37 @@
 
 from litestar.params import FromPath
 
-from facevote_access.advice import DoorChecks, Ways, advise, advise_on_turn, shown_turn
+from facevote_access.advice import shown_turn
 from facevote_access.hours import DAYS
 from facevote_access.protocol import Mode, is_loopback
 from facevote_access.signs import TURN_INSTRUCTION, sign_svg
 from facevote_console.access import groups, weeks
-from facevote_console.doors import commands, doors
+from facevote_console.doors import aiming, cards, commands, doors, editing, own_rules
 from facevote_console.errors import NotFound, Refused
 from facevote_console.history import history
 from facevote_console.history.labels import MODES
-from facevote_console.notifications import attention
+from facevote_console.notifications import door_items, unreceived
+from facevote_console.site import first_door
 from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
 
-ON_THIS_PAGE = Ways(
-    adopt="choose “Adopt this view”",
-    change_zone="Draw the zone again.",
-    allow_infrared="allow faces under infrared on the door's page",
-)
-UNRECEIVED = 20  # changes that are listed
+LATEST = 8  # events
+
+
+def card_of(request: ConsoleRequest, door: doors.Door) -> cards.Card:
+    return cards.card(request.site, door, is_lock_simulated=request.console.demo is not None)
 
 
 @page("/doors", "viewer")
 def every_door(request: ConsoleRequest) -> Page:
-    return show(request, "doors", doors=doors.every(request.site))
+    return show(
+        request,
+        "doors",
+        cards=[card_of(request, door) for door in doors.every(request.site)],
+        is_first=first_door.id_of(request.site) is None,
+    )
 
 
 @action("/doors", "owner")
@@ -42,15 +47,11 @@ def new_code(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 def _with_code(request: ConsoleRequest, id: str) -> Page:
     code = doors.new_code(request.site, request.actor, id)
-    command, is_local = (
-        f"facevote pair {request.origin} {code}",
-        is_loopback(request.url.hostname or ""),
-    )
     return done(
         request,
         f"/doors/{id}",
-        command=command,
-        is_local=is_local,
+        command=f"facevote pair {request.origin} {code}",
+        is_local=is_loopback(request.url.hostname or ""),
         is_secure=request.console.is_secure,
     )
 
@@ -59,21 +60,25 @@ def _with_code(request: ConsoleRequest, id: str) -> Page:
 def door(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site = request.site
     found = doors.get(site, id)
+    own, inherited = own_rules.listings(site, id)
     return show(
         request,
         "door",
         door=found,
-        items=[each for each in attention.of_door(site, found) if each.level != "note"],
-        unreceived=attention.unreceived(site, found, UNRECEIVED),
+        card=card_of(request, found),
+        items=list(door_items.of_door(site, found)),
+        unreceived=unreceived.of_door(site, found),
+        own=own,
+        inherited=inherited,
         groups=[group for group in groups.every(site) if id in group.doors],
-        events=history.events(site, history.Filter(door=id), 8),
+        events=history.events(site, history.Filter(door=id), LATEST),
         training=training.state(site),
     )
 
 
 @action("/doors/{id:str}", "owner")
 def rename(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    doors.rename(request.site, request.actor, id, request.text("name"))
+    editing.save_name(request.site, request.actor, id, request.opened(), request.text("name"))
     return done(request, f"/doors/{id}", "Saved.")
 
 
@@ -81,6 +86,13 @@ def rename(request: ConsoleRequest, id: FromPath[str]) -> Page:
 def unpair(request: ConsoleRequest, id: FromPath[str]) -> Page:
     doors.unpair(request.site, request.actor, id)
     return done(request, "/doors", "Unpaired. Once the door hears of it, it lets nobody in.")
+
+
+@action("/doors/{id:str}/lift-limits", "owner")
+def lift_limits(request: ConsoleRequest, id: FromPath[str]) -> Page:
+    person = request.text("person") or None
+    own_rules.lift(request.site, request.actor, id, request.text("shown"), person)
+    return done(request, f"/doors/{id}", "Lifted. The door follows once it hears of it.")
 
 
 @action("/doors/{id:str}/unlock", "manager")
@@ -98,22 +110,17 @@ def lock_down(request: ConsoleRequest, id: FromPath[str]) -> Page:
 @page("/doors/{id:str}/aim", "owner")
 def aim(request: ConsoleRequest, id: FromPath[str]) -> Page:
     """Each refresh asks for the next picture, so the camera is shown only while someone looks."""
-    site = request.site
-    door, view = doors.get(site, id), site.presence.connections[id].view
-    if not door.status or door.state != "paired":
-        return show(request, "aim", door=door, view=None, is_away=True)
-    commands.look(site, request.actor, door)
-    settings = DoorChecks(
-        door.status.checks_pictures, bool(door.status.needs_turn), door.status.infrared_face
-    )
+    door = doors.get(request.site, id)
+    seen = aiming.look(request.site, request.actor, door)
+    view = seen.view if seen else None
     return show(
         request,
         "aim",
         door=door,
+        aim=seen,
         view=view,
-        checks=list(advise(view, settings, ON_THIS_PAGE)) if view else [],
-        turn=list(advise_on_turn(view, settings.needs_turn)) if view else [],
-        shown=view and shown_turn(view),
+        shown=shown_turn(view) if view else None,
+        adoption=aiming.adoption(request.site, id),
         instruction=TURN_INSTRUCTION,
     )
 
@@ -125,7 +132,8 @@ def sign(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/doors/{id:str}/infrared", "owner")
 def allow_infrared_face(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    doors.allow_infrared_face(request.site, request.actor, id, bool(request.text("infrared_face")))
+    is_ticked = bool(request.text("infrared_face"))
+    editing.save_infrared_face(request.site, request.actor, id, request.opened(), is_ticked)
     return done(request, f"/doors/{id}", "Saved.")
 
 
@@ -138,7 +146,7 @@ def set_zone(request: ConsoleRequest, id: FromPath[str]) -> Page:
     except ValueError:
         raise Refused("Give each edge as a number from 0 to 100.", "left") from None
     zone = None if request.text("clear") else (left, top, right, bottom)
-    doors.set_zone(request.site, request.actor, id, zone)
+    editing.save_zone(request.site, request.actor, id, request.opened(), zone)
     return done(
         request, f"/doors/{id}/aim", "The zone is saved." if zone else "The zone is cleared."
     )
@@ -147,10 +155,7 @@ def set_zone(request: ConsoleRequest, id: FromPath[str]) -> Page:
 @action("/doors/{id:str}/adopt", "owner")
 def adopt(request: ConsoleRequest, id: FromPath[str]) -> Page:
     commands.adopt_view(request.site, request.actor, id)
-    message = (
-        "Keep the view empty for a few seconds. The picture comes back when the door has decided."
-    )
-    return done(request, f"/doors/{id}/aim", message)
+    return done(request, f"/doors/{id}/aim")
 
 
 def _mode(text: str) -> Mode:
@@ -175,10 +180,8 @@ def mode_page(request: ConsoleRequest, id: FromPath[str], mode: FromPath[str]) -
 def set_mode(request: ConsoleRequest, id: FromPath[str], mode: FromPath[str]) -> Page:
     site, by = request.site, request.actor
     hours = weeks.read_week({day: request.text(day) for day in DAYS})
-    with site.db.write():
-        doors.set_mode(site, by, id, _mode(mode), hours)
-        if mode == "face_and_pin":
-            doors.allow_infrared(site, by, id, bool(request.text("infrared")))
+    infrared = bool(request.text("infrared"))
+    editing.save_mode(site, by, id, _mode(mode), request.opened(), hours, infrared)
     return done(request, f"/doors/{id}", "Saved.")
 
 

@@ -1,10 +1,11 @@
 """Now: each door, the latest visits, and what needs attention."""
 
-from facevote_console.doors import doors
+from facevote_console.doors import door_time, doors
 from facevote_console.errors import NotFound
 from facevote_console.history import history
-from facevote_console.notifications import attention
+from facevote_console.notifications import attention, first_steps
 from facevote_console.training import training
+from facevote_console.web.pages.doors import card_of
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
@@ -16,18 +17,14 @@ LATEST = 8
 def now(request: ConsoleRequest) -> Page:
     site = request.site
     every = doors.every(site)
-    steps = [
-        bool(site.db.one("SELECT 1 FROM photos WHERE person NOT NULL AND NOT is_pending")),
-        any(door.state == "paired" for door in every),
-        bool(site.db.fact("has granted")),
-    ]
     return show(
         request,
         "now",
-        doors=[door for door in every if door.state != "unpaired"],
+        cards=[card_of(request, door) for door in every if door.state != "unpaired"],
         items=attention.items(site, every),
         visits=history.events(site, history.Filter("visit"), LATEST),
-        steps=steps,
+        steps=first_steps.taken(site, every),
+        unknown_time=None if site.clock.is_known() else site.clock.now().astimezone(site.zone),
         profile=site.preferences.profile,
         training=training.state(site),
     )
@@ -39,9 +36,16 @@ def train_again(request: ConsoleRequest) -> Page:
     return done(request, "/")
 
 
+@action("/clock", "owner")
+def confirm_clock(request: ConsoleRequest) -> Page:
+    door_time.confirm_clock(request.site, request.actor, request.number("shown"))
+    return done(request, "/", "The clock is confirmed, until the console's machine next starts.")
+
+
 @action("/visitors", "manager")
 def send_visitor(request: ConsoleRequest) -> Page:
-    if not (stage := request.console.stage):
+    demo = request.console.demo
+    if demo is None:
         raise NotFound("Only the demo has visitors to send.")
-    stage.send(request.text("door"), request.text("visitor"))
+    demo.send(request.text("door"), request.text("visitor"))
     return done(request, "")

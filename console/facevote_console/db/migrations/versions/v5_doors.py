@@ -22,13 +22,10 @@ STATEMENTS = (
         PRIMARY KEY (door, digest)
     )
     """,
-    # The changes still name a first door that was removed.
+    "CREATE INDEX alarms_by_receipt ON events (received) WHERE event = 'alarm'",
     """
     INSERT INTO facts (name, value)
-    SELECT 'first door', door FROM (
-        SELECT door, 0 AS source, id AS place FROM changes WHERE door NOT NULL
-        UNION ALL SELECT id, 1, rowid FROM doors
-    ) ORDER BY source, place LIMIT 1
+    SELECT 'has let in', 1 FROM events WHERE event = 'granted' AND received AND NOT replay LIMIT 1
     """,
 )
 

@@ -1,0 +1,111 @@
+"""A door at a glance. It is green only if it is locked, current, and fit to be relied on."""
+
+from typing import Literal, NamedTuple, cast
+
+from facevote_access.events import Code
+from facevote_access.protocol import Status
+from facevote_console.doors import commands, confirmed
+from facevote_console.doors.doors import Door
+from facevote_console.history.labels import CAUSES, MILD_TROUBLES
+from facevote_console.site.core import Site
+
+Tone = Literal["good", "info", "warn", "bad", "idle"]
+
+
+class Card(NamedTuple):
+    door: Door
+    tone: Tone
+    symbol: str
+    state: str
+    hint: str
+    unlock: str | None  # what came of an unlock that was just asked for
+
+
+def card(site: Site, door: Door, is_lock_simulated: bool = False) -> Card:
+    has_lock = is_lock_simulated or bool(door.abilities and door.abilities.has_lock)
+    behind = confirmed.lag(site, door)
+    flaw = _flaw(site, door, door.status) if door.status and door.state == "paired" else None
+    tone, symbol, state = _state(door, _is_locked_down(door, behind), has_lock)
+    if tone == "good" and flaw:
+        tone = "warn"
+    hint = _lag_hint(door, behind) or flaw or _usual_hint(door)
+    return Card(door, tone, symbol, state, hint, _unlock(site, door, has_lock))
+
+
+def _is_locked_down(door: Door, behind: confirmed.Lag | None) -> bool:
+    """Say whether the door has confirmed a lock-down, whatever else it has yet to receive."""
+    if not door.locked_down or door.has_rules:
+        return door.locked_down
+    return behind is not None and behind.is_known and not behind.too_much.lacks_lock_down
+
+
+def _state(door: Door, is_locked_down: bool, has_lock: bool) -> tuple[Tone, str, str]:
+    if door.state == "waiting":
+        return "idle", "door", "Not paired yet"
+    if door.state == "unpaired":
+        return "idle", "door", "Unpaired"
+    if not door.status:
+        return "warn", "offline", "Offline, and locked down" if is_locked_down else "Offline"
+    if door.status.is_open:
+        return "warn", "unlocked", "Open"
+    if door.status.is_unlocked and has_lock:
+        return "info", "unlocked", "Unlocked"
+    if is_locked_down:
+        return "bad", "shield", "Locked down"
+    if door.status.is_awaiting_turn:
+        return "info", "camera", "Waiting for a turn of the head"
+    if has_lock:
+        return "good", "locked", "Locked"
+    return "idle", "camera", "Watching, with no lock"
+
+
+def _lag_hint(door: Door, behind: confirmed.Lag | None) -> str | None:
+    if door.state == "unpaired":
+        return "It has not confirmed that." if behind else "It lets nobody in."
+    if door.state == "paired" and door.locked_down and not _is_locked_down(door, behind):
+        return "It has not confirmed the lock-down."
+    if behind and behind.too_little.lacks_lock_down:
+        return "It has not confirmed that the lock-down is lifted."
+    return None
+
+
+def _flaw(site: Site, door: Door, status: Status) -> str | None:
+    """Say why a connected door is not to be relied on."""
+    if door.is_copied:
+        return "Two devices are calling as this door."
+    if door.unenforced or any(code not in MILD_TROUBLES for code, _ in status.standing):
+        return "It needs attention."
+    if not status.checks_pictures:
+        return "A photo passes for a member here."
+    if not status.needs_turn:
+        return "A cut-out print passes for a member here."
+    if status.is_time_known is False:
+        return "It does not know the time."
+    if not site.revisions.current().admits_anyone(door.id, site.clock.now()):
+        return "It lets nobody in: nobody has access to it."
+    return None
+
+
+def _usual_hint(door: Door) -> str:
+    if door.state == "waiting":
+        return "Open it to get a pairing code."
+    if not door.status:
+        return "" if door.seen else "It has not called yet."
+    if door.status.standing:
+        return "It needs attention."
+    return "Connected and up to date." if door.in_sync else "Taking in changes…"
+
+
+def _unlock(site: Site, door: Door, has_lock: bool) -> str | None:
+    outcome = commands.outcome(site, door.id, "unlock")
+    if outcome is None:
+        return None
+    if outcome == commands.WAITING:
+        return "Asked to unlock. Waiting for its answer…"
+    if outcome == commands.UNANSWERED:
+        return "It did not confirm the unlock, which is not sent again."
+    if outcome != "remote":
+        return f"It refused the unlock. {CAUSES[cast(Code, outcome)]}."
+    if not has_lock:
+        return "It took the unlock, but it has no lock, so nothing opened."
+    return "It confirmed the unlock."
