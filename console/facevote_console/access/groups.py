@@ -1,22 +1,25 @@
-"""Groups, which say who may use which doors and when, and the holidays that they may rest on."""
+"""Groups, which say who may use which doors and when."""
 
 import json
-from datetime import date
+from collections.abc import Collection
+from typing import Any
 
 from msgspec import Struct
+from sqlalchemy import delete, func, insert, select
 
+from facevote_console.access import holidays
+from facevote_console.changes import access as kinds
 from facevote_console.db.database import Row
-from facevote_console.errors import Conflict, Refused
-from facevote_console.limits import MAX_GROUPS, MAX_HOLIDAYS
+from facevote_console.db.tables.access import ADMISSIONS, GROUPS, MEMBERSHIPS
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.people import PEOPLE
+from facevote_console.errors import Conflict
+from facevote_console.limits import MAX_GROUPS
 from facevote_console.people.people import USUAL_GROUP
-from facevote_console.site.checks import (
-    check_count,
-    checked_hours,
-    checked_period,
-    clean_name,
-    free_name,
-)
+from facevote_console.site.checks import check_count, checked_hours, checked_period, free_name
 from facevote_console.site.core import Actor, Site
+
+add_holidays = holidays.add  # TRANSITIONAL
 
 
 class Rule(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -34,108 +37,136 @@ class Group(Rule, kw_only=True):
     members: int
 
 
-SELECT = """
-    SELECT groups.*, people.name AS whose,
-    (SELECT json_group_array(door) FROM admissions WHERE grp = groups.id) AS doors,
-    (SELECT count(*) FROM memberships WHERE grp = groups.id) AS members
-    FROM groups LEFT JOIN people ON people.id = owner
-"""
+ITS_DOORS = select(func.json_group_array(ADMISSIONS.c.door)).where(ADMISSIONS.c.grp == GROUPS.c.id)
+EVERY_GROUP = (
+    select(
+        GROUPS,
+        PEOPLE.c.name.label("whose"),
+        ITS_DOORS.label("doors"),
+        select(func.count()).where(MEMBERSHIPS.c.grp == GROUPS.c.id).label("members"),
+    )
+    .outerjoin(PEOPLE, PEOPLE.c.id == GROUPS.c.owner)
+    .order_by(GROUPS.c.id != USUAL_GROUP, GROUPS.c.owner.is_not(None), GROUPS.c.key, PEOPLE.c.key)
+)
 
 
 def _group(row: Row) -> Group:
     return Group(
+        id=row["id"],
         name=row["name"] or f"Own hours of {row['whose']}",
+        owner=row["owner"],
+        members=row["members"],
         doors=json.loads(row["doors"]),
         hours=json.loads(row["hours"]),
-        rests_on_holidays=bool(row["rests_on_holidays"]),
-        **{key: row[key] for key in ("id", "owner", "members", "starts", "ends")},
+        starts=row["starts"],
+        ends=row["ends"],
+        rests_on_holidays=row["rests_on_holidays"],
     )
 
 
 def get(site: Site, id: int) -> Group:
     with site.db.read():
-        site.row("groups", id)
-        return _group(site.db.all(f"{SELECT} WHERE groups.id = ?", id)[0])
+        site.row(GROUPS, id)
+        (row,) = site.db.rows(EVERY_GROUP.where(GROUPS.c.id == id))
+    return _group(row)
 
 
 def every(site: Site) -> list[Group]:
-    order = f"groups.id != {USUAL_GROUP}, owner NOT NULL, groups.key, people.key"
-    return [*map(_group, site.db.all(f"{SELECT} ORDER BY {order}"))]
+    return [_group(row) for row in site.db.rows(EVERY_GROUP)]
+
+
+def of(site: Site, person: str) -> list[Group]:
+    theirs = select(MEMBERSHIPS.c.grp).where(MEMBERSHIPS.c.person == person)
+    return [_group(row) for row in site.db.rows(EVERY_GROUP.where(GROUPS.c.id.in_(theirs)))]
+
+
+def door_names(site: Site) -> dict[str, str]:
+    """Return every door's name, by id."""
+    return {row["id"]: row["name"] for row in site.db.rows(select(DOORS.c.id, DOORS.c.name))}
 
 
 def add(site: Site, by: Actor, rule: Rule, owner: str | None = None) -> int:
-    """With an `owner`, it is that person's own hours, and has no name."""
+    """Add a group, and return its id. With an `owner`, it is their own hours, and has no name."""
     with site.db.write():
-        check_count(site, "groups", MAX_GROUPS, "groups")
-        id = site.db.insert("groups", hours="[]", owner=owner and site.row("people", owner)["id"])
+        check_count(site, GROUPS, MAX_GROUPS, "groups")
         if owner:
-            site.db.insert("memberships", person=owner, grp=id)
-        _store(site, by, id, rule, "added")
+            site.row(PEOPLE, owner)
+        id = site.db.insert(GROUPS, hours="[]", owner=owner)
+        if owner:
+            site.db.insert(MEMBERSHIPS, person=owner, grp=id)
+        else:
+            site.db.update(GROUPS, id, **free_name(site, GROUPS, rule.name))
+        _store(site, id, rule)
+        kind = kinds.OWN_HOURS_ADDED if owner else kinds.GROUP_ADDED
+        site.record(by, kind, person=owner, group=id, after=_fields(site, get(site, id)))
     return id
 
 
 def change(site: Site, by: Actor, id: int, rule: Rule) -> None:
+    """Replace a group's rule whole. A form goes through `editing.edit_group`."""
     with site.db.write():
-        _store(site, by, id, rule, "changed")
+        old = get(site, id)
+        if not old.owner and rule.name != old.name:
+            site.db.update(GROUPS, id, **free_name(site, GROUPS, rule.name, id))
+        _store(site, id, rule)
+        new = get(site, id)
+        if new != old:
+            site.record(
+                by,
+                kinds.OWN_HOURS_CHANGED if old.owner else kinds.GROUP_CHANGED,
+                person=old.owner,
+                group=id,
+                before=_fields(site, old),
+                after=_fields(site, new),
+                retrain=old.members > 0 and set(new.doors) != set(old.doors),
+            )
 
 
-def _store(site: Site, by: Actor, id: int, rule: Rule, verb: str) -> None:
-    old = get(site, id)
-    hours = checked_hours(rule.hours)
+def remove(site: Site, by: Actor, id: int) -> Group:
+    """Delete a group, and return it as it was."""
+    with site.db.write():
+        old = get(site, id)
+        if id == USUAL_GROUP:
+            raise Conflict("New people join this group, so it stays. You can take its doors away.")
+        site.db.execute(delete(GROUPS).where(GROUPS.c.id == id))
+        kind = kinds.OWN_HOURS_DELETED if old.owner else kinds.GROUP_DELETED
+        before = _fields(site, old)
+        site.record(by, kind, person=old.owner, group=id, before=before, retrain=old.members > 0)
+    return old
+
+
+def _store(site: Site, id: int, rule: Rule) -> None:
+    checked_hours(rule.hours)
     site.db.update(
-        "groups",
+        GROUPS,
         id,
         hours=json.dumps(rule.hours),
         rests_on_holidays=rule.rests_on_holidays,
-        **({} if old.owner else free_name(site, "groups", rule.name, id)),
         **checked_period(site, rule.starts, rule.ends),
     )
-    doors = [site.row("doors", door) for door in dict.fromkeys(rule.doors)]
-    site.db.run("DELETE FROM admissions WHERE grp = ?", id)
+    site.db.execute(delete(ADMISSIONS).where(ADMISSIONS.c.grp == id))
+    if doors := usable_doors(site, rule.doors):
+        site.db.execute(insert(ADMISSIONS), [{"door": door, "grp": id} for door in doors])
+
+
+def usable_doors(site: Site, ids: Collection[str]) -> list[str]:
+    """Return these ids, each once. Refuse a door that is gone or unpaired."""
+    doors = [site.row(DOORS, id) for id in dict.fromkeys(ids)]
     for door in doors:
         if door["state"] == "unpaired":
             raise Conflict(f"{door['name']} is unpaired.", "doors")
-        site.db.insert("admissions", door=door["id"], grp=id)
-    detail = f"{', '.join(door['name'] for door in doors) or 'no door'}; {hours}"
-    detail += "".join(f"; {x} {y}" for x, y in (("from", rule.starts), ("to", rule.ends)) if y)
-    detail += "; not on holidays" * rule.rests_on_holidays
-    _record(site, by, get(site, id), verb, detail, set(rule.doors) != set(old.doors))
+    return [door["id"] for door in doors]
 
 
-def remove(site: Site, by: Actor, id: int) -> None:
-    with site.db.write():
-        if (group := get(site, id)).id == USUAL_GROUP:
-            raise Conflict("New people join this group, so it stays. You can take its doors away.")
-        site.db.run("DELETE FROM groups WHERE id = ?", id)
-        _record(site, by, group, "deleted", "", True)
-
-
-def _record(site: Site, by: Actor, group: Group, verb: str, detail: str, has_moved: bool) -> None:
-    what = f"{verb} the own hours of {{}}" if group.owner else f"{verb} a group"
-    detail = ": ".join(filter(None, ["" if group.owner else group.name, detail]))
-    matters = group.members > 0 and verb != "added"
-    retrain = has_moved and group.members > 0
-    site.record_sentence(by, what, group.owner, detail=detail, retrain=retrain, shuts_out=matters)
-
-
-def holidays(site: Site) -> list[tuple[date, str]]:
-    return [(date.fromisoformat(day), name) for day, name in site.db.all("SELECT * FROM holidays")]
-
-
-def add_holidays(site: Site, by: Actor, name: str, first: date, last: date) -> None:
-    if not 0 <= (days := (last - first).days) <= 366:
-        raise Refused("The last day must follow the first, within a year.", "last")
-    name = clean_name(name or "Holiday")
-    with site.db.write():
-        for day in range(first.toordinal(), last.toordinal() + 1):
-            check_count(site, "holidays", MAX_HOLIDAYS, "holidays")
-            site.db.run("REPLACE INTO holidays VALUES (?, ?)", str(date.fromordinal(day)), name)
-        site.record_sentence(
-            by, "added a holiday", detail=f"{name}, {first}" + f" to {last}" * bool(days)
-        )
-
-
-def remove_holiday(site: Site, by: Actor, day: date) -> None:
-    with site.db.write():
-        if site.db.run("DELETE FROM holidays WHERE day = ?", str(day)).rowcount:
-            site.record_sentence(by, "removed a holiday", detail=str(day))
+def _fields(site: Site, group: Group) -> dict[str, Any]:
+    """Return what a change stores of a group."""
+    names = door_names(site)
+    return {
+        "name": None if group.owner else group.name,
+        "doors": group.doors,
+        "door_names": sorted(names[id] for id in group.doors),
+        "hours": group.hours,
+        "starts": group.starts,
+        "ends": group.ends,
+        "rests_on_holidays": group.rests_on_holidays,
+    }

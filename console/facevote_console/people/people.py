@@ -90,6 +90,11 @@ def get(site: Site, id: str) -> Person:
     return _person(row, site.zone, site.clock.now())
 
 
+def stored(site: Site, id: str) -> Row:
+    """Return their row, which also says when they consented and whether a restore held them."""
+    return site.row(PEOPLE, id)
+
+
 def count(site: Site) -> int:
     return site.db.count(PEOPLE)
 
@@ -261,4 +266,4 @@ def invite(site: Site, by: Actor, id: str) -> str:
     with site.db.write():
         site.row(PEOPLE, id)
         site.record(by, kinds.PERSON_INVITED, person=id)
-        return make_link(site, "enrol", person=id)
+        return make_link(site, "enrol", person=id, by=by)

@@ -1,13 +1,13 @@
 """Groups and holidays."""
 
-from datetime import UTC, date, datetime
+from datetime import date
 
 from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
-from facevote_access.events import Code
+from facevote_access.checker import Reason
 from facevote_access.policy import Factor
-from facevote_console.access import access_check, groups
+from facevote_console.access import access_check, groups, holidays
 from facevote_console.access.groups import Group, Rule
 from facevote_console.web.api.shapes import Items, Moment, api
 from facevote_console.web.request import ConsoleRequest
@@ -17,15 +17,30 @@ class Access(Struct):
     door: str
     door_id: str
     allowed: bool
-    code: Code | None
+    code: Reason | None
     needs: list[Factor]  # all of these; if it is empty, any one
+    lacks: list[Factor]  # of those, what they do not have; all three if they have nothing
+    unread: list[Factor]  # what they have or need, and the door has no reader for
+    has_rules: bool  # if not, the door has yet to confirm the rules that this answer rests on
 
 
 @api("GET", "/people/{id:str}/access", "viewer")
 def ask_access(request: ConsoleRequest, id: FromPath[str], at: Moment = None) -> Items[Access]:
-    answers = access_check.ask(request.site, id, request.moment("at") or datetime.now(UTC))
+    when = request.moment("at") or request.site.clock.now()
     return Items(
-        [Access(x.door.name, x.door.id, x.code is None, x.code, x.needed) for x in answers]
+        [
+            Access(
+                answer.door.name,
+                answer.door.id,
+                allowed=answer.code is None,
+                code=answer.code,
+                needs=answer.needed,
+                lacks=answer.lacking,
+                unread=answer.unread,
+                has_rules=answer.door.has_rules,
+            )
+            for answer in access_check.ask(request.site, id, when)
+        ]
     )
 
 
@@ -57,14 +72,14 @@ class Holiday(Struct, forbid_unknown_fields=True):
 
 @api("GET", "/holidays", "viewer")
 def list_holidays(request: ConsoleRequest) -> Items[Holiday]:
-    return Items([Holiday(*each) for each in groups.holidays(request.site)])
+    return Items([Holiday(day, name) for day, name in holidays.days(request.site).items()])
 
 
 @api("POST", "/holidays", "manager", status_code=204)
 def add_holiday(request: ConsoleRequest, data: JSONBody[Holiday]) -> None:
-    groups.add_holidays(request.site, request.actor, data.name, data.day, data.day)
+    holidays.add(request.site, request.actor, data.name, data.day, data.day)
 
 
 @api("DELETE", "/holidays/{day:date}", "manager", status_code=204)
 def delete_holiday(request: ConsoleRequest, day: FromPath[date]) -> None:
-    groups.remove_holiday(request.site, request.actor, day)
+    holidays.remove(request.site, request.actor, day, day)

@@ -43,7 +43,7 @@ def give_pin(request: ConsoleRequest, id: FromPath[str], data: JSONBody[NewPin])
 @api("POST", "/people/{id:str}/cards", "manager", status_code=201)
 def give_card(request: ConsoleRequest, id: FromPath[str], data: JSONBody[NewCard]) -> Key:
     key = keys.give_numbered_card(request.site, request.actor, id, data.number)
-    return Key(key, "card", request.site.row("keys", key)["ending"])
+    return Key(key, "card", keys.get(request.site, key)["ending"])
 
 
 @api("DELETE", "/keys/{id:str}", "manager", status_code=204)

@@ -10,7 +10,7 @@ from msgspec import UNSET, Struct, UnsetType, field
 from facevote_console.errors import Refused
 from facevote_console.people import people, photos
 from facevote_console.people.people import USUAL_GROUP, Person, PersonChange
-from facevote_console.privacy import erasing
+from facevote_console.privacy import erasing, exporting
 from facevote_console.web import routes
 from facevote_console.web.api.shapes import Items, Limit, Number, api
 from facevote_console.web.request import ConsoleRequest, as_upload
@@ -72,10 +72,9 @@ def change_person(
     if data.consent is False:
         raise Refused("When someone withdraws their consent, erase them.", "consent")
     site, by = request.site, request.actor
-    with site.db.write():
-        people.change(site, by, id, data)
-        if data.consent is True:
-            people.record_consent(site, by, id, people.confirmed_by(by))
+    people.change(
+        site, by, id, data, consent=people.confirmed_by(by) if data.consent is True else ""
+    )
     return people.get(site, id)
 
 
@@ -127,5 +126,5 @@ def delete_photo(request: ConsoleRequest, id: FromPath[str]) -> None:
 
 @api("GET", "/people/{id:str}/export", "manager", media_type="application/zip")
 def export_person(request: ConsoleRequest, id: FromPath[str]) -> Stream:
-    write = partial(erasing.export, request.site, request.actor, id)
+    write = partial(exporting.export, request.site, request.actor, id)
     return routes.download(request.site, "person.zip", "application/zip", write)

@@ -1,12 +1,11 @@
 """PINs and cards, on a person's page, and guest passes."""
 
-from datetime import datetime
-
 from litestar.params import FromPath
 
-from facevote_console.access import passes
+from facevote_console.access import passes, standing
 from facevote_console.doors import doors
 from facevote_console.people import keys
+from facevote_console.web.paging import paging
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
@@ -17,7 +16,8 @@ PER_PAGE = 30
 @action("/people/{id:str}/pin", "manager")
 def give_pin(request: ConsoleRequest, id: FromPath[str]) -> Page:
     is_duress, typed = request.text("kind") == "duress", request.text("chosen_password") or None
-    pin = keys.give_pin(request.site, request.actor, id, is_duress, typed)
+    replacing = next(iter(request.texts("replacing")), None)
+    pin = keys.give_pin(request.site, request.actor, id, is_duress, typed, replacing)
     if typed:
         return done(request, f"/people/{id}", "Their PIN is set.")
     return done(request, f"/people/{id}", pin=pin, is_duress=is_duress)
@@ -34,24 +34,25 @@ def give_card(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/keys/{id:str}/delete", "manager")
 def take_away(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    return done(
-        request, f"/people/{keys.take_away(request.site, request.actor, id)}", "Taken away."
-    )
+    person = keys.take_away(request.site, request.actor, id)
+    return done(request, f"/people/{person}", "Taken away.")
 
 
 @page("/passes", "viewer")
 def every_pass(request: ConsoleRequest) -> Page:
-    site, offset = request.site, request.number("offset")
+    site = request.site
+    pages = paging(request, passes.count(site), PER_PAGE)
+    found, every_door = passes.latest(site, PER_PAGE, pages["offset"]), doors.every(site)
     return show(
         request,
         "passes",
-        passes=passes.latest(site, PER_PAGE, offset),
-        total=site.db.value("SELECT count(*) FROM passes"),
-        offset=offset,
-        per_page=PER_PAGE,
-        doors={door.id: door for door in doors.every(site)},
+        200,
+        passes=standing.of_passes(site, found, every_door),
+        period=passes.period_in_words,
+        doors={door.id: door for door in every_door},
         usual=passes.usual_doors(site),
-        today=f"{datetime.now(site.zone):%Y-%m-%d}",
+        today=f"{site.clock.now().astimezone(site.zone):%Y-%m-%d}",
+        **pages,
     )
 
 
@@ -65,6 +66,16 @@ def make_pass(request: ConsoleRequest) -> Page:
 
 @action("/passes/{id:str}", "manager")
 def end_pass(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    is_erased = bool(request.text("erase"))
-    (passes.erase if is_erased else passes.withdraw)(request.site, request.actor, id)
-    return done(request, "/passes", "Erased, with its visits." if is_erased else "Withdrawn.")
+    if request.text("erase"):
+        passes.erase(request.site, request.actor, id)
+        return done(
+            request,
+            "/passes",
+            "Erased, with its visits. Each door follows as soon as it is connected.",
+        )
+    passes.withdraw(request.site, request.actor, id)
+    # The row says which doors know of it. A notice above the list would move every row.
+    if request.is_scripted:
+        return done(request, "")
+    query = f"?offset={request.number('offset')}" if request.number("offset") else ""
+    return done(request, f"/passes{query}")

@@ -1,6 +1,8 @@
 """People: the list, adding someone, and each person's own page."""
 
 from functools import partial
+from ipaddress import ip_address
+from urllib.parse import urlencode, urlsplit
 
 from litestar import Response
 from litestar.params import FromPath
@@ -8,16 +10,16 @@ from litestar.response import Stream
 
 from facevote.summary import plural
 from facevote_access.keys import pin_length
-from facevote_console.access import groups
-from facevote_console.doors import doors
+from facevote_console.access import editing, groups, overlaps, standing
 from facevote_console.errors import Refused
 from facevote_console.history import history
 from facevote_console.notifications import attention
 from facevote_console.people import keys, people, photos
 from facevote_console.people.people import PersonChange
 from facevote_console.people.photos import Outcome
-from facevote_console.privacy import erasing
+from facevote_console.privacy import erasing, exporting
 from facevote_console.training import training
+from facevote_console.web.paging import paging
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, download, jpeg, page
@@ -30,15 +32,17 @@ def everyone(request: ConsoleRequest) -> Page:
     site, offset = request.site, request.number("offset")
     wanted = request.text("q"), request.text("only"), request.number("group")
     found, total = people.search(site, *wanted, PER_PAGE, offset)
+    pages = paging(request, total, PER_PAGE)
+    if pages["offset"] != offset:
+        found, _ = people.search(site, *wanted, PER_PAGE, pages["offset"])
     return show(
         request,
         "people",
+        200,
         people=found,
         pictures={person.id: photos.first(site, person.id) for person in found},
-        total=total,
-        offset=offset,
-        per_page=PER_PAGE,
         groups={group.id: group for group in groups.every(site)},
+        **pages,
     )
 
 
@@ -48,59 +52,74 @@ def new_person(request: ConsoleRequest) -> Page:
     return show(request, "person_new", groups=shared)
 
 
+def _period(request: ConsoleRequest) -> dict[str, str | None]:
+    return {name: request.day_and_time(name) for name in ("starts", "ends")}
+
+
 @action("/people", "manager", takes_files=True)
 def add_person(request: ConsoleRequest) -> Page:
-    site, by, uploads = request.site, request.actor, request.uploads()
-    is_invited, has_agreed = request.text("how") == "link", bool(request.text("consent"))
-    if request.text("how") == "none":
-        uploads, has_agreed = [], False
-    elif not (is_invited or has_agreed):
-        raise Refused("Confirm that they have agreed, or send them a link instead.", "consent")
+    site, by, how = request.site, request.actor, request.text("how")
+    uploads, consent = [], None
+    if how not in ("link", "none"):
+        if not request.text("consent"):
+            raise Refused("Confirm that they have agreed, or send them a link instead.", "consent")
+        uploads, consent = request.uploads(), people.confirmed_by(by)
     request.console.jobs.expects_photos = bool(uploads)
-    period = request.day_and_time("starts"), request.day_and_time("ends")
-    consent = people.confirmed_by(by) if has_agreed and not is_invited else None
-    id = people.add(site, by, request.text("name"), consent, request.numbers("groups"), *period)
-    if is_invited:
+    name, chosen, overlap = request.text("name"), request.numbers("groups"), request.text("overlap")
+    id = editing.add_person(site, by, name, consent, chosen, _period(request), overlap)
+    if how == "link":
         return _invited(request, id)
-    if not consent:
+    if how == "none":
         return done(request, f"/people/{id}", "Added. Now give them a PIN or a card.")
+    if not uploads:
+        return _added(request, id, [])
     try:
-        return _added(request, id, photos.add(site, by, id, uploads) if uploads else [])
+        return _added(request, id, photos.add(site, by, id, uploads))
     except Refused as error:  # the person is there, so sending the form again would not help
         return done(request, f"/people/{id}", f"Added, but without photos. {error}", is_bad=True)
 
 
 def _added(request: ConsoleRequest, id: str, outcomes: list[Outcome]) -> Page:
-    kept = sum(bool(each.id) for each in outcomes)
-    message = (
-        f"Kept {kept} of {plural(len(outcomes), 'file')}." if outcomes else "Added. Now add photos."
-    )
-    return done(
-        request, f"/people/{id}", message, outcomes=outcomes, is_bad=bool(outcomes and not kept)
-    )
+    if not outcomes:
+        return done(request, f"/people/{id}", "Added. Now add photos.")
+    kept = len([each for each in outcomes if each.id])
+    message = f"Kept {kept} of {plural(len(outcomes), 'file')}."
+    return done(request, f"/people/{id}", message, outcomes=outcomes, is_bad=not kept)
 
 
 def _invited(request: ConsoleRequest, id: str) -> Page:
     link = f"{request.origin}/enrol/{people.invite(request.site, request.actor, id)}"
-    return done(request, f"/people/{id}", invitation=link)
+    return done(request, f"/people/{id}", invitation=link, is_local=_is_only_this_computer(link))
+
+
+def _is_only_this_computer(link: str) -> bool:
+    host = (urlsplit(link).hostname or "").removesuffix(".")
+    try:
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
 
 
 @page("/people/{id:str}", "viewer")
 def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site = request.site
-    who, every = people.get(site, id), groups.every(site)
-    own_doors = {door for group in every if group.id in who.groups for door in group.doors}
+    who = people.get(site, id)
+    choices = [group for group in groups.every(site) if group.owner in (None, id)]
+    theirs = [group for group in choices if group.id in who.groups]
     return show(
         request,
         "person",
         person=who,
-        row=site.row("people", id),
+        opened=editing.person_as_shown(site, who),
+        row=people.stored(site, id),
         photos=photos.of(site, id),
+        photo_warnings=photos.pending_warnings(site, id) if who.pending else [],
         keys=keys.of(site, id),
         shown=keys.shown_cards(site),
-        pin_length=pin_length(site.db.value("SELECT count(*) FROM people")),
-        groups=[group for group in every if group.owner in (None, id)],
-        doors=[door for door in doors.every(site) if door.id in own_doors],
+        pin_length=pin_length(people.count(site)),
+        groups=choices,
+        overlaps=overlaps.among(site, theirs),
+        standing=standing.of(site, who, theirs),
         visits=history.events(site, history.Filter("visit", person=id), 5),
         findings=list(attention.findings(site, id)),
         training=training.state(site),
@@ -109,9 +128,12 @@ def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/people/{id:str}", "manager")
 def change_person(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    period = {name: request.day_and_time(name) for name in ("starts", "ends")}
-    wanted = PersonChange(request.text("name"), groups=request.numbers("groups"), **period)  # type: ignore[arg-type]
-    people.change(request.site, request.actor, id, wanted)
+    opened = request.opened()
+    typed = {"name": request.text("name"), "groups": request.numbers("groups"), **_period(request)}
+    editing.edit_person(request.site, request.actor, id, opened, typed, request.text("overlap"))
+    if request.text("then") == "own-hours":
+        query = urlencode({"owner": id, "like": opened["groups"]}, doseq=True)
+        return done(request, f"/access/new?{query}")
     return done(request, f"/people/{id}", "Saved.")
 
 
@@ -145,20 +167,18 @@ def decide_pending(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/people/{id:str}/export", "manager")
 def export(request: ConsoleRequest, id: FromPath[str]) -> Stream:
-    write = partial(erasing.export, request.site, request.actor, id)
+    write = partial(exporting.export, request.site, request.actor, id)
     return download(request.site, "person.zip", "application/zip", write)
 
 
 @action("/people/{id:str}/erase", "manager")
 def erase(request: ConsoleRequest, id: FromPath[str]) -> Page:
     count = erasing.erase(request.site, request.actor, id)
-    left = (
-        f" {plural(count, 'backup')} made since they were added may still hold them: delete those."
-        * bool(count)
-    )
-    return done(
-        request, "/people", f"Erased. Each door erases them as soon as it is connected.{left}"
-    )
+    message = "Erased. Each door erases them as soon as it is connected."
+    if count:
+        backups = plural(count, "backup")
+        message += f" {backups} made since they were added may still hold them: delete those."
+    return done(request, "/people", message)
 
 
 @page("/photos/{id:str}", "viewer")

@@ -1,0 +1,45 @@
+"""Handing someone all that the site holds about them."""
+
+import zipfile
+from datetime import UTC, datetime
+from typing import Any, BinaryIO, cast
+
+import msgspec
+from sqlalchemy import select
+
+from facevote_console.access import groups
+from facevote_console.changes.people import PERSON_EXPORTED
+from facevote_console.db.tables.faces import SNAPSHOTS
+from facevote_console.db.tables.history import EVENTS
+from facevote_console.db.tables.people import PEOPLE
+from facevote_console.db.tables.site import CHANGES
+from facevote_console.history import changes, history
+from facevote_console.people import keys, people, photos
+from facevote_console.site.core import Actor, Site
+
+
+def export(site: Site, by: Actor, id: str, file: BinaryIO) -> None:
+    """Write someone's data to `file`, as a ZIP archive."""
+    with site.db.write():
+        site.row(PEOPLE, id)
+        site.record(by, PERSON_EXPORTED, person=id)
+    with site.db.read(), zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("about.json", msgspec.json.format(msgspec.json.encode(_about(site, id))))
+        with archive.open("visits.csv", "w") as sheet:
+            history.export(site, history.Filter(person=id), cast(BinaryIO, sheet))
+        for row in photos.of(site, id):
+            archive.write(site.folder.photos / row["file"], f"photos/{row['file']}")
+        visits = select(EVENTS.c.id).where(EVENTS.c.person == id)
+        snapshots = select(SNAPSHOTS.c.event, SNAPSHOTS.c.jpeg).where(SNAPSHOTS.c.event.in_(visits))
+        for snapshot in site.db.execute(snapshots):
+            archive.writestr(f"snapshots/{snapshot.event}.jpg", snapshot.jpeg)
+
+
+def _about(site: Site, id: str) -> dict[str, Any]:
+    consented = site.row(PEOPLE, id)["consented"]
+    return msgspec.to_builtins(people.get(site, id)) | {
+        "consented": datetime.fromtimestamp(consented, UTC) if consented else None,
+        "groups": groups.of(site, id),
+        "keys": [{"kind": row["kind"], "ending": row["ending"]} for row in keys.of(site, id)],
+        "changes": changes.matching(site, CHANGES.c.person == id, limit=None),
+    }
