@@ -19,9 +19,9 @@ from facevote_console.db.tables.access import PASSES
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import ERASED
-from facevote_console.doors.doors import first_id
 from facevote_console.errors import Conflict, Refused
 from facevote_console.limits import LONGEST_PASS, MAX_PASSES
+from facevote_console.site import first_door
 from facevote_console.site.checks import checked_period, clean_name
 from facevote_console.site.core import Actor, Site, new_id
 
@@ -85,7 +85,7 @@ def latest(site: Site, limit: int, offset: int = 0) -> list[Pass]:
 
 def usual_doors(site: Site) -> list[str]:
     """Return the site's first door, or none if that has been removed or unpaired."""
-    is_first = DOORS.c.id == first_id(site)
+    is_first = DOORS.c.id == first_door.id_of(site)
     return site.db.scalars(select(DOORS.c.id).where(is_first, DOORS.c.state != "unpaired"))
 
 
@@ -133,7 +133,7 @@ def _doors(site: Site, chosen: Collection[str] | None) -> list[str]:
     if chosen is not None:
         raise Refused("Choose a door.", "doors")
     usual = usual_doors(site)
-    if not usual and first_id(site):
+    if not usual and first_door.id_of(site):
         raise Refused("The site's first door is gone, so say which doors the pass opens.", "doors")
     return usual
 

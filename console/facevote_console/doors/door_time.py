@@ -1,6 +1,5 @@
 """The time that doors go by: what it costs while it is unknown, and an owner's word for it."""
 
-from datetime import datetime
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 

@@ -1,7 +1,7 @@
 """Doors."""
 
 from litestar.params import FromPath, JSONBody
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import Struct
 
 from facevote_console.doors import commands, doors, editing
 from facevote_console.doors.doors import Door
