@@ -20,7 +20,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from facevote.media.videos import Frame
 from facevote_device.app.door import Door
-from facevote_device.app.scenery import stored_scene
+from facevote_device.app.scene_file import stored_scene
 from facevote_device.hardware.cameras.sources import LiveCamera
 from facevote_device.state.folder import DoorState
 from facevote_device.system.clock import Clock

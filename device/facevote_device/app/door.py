@@ -9,8 +9,8 @@ from pathlib import Path
 
 from facevote_access.events import Code, Event
 from facevote_access.rules import Rules
-from facevote_device.app import news
-from facevote_device.app.scenery import KeptScene
+from facevote_device.app import run_events
+from facevote_device.app.scene_file import SceneFile
 from facevote_device.app.status import status
 from facevote_device.app.view_requests import Answerer, ask
 from facevote_device.app.wiring import LAST_WORDS, Wiring
@@ -18,7 +18,7 @@ from facevote_device.gate.factors import Waiting
 from facevote_device.gate.gate import Gate
 from facevote_device.hardware.cameras.sources import LiveCamera, Replay, Source
 from facevote_device.hardware.locks.gpio import are_mock, system_pin
-from facevote_device.hardware.locks.pins import Pins
+from facevote_device.hardware.pins import Pins
 from facevote_device.integrations.listeners import Listener
 from facevote_device.rules.reloading import Reloader, describe
 from facevote_device.rules.rulebook import Doubt, Setup
@@ -85,7 +85,7 @@ class Door:
         except Exception as error:
             self._parts.close()
             if (last := self._state.last_good()) and not self._is_replay(last.settings):
-                news.log_failed_start(last.settings, error)
+                run_events.log_failed_start(last.settings, error)
             raise
 
     def step(self) -> bool:
@@ -94,7 +94,7 @@ class Door:
             frame = next(self._wiring.frames)
         except StopIteration:
             self._pipeline.finish()
-            if warning := news.slow_replay(self._setup.settings, self._clock.fps):
+            if warning := run_events.slow_replay(self._setup.settings, self._clock.fps):
                 logger.warning(warning)
             return False
         if frame:
@@ -157,7 +157,7 @@ class Door:
             self._report(Event("started", "replay", f"replay of {name}"))
         else:
             self._report(Event("started", "live", f"watching {name}"), *self._earlier)
-        self._report(*news.standing_faults(setup))
+        self._report(*run_events.standing_faults(setup))
 
     def _catch_up_for_replay(self) -> None:
         """A replay meets a paired door's console only before and after, and obeys no command."""
@@ -202,7 +202,7 @@ class Door:
         elif self._start:
             raise FacevoteError("--at is for replaying a file, not for a live camera")
         else:
-            self._earlier = news.unclean_end(setup.settings, self._clock)
+            self._earlier = run_events.unclean_end(setup.settings, self._clock)
         memory = Remembered(self._state, self._clock.seconds(), self._clock.is_replay)
         self._gate = Gate(setup.rules, setup.recognizer.id, self._clock, memory)
         self._wiring = Wiring(self._gate, self._clock, self._source, pins)
@@ -217,7 +217,7 @@ class Door:
         """A replay neither reads nor writes the stored scene."""
         gate, clock, scene = self._gate, self._clock, Scene({}, lambda _: None)
         if not clock.is_replay:
-            scene = self._parts.enter_context(closing(KeptScene(self._state, gate.report))).scene
+            scene = self._parts.enter_context(closing(SceneFile(self._state, gate.report))).scene
         tracker = Tracker(setup.recognizer.finder, setup.settings.recognition)
         lamp = Lamp(gate.switch_lamp)
         self._monitor = ViewMonitor(
@@ -236,9 +236,9 @@ class Door:
         is_sure = setup.rules.doubt is None
         if is_sure and old.rules.doubt is not None:
             self._report(Event("recovered", "rules-in-doubt", "the rules are known again"))
-        self._report(*news.standing_faults(setup))
+        self._report(*run_events.standing_faults(setup))
         if is_sure or setup.recognizer.id != old.recognizer.id:
-            self._report(news.reloaded(setup, before, self._clock.calendar()))
+            self._report(run_events.reloaded(setup, before, self._clock.calendar()))
 
     def _rewire(self, reading: Setup | Doubt) -> Setup:
         if isinstance(reading, Doubt):

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from facevote_access.events import Code
 from facevote_access.protocol import ENFORCED, Status
-from facevote_device.app.news import standing_faults
+from facevote_device.app.run_events import standing_faults
 from facevote_device.gate.gate import Gate
 from facevote_device.hardware.readers.reader import RunningReader
 from facevote_device.rules.rulebook import Setup

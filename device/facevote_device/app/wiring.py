@@ -12,7 +12,7 @@ from facevote_device.gate.gate import Gate
 from facevote_device.hardware.cameras.sources import Source, open_source
 from facevote_device.hardware.locks.driver import LockDriver
 from facevote_device.hardware.locks.note import remember_lock
-from facevote_device.hardware.locks.pins import Pins
+from facevote_device.hardware.pins import Pins
 from facevote_device.hardware.readers.reader import RunningReader
 from facevote_device.integrations.listeners import Delivery, Listener
 from facevote_device.integrations.speaker import RunningSpeaker

@@ -24,7 +24,7 @@ from facevote_device.diagnostics.turn_trial import TurnTrial
 from facevote_device.hardware.cameras.sources import open_source
 from facevote_device.hardware.locks.gpio import system_pin
 from facevote_device.hardware.locks.note import remembered_lock
-from facevote_device.hardware.locks.pins import Relay
+from facevote_device.hardware.pins import Relay
 from facevote_device.integrations.printer import Printer
 from facevote_device.rules.loading import INSTALLED_MODEL
 from facevote_device.settings.reading import load_settings

@@ -9,7 +9,7 @@ from facevote.faces.alignment import Finder
 from facevote.recognizer import Recognizer
 from facevote_access.view import View
 from facevote_device.app.door import feed_of
-from facevote_device.app.scenery import store_scene, stored_scene
+from facevote_device.app.scene_file import store_scene, stored_scene
 from facevote_device.app.view_requests import ADOPTING, ask
 from facevote_device.diagnostics.camera_rate import frame_rate
 from facevote_device.diagnostics.turn_trial import TurnTrial

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from doors import NO_TURN, TURN, SteppedDoor, frames_of, history
-from facevote_device.app.scenery import stored_scene
+from facevote_device.app.scene_file import stored_scene
 from facevote_device.state.folder import DoorState
 from facevote_trainer.doorstep import STONE, held_up, scene, wall, write_clip
 from facevote_trainer.photos.orl import read_orl

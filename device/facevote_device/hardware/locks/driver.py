@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from facevote_access import signs
 from facevote_access.events import Code, Event, Report
-from facevote_device.hardware.locks.pins import Input, Output, Pins, Relay
+from facevote_device.hardware.pins import Input, Output, Pins, Relay
 from facevote_device.hardware.locks.state import NO_LOCK, LockState
 from facevote_device.settings.schema import Settings
 from facevote_device.system.clock import Clock

@@ -16,7 +16,7 @@ import pytest
 
 from doors import frames_of, history, lock_settings, running_door
 from facevote import Recognizer
-from facevote_device.hardware.locks import pins as pins_module
+from facevote_device.hardware import pins as pins_module
 from facevote_device.settings.schema import Lock
 from facevote_trainer.doorstep import write_clip
 from support import lines, process, run, wait_until

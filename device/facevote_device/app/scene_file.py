@@ -19,7 +19,7 @@ def store_scene(state: DoorState, versions: Versions) -> None:
     state.write(FILE, pack(versions))
 
 
-class KeptScene:
+class SceneFile:
     """It is written on a thread of its own, so that a slow disk costs no frame."""
 
     def __init__(self, state: DoorState, report: Report) -> None:
