@@ -21,7 +21,7 @@ from benchmarks.accuracy import SCRATCH, stock_on_webcam, trained
 from benchmarks.data import DATA
 from benchmarks.staging import EMPTY, FPS
 from facevote.media.videos import Frame, read_frames
-from facevote_device.app.door import Door
+from facevote_device.app.door import open_door
 from facevote_device.rules import reloading
 from facevote_device.rules.loading import load_model
 
@@ -61,9 +61,8 @@ def play(files, frames, hear):
     listeners = [SimpleNamespace(name="benchmark", hear=hear)] if hear else []
     with (
         patch.object(reloading, "load_model", load_once),
-        closing(Door(*files, Frames(frames), listeners)) as door,
+        closing(open_door(*files, Frames(frames), listeners)) as door,
     ):
-        door.open()
         cpu, marks = time.process_time(), [time.perf_counter()]
         while door.step():
             marks.append(time.perf_counter())

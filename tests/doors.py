@@ -19,7 +19,7 @@ from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 
 from facevote.media.videos import Frame
-from facevote_device.app.door import Door
+from facevote_device.app.door import open_door
 from facevote_device.app.scene_file import stored_scene
 from facevote_device.hardware.cameras.sources import LiveCamera
 from facevote_device.state.folder import DoorState
@@ -120,7 +120,7 @@ def running_door(model, config, source=None, listeners=()):
     def run():
         try:
             camera = LiveCamera(door.doorstep) if source is None else source or None
-            Door(model, config, camera, [*listeners, door]).run(stop.is_set)
+            open_door(model, config, camera, [*listeners, door]).run(stop.is_set)
         except Exception as error:
             door.error = error
 
@@ -156,8 +156,8 @@ class SteppedDoor(RunningDoor):
     def __init__(self, model, config, clock=None, listeners=()):
         super().__init__()
         self.clock, self._next = clock or HandClock(), None
-        self.door = Door(model, config, self, [*listeners, self], clock=self.clock)
-        self.door.open()
+        self.door = open_door(model, config, self, [*listeners, self], clock=self.clock)
+        self.core = self.door.core
 
     def __iter__(self):
         while True:

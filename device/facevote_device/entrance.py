@@ -10,28 +10,34 @@ from facevote_access.signs import Shown
 
 class Entrance(Protocol):
     def present(self, credential: Credential) -> bool:
-        """Whether the door unlocked for it. May wait for the log, up to its timeout."""
+        """Ask to come in, and say whether the door unlocked. It may wait for the log."""
 
     def would_count(self, credential: Credential) -> bool:
-        """Whether it would unlock the door now, or be one of two factors. Nothing is done."""
+        """Say whether it would unlock the door now, or be one of two factors. Nothing is done."""
 
     def offer(self, kind: KeyKind, text: str) -> None:
         """Present what was typed or read."""
 
     def ask_for_turn(self, is_wanted: bool) -> None:
-        """Begin or stop telling the visitor to turn their head. Never waits."""
+        """Begin or stop telling the visitor to turn their head. It never waits."""
 
     def is_asking_for_turn(self) -> bool:
-        """Whether the visitor is being told to turn their head."""
+        """Say whether the visitor is being told to turn their head."""
 
     def sign(self) -> Shown | None:
-        """What a light at the door should show just now."""
+        """Return what a light at the door should show just now."""
 
     def conditions(self) -> frozenset[Code]:
-        """The faults, alarms and lock-down that stand."""
+        """Return the faults, alarms and lock-down that stand."""
+
+    def is_unlocked(self) -> bool:
+        """Say whether the lock was opened, and has not confirmed since that it is locked."""
+
+    def is_open(self) -> bool | None:
+        """Say whether the door stands open. It is None if no contact says."""
 
     def relock(self) -> None:
         """End an unlock early."""
 
     def report(self, event: Event) -> None:
-        """Log and announce it. Never waits."""
+        """Log and announce an event. It never waits."""

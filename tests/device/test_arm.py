@@ -25,7 +25,7 @@ import facevote.session
 from pathlib import Path
 from types import SimpleNamespace
 from facevote import Recognizer
-from facevote_device.app.door import Door
+from facevote_device.app.door import open_door
 form, model, config, clip, *pictures = sys.argv[1:]
 facevote.session.floats_are_quicker()  # it runs there, though emulated times mean nothing
 facevote.session.floats_are_quicker = lambda: form == "floats"
@@ -35,7 +35,8 @@ for picture in pictures:
     face = recognizer.identify(picture)[0]
     print(json.dumps([face.person, face.score]))
 records = []
-Door(Path(model), Path(config), clip, [SimpleNamespace(name="test", hear=records.append)]).run()
+listener = SimpleNamespace(name="test", hear=records.append)
+open_door(Path(model), Path(config), clip, [listener]).run()
 for each in records:
     print(json.dumps([[each.event.kind, each.event.person, each.frame], each.event.score or 0]))
 """

@@ -133,7 +133,7 @@ class Visit:
 
     def __init__(self, door, keypad, config, is_grey):
         self.door, self._keypad, self._config, self._is_grey = door, keypad, config, is_grey
-        self._gate = door.door._gate
+        self._gate = door.core.gate
 
     @property
     def is_asking(self):

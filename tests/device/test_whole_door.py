@@ -92,7 +92,7 @@ class WholeDoor(RuleBasedStateMachine):
 
     @property
     def journal(self):
-        return self.door.door._gate.journal
+        return self.door.core.reporter.journal
 
     def is_allowed(self, person):
         barred = {27, *(self.refused or ()), *self.revoked, *self.left}
@@ -120,16 +120,16 @@ class WholeDoor(RuleBasedStateMachine):
 
     def present(self, kind, person):
         """The outcome, or for a first factor the refusal that waits."""
-        desk = self.door.door._gate.factors
-        count, waiting = len(self.outcomes()), desk.awaited
+        factors = self.door.core.gate.factors
+        count, waiting = len(self.outcomes()), factors.awaited
         if kind == "face":
             self.door.show(visit_of(person))
             self.door.show(frames_of((2,)), interval=1)
         else:
             reader, keys = (self.pad, PINS) if kind == "pin" else (self.cards, CARDS)
             reader.type(f"{keys[person]}#")
-        wait_until(lambda: self.outcomes()[count:] or desk.awaited not in (waiting, None))
-        return self.outcomes()[-1] if self.outcomes()[count:] else desk.awaited.decision.event
+        wait_until(lambda: self.outcomes()[count:] or factors.awaited not in (waiting, None))
+        return self.outcomes()[-1] if self.outcomes()[count:] else factors.awaited.decision.event
 
     def outcomes(self):
         """Less those that come late: of a first factor, and of a remote command."""

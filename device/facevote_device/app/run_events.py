@@ -1,23 +1,31 @@
 """What a door says of its own start, reloads and end."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
 
 from facevote_access.compare import compare
 from facevote_access.decide import REASONS
-from facevote_access.events import Event, Record
+from facevote_access.events import Event, Record, Report
 from facevote_access.rules import Rules
-from facevote_access.view import FEWEST_FPS, TURN_FPS
-from facevote_device.app.wiring import log_writer
+from facevote_device.audit.writer import LogWriter
 from facevote_device.rules.reloading import describe
 from facevote_device.rules.rulebook import Setup
+from facevote_device.settings.reading import log_path
 from facevote_device.settings.schema import Settings
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 
 MAX_LISTED = 200  # names in one event
+
+
+def started(camera: str, settings: Settings, is_replay: bool) -> Event:
+    if settings.lock is None:
+        camera += ", no lock set up"
+    if is_replay:
+        return Event("started", "replay", f"replay of {camera}")
+    return Event("started", "live", f"watching {camera}")
 
 
 def standing_faults(setup: Setup) -> Iterator[Event]:
@@ -31,7 +39,7 @@ def standing_faults(setup: Setup) -> Iterator[Event]:
 
 
 def reloaded(setup: Setup, before: Rules | None, now: datetime) -> Event:
-    """`before` are the last rules that were not in doubt."""
+    """Return the event of a reload. `before` are the last rules that were not in doubt."""
     what = f"model {setup.recognizer.id}"
     if setup.rules.doubt is not None:
         return Event("reloaded", "reload", f"{what}, but not the settings")
@@ -43,40 +51,41 @@ def reloaded(setup: Setup, before: Rules | None, now: datetime) -> Event:
     reason = discreet = f"{what} and settings"
     for verb, names in (("gained", gained.people), ("lost", lost.people)):
         if names:
-            more = f" and {len(names) - MAX_LISTED:,} more" if len(names) > MAX_LISTED else ""
-            listed = ", ".join(f'"{name}"' for name in names[:MAX_LISTED])
-            reason += f"; {verb} access: {listed}{more}"
+            reason += f"; {verb} access: {_listed(names)}"
             discreet += f"; {len(names):,} {verb} access"
     return Event("reloaded", "reload", reason, discreet_reason=discreet)
 
 
-def slow_replay(settings: Settings, fps: float | None) -> str | None:
-    """Return a warning if a clip was too slow for a turn. Most end before `camera-slow` begins."""
-    if fps is None or fps >= FEWEST_FPS or not settings.recognition.needs_turn:
-        return None
-    return (
-        f"Warning: this clip has {fps:.1f} frames a second, and a turn of the head needs "
-        f"{TURN_FPS}, so a member who turns may be refused as no-turn. Record at a higher rate, "
-        "or replay it with require_turn = false under [recognition]."
-    )
+def _listed(names: Sequence[str]) -> str:
+    listed = ", ".join(f'"{name}"' for name in names[:MAX_LISTED])
+    if len(names) > MAX_LISTED:
+        listed += f" and {len(names) - MAX_LISTED:,} more"
+    return listed
 
 
 def unclean_end(settings: Settings, clock: Clock) -> list[Event]:
-    """A watchdog's kill or a power cut leaves no word of its own."""
-    news: list[Event] = []
-    with suppress(FacevoteError), closing(log_writer(settings, clock, news.append)) as log:
+    """Return the faults that the log shows of the last run. A kill or a power cut logs nothing."""
+    faults: list[Event] = []
+    with suppress(FacevoteError), closing(_log_writer(settings, clock, faults.append)) as log:
         kind, _ = log.last_live_event() or ("stopped", "")
         if kind != "stopped":
-            news.append(Event("fault", "crash", "the last run was killed, or lost its power"))
-    return news
+            faults.append(Event("fault", "crash", "the last run was killed, or lost its power"))
+    return faults
 
 
-def log_failed_start(settings: Settings, error: Exception) -> None:
-    """The system's journal may not outlive a reboot. A service retries, so it is logged once."""
-    event, clock = Event("stopped", "crash", f"did not start: {describe(error)}"), Clock()
-    news: list[Event] = []
-    with suppress(FacevoteError), closing(log_writer(settings, clock, news.append)) as log:
-        if log.last_live_event() != (event.kind, event.reason):
+def log_failed_start(settings: Settings, clock: Clock, error: Exception) -> None:
+    """Log why the door did not start, since the system's journal may not outlive a reboot.
+
+    A service tries again and again, so the same failure is logged only once.
+    """
+    stopped = Event("stopped", "crash", f"did not start: {describe(error)}")
+    faults: list[Event] = []
+    with suppress(FacevoteError), closing(_log_writer(settings, clock, faults.append)) as log:
+        if log.last_live_event() != (stopped.kind, stopped.reason):
             now = clock.calendar().astimezone(settings.access.zone)
-            for each in (*news, replace(event, kind="fault"), event):
-                log.put(Record(each, now, ""))
+            for event in (*faults, replace(stopped, kind="fault"), stopped):
+                log.put(Record(event, now, ""))
+
+
+def _log_writer(settings: Settings, clock: Clock, report: Report) -> LogWriter:
+    return LogWriter(log_path(settings), settings.log, clock.calendar, report)

@@ -12,7 +12,8 @@ FILE = "scene"
 
 
 def stored_scene(state: DoorState) -> Versions:
-    return {} if (data := state.read(FILE)) is None else unpack(data)
+    data = state.read(FILE)
+    return {} if data is None else unpack(data)
 
 
 def store_scene(state: DoorState, versions: Versions) -> None:
@@ -20,7 +21,7 @@ def store_scene(state: DoorState, versions: Versions) -> None:
 
 
 class SceneFile:
-    """It is written on a thread of its own, so that a slow disk costs no frame."""
+    """The stored scene. It is written on a thread of its own, so a slow disk costs no frame."""
 
     def __init__(self, state: DoorState, report: Report) -> None:
         self._state, self._report, self._writer = state, report, ThreadPoolExecutor(1, "scene")

@@ -15,7 +15,8 @@ from facevote.cli.terminal import PATH, emit, json_option, say, tell
 from facevote.recognizer import Recognizer
 from facevote_access.advice import Check, advise, advise_on_turn
 from facevote_device.admin import enrolment, revoking
-from facevote_device.app.door import Door
+from facevote_device.app.door import open_door
+from facevote_device.app.live_view import why_not_adopted
 from facevote_device.cli.options import config_option, model_option, moment, source_option
 from facevote_device.diagnostics import checking
 from facevote_device.diagnostics.aiming import eye_finder, settings_in_force, survey
@@ -24,7 +25,7 @@ from facevote_device.diagnostics.turn_trial import TurnTrial
 from facevote_device.hardware.cameras.sources import open_source
 from facevote_device.hardware.locks.gpio import system_pin
 from facevote_device.hardware.locks.note import remembered_lock
-from facevote_device.hardware.pins import Relay
+from facevote_device.hardware.locks.relay import Relay
 from facevote_device.integrations.printer import Printer
 from facevote_device.rules.loading import INSTALLED_MODEL
 from facevote_device.settings.reading import load_settings
@@ -66,7 +67,7 @@ def door(
     for number in stops:
         signal.signal(number, stop)
     share_one_heap()
-    Door(model, config, source, [Printer(as_json, quiet)], at).run()
+    open_door(model, config, source, [Printer(as_json, quiet)], at).run()
 
 
 @click.command()
@@ -81,13 +82,14 @@ def enrol(
 ) -> None:
     """Take sharp, varied photos of NAME, who must agree to it."""
     folder, settings = enrolment.person_folder(into, name), load_settings(config)
-    model = model or (INSTALLED_MODEL if os.access(INSTALLED_MODEL, os.R_OK) else None)
+    if model is None and os.access(INSTALLED_MODEL, os.R_OK):
+        model = INSTALLED_MODEL
     finder, alignment = eye_finder(Recognizer.load(model) if model else None)
     with closing(open_source(settings.camera.with_source(source))) as frames:
         pictures = enrolment.capture(
             frames, finder, alignment, settings.recognition.near or NEEDED_SHARE, count, tell
         )
-    beside = ", beside those already there" * folder.exists()
+    beside = ", beside those already there" if folder.exists() else ""
     enrolment.save(pictures, folder)
     say(f"Saved {len(pictures)} photos in {folder}{beside}. Train again to enrol them.")
 
@@ -130,17 +132,16 @@ def doctor(
 def aim(adopt: bool, config: Path | None, source: str | None, frame: Path, as_json: bool) -> None:
     """Draw the camera's view, try a turn, and say what to change. The door may be running."""
     check_writable(frame)
-    settings = settings_in_force(state := DoorState(config))
-    recognizer = Recognizer.load(model) if (model := state.model()) else None
+    state = DoorState(config)
+    settings, model = settings_in_force(state), state.model()
+    recognizer = Recognizer.load(model) if model else None
     if adopt:
         tell("Keep out of view for a few seconds.")
     trial = None if adopt else TurnTrial(tell, settings.recognition.needs_turn)
     view = survey(state, settings, source, recognizer, adopt, trial).view
     draw(view, settings, frame)
     if adopt and not view.is_adopted:
-        raise FacevoteError(
-            f"nothing was adopted: the view must be lit, steady and free of faces; see {frame}"
-        )
+        raise FacevoteError(f"nothing was adopted: {why_not_adopted(view)}; see {frame}")
     checks = [
         check for check in advise(view, settings.checks) if not (adopt and check.name == "aim")
     ]
@@ -164,7 +165,10 @@ def _show(checks: Iterable[Check], as_json: bool) -> None:
     failed = False
     for check in checks:
         failed |= check.status == "fail"
-        emit(check._asdict()) if as_json else say(*check.lines())
+        if as_json:
+            emit(check._asdict())
+        else:
+            say(*check.lines())
     sys.exit(failed)
 
 
@@ -183,13 +187,17 @@ def check(config: Path | None, model: Path | None) -> None:
 @model_option
 def revoke(name: str, undo: bool, config: Path | None, model: Path | None) -> None:
     """Refuse NAME at this door, whatever its settings say now or later."""
-    say((revoking.restore if undo else revoking.revoke)(name, config, model))
+    if undo:
+        say(revoking.restore(name, config, model))
+    else:
+        say(revoking.revoke(name, config, model))
 
 
 @click.command()
 @config_option
 def relock(config: Path | None) -> None:
     """Drive the relay to locked. The service runs this after any exit."""
-    if lock := remembered_lock() or DoorState(config).wiring().lock:
-        Relay(system_pin, lock)
+    lock = remembered_lock() or DoorState(config).wiring().lock
+    if lock:
+        Relay(system_pin, lock)  # making it drives the pin to locked
     say("locked" if lock else "no lock is set up")

@@ -10,6 +10,7 @@ from facevote_access.credentials import Credential, Face, Key
 from facevote_access.decide import Context, Decision, decide, whose
 from facevote_access.events import Event, Report
 from facevote_access.guessing import ANYONE, PAUSE
+from facevote_access.protocol import ShownCard
 from facevote_access.redaction import name_hash
 from facevote_access.rules import Rules
 from facevote_access.signs import WITHIN
@@ -21,54 +22,114 @@ GOING_IN = 5.0  # seconds after a grant in which that face begins nothing new
 
 
 class Waiting(NamedTuple):
+    """A first factor that waits for its second."""
+
     credential: Face | Key
     decision: Decision
     since: float
+
+    @property
+    def person(self) -> str | None:
+        return self.decision.event.person
+
+
+class Judgement(NamedTuple):
+    decision: Decision
+    context: Context  # what it was decided with, so that it can be decided again
 
 
 class FactorTracker:
     """Any thread may call it."""
 
-    def __init__(self, memory: Remembered, clock: Clock, report: Report) -> None:
-        self.memory, self._clock, self._report = memory, clock, report
+    def __init__(self, counters: Remembered, clock: Clock, report: Report) -> None:
+        self._counters, self._clock, self._report = counters, clock, report
         self._waiting: list[Waiting] = []
-        self._granted: tuple[str | None, float] = None, 0.0
+        self._last_admitted: str | None = None
+        self._last_admitted_at = 0.0
         self._entered_by_key: dict[str, float] = {}  # when each member last did
         self._turn_asked_at: float | None = None
         self._guard = threading.RLock()
 
-    def weigh(self, rules: Rules, credential: Credential) -> Decision | None:
-        """None if there is nothing to do or to say."""
+    @property
+    def awaited(self) -> Waiting | None:
+        """The latest first factor that still waits."""
+        return next(reversed(self._waiting), None)
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self._counters.guesses.paused)
+
+    @property
+    def shown_card(self) -> ShownCard | None:
+        return self._counters.card
+
+    def judge(self, rules: Rules, credential: Credential) -> Judgement | None:
+        """Decide, and remember what follows. It is None if there is nothing to do or to say."""
         with self._guard:
             self.tick()
             now, context = self._clock.seconds(), self._context(rules, credential)
             decision = decide(rules, credential, self._clock.known_time(), context)
             person = decision.event.person
             if isinstance(credential, Key) and credential.digest in rules.keys.duress:
-                # Whatever comes of it, and with no sign at the door.
+                # The alarm is raised whatever the decision, and the visitor sees no sign of it.
                 self._report(Event("alarm", "duress", "a duress PIN", whose(rules, credential)))
             if decision.event.code == "no-turn" and person and self._needs_no_turn(person):
                 return None
             if decision.guessed:
-                self._count(decision, now)
+                self._count_guess(decision, now)
             elif decision.wants and isinstance(credential, Face | Key):
-                is_going_in = self._granted[0] == person and now - self._granted[1] < GOING_IN
-                if is_going_in and isinstance(credential, Face):
+                if isinstance(credential, Face) and self._is_going_in(person, now):
                     return None
                 self._waiting.append(Waiting(credential, decision, now))
             elif decision.unlocks and person and not decision.event.pass_id:
-                self._waiting = [x for x in self._waiting if x.decision.event.person != person]
-                self._granted = person, now
+                self._waiting = [each for each in self._waiting if each.person != person]
+                self._last_admitted, self._last_admitted_at = person, now
                 if isinstance(credential, Key):
                     self._entered_by_key[person] = now
-            return self._spend(rules, credential, decision)
+            return Judgement(self._spend(rules, credential, decision), context)
+
+    def refund(self, grant: Event) -> None:
+        """Undo what a grant used up, since the lock stayed shut."""
+        with self._guard:
+            self._entered_by_key.pop(grant.person or "", None)
+            pass_id = grant.pass_id
+            if pass_id and self._counters.has_spent(pass_id):
+                self._store(lambda: self._counters.spend(pass_id, False))
+
+    def tick(self) -> None:
+        """Refuse whoever's second factor has not come in time."""
+        with self._guard:
+            now = self._clock.seconds()
+            with suppress(FacevoteError):
+                self._counters.tick(now)
+            late = {each.person: each for each in self._waiting if now - each.since > WITHIN}
+            self._waiting = [each for each in self._waiting if now - each.since <= WITHIN]
+            for person in late.keys() - {each.person for each in self._waiting}:
+                self._report(late[person].decision.event)
 
     def begin_wait_for_turn(self) -> None:
         self._turn_asked_at = self._clock.seconds()
 
+    def show_card(self, card: ShownCard) -> None:
+        """Remember a card that nobody has, so that it can be given to someone."""
+        self._store(lambda: self._counters.show_card(card))
+
+    def forget_departed(self, rules: Rules) -> None:
+        """Drop the first factors of whoever has left, so that no erased name reaches the log."""
+        with self._guard:
+            self._waiting = [each for each in self._waiting if each.person in rules.ids]
+
+    def forgive(self) -> None:
+        """End the pause after wrong PINs."""
+        with self._guard:
+            self._counters.guesses.forgive()
+
+    def _is_going_in(self, person: str | None, now: float) -> bool:
+        return person == self._last_admitted and now - self._last_admitted_at < GOING_IN
+
     def _needs_no_turn(self, person: str) -> bool:
         """Say whether this member used a PIN or a card instead, or is being asked for one."""
-        wanted = [x.decision.wants for x in self._waiting if x.decision.event.person == person]
+        wanted = [each.decision.wants for each in self._waiting if each.person == person]
         if wanted and wanted[-1] != "face":
             return True
         entered_at, asked_at = self._entered_by_key.get(person), self._turn_asked_at
@@ -82,35 +143,30 @@ class FactorTracker:
         if not isinstance(credential, Key):
             return Context(earlier)
         if guest := rules.keys.guests.get(credential.digest):
-            return Context(used=[guest.id] if self.memory.has_spent(guest.id) else [])
-        names = ANYONE, *(each.decision.event.person or "" for each in self._waiting)
-        return Context(earlier, {x for x in names if _account(x) in self.memory.guesses.paused})
+            return Context(used=[guest.id] if self._counters.has_spent(guest.id) else [])
+        names = [ANYONE, *(each.person for each in self._waiting if each.person)]
+        paused = self._counters.guesses.paused
+        return Context(earlier, {name for name in names if _account(name) in paused})
 
-    def _count(self, decision: Decision, now: float) -> None:
-        """It is stored before the visitor learns that the PIN was wrong."""
-        is_news = self.memory.guesses.add(map(_account, decision.guessed), now)
-        self.store(self.memory.keep_guesses)
-        if is_news:
+    def _count_guess(self, decision: Decision, now: float) -> None:
+        """Count a wrong PIN, and store that before the visitor learns that it was wrong."""
+        has_begun_pausing = self._counters.guesses.add(map(_account, decision.guessed), now)
+        self._store(self._counters.keep_guesses)
+        if has_begun_pausing:
             reason = f"many wrong PINs: each now pauses the keypad for up to {PAUSE:g} s"
             self._report(Event("alarm", "pin-guessing", reason, decision.event.person))
 
     def _spend(self, rules: Rules, credential: Credential, decision: Decision) -> Decision:
+        """Use up a one-use pass. If that cannot be stored, the pass is refused."""
         guest = rules.keys.guests.get(credential.digest) if isinstance(credential, Key) else None
         if not (guest and guest.is_single and decision.unlocks):
             return decision
-        if self.store(lambda: self.memory.spend(guest.id)):
+        if self._store(lambda: self._counters.spend(guest.id)):
             return decision
         reason = "the door cannot note that the pass is used"
         return Decision(False, replace(decision.event, kind="denied", code="state", reason=reason))
 
-    def refund(self, event: Event) -> None:
-        """The lock stayed shut."""
-        with self._guard:
-            self._entered_by_key.pop(event.person or "", None)
-            if (id := event.pass_id) and self.memory.has_spent(id):
-                self.store(lambda: self.memory.spend(id, False))
-
-    def store(self, write: Callable[[], None]) -> bool:
+    def _store(self, write: Callable[[], None]) -> bool:
         try:
             write()
         except (OSError, FacevoteError) as error:
@@ -118,30 +174,7 @@ class FactorTracker:
             return False
         return True
 
-    def tick(self) -> None:
-        """Refuses whoever's second factor has not come."""
-        with self._guard:
-            now = self._clock.seconds()
-            with suppress(FacevoteError):
-                self.memory.tick(now)
-            late = {x.decision.event.person: x for x in self._waiting if now - x.since > WITHIN}
-            self._waiting = [each for each in self._waiting if now - each.since <= WITHIN]
-            for person in late.keys() - {each.decision.event.person for each in self._waiting}:
-                self._report(late[person].decision.event)
-
-    def forget_departed(self, rules: Rules) -> None:
-        """An erased name must not reach the log."""
-        with self._guard:
-            self._waiting = [x for x in self._waiting if x.decision.event.person in rules.ids]
-
-    @property
-    def awaited(self) -> Waiting | None:
-        return next(reversed(self._waiting), None)
-
-    def forgive(self) -> None:
-        with self._guard:
-            self.memory.guesses.forgive()
-
 
 def _account(name: str) -> str:
-    return name and name_hash(name)
+    """Return what a person's wrong PINs are stored under, which is never their name."""
+    return ANYONE if name == ANYONE else name_hash(name)

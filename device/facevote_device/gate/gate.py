@@ -1,49 +1,57 @@
-"""The one way to the lock: decide, log, unlock, announce."""
+"""The one way to the lock: decide, log, check again, unlock, announce."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 
-from facevote_access.credentials import Credential, Face, Key
-from facevote_access.decide import decide
-from facevote_access.events import Code, Event, Record
+from facevote_access.credentials import Credential, Face, Key, Remote
+from facevote_access.decide import Context, decide
+from facevote_access.events import Code, Event
 from facevote_access.keys import KeyKind, card_ending, key_digest
 from facevote_access.protocol import ShownCard
-from facevote_access.rules import Rules
 from facevote_access.signs import Shown
-from facevote_device.audit.journal import Entry, Journal
+from facevote_device.audit.journal import Entry
+from facevote_device.gate.current_rules import CurrentRules
 from facevote_device.gate.factors import FactorTracker
-from facevote_device.gate.signboard import Signboard
-from facevote_device.hardware.locks.driver import LockDriver
-from facevote_device.integrations.listeners import Delivery
-from facevote_device.integrations.speaker import RunningSpeaker
-from facevote_device.state.counters import Remembered
+from facevote_device.gate.reporter import Reporter
+from facevote_device.gate.unknown_keys import UnknownKeys
+from facevote_device.hardware.doorway import Doorway
 from facevote_device.system.clock import Clock
+
+NO_LOG = Event("denied", "log", "the audit log cannot be written")
+NO_LOCK = Event("denied", "gpio", "the lock cannot be driven")
+NO_CONSOLE = Event("denied", "remote-off", "this door is no longer paired with its console")
 
 
 class Gate:
-    """Any thread may call it."""
+    """The door's `Entrance`. Any thread may call it."""
 
-    def __init__(self, rules: Rules, model: str, clock: Clock, memory: Remembered) -> None:
-        self.rules, self.model, self._clock = rules, model, clock
-        self.journal, self.factors = Journal(self.report), FactorTracker(memory, clock, self.report)
-        self.lacks_spoof_check = False  # the door sets it, with the rules and the model
-        self.lock: LockDriver | None = None
-        self.deliveries: tuple[Delivery, ...] = ()
-        self.speaker: RunningSpeaker | None = None
-        self.view_faults: Callable[[], Mapping[Code, str]] = dict  # each with its cause
-        self._signboard = Signboard(clock, self._prompt)
-        self._opening: list[Entry] = []
+    def __init__(
+        self,
+        rules: CurrentRules,
+        factors: FactorTracker,
+        reporter: Reporter,
+        doorway: Doorway,
+        clock: Clock,
+        view_faults: Callable[[], Collection[Code]],
+    ) -> None:
+        self._rules, self.factors, self._reporter = rules, factors, reporter
+        self._doorway, self._clock, self._view_faults = doorway, clock, view_faults
+        self._journal, self._signboard = reporter.journal, reporter.signboard
+        self.unknown_keys = UnknownKeys()
+        self._opening: list[Entry] = []  # the grants that are between the log and the lock
         self._taken_back = 0
 
     def would_count(self, credential: Credential) -> bool:
-        decision = decide(self.rules, credential, self._clock.known_time())
+        decision = decide(self._rules.in_force, credential, self._clock.known_time())
         return decision.unlocks or decision.wants is not None
 
     def offer(self, kind: KeyKind, text: str) -> None:
-        key = Key(kind, key_digest(kind, text, self.rules.keys.salt))
-        if kind == "card" and key.digest not in self.rules.keys.people:
-            card = ShownCard(key.digest, card_ending(text), self._clock.calendar().timestamp())
-            self.factors.store(lambda: self.factors.memory.show_card(card))
+        keys = self._rules.in_force.keys
+        key = Key(kind, key_digest(kind, text, keys.salt))
+        if kind == "card" and key.digest not in keys.people:
+            now = self._clock.calendar().timestamp()
+            self.factors.show_card(ShownCard(key.digest, card_ending(text), now))
         self.present(key)
 
     def present(self, credential: Credential) -> bool:
@@ -54,29 +62,6 @@ class Gate:
         elif is_admitted and isinstance(credential, Key) and credential.kind != "pass":
             self._signboard.pause_asking()
         return is_admitted
-
-    def _answer(self, credential: Credential) -> bool:
-        if not (decision := self.factors.weigh(self.rules, credential)):
-            return False
-        if decision.wants:
-            self._signboard.show(decision.wants)
-            return False
-        if not decision.unlocks:
-            self.report(decision.event)
-            return False
-        self._opening.append(entry := Entry(self._record(decision.event)))
-        try:
-            return self._open(entry)
-        finally:
-            self._opening.remove(entry)
-
-    def _open(self, entry: Entry) -> bool:
-        record = entry.record
-        if not self.journal.commit(entry):
-            return self._take_back(entry, "log", "the audit log cannot be written")
-        if not (self.lock and self.lock.unlock(record.event.code, lambda: self._announce(record))):
-            return self._take_back(entry, "gpio", "the lock cannot be driven")
-        return True
 
     def ask_for_turn(self, is_wanted: bool) -> None:
         if is_wanted:
@@ -89,62 +74,100 @@ class Gate:
     def sign(self) -> Shown | None:
         return self._signboard.current()
 
-    def mark(self) -> int | None:
-        """Between two equal marks, the log holds no grant that is about to be taken back."""
-        return None if self._opening or self.journal.owes_correction else self._taken_back
-
     def conditions(self) -> frozenset[Code]:
-        others: dict[Code, object] = {
-            "locked-down": self.rules.is_locked_down,
-            "pin-paused": self.factors.memory.guesses.paused,
-        }
-        alarms = self.lock.state.alarms if self.lock else ()
-        holding = (code for code, holds in others.items() if holds)
-        return frozenset([*self.view_faults(), *alarms, *holding])
+        standing = {*self._view_faults(), *self._doorway.alarms}
+        if self._rules.in_force.is_locked_down:
+            standing.add("locked-down")
+        if self.factors.is_paused:
+            standing.add("pin-paused")
+        return frozenset(standing)
+
+    def is_unlocked(self) -> bool:
+        return self._doorway.is_unlocked
+
+    def is_open(self) -> bool | None:
+        return self._doorway.is_open
 
     def relock(self) -> None:
-        if self.lock:
-            self.lock.lock("remote")
-
-    def switch_lamp(self, is_lit: bool) -> None:
-        if self.lock:
-            self.lock.switch_lamp(is_lit)
+        self._doorway.lock("remote")
 
     def report(self, event: Event) -> None:
-        self.journal.note(record := self._record(event))
-        self._announce(record)
+        self._reporter.report(event)
 
-    def _take_back(self, entry: Entry, code: Code, reason: str) -> bool:
-        """The lock stayed shut, so neither the log nor a listener may say otherwise."""
-        refusal = replace(entry.record.event, kind="denied", code=code, reason=reason)
-        self.journal.correct(entry, record := replace(entry.record, event=refusal))
+    def mark(self) -> int | None:
+        """Between two equal marks, the log holds no grant that is about to be taken back."""
+        if self._opening or self._journal.owes_correction:
+            return None
+        return self._taken_back
+
+    def _answer(self, credential: Credential) -> bool:
+        judgement = self.factors.judge(self._rules.in_force, credential)
+        if judgement is None:
+            return False
+        decision, context = judgement.decision, judgement.context
+        if decision.wants:
+            self._signboard.show(decision.wants)
+            return False
+        if not decision.unlocks:
+            self._refuse(credential, decision.event)
+            return False
+        if refusal := self._recheck(credential, context):
+            self.factors.refund(decision.event)
+            self.report(_refused(decision.event, refusal))
+            return False
+        entry = Entry(self._reporter.record(decision.event))
+        self._opening.append(entry)
+        try:
+            return self._open(entry, credential, context)
+        finally:
+            self._opening.remove(entry)
+
+    def _refuse(self, credential: Credential, refusal: Event) -> None:
+        record, rules = self._reporter.record(refusal), self._rules.in_force
+        if isinstance(credential, Key) and credential.kind != "pass":
+            is_known = credential.digest in rules.keys.people
+            if rules.site and not is_known:
+                self.unknown_keys.add(record.time, credential.digest)
+        self._reporter.publish(record)
+
+    def _open(self, entry: Entry, credential: Credential, context: Context) -> bool:
+        grant, refusal = entry.record, None
+
+        def may_open() -> bool:
+            nonlocal refusal
+            refusal = self._recheck(credential, context)
+            return refusal is None
+
+        if not self._journal.commit(entry):
+            self._take_back(entry, NO_LOG)
+            return False
+        announce = partial(self._reporter.announce, grant)
+        if not self._doorway.unlock(grant.event.code, may_open, announce):
+            self._take_back(entry, refusal or NO_LOCK)
+            return False
+        return True
+
+    def _recheck(self, credential: Credential, context: Context) -> Event | None:
+        """Return why a grant no longer holds. The rules may have changed since it was decided."""
+        if isinstance(credential, Remote) and self._rules.has_lost_its_console:
+            return NO_CONSOLE
+        now = self._clock.known_time()
+        for rules in (self._rules.newest(), self._rules.in_force):
+            decision = decide(rules, credential, now, context)
+            if not decision.unlocks:
+                return decision.event
+        return None
+
+    def _take_back(self, entry: Entry, refusal: Event) -> None:
+        """Correct a logged grant. The lock stayed shut, so nothing may say otherwise."""
+        grant = entry.record
+        record = replace(grant, event=_refused(grant.event, refusal))
+        self._journal.correct(entry, record)
         self._taken_back += 1
-        self.factors.refund(refusal)
-        self._announce(record)
-        return False
+        self.factors.refund(grant.event)
+        self._reporter.announce(record)
 
-    def _announce(self, record: Record) -> None:
-        if record.event.kind == "denied":
-            # How close a stranger came, and to whom, would tell them what to try next.
-            record = replace(record, event=replace(record.event, score=None, nearest=None))
-            self._signboard.show("refused")
-        elif record.event.kind in ("granted", "remote"):
-            self._signboard.show("granted")
-        for delivery in self.deliveries:
-            delivery.send(record)
 
-    def _prompt(self, is_turn_wanted: bool) -> None:
-        if speaker := self.speaker:
-            speaker.prompt(is_turn_wanted)
-        for delivery in self.deliveries:
-            delivery.prompt(is_turn_wanted)
-
-    def _record(self, event: Event) -> Record:
-        when = self._clock.calendar().astimezone(self.rules.own.zone)
-        record = Record(event, when, self.model, self._clock.is_replay, self._clock.frame)
-        if event.pass_id or not self.rules.site:
-            return replace(record, person_id=event.pass_id)
-        person, nearest = (self.rules.ids.get(name or "") for name in (event.person, event.nearest))
-        if event.nearest and not nearest:  # erased or renamed during this visit
-            record = replace(record, event=replace(event, nearest=None, score=None, snapshot=None))
-        return replace(record, person_id=person, nearest_id=nearest)
+def _refused(grant: Event, refusal: Event) -> Event:
+    """Return the refusal, with all that the grant knew of the visitor."""
+    return replace(grant, kind="denied", code=refusal.code, reason=refusal.reason)

@@ -21,12 +21,14 @@ from facevote_models.errors import FacevoteError
 
 FRESH = 5.0  # seconds by which a command's time may differ from ours
 KEEPALIVE = 20
+REPORT_IGNORED_EVERY = 10.0  # seconds; a flood of bad commands must not fill the log
 REFRESH = 1.0  # seconds between looks at the faults, whose causes change with no event
+# These states follow the events, so that even the shortest unlock or opening is published.
 STATES = {
-    "locked": ("lock", "LOCKED"),
-    "unlocked": ("lock", "UNLOCKED"),
-    "opened": ("door", "ON"),
-    "closed": ("door", "OFF"),
+    "locked": {"lock": "LOCKED"},
+    "unlocked": {"lock": "UNLOCKED"},
+    "opened": {"door": "ON"},
+    "closed": {"door": "OFF"},
 }
 
 
@@ -66,7 +68,7 @@ class Bridge:
         """`faults` gives those that stand. They are retained, so their words must name nobody."""
         self._settings, self._discovery = settings, discovery(settings, has_contact)
         self._door, self._faults, self._clock = door, faults, clock
-        self._states = {"lock": "LOCKED", **self._conditions()}
+        self._states = self._current_states()
         self._guard = threading.Lock()  # keeps a repeat of the states from overtaking a change
         self._closed = threading.Event()
         self._newest_command = clock.calendar().timestamp()
@@ -76,6 +78,9 @@ class Bridge:
         self._client.will_set(topic(settings, "availability"), "offline", retain=True)
 
     def start(self) -> None:
+        """Connect. Events must be delivered to it by now, or a change of state could be missed."""
+        with self._guard:
+            self._states = self._current_states()
         self._client.on_connect = self._connected
         self._client.on_connect_fail = lambda *_: self._report(False, "cannot connect")
         self._client.on_disconnect = lambda *_: self._report(False, "connection lost")
@@ -84,7 +89,7 @@ class Bridge:
         threading.Thread(target=self._keep_fresh, name="MQTT states", daemon=True).start()
 
     def hear(self, record: Record) -> None:
-        """At most once: news that came late would mislead, and the audit log has it all."""
+        """Publish an event at most once. A late one would mislead, and the log has them all."""
         event = record.event
         if event.snapshot and self._settings.snapshots:  # first, for an automation to attach
             self._send("snapshot", event.snapshot)
@@ -108,14 +113,24 @@ class Bridge:
         while not self._closed.wait(REFRESH):
             self._send_changes()
 
-    def _send_changes(self, change: tuple[str, str] | None = None) -> None:
+    def _send_changes(self, from_event: Mapping[str, str] | None = None) -> None:
         with self._guard:
             if self._closed.is_set():
                 return
-            news = [each for each in self._conditions().items() if each not in self._states.items()]
-            for leaf, payload in [change, *news] if change else news:
+            changes = dict(from_event or {})
+            for leaf, payload in self._conditions().items():
+                if self._states.get(leaf) != payload:
+                    changes[leaf] = payload
+            for leaf, payload in changes.items():
                 self._states[leaf] = payload
                 self._send(leaf, payload)
+
+    def _current_states(self) -> dict[str, str]:
+        """A bridge may be made anew while the door is unlocked or open."""
+        states = dict(STATES["unlocked" if self._door.is_unlocked() else "locked"])
+        if (is_open := self._door.is_open()) is not None:
+            states |= STATES["opened" if is_open else "closed"]
+        return states | self._conditions()
 
     def _conditions(self) -> dict[str, str]:
         standing, faults = self._door.conditions(), self._faults()
@@ -169,36 +184,43 @@ class Bridge:
     def _report(self, is_reachable: bool, detail: str) -> None:
         if is_reachable != self._is_reachable:
             self._is_reachable = is_reachable
-            fault = Event("fault", "broker", f"MQTT broker: {detail}")
-            self._door.report(
-                Event("recovered", "broker", "MQTT broker") if is_reachable else fault
-            )
+            if is_reachable:
+                self._door.report(Event("recovered", "broker", "MQTT broker"))
+            else:
+                self._door.report(Event("fault", "broker", f"MQTT broker: {detail}"))
 
     def _received(self, _client: Client, _data: Any, message: MQTTMessage) -> None:
         if message.topic != topic(self._settings, "command"):
             if message.payload == b"online":
                 self._announce()
-        elif (problem := self._obey(message)) and time.monotonic() - self._ignored_at > 10:
-            self._ignored_at = time.monotonic()  # a flood must not fill the log
+            return
+        problem = self._obey(message)
+        if problem and time.monotonic() - self._ignored_at > REPORT_IGNORED_EVERY:
+            self._ignored_at = time.monotonic()
             reason = f"ignored an MQTT command: {problem}"
             self._door.report(Event("fault", "command-ignored", reason))
 
     def _obey(self, message: MQTTMessage) -> str | None:
         """Carry out a command, or say why not."""
-        if message.retain or not self._settings.remote_unlock:
-            return "it is retained" if message.retain else "remote_unlock is off"
+        if message.retain:
+            return "it is retained"
+        if not self._settings.remote_unlock:
+            return "remote_unlock is off"
         try:
             command = msgspec.json.decode(message.payload, type=Command)
         except (ValueError, RecursionError, msgspec.DecodeError):
             return "it is not JSON with a command and a time"
-        now = self._clock.calendar().timestamp()
         if command.command == "LOCK":  # safe however late it is
             self._door.relock()
-        elif not abs(age := now - command.time) <= FRESH:
+            return None
+        now = self._clock.calendar().timestamp()
+        age = now - command.time
+        is_fresh = abs(age) <= FRESH
+        if not is_fresh:
             return f"its time is {age:.3g} s behind this door's clock"
-        elif command.time <= self._newest_command <= now + FRESH:  # a later one was a wrong clock's
+        # If the last command now lies in the future, it came while the clock was wrong.
+        if command.time <= self._newest_command <= now + FRESH:
             return "it is no newer than the last"
-        else:
-            self._newest_command = command.time
-            self._door.present(Remote("unlock over MQTT"))
+        self._newest_command = command.time
+        self._door.present(Remote("unlock over MQTT"))
         return None

@@ -20,7 +20,10 @@ class Printer:
             return
         if self.is_discreet and event.discreet_reason:
             record = replace(record, event=replace(event, reason=event.discreet_reason))
-        emit(record.to_json()) if self.as_json else say(str(record))
+        if self.as_json:
+            emit(record.to_json())
+        else:
+            say(str(record))
 
     def prompt(self, is_turn_wanted: bool) -> None:
         if is_turn_wanted and not self.is_discreet:

@@ -52,8 +52,11 @@ def play(device: str, sound: bytes, should_stop: Callable[[], bool] = lambda: Fa
 
 def speaker_problems(settings: Speaker) -> list[str]:
     """Return what can be found wrong without playing anything."""
-    player = None if shutil.which("aplay") else NO_PLAYER
-    return [problem for problem in (player, _sound(settings)[1]) if problem]
+    problems = [] if shutil.which("aplay") else [NO_PLAYER]
+    _, problem_with_sound = _sound(settings)
+    if problem_with_sound:
+        problems.append(problem_with_sound)
+    return problems
 
 
 def _sound(settings: Speaker) -> tuple[bytes, str | None]:
@@ -114,7 +117,8 @@ class RunningSpeaker:
                 self._note(problem)
 
     def _note(self, problem: str | None) -> None:
-        before, self.fault = self.fault, problem and f"the speaker: {problem}"
+        before = self.fault
+        self.fault = f"the speaker: {problem}" if problem else None
         if self.fault and self.fault != before:
             self._report(Event("fault", "listener", self.fault))
         elif before and not self.fault:

@@ -16,7 +16,7 @@ from consoles import Camera, frames
 from doors import NO_TURN, TURN, SteppedDoor, frames_of, running_door
 from facevote.media.videos import Frame
 from facevote_access.signs import TURN_INSTRUCTION
-from facevote_device.app import view_requests
+from facevote_device.app import live_view, view_requests
 from facevote_device.diagnostics import aiming
 from facevote_device.hardware.cameras import sources
 from facevote_device.state.folder import DoorState
@@ -58,7 +58,7 @@ def turning(monkeypatch):
                 face.turn = share(times[-1] - times[0])
             return view
 
-        for module in (aiming, view_requests):
+        for module in (aiming, live_view):
             monkeypatch.setattr(module, "describe", described)
 
     return turning
@@ -193,7 +193,7 @@ def test_a_question_that_the_door_takes_at_once_is_no_error(config, monkeypatch)
     monkeypatch.setattr("os.geteuid", lambda: 0)
     monkeypatch.setattr("facevote_device.state.folder.write_private", lambda *_: None)
     (state := DoorState(config)).folder.mkdir(exist_ok=True)
-    state.write(view_requests.QUESTION, view_requests.LOOK)
+    state.write(view_requests.QUESTION, b"look")
 
 
 def test_aim_only_offers_a_turn_that_the_door_does_not_need(config, turning, tmp_path):

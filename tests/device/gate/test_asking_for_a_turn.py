@@ -25,7 +25,7 @@ CARDS = {"s12": "1212", "s05": "505"}
 
 class Visit:
     def __init__(self, door, pins):
-        self.door, self.gate, self._pins = door, door.door._gate, pins
+        self.door, self.gate, self._pins = door, door.core.gate, pins
 
     def wait(self, seconds):
         self.door.clock.now += seconds
@@ -43,7 +43,7 @@ class Visit:
         start, seen = self.door.clock.now, ""
         for tenth in range(18):
             self.door.clock.now = start + (tenth + 0.5) / 10
-            self.gate.lock.poll()
+            self.door.core.doorway.poll()
             seen += "#" if self._pins.pin(23).state else "."
         self.door.clock.now = start + 1.8
         return seen

@@ -135,7 +135,7 @@ def test_the_blueprint_speaks_once_for_each_wanted_turn(model, config, pins, tmp
         house.wait("binary_sensor.front_turn_wanted", "off")
         house.wait("automation.ask_for_a_turn", "on")
         for count in (1, 2):
-            door.door._gate.ask_for_turn(True)
+            door.core.gate.ask_for_turn(True)
             wait_until(lambda count=count: house.effects()[0] == [TURN_INSTRUCTION] * count)
-            door.door._gate.ask_for_turn(False)
+            door.core.gate.ask_for_turn(False)
             house.wait("binary_sensor.front_turn_wanted", "off")

@@ -9,6 +9,7 @@ import jinja2
 import pytest
 
 from doors import SteppedDoor, broker, frames_of, history, lock_settings, running_door, subscriber
+from facevote_device.vision.view_monitor import ViewMonitor
 from readers import Keyboard
 from support import free_port, wait_until
 
@@ -117,7 +118,7 @@ def test_a_wanted_turn_is_never_left_standing(model, settings, pins, tmp_path, p
         with SteppedDoor(model, settings()) as door:
             is_now(client, "turn", "OFF")
             for is_wanted, state in ((True, "ON"), (False, "OFF"), (True, "ON")):
-                door.door._gate.ask_for_turn(is_wanted)
+                door.core.gate.ask_for_turn(is_wanted)
                 is_now(client, "turn", state)
             assert retained(port)["turn"] == "OFF"  # as a crash would leave it
 
@@ -133,10 +134,10 @@ def test_a_wanted_turn_is_never_left_standing(model, settings, pins, tmp_path, p
 def test_a_turn_that_ended_during_an_outage_is_not_sent(model, settings, pins, tmp_path, port):
     with SteppedDoor(model, settings()) as door:
         with broker(tmp_path, port), subscriber(port) as client:
-            door.door._gate.ask_for_turn(True)
+            door.core.gate.ask_for_turn(True)
             wait_until(lambda: retained(port).get("availability") == "online", pause=0.1)
         door.wait_for("fault", "MQTT")
-        door.door._gate.ask_for_turn(False)
+        door.core.gate.ask_for_turn(False)
         with broker(tmp_path, port), subscriber(port) as client:
             is_now(client, "turn", "OFF")
             assert ("facevote/front/turn", "ON") not in client.heard
@@ -185,14 +186,14 @@ def test_each_standing_fault_is_kept_with_its_cause(model, settings, pins, tmp_p
 
 
 def test_a_new_fault_of_the_view_leaves_the_camera_topic_alone(
-    model, settings, pins, tmp_path, port
+    model, settings, pins, tmp_path, port, monkeypatch
 ):
-    with broker(tmp_path, port), SteppedDoor(model, settings()) as door:
-        door.door._gate.view_faults = lambda: {"too-dark": "too dark: add a lamp"}
+    with broker(tmp_path, port), SteppedDoor(model, settings()):
+        monkeypatch.setattr(ViewMonitor, "faults", {"too-dark": "too dark: add a lamp"})
         states = faults_become(port, "too-dark")
         assert states["camera"] == "OFF" and "add a lamp" in states["faults"]
         # Without the spoof check, faces get in whatever the scene is like.
-        door.door._gate.view_faults = lambda: {"scene-unknown": "scene unknown"}
+        monkeypatch.setattr(ViewMonitor, "faults", {"scene-unknown": "scene unknown"})
         assert faults_become(port)["camera"] == "ON"
 
 

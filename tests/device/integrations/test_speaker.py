@@ -44,7 +44,7 @@ def test_it_starts_in_silence_and_chimes_for_a_turn(speaking, tmp_path):
     with speaking() as door:
         wait_until(lambda: (tmp_path / "heard").exists() and (tmp_path / "heard").stat().st_size)
         assert heard(tmp_path) == []
-        door.door._gate.ask_for_turn(True)
+        door.core.gate.ask_for_turn(True)
         wait_until(lambda: len(heard(tmp_path)) > 40_000)
     assert not door.events("fault")
 
@@ -64,12 +64,12 @@ def test_the_chime_stands_in_until_the_owners_sound_is_mended(speaking, tmp_path
     spoil(path := tmp_path / "turn.wav")
     with speaking('sound = "turn.wav"') as door:
         assert door.wait_for("fault", words).code == "listener"
-        door.door._gate.ask_for_turn(True)
+        door.core.gate.ask_for_turn(True)
         wait_until(lambda: len(heard(tmp_path)) > 40_000)
-        door.door._gate.ask_for_turn(False)
+        door.core.gate.ask_for_turn(False)
         path.unlink(missing_ok=True)
         write_sound(path, range(1, 2000))
-        door.door._gate.ask_for_turn(True)
+        door.core.gate.ask_for_turn(True)
         door.wait_for("recovered", "the speaker")
         assert heard(tmp_path) == list(range(1, 2000))
     assert len(door.events("fault")) == 1
@@ -108,13 +108,13 @@ def test_a_player_that_hangs_delays_nothing_and_is_ended(speaking, tmp_path, mon
 
     with speaking() as door:
         wait_until(lambda: running() == [True])
-        door.door._gate.ask_for_turn(True)
+        door.core.gate.ask_for_turn(True)
         wait_until(lambda: running() == [False, True])
         assert door.visit(12) == "granted"
-        door.door._gate.ask_for_turn(False)
+        door.core.gate.ask_for_turn(False)
         wait_until(lambda: running() == [False, False], seconds=5)
         monkeypatch.setattr(speaker, "STUCK_AFTER", 0.1)
-        door.door._gate.ask_for_turn(True)
+        door.core.gate.ask_for_turn(True)
         door.wait_for("fault", "does not answer")
         assert not any(running())
 

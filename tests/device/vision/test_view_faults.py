@@ -9,7 +9,7 @@ import pytest
 from doors import SteppedDoor, frames_of
 from facevote.media.videos import read_frames
 from facevote_access.events import Event
-from facevote_device.app import door as door_module
+from facevote_device.app import loop
 from facevote_device.vision.health import Feed, Health
 from facevote_device.vision.prepared_frame import thumbnail
 from facevote_device.vision.standing import Fault, StandingFaults
@@ -36,7 +36,7 @@ def show(door, frames, seconds, fps=10):
 
 
 def standing(door):
-    return door.door._monitor.faults
+    return door.core.monitor.faults
 
 
 def news(door):
@@ -113,14 +113,14 @@ def test_a_slow_camera(door_with):
     with door_with() as door:
         show(door, EMPTY, 20, fps=5)
         assert "the camera sends under 10" in standing(door)["camera-slow"]
-        assert door.door._monitor.fps == pytest.approx(5)
+        assert door.core.monitor.fps == pytest.approx(5)
         show(door, EMPTY, 22)
     assert news(door) == came_and_went("camera-slow")
 
 
 def test_a_slow_machine(door_with, monkeypatch):
     with door_with() as door:
-        monkeypatch.setattr(door_module, "feed_of", lambda _: Feed(received=15 * door.clock.now))
+        monkeypatch.setattr(loop, "feed_of", lambda _: Feed(received=15 * door.clock.now))
         show(door, EMPTY, 20, fps=5)
         assert "this machine" in standing(door)["camera-slow"]
 
@@ -151,7 +151,7 @@ def test_a_frame_over_a_second_old_is_not_looked_at(door_with, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(door.clock, "seconds", lambda: door.clock.now + 1.05)
             show(door, MEMBER, 5)
-            assert not door.door._monitor.tracker.tracks
+            assert not door.core.monitor.tracker.tracks
         show(door, EMPTY, 20)
     assert news(door) == came_and_went("camera-behind") and not door.events("granted", "denied")
 

@@ -1,1 +1,1 @@
-"""The relay, the exit button, the contact and the indicator."""
+"""The `Lock` interface, its kinds, and the timing of an unlock."""

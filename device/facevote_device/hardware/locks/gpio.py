@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from facevote_device.hardware.pins import Pins
 from facevote_models.errors import FacevoteError
 
 # The header's chip on a Pi 5, a Pi 4 and earlier ones. Its number changes with the kernel.
@@ -31,6 +32,18 @@ def system_pin(number: int) -> Any:
         return lgpio_factory().pin(number)
     Device.ensure_pin_factory()
     return Device.pin_factory.pin(number)
+
+
+def mock_pins() -> Pins | None:
+    """Return gpiozero's mock pins if the environment asks for them. They are never real ones."""
+    if not are_mock():
+        return None
+    from gpiozero import Device
+    from gpiozero.pins.mock import MockFactory
+
+    Device.ensure_pin_factory()
+    factory = Device.pin_factory
+    return factory.pin if isinstance(factory, MockFactory) else None
 
 
 def header_chip() -> int:

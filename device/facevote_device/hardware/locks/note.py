@@ -1,11 +1,11 @@
-"""A note of the lock, for whoever cleans up after a crash."""
+"""A note of the lock's settings, for `facevote relock` to read after a crash."""
 
 import os
 from pathlib import Path
 
 import msgspec
 
-from facevote_device.settings.schema import Lock
+from facevote_device.settings import schema
 from facevote_models.private import write_private
 
 
@@ -14,14 +14,21 @@ def _note() -> Path | None:
     return Path(folder, "lock.json") if folder else None
 
 
-def remember_lock(lock: Lock | None) -> None:
-    """door.toml may be broken or changed by the time `relock` runs."""
-    if note := _note():
-        write_private(note, msgspec.json.encode(lock))
+class LockNote:
+    """It keeps the note, since door.toml may be broken or changed by the time `relock` runs."""
+
+    def __init__(self) -> None:
+        self._written: bytes | None = None
+
+    def change(self, settings: schema.Settings) -> None:
+        note, data = _note(), msgspec.json.encode(settings.lock)
+        if note and data != self._written:
+            write_private(note, data)
+            self._written = data
 
 
-def remembered_lock() -> Lock | None:
+def remembered_lock() -> schema.Lock | None:
     note = _note()
-    return (
-        msgspec.json.decode(note.read_bytes(), type=Lock | None) if note and note.exists() else None
-    )
+    if note is None or not note.exists():
+        return None
+    return msgspec.json.decode(note.read_bytes(), type=schema.Lock | None)

@@ -42,8 +42,10 @@ class Keyboard:
         keys = self._keys() if select.select([self._handle], [], [], WAIT)[0] else None
         if self._is_keypad:
             return [("pin", keys)] if keys else []
-        *whole, self._card = (self._card + ("#" if keys is None else keys)).split("#")
-        self._card = self._card[: LONGEST + 1]
+        if keys is None:
+            keys = "#"  # a silence ends a card
+        *whole, unfinished = (self._card + keys).split("#")
+        self._card = unfinished[: LONGEST + 1]
         return [("card", number) for number in whole if number]
 
     def _keys(self) -> str:

@@ -76,16 +76,16 @@ class OsdpReader:
     def _connect(self) -> None:
         deadline = time.monotonic() + CONNECTS_WITHIN
         while not self._panel.is_sc_active(self._address):
-            self._turn()
+            self._exchange()
             if time.monotonic() > deadline:
                 raise FacevoteError("it does not answer: check its wires, address, baud and key")
         # A reader keeps what it read while nobody listened. That must not open the door now.
         quiet_at = time.monotonic() + DRAINED_AFTER
         while time.monotonic() < min(quiet_at, deadline + CONNECTS_WITHIN):
-            if self._turn():
+            if self._exchange():
                 quiet_at = time.monotonic() + DRAINED_AFTER
 
-    def _turn(self) -> list[events.Event]:
+    def _exchange(self) -> list[events.Event]:
         is_ready = select.select([self._port.serial], [], [], TICK)[0]
         self._panel.ctx.refresh()
         if is_ready:  # one call takes the reply in, and the next acts on it
@@ -96,7 +96,7 @@ class OsdpReader:
 
     def read(self) -> list[tuple[KeyKind, str]]:
         given: list[tuple[KeyKind, str]] = []
-        for event in self._turn():
+        for event in self._exchange():
             if isinstance(event, events.KeyPress):
                 given.append(("pin", event.data.decode("latin-1").translate(KEYS)))
             elif isinstance(event, events.CardRead):
@@ -114,8 +114,10 @@ class OsdpReader:
 
 
 def _number(card: events.CardRead) -> str:
-    """In decimal, as it is printed on most cards."""
+    """Return a card's number in decimal, as it is printed on most cards."""
     if card.bits is None:
         return card.data.decode("latin-1")
     value = int.from_bytes(card.data) >> (-card.bits % 8)
-    return str((value >> 1) % 2 ** (card.bits - 2) if card.bits in WIEGAND_BITS else value)
+    if card.bits in WIEGAND_BITS:
+        value = (value >> 1) % 2 ** (card.bits - 2)
+    return str(value)

@@ -56,15 +56,17 @@ class Typing:
         for key in keys:
             if key == "#" and self._digits:
                 yield self._digits
-            if key in "#*\b":
-                self._digits = self._digits[:-1] if key == "\b" else ""
+            if key == "\b":
+                self._digits = self._digits[:-1]
+            elif key in "#*":
+                self._digits = ""
             elif key in "0123456789":
                 self._digits = (self._digits + key)[:LONGEST]
 
 
 class RunningReader:
     def __init__(self, name: str, settings: Reader, door: Entrance) -> None:
-        self._name, self._settings, self._door = name, settings, door
+        self._name, self.settings, self._door = name, settings, door
         self.fault: str | None = None
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
@@ -80,7 +82,7 @@ class RunningReader:
     def _run(self) -> None:
         while not self._closed.is_set():
             try:
-                with closing(open_device(self._settings)) as device:
+                with closing(open_device(self.settings)) as device:
                     self._note(None)
                     self._serve(device)
             except Exception as error:  # were this thread to die, the reader would stay dead
@@ -88,15 +90,16 @@ class RunningReader:
                 self._closed.wait(RETRY)
 
     def _serve(self, device: Device) -> None:
-        typing, turn = Typing(), time.monotonic()
+        typing, read_at = Typing(), time.monotonic()
         shown: Shown | None = None
         while not self._closed.is_set():
-            given, before, turn = device.read(), turn, time.monotonic()
-            if turn - before > LATE:
+            given = device.read()
+            before, read_at = read_at, time.monotonic()
+            if read_at - before > LATE:
                 raise FacevoteError("the door was held up, so what it had read was dropped")
             for kind, text in given:
                 if kind == "pin":
-                    for pin in typing.press(text, turn):
+                    for pin in typing.press(text, read_at):
                         self._door.offer("pin", pin)
                 else:
                     with suppress(FacevoteError):  # noise, and no card

@@ -91,6 +91,10 @@ class Scene:
         """The owner says that the next steady, empty view is the door's."""
         self.is_adopting, self._gathered = True, []
 
+    def stop_adopting(self) -> None:
+        """Keep the scene as it was, since no fit view came in time."""
+        self.is_adopting, self._gathered = False, []
+
     def interrupt(self) -> None:
         """Someone is near."""
         self._gathered, self._nudge, self._strange_since = [], None, None

@@ -16,7 +16,7 @@ import pytest
 
 from doors import frames_of, history, lock_settings, running_door
 from facevote import Recognizer
-from facevote_device.hardware import pins as pins_module
+from facevote_device.hardware.locks.relay import Relay
 from facevote_device.settings.schema import Lock
 from facevote_trainer.doorstep import write_clip
 from support import lines, process, run, wait_until
@@ -74,7 +74,7 @@ def test_a_verdict_that_comes_late_opens_nothing(model, config, pins, monkeypatc
 
 
 def test_the_relay_shuts_on_its_own_timer(pins):
-    pins_module.Relay(pins.pin, Lock(17, "high")).open_for(0.1)
+    Relay(pins.pin, Lock(17, "high")).unlock(0.1)
     wait_until(lambda: history(pins.pin(17)) == [False, True, False])
 
 
@@ -117,14 +117,14 @@ def test_button_contact_and_indicator_with_the_camera_dead(model, config, pins):
 
 
 def test_a_grant_is_on_disk_before_the_lock_opens(model, config, pins, monkeypatch):
-    logged, open_for = [], pins_module.Relay.open_for
+    logged, unlock = [], Relay.unlock
 
     def spy(relay, seconds):
         with closing(sqlite3.connect(config.with_name("log.sqlite"))) as log:
             logged.extend(log.execute("SELECT person FROM events WHERE event = 'granted'"))
-        open_for(relay, seconds)
+        return unlock(relay, seconds)
 
-    monkeypatch.setattr(pins_module.Relay, "open_for", spy)
+    monkeypatch.setattr(Relay, "unlock", spy)
     with running_door(model, config) as door:
         door.doorstep.person = 12
         door.wait_for("locked")
@@ -171,9 +171,9 @@ ReplayClock.show = lambda *arguments: (show(*arguments), time.sleep(0.1))
 """
 FILLING_UP = """
 import resource
-from facevote_device.app.door import Door
-step = Door.step
-Door.step = lambda door: resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1)) or step(door)
+from facevote_device.app.loop import DoorLoop
+step = DoorLoop.step
+DoorLoop.step = lambda door: resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1)) or step(door)
 """
 
 

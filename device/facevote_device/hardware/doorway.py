@@ -1,0 +1,215 @@
+"""Working the lock, the button, the contact and the lights together.
+
+They work on a thread of their own, whether or not the camera, the recogniser and the disk do.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from facevote_access.events import Code, Event, Report
+from facevote_access.signs import Shown
+from facevote_device.hardware.alarms import DoorAlarms
+from facevote_device.hardware.fittings import Fittings
+from facevote_device.hardware.pins import Pins
+from facevote_device.settings.schema import Settings
+from facevote_device.system.clock import Clock
+from facevote_models.errors import FacevoteError
+
+POLL = 0.025  # seconds between reads of the button and the contact
+IDLE_POLL = 0.2  # with neither of them, nor an indicator
+
+
+class GpioError(FacevoteError):
+    """A pin has failed, so the door must stop."""
+
+
+class Doorway:
+    """Any thread may call it. Without `pins`, it only reports what the lock would do."""
+
+    def __init__(
+        self,
+        pins: Pins | None,
+        clock: Clock,
+        report: Report,
+        sign: Callable[[], Shown | None],
+        is_locked_down: Callable[[], bool],
+    ) -> None:
+        self._clock, self._report = clock, report
+        self._sign, self._is_locked_down = sign, is_locked_down
+        self._parts, self._alarms = Fittings(pins, report), DoorAlarms()
+        self._was_locked_down = False
+        self._failure: Exception | None = None
+        self._guard = threading.RLock()  # never held while waiting for anything
+        self._stopping = threading.Event()
+
+    @property
+    def is_unlocked(self) -> bool:
+        return self._parts.timed_lock.is_unlocked
+
+    @property
+    def is_open(self) -> bool | None:
+        """None if there is no contact, or it has not been read yet."""
+        return self._alarms.is_open
+
+    @property
+    def alarms(self) -> frozenset[Code]:
+        return self._alarms.standing
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name="doorway", daemon=True).start()
+
+    def change(self, settings: Settings) -> None:
+        """Replace the parts whose settings differ. Raises FacevoteError if that cannot be done."""
+        with self._guard:
+            was_timing = self._parts.timed_lock.is_timing
+            try:
+                self._parts.change(settings)
+            except FacevoteError:
+                raise  # the old parts are back in place
+            except Exception as error:
+                self._fail(error)
+            if was_timing and not self._parts.timed_lock.is_timing:
+                self._alarms.stop_expecting(self._clock.seconds())
+            self._alarms.use(settings.contact)
+
+    def check(self) -> None:
+        if self._failure:
+            raise GpioError(f"GPIO failed: {self._failure}")
+
+    def unlock(
+        self,
+        cause: Code,
+        may_open: Callable[[], bool] = lambda: True,
+        opened: Callable[[], None] = lambda: None,
+    ) -> bool:
+        """Unlock for the set time, and say whether the lock confirmed it.
+
+        `may_open` is asked at the last moment, and `opened` is called before the unlock is
+        reported. Neither may wait.
+        """
+        with self._driving():
+            self._tick()
+            if self._stopping.is_set() or not may_open():
+                return False
+            timed = self._parts.timed_lock
+            if (state := timed.lock.unlock(timed.seconds)) != "moving":
+                return self._finish_unlock(state == "unlocked", cause, opened)
+        if self._stopping.is_set():
+            return False
+        timed.lock.wait()
+        with self._driving():
+            is_confirmed = timed is self._parts.timed_lock and timed.lock.state == "unlocked"
+            return self._finish_unlock(is_confirmed, cause, opened)
+        return False
+
+    def lock(self, cause: Code) -> None:
+        with self._driving():
+            self._end_unlock(cause)
+
+    def switch_lamp(self, is_lit: bool) -> None:
+        """Only the thread that calls `change` may call this."""
+        lamp = self._parts.lamp
+        if lamp and lamp.is_lit != is_lit:
+            with self._driving():
+                lamp.switch(is_lit and not self._stopping.is_set())
+
+    def tick(self) -> None:
+        """End an unlock whose time is up or that a lock-down cuts short, and raise alarms."""
+        with self._driving():
+            self._tick()
+
+    def poll(self) -> None:
+        """Read the inputs, act on them, and set the indicator."""
+        is_exit_wanted = False
+        with self._driving():
+            self._tick()
+            is_exit_wanted = not self._stopping.is_set() and self._read_button()
+        if is_exit_wanted:
+            self.unlock("exit-button")
+        with self._driving():
+            if self._stopping.is_set():
+                return
+            self._read_contact()
+            if indicator := self._parts.indicator:
+                indicator.show(self._sign(), self.is_unlocked, bool(self.alarms))
+
+    def close(self) -> bool:
+        """Lock for good, and say whether the lock confirmed it."""
+        self._stop()
+        is_shut = self._parts.timed_lock.lock.wait() == "locked"
+        self.tick()  # a lock that answered late is reported as locked only now
+        return is_shut
+
+    def _stop(self) -> None:
+        self._stopping.set()
+        with self._driving():
+            self._end_unlock("stopping")
+        with self._driving():
+            self._parts.switch_lights_off()
+
+    def _run(self) -> None:
+        parts = self._parts
+        while True:
+            is_busy = parts.button or parts.contact or parts.indicator
+            if self._stopping.wait(POLL if is_busy else IDLE_POLL):
+                return
+            self.poll()
+
+    def _tick(self) -> None:
+        now, is_locked_down = self._clock.seconds(), self._is_locked_down()
+        if is_locked_down and not self._was_locked_down:
+            self._end_unlock("remote")
+        self._was_locked_down = is_locked_down
+        self._parts.timed_lock.tick(now)
+        for event in self._alarms.tick(now):
+            self._report(event)
+
+    def _finish_unlock(self, is_confirmed: bool, cause: Code, opened: Callable[[], None]) -> bool:
+        if not is_confirmed:
+            self._end_unlock("time-up")  # so that it cannot open later, with nobody there
+            return False
+        opened()
+        now, timed = self._clock.seconds(), self._parts.timed_lock
+        timed.begin(cause, now)
+        self._alarms.expect_opening(now + timed.seconds)
+        return True
+
+    def _end_unlock(self, cause: Code) -> None:
+        timed = self._parts.timed_lock
+        if timed.is_timing:
+            self._alarms.stop_expecting(self._clock.seconds())
+        timed.end(cause)
+
+    def _read_button(self) -> bool:
+        """Report a press of the exit button, and say whether it should unlock the door."""
+        button = self._parts.button
+        if not (button and button.was_pressed()):
+            return False
+        self._report(Event("exit", "exit-button", "exit button"))
+        self._alarms.expect_opening(self._clock.seconds() + self._parts.timed_lock.seconds)
+        return button.unlocks
+
+    def _read_contact(self) -> None:
+        if not (contact := self._parts.contact):
+            return
+        events = self._alarms.see(contact.is_open(), self._clock.seconds())
+        has_opened = bool(events) and self._alarms.is_open
+        for event in events:
+            self._report(event)
+        if has_opened and self._parts.timed_lock.relocks_on_open:
+            self._end_unlock("door-opened")
+
+    @contextmanager
+    def _driving(self) -> Iterator[None]:
+        with self._guard:
+            try:
+                yield
+            except Exception as error:  # lgpio's errors have no narrower common class
+                self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        """After any failure of a pin, the lock is shut and never opens again."""
+        if self._failure is None:
+            self._failure = error
+            self._stop()

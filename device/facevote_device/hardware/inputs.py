@@ -1,0 +1,24 @@
+"""The exit button and the door contact."""
+
+from facevote_device.hardware.pins import Input, Pins
+from facevote_device.settings import schema
+
+
+class ExitButton:
+    def __init__(self, pins: Pins, settings: schema.ExitButton) -> None:
+        self.unlocks = settings.unlocks
+        self._input = Input(pins, settings.pin, settings.pressed)
+
+    def was_pressed(self) -> bool:
+        """Say whether a press has just begun, so that a stuck button cannot hold the door open."""
+        has_changed = self._input.poll()
+        return has_changed and self._input.is_active
+
+
+class Contact:
+    def __init__(self, pins: Pins, settings: schema.Contact) -> None:
+        self._input = Input(pins, settings.pin, settings.closed)
+
+    def is_open(self) -> bool:
+        self._input.poll()
+        return not self._input.is_active
