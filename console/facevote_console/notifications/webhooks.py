@@ -24,7 +24,6 @@ TRIED_FOR = 3600  # seconds from when the console heard of it
 
 NEWEST_EVENT = select(func.coalesce(func.max(EVENTS.c.id), 0)).scalar_subquery()
 NEWEST_CHANGE = select(func.coalesce(func.max(CHANGES.c.id), 0)).scalar_subquery()
-START_FROM_NOW = update(WEBHOOKS).values(sent=NEWEST_EVENT, sent_change=NEWEST_CHANGE)
 IDS = select(WEBHOOKS.c.id)
 EVERY = select(WEBHOOKS).order_by(literal_column("rowid"))
 HOOK = select(
@@ -78,7 +77,7 @@ def add(site: Site, by: Actor, url: str, topics: Collection[str]) -> str:
         check_count(site, WEBHOOKS, MAX_WEBHOOKS, "webhooks")
         site.db.insert(WEBHOOKS, id=id, url=url, secret=secret, topics=json.dumps(topics), sent=0)
         site.record(by, WEBHOOK_ADDED, subject=id, after={"host": host_of(url), "topics": topics})
-        site.db.execute(START_FROM_NOW.where(WEBHOOKS.c.id == id))
+        site.db.update(WEBHOOKS, id, sent=NEWEST_EVENT, sent_change=NEWEST_CHANGE)
     return secret
 
 
@@ -87,11 +86,6 @@ def remove(site: Site, by: Actor, id: str) -> None:
         host = host_of(site.row(WEBHOOKS, id)["url"])
         site.db.execute(delete(WEBHOOKS).where(WEBHOOKS.c.id == id))
         site.record(by, WEBHOOK_REMOVED, subject=id, before={"host": host})
-
-
-def start_from_now(site: Site) -> None:
-    """Let every webhook hear only of what follows. A restore needs this, as it takes ids back."""
-    site.db.execute(START_FROM_NOW)
 
 
 def test(site: Site, id: str) -> None:

@@ -12,7 +12,7 @@ SCHEMA = (
     "ALTER TABLE tokens ADD COLUMN account TEXT REFERENCES accounts ON DELETE CASCADE",
     "ALTER TABLE links ADD COLUMN maker TEXT REFERENCES accounts ON DELETE CASCADE",
     "ALTER TABLE webhooks ADD COLUMN sent_change INTEGER NOT NULL DEFAULT 0",
-    "CREATE INDEX alarms_by_arrival ON events (max(stamp, received)) WHERE topic = 'alarm'",
+    "CREATE INDEX alarms_by_arrival ON events (max(stamp, received), door) WHERE topic = 'alarm'",
     "CREATE INDEX changes_by_actor ON changes (actor)",
 )
 ROLES = ("viewer", "manager", "owner")
