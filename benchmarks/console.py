@@ -242,9 +242,8 @@ def scale():
         def revoke():
             console.change(f"{random.randrange(PEOPLE_COUNT):016x}", revoked=True)
 
-        print(
-            f"Training {PEOPLE_COUNT:,} people, and {DOOR_COUNT} doors' models: {seconds_until(in_sync):.0f} s"
-        )
+        took = seconds_until(in_sync)
+        print(f"Training {PEOPLE_COUNT:,} people, and {DOOR_COUNT} doors' models: {took:.0f} s")
         print(f"  at most {megabytes(console.child.pid, 'VmHWM'):.0f} MB")
         time.sleep(17)  # until the worker has stopped
         someone, day = f"{77:016x}", f"{datetime.now(UTC):%Y-%m-%d}"

@@ -41,25 +41,33 @@ def every_route(site):
             yield method, re.sub(r"{.*?}", "ID", path)
 
 
-def test_every_route_against_every_role(console, site):
-    owner, callers = console.browser(), {}
+def least_role(route):
+    if re.fullmatch(FOR_VIEWERS, route):
+        return "viewer"
+    return "manager" if re.fullmatch(FOR_MANAGERS, route) else "owner"
+
+
+def test_every_route_takes_the_request_from_which_its_lane_is_chosen(site):
+    for route in make_app(Console(site, None, False)).routes:
+        for handler in route.route_handlers:
+            if hasattr(handler.fn, "__wrapped__"):
+                assert "request" in handler.parsed_fn_signature.parameters, route.path
+
+
+def test_every_route_against_every_role(local):
+    owner, callers = local.browser(), {}
     for role in ("viewer", "manager", "owner"):
         link = secret_on(owner.do("/settings/accounts", name=role, role=role))
         callers[role] = (
-            console.browser(link),
-            run("token", console.root, "--role", role).stdout.strip(),
+            local.browser(link),
+            run("token", local.root, "--role", role).stdout.strip(),
         )
-    callers["nobody"] = Browser(console.url), "fv_" + "0" * 48
+    callers["nobody"] = Browser(local.url, local.transport), "fv_" + "0" * 48
 
-    routes = sorted(every_route(site), key=lambda route: route[1] == "/sign-out")
+    routes = sorted(every_route(local.site), key=lambda route: route[1] == "/sign-out")
     assert len(routes) > 90
     for method, path in routes:
-        least = "viewer" if re.fullmatch(FOR_VIEWERS, f"{method} {path}") else "owner"
-        least = (
-            "manager"
-            if least == "owner" and re.fullmatch(FOR_MANAGERS, f"{method} {path}")
-            else least
-        )
+        least = least_role(f"{method} {path}")
         address = path.replace("holidays/ID", "holidays/2030-01-01").replace("ID", "999")
         for role, (browser, token) in callers.items():
             form = next(x for name, x in browser.cookies.items() if name.endswith("-form"))
@@ -83,7 +91,7 @@ def test_every_route_against_every_role(console, site):
                 assert is_refused == (ranks.index(role) < ranks.index(least)), (role, method, path)
                 assert status < 500, (role, method, path)
     assert owner.get("/api/people").status_code == 401  # a cookie is no token
-    assert console.api.get(f"{console.url}/people").status_code == 303  # nor a token a cookie
+    assert local.api.get(f"{local.url}/people").status_code == 303  # nor a token a cookie
 
 
 @pytest.mark.slow
@@ -99,19 +107,24 @@ def test_the_api_keeps_to_its_schema(console, ada, tmp_path):
     assert re.search(r"Tested: [3-9]\d", done.stdout)
 
 
-def test_hosts_forms_and_headers(console):
-    owner = console.browser()
+def test_it_answers_to_this_machines_name_and_prints_a_link_that_works(console):
+    assert console.api.get("people", headers={"Host": f"localhost:{console.port}"}).is_success
+    console.browser(re.search(r"http\S+/welcome/\S+", console.output.read_text())[0])
+
+
+def test_hosts_forms_and_headers(local):
+    owner = local.browser()
     for host, status in {
-        f"localhost:{console.port}": 200,
+        "127.0.0.1:8470": 200,
         "[::1]:1": 200,
         "rebound.example": 400,
         "127.0.0.1.rebound.example": 400,
         "localhost@rebound.example": 400,
     }.items():
-        assert console.api.get("people", headers={"Host": host}).status_code == status
+        assert local.api.get("people", headers={"Host": host}).status_code == status
     for token in ({}, {"_csrf_token": "0" * 128}, {"_csrf_token": "é" * 128}):
         assert owner.post("/doors", data={"name": "Forged", **token}).status_code == 403
-    assert console.get("doors") == []
+    assert local.get("doors") == []
     for path in ("/", "/nowhere", "/api/people", "/static/console.js"):
         policy = owner.get(path).headers["content-security-policy"]
         assert "default-src 'none'" in policy
@@ -129,36 +142,41 @@ def test_hosts_forms_and_headers(console):
         )
 
 
-def test_links_work_once_and_sessions_end(console):
-    printed = re.search(r"http\S+/welcome/\S+", console.output.read_text())[0]
-    assert Browser(console.url).submit(printed, name="Olga", password="short").status_code == 400
-    owner, other = console.browser(printed), Browser(console.url)
+def test_links_work_once_and_sessions_end(local):
+    printed = local.link()
+    assert (
+        Browser(local.url, local.transport)
+        .submit(printed, name="Olga", password="short")
+        .status_code
+        == 400
+    )
+    owner, other = local.browser(printed), Browser(local.url, local.transport)
     assert other.submit(printed, name="Eve", password=PASSWORD).status_code == 404
-    assert console.sql("SELECT password FROM accounts")[0][0].startswith("$argon2id$")
+    assert local.sql("SELECT password FROM accounts")[0][0].startswith("$argon2id$")
 
     other.do("/sign-in", name="olga", password=PASSWORD)
     owner.do(re.search(r"/settings/sessions/\w+/end", owner.page("/settings"))[0])
     assert other.get("/").headers["location"] == "/sign-in"
-    (account,) = console.sql("SELECT id FROM accounts")[0]
-    assert owner.submit(f"/settings/accounts/{account}", role="viewer").status_code == 409
+    (account,) = local.sql("SELECT id FROM accounts")[0]
+    role_form = owner.form("/settings", f"/settings/accounts/{account}")
+    assert role_form.send(role="viewer", do="").status_code == 409
 
-    recovered = console.browser(console.link("olga"))
+    recovered = local.browser(local.link("olga"))
     assert owner.get("/").status_code == 303
-    console.sql("UPDATE sessions SET used = used - 8 * 86400")
+    local.time.advance(days=8)
     assert recovered.get("/people?q=a").headers["location"] == "/sign-in?next=%2Fpeople%3Fq%3Da"
 
 
-def test_guessing_is_limited_and_the_limit_outlives_a_restart(console):
-    console.browser()
-    guesser = Browser(console.url)
+def test_guessing_is_limited_and_the_limit_outlives_a_restart(local):
+    local.browser()
+    guesser = Browser(local.url, local.transport)
     statuses = [
         guesser.submit("/sign-in", name="Olga", password=f"guess {n}").status_code for n in range(7)
     ]
     assert statuses == [403] * 5 + [429] * 2
-    console.kill()
-    console.start()
+    local.restart()
     assert guesser.submit("/sign-in", name="Olga", password=PASSWORD).status_code == 429
-    console.browser(console.link())
+    local.browser(local.link())
     guesser.do("/sign-in", name="Olga", password=PASSWORD)
 
 
@@ -181,14 +199,12 @@ def test_a_door_that_hangs_up_in_the_middle_of_a_message_leaves_no_traceback(con
     assert "Traceback" not in console.output.read_text()
 
 
-def test_names_stay_text(console):
-    owner, name = console.browser(), "=1+1<script>alert(1)</script>{{7*7}}{0}'; --%"
-    person = console.add(name, ADA, [1])
-    door = console.call("POST", "doors", {"name": name})["id"]
-    group = console.call("POST", "groups", {"name": name, "doors": [door], "hours": ["always"]})[
-        "id"
-    ]
-    console.change(person, groups=[group])
+def test_names_stay_text(local):
+    owner, name = local.browser(), "=1+1<script>alert(1)</script>{{7*7}}{0}'; --%"
+    person = local.add(name, ADA, [1])
+    door = local.call("POST", "doors", {"name": name})["id"]
+    group = local.call("POST", "groups", {"name": name, "doors": [door], "hours": ["always"]})["id"]
+    local.change(person, groups=[group])
     pages = [
         "/",
         "/people",
@@ -206,14 +222,15 @@ def test_names_stay_text(console):
     ):
         assert "<script>alert" not in (text := owner.page(path))
         assert "&lt;script&gt;alert(1)&lt;/script&gt;{{7*7}}{0}" in text
-    assert [each["name"] for each in console.get("people", q="%")] == [name]
+    assert [each["name"] for each in local.get("people", q="%")] == [name]
     rows = list(csv.reader(io.StringIO(owner.page("/history.csv?show=changes"))))
     assert f"'{name}" in rows[-1] + rows[3] + rows[2] + rows[4]
     assert not any(cell.startswith("=") for row in rows for cell in row)
 
 
-def test_slips_are_refused_and_change_nothing(console, ada):
-    before = console.get("people")
+def test_slips_are_refused_and_change_nothing(local):
+    ada = local.add("Ada Quillfeather")
+    before = local.get("people")
     for method, path, body, status, words in [
         ("POST", "people", {"name": "Eve"}, 400, "consent"),
         ("POST", "people", {"name": "Eve", "consent": False}, 400, "agreed"),
@@ -230,8 +247,8 @@ def test_slips_are_refused_and_change_nothing(console, ada):
         ("GET", "events?since=yesterday", None, 400, "2027-03-01"),
         ("POST", "people", {"name": "x" * 2**21, "consent": True}, 413, "too much"),
     ]:
-        response = console.api.request(method, path, json=body)
+        response = local.api.request(method, path, json=body)
         assert (response.status_code, words in response.json()["detail"]) == (status, True), (
             response.text
         )
-    assert console.get("people") == before
+    assert local.get("people") == before

@@ -1,73 +1,15 @@
 import re
-import shutil
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browsing import DESK, PHONE, go, inspect, press, sees, sign_in_as_first_owner
 from consoles import ADA, PASSWORD, STRANGER, PairedDoor, Process, ScriptedDoor, photo
 from facevote.media.pictures import read_picture
 from facevote_device.vision.passes import read_codes
 from support import free_port, run, wait_until
 
 pytestmark = pytest.mark.needs("chromium")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark", "has_touch": True}
-DESK = {"viewport": {"width": 1280, "height": 800}, "color_scheme": "light"}
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def open_page():
-    """Fails the test on an error in a script, or on anything that the content policy stops."""
-    errors = []
-
-    def opened(options):
-        page = browser.new_context(timezone_id="Europe/Berlin", **options).new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on(
-            "console", lambda note: "Content Security" in note.text and errors.append(note.text)
-        )
-        return page
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        yield opened
-    assert errors == []
-
-
-def inspect(page):
-    page.wait_for_load_state()
-    options = {"resultTypes": ["violations"], "preload": False}
-    violations = Axe().run(page, options=options).response["violations"]
-    assert [(x["id"], x["nodes"][0]["html"]) for x in violations if x["impact"] != "minor"] == [], (
-        page.url
-    )
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-
-
-def press(page, name, confirm=False):
-    page.get_by_role("button", name=re.compile(f"^{name}")).first.click()
-    if confirm:
-        page.locator("dialog .primary").click()
-
-
-def go(page, name):
-    page.get_by_role("navigation", name="Main").get_by_role("link", name=name).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(name)
-    inspect(page)
-
-
-def sees(page, text):
-    expect(page.locator("main")).to_contain_text(text)
-
-
-def sign_in_as_first_owner(page):
-    """Fill in the page that the first link opens, with the keyboard alone."""
-    page.keyboard.type("Olga")
-    page.keyboard.press("Tab")
-    page.keyboard.type(f"{PASSWORD}\n")
 
 
 def test_an_owner_prints_the_sign_and_allows_infrared(console, ada, open_page, tmp_path):
