@@ -18,7 +18,7 @@ from facevote_access.protocol import Logged
 from facevote_console.doors import doors
 from facevote_console.errors import Conflict
 from facevote_console.history import history, intake
-from facevote_console.people import people, review
+from facevote_console.people import people, review_answers
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL
 from facevote_trainer.doorstep import write_clip
@@ -137,7 +137,7 @@ def test_a_face_that_was_not_proved_live_is_never_enrolled(site, code):
     visit = Logged(1, datetime.now(UTC), "denied", code, "", "", snapshot=photo(ADA))
     intake.take(site, doors.add(site, TERMINAL, "Front"), [visit])
     with pytest.raises(Conflict, match="cannot be enrolled"):
-        review.this_is(site, TERMINAL, [1], people.add(site, TERMINAL, "Ada", "yes"))
+        review_answers.this_is(site, TERMINAL, [1], people.add(site, TERMINAL, "Ada", "yes"))
 
 
 def test_history_is_corrected_once_and_pruned_by_age(site):

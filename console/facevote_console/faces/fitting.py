@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from facevote.batch.workers import ordered_map
-from facevote_console.faces.looking import nobody, profile_for, shots_of
-from facevote_console.faces.tasks import Progress, Source, Tell, Trained, Training
-from facevote_device.rules.loading import load_model
+from facevote.recognizer import Recognizer
+from facevote_console.faces.looking import nobody, profile_for, shots_of_all
+from facevote_console.faces.values import Plan, Progress, Source, Tell, Trained
 from facevote_models.errors import FacevoteError
 from facevote_models.private import replacing
 from facevote_models.seal import checksum_in
@@ -15,45 +17,41 @@ from facevote_trainer.profiles.profile import Profile
 from facevote_trainer.training import Model, fit
 
 
-def train(order: Training, tell: Tell) -> Trained:
-    profile = profile_for(order.tools)
-    owned = [*(person.photos for person in order.people), *order.kept_out]
+def train(plan: Plan, tell: Tell) -> Trained:
+    profile, gallery = profile_for(plan.tools), plan.gallery
+    owned = [*(person.photos for person in gallery.people), *gallery.kept_out.values()]
     if sum(map(len, owned)) > profile.max_photos:
         raise FacevoteError(f"more than the {profile.name} limit of {profile.max_photos:,} photos")
     shots = _read(owned, profile, tell)
 
     tell(Progress("Learning the faces"))
-    ids = {person.name: person.id for person in order.people}
-    people, _, findings, _ = sort_members(dict(zip(ids, shots)), profile)
-    strangers = sort_strangers(shots[len(ids) :])[0]
-    site = (
-        fit(Collection(people, strangers, [], findings, None), profile, order.risk)
-        if people
-        else None
-    )
+    ids = {person.name: person.id for person in gallery.people}
+    members = sort_members(dict(zip(ids, shots)), profile)
+    strangers, _ = sort_strangers(shots[len(ids) :])
+    everyone, findings, threshold = None, members.findings, None
+    if members.people:
+        everyone = fit(
+            Collection(members.people, strangers, [], findings, None), profile, plan.risk
+        )
+        findings, threshold = everyone.findings, everyone.metadata.calibration.threshold
 
     models: dict[frozenset[str], str] = {}
-    for audience in order.audiences:
-        tell(Progress("Making each door's model", len(models), len(order.audiences)))
-        own = {name: ids[name] for name in people if ids[name] in audience}
-        models[audience] = _save(site if site and own else _empty(profile), own, order)
-    return Trained(
-        models,
-        [
-            (each.kind, ids[each.people[0]], ids[each.people[1]] if each.people[1:] else None)
-            for each in (site.findings if site else findings)
-            if each.people
-        ],
-        site.metadata.calibration.threshold if site else None,
-    )
+    for audience in plan.audiences:
+        tell(Progress("Making each door's model", len(models), len(plan.audiences)))
+        named = {name: ids[name] for name in members.people if ids[name] in audience}
+        models[audience] = _save(everyone if everyone and named else _empty(profile), named, plan)
+
+    about_people = []
+    for finding in findings:
+        if finding.people:
+            person, *others = (ids[name] for name in finding.people)
+            about_people.append((str(finding.kind), person, others[0] if others else None))
+    return Trained(models, about_people, threshold)
 
 
 def _read(owned: list[list[Source]], profile: Profile, tell: Tell) -> list[dict[str, Shot]]:
-    def read(sources: list[Source]) -> dict[str, Shot]:
-        return {name: x for source in sources for name, x in shots_of(source, profile).items()}
-
     shots = []
-    for own in ordered_map(read, owned):
+    for own in ordered_map(lambda sources: shots_of_all(sources, profile), owned):
         shots.append(own)
         tell(Progress("Reading photos", len(shots), len(owned)))
     return shots
@@ -63,11 +61,13 @@ def _empty(profile: Profile) -> Model:
     return fit(Collection({"-": [nobody(profile)]}, [], [], [], None), profile)
 
 
-def _save(model: Model, ids: dict[str, str], order: Training) -> str:
-    """It gets its name only once it has run."""
-    data = model.export_for(order.site, ids)
-    with replacing(order.into / f"{checksum_in(data)}.onnx") as file:
+def _save(model: Model, ids: dict[str, str], plan: Plan) -> str:
+    """Write a door's model, and return its checksum. The file is named only once it has run."""
+    data = model.export_for(plan.site, ids)
+    checksum = checksum_in(data)
+    with replacing(plan.into / f"{checksum}.onnx") as file:
         file.write(data)
         file.flush()
-        load_model(Path("/dev/fd", str(file.fileno())))
-    return checksum_in(data)
+        noise = np.random.default_rng(0).integers(0, 255, (128, 128, 3), np.uint8)
+        Recognizer.load(Path("/dev/fd", str(file.fileno()))).trial_run(noise, 64)
+    return checksum

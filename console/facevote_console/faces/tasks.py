@@ -1,47 +1,78 @@
-"""What a worker can be asked to do, and what it answers. Only a worker imports the trainer."""
+"""What a worker can be asked to do. Each task imports the trainer only once it is in a worker."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, TypeVar
 
-from facevote_models.schema import ProfileName
+from facevote_console.faces.values import DUPLICATE as DUPLICATE
+from facevote_console.faces.values import (
+    Gallery,
+    Plan,
+    Resemblance,
+    Sighting,
+    SortedSighting,
+    Source,
+    Tell,
+    Trained,
+    Verdict,
+)
+from facevote_console.faces.values import Tools as Tools
 
-DUPLICATE = "it is the same as another of their photos"
+Result = TypeVar("Result")
 
-
-class Progress(NamedTuple):
-    step: str
-    done: int = 0
-    total: int = 0
-
-
-Tell = Callable[[Progress], None]
-
-
-class Tools(NamedTuple):
-    profile: ProfileName
-    networks: Path | None
-
-
-class Source(NamedTuple):
-    """A photo or a clip."""
-
-    id: str
-    path: Path
-    cache: Path  # the folder for what it showed
-    is_aligned: bool = False  # a door's snapshot
+HOUR = 3600.0
+DECODING_SECONDS = 60.0  # a 48-megapixel HEIC takes under 2 on a desktop's core
 
 
-class Verdict(NamedTuple):
-    faces: int  # that were kept
-    reason: str | None  # why none was
-    thumbnail: bytes | None
+class Task(ABC, Generic[Result]):
+    seconds = HOUR  # after which it counts as stuck
+    is_memory_limited = False
+
+    @abstractmethod
+    def run(self, tell: Tell) -> Result: ...
 
 
 @dataclass
-class Inspection:
-    """Which new files may join a person's, or be kept out if there are no `old` to speak of."""
+class WarmUp(Task[None]):
+    tools: Tools
+
+    def run(self, tell: Tell) -> None:
+        from facevote_console.faces.looking import profile_for
+
+        profile_for(self.tools)
+
+
+@dataclass
+class PictureDecoding(Task[list[Source]]):
+    """Caches what some pictures show. It returns those that should be tried again, each alone."""
+
+    tools: Tools
+    sources: list[Source]
+    seconds, is_memory_limited = DECODING_SECONDS, True
+
+    def run(self, tell: Tell) -> list[Source]:
+        from facevote_console.faces.decoding import decode_pictures
+
+        return decode_pictures(self.tools, self.sources)
+
+
+@dataclass
+class DecodingStep(Task[bool]):
+    """Decodes a picture, or a little more of a clip. It says whether the file is now cached."""
+
+    tools: Tools
+    source: Source
+    seconds, is_memory_limited = DECODING_SECONDS, True
+
+    def run(self, tell: Tell) -> bool:
+        from facevote_console.faces.decoding import decode_further
+
+        return decode_further(self.tools, self.source)
+
+
+@dataclass
+class Inspection(Task[list[Verdict]]):
+    """Says which new files may join a person's `old` ones or, with None, be kept out."""
 
     tools: Tools
     new: list[Source]
@@ -50,62 +81,43 @@ class Inspection:
     def run(self, tell: Tell) -> list[Verdict]:
         from facevote_console.faces.inspecting import inspect
 
-        return inspect(self)
-
-
-class Enrolled(NamedTuple):
-    id: str
-    name: str
-    photos: list[Source]
-
-
-class Trained(NamedTuple):
-    models: dict[frozenset[str], str]  # the checksum for each audience
-    findings: list[tuple[str, str, str | None]]  # a kind, and one or two ids
-    threshold: float | None
+        return inspect(self.tools, self.new, self.old)
 
 
 @dataclass
-class Training:
+class PhotoComparison(Task[dict[str, list[Resemblance]]]):
+    """Finds whom each photo resembles, by the photo's id."""
+
     tools: Tools
-    site: str
-    risk: float
-    people: list[Enrolled]
-    kept_out: list[list[Source]]
-    audiences: set[frozenset[str]]  # for each door, the ids of those who may use it
-    into: Path
+    by_person: list[list[Source]]
+    gallery: Gallery
+
+    def run(self, tell: Tell) -> dict[str, list[Resemblance]]:
+        from facevote_console.faces.comparing import compare_photos
+
+        return compare_photos(self.tools, self.by_person, self.gallery)
+
+
+@dataclass
+class Sorting(Task[list[SortedSighting]]):
+    """Tells which sightings show one face, and finds whom each resembles."""
+
+    tools: Tools
+    sightings: list[Sighting]
+    gallery: Gallery
+
+    def run(self, tell: Tell) -> list[SortedSighting]:
+        from facevote_console.faces.comparing import sort_sightings
+
+        return sort_sightings(self.tools, self.sightings, self.gallery)
+
+
+@dataclass
+class Training(Task[Trained]):
+    plan: Plan
+    seconds = 12 * HOUR  # after a restore, it reads every photo of the site
 
     def run(self, tell: Tell) -> Trained:
         from facevote_console.faces.fitting import train
 
-        return train(self, tell)
-
-
-class Sighting(NamedTuple):
-    event: int
-    jpeg: bytes
-    face: int | None
-    descriptor: bytes | None
-
-
-@dataclass
-class Grouping:
-    """Gives each sighting that has no `face` that of the same person's, or one of its own."""
-
-    tools: Tools
-    sightings: list[Sighting]
-
-    def run(self, tell: Tell) -> list[Sighting]:
-        from facevote_console.faces.inspecting import group
-
-        return group(self)
-
-
-@dataclass
-class WarmUp:
-    tools: Tools
-
-    def run(self, tell: Tell) -> None:
-        from facevote_console.faces.looking import profile_for
-
-        profile_for(self.tools)
+        return train(self.plan, tell)

@@ -6,87 +6,133 @@ import signal
 import threading
 import time
 import traceback
-from contextlib import suppress
+from concurrent.futures import BrokenExecutor, CancelledError, Future
+from contextlib import nullcontext, suppress
 from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
-from typing import Protocol, TypeVar
+from typing import Any, cast
+
+from pebble import ProcessExpired, ProcessPool
 
 from facevote_console.errors import Unavailable
-from facevote_console.faces.tasks import Progress, Tell
+from facevote_console.faces.memory import resident_at_most
+from facevote_console.faces.tasks import Result, Task
+from facevote_console.faces.values import Progress
 from facevote_models.errors import FacevoteError
 
-Result_co = TypeVar("Result_co", covariant=True)
-
 IDLE = 15.0  # seconds
-SILENCE = 1800.0  # seconds with no word from it, after which it counts as stuck
+# A 48-megapixel HEIC needs nearly this. With the console and a training, it stays under 1 GB.
+DECODER_MEMORY = 540 * 2**20
+
+_progress_pipe: Connection  # only in the worker's process
 
 
-class Order(Protocol[Result_co]):
-    def run(self, tell: Tell) -> Result_co: ...
+class Stopped(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("The console is stopping. Try again once it is back.")
+
+
+class TooSlow(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("The work took too long, and was stopped.")
+
+
+class CutShort(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("The work was cut short, perhaps for want of memory.")
 
 
 class Worker:
+    """Runs tasks one at a time, in the order in which they came. One that fails costs no other."""
+
     def __init__(self, niceness: int) -> None:
         self.progress: Progress | None = None
-        self._niceness, self._guard, self._used = niceness, threading.Lock(), 0.0
-        self._running: tuple[BaseProcess, Connection] | None = None
+        self._niceness, self._guard = niceness, threading.Lock()
+        self._pool: ProcessPool | None = None
+        self._unfinished: set[Future[Any]] = set()
+        self._is_stopped, self._used = False, 0.0
 
-    def do(self, order: Order[Result_co]) -> Result_co:
-        """One at a time. A file that crashes a decoder costs this order, and nothing else."""
+    def do(self, task: Task[Result]) -> Result:
         with self._guard:
-            try:
-                answer = self._ask(order)
-            except (EOFError, OSError):
-                self.stop()
-                raise Unavailable("The work was cut short, perhaps for want of memory.") from None
-            finally:
+            if self._is_stopped:
+                raise Stopped
+            if not (self._pool and self._pool.active):
+                self._end_process()
+                self._pool = self._new_pool()
+            pool, future = self._pool, self._pool.schedule(_run, [task], timeout=task.seconds)
+            self._unfinished.add(future)
+            self.progress = None
+        try:
+            return self._result(pool, future)
+        finally:
+            with self._guard:
+                self._unfinished.discard(future)
                 self.progress, self._used = None, time.monotonic()
-        if isinstance(answer, Unavailable):
-            raise answer
-        return answer
 
     def rest_if_idle(self) -> None:
-        if time.monotonic() - self._used > IDLE and self._guard.acquire(blocking=False):
-            self.stop()
-            self._guard.release()
+        with self._guard:
+            if not self._unfinished and time.monotonic() - self._used > IDLE:
+                self._end_process()
 
     def stop(self) -> None:
-        running, self._running = self._running, None
-        if running:
-            running[0].kill()
-            running[0].join()
+        """End the work that is under way or waiting, and take no more."""
+        with self._guard:
+            self._is_stopped = True
+            self._end_process()
 
-    def _ask(self, order: Order[Result_co]) -> Result_co | Unavailable:
-        if not (self._running and self._running[0].is_alive()):
-            context = multiprocessing.get_context("spawn")
-            ours, theirs = context.Pipe()
-            process = context.Process(target=_work, args=(theirs, self._niceness), daemon=True)
-            process.start()
-            theirs.close()
-            self._running = process, ours
-        pipe = self._running[1]
-        pipe.send(order)
-        while pipe.poll(SILENCE):
-            if not isinstance(answer := pipe.recv(), Progress):
-                return answer
-            self.progress = answer
-        raise TimeoutError
+    def _result(self, pool: ProcessPool, future: Future[Result]) -> Result:
+        try:
+            while pool.active and not future.done():  # a pool that breaks may drop its queue
+                with suppress(TimeoutError):
+                    future.exception(timeout=1)
+            if not future.done():
+                raise BrokenExecutor
+            return future.result()
+        except TimeoutError:
+            raise TooSlow from None
+        except (ProcessExpired, BrokenExecutor, CancelledError, MemoryError):
+            raise (Stopped if self._is_stopped else CutShort) from None
+
+    def _new_pool(self) -> ProcessPool:
+        context = multiprocessing.get_context("spawn")
+        receiver, sender = context.Pipe(duplex=False)
+        threading.Thread(target=self._follow_progress, args=[receiver], daemon=True).start()
+        return ProcessPool(
+            1, initializer=_prepare, initargs=(self._niceness, sender), context=cast(Any, context)
+        )
+
+    def _follow_progress(self, receiver: Connection) -> None:
+        with receiver, suppress(EOFError, OSError):
+            while True:
+                self.progress = receiver.recv()
+
+    def _end_process(self) -> None:
+        if self._pool:
+            self._pool.stop()  # type: ignore[no-untyped-call]
+            for future in self._unfinished:
+                future.cancel()
+            self._pool.join()
+            self._pool = None
 
 
-def _work(pipe: Connection, niceness: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the console ends it
+def _prepare(niceness: int, progress_pipe: Connection) -> None:
+    global _progress_pipe
+    _progress_pipe = progress_pipe
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Pebble's handler would wait for a decoder
     os.nice(niceness)
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    with suppress(EOFError, BrokenPipeError):
-        while order := pipe.recv():
-            try:
-                answer = order.run(pipe.send)
-            except (FacevoteError, OSError) as error:
-                answer = Unavailable(getattr(error, "strerror", None) or str(error))
-            except Exception as error:
-                traceback.print_exc()
-                answer = Unavailable(f"{type(error).__name__}; the console's output has more")
-            pipe.send(answer)
+
+
+def _run(task: Task[Result]) -> Result:
+    try:
+        with resident_at_most(DECODER_MEMORY) if task.is_memory_limited else nullcontext():
+            return task.run(_progress_pipe.send)
+    except MemoryError:
+        raise MemoryError from None  # NumPy's own kind cannot always be unpickled
+    except (FacevoteError, OSError) as error:
+        raise Unavailable(getattr(error, "strerror", None) or str(error)) from None
+    except Exception as error:
+        traceback.print_exc()
+        raise Unavailable(f"{type(error).__name__}; the console's output has more") from None
 
 
 def _die_with_parent() -> None:

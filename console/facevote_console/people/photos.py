@@ -1,195 +1,154 @@
-"""People's photos and clips, and those of faces to keep out."""
+"""People's photos and clips: those that a manager adds, and those that people send themselves."""
 
-import re
-import shutil
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path, PurePath
-from typing import BinaryIO, NamedTuple
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, delete, select, update
 
-from facevote.summary import plural
-from facevote_console.auth.links import count_guess, find_link, spend_link
+from facevote_console.auth.guesses import count_guess
+from facevote_console.auth.links import find_link, spend_link
+from facevote_console.changes import faces as kinds
 from facevote_console.db.database import Row
-from facevote_console.db.tables.faces import PHOTOS, RESEMBLANCES
+from facevote_console.db.tables.faces import PHOTOS, RESEMBLANCES, THUMBNAILS
 from facevote_console.db.tables.people import PEOPLE
-from facevote_console.errors import Conflict, Refused
-from facevote_console.faces.tasks import Inspection, Source, Verdict
-from facevote_console.limits import MAX_FILES_AT_ONCE
+from facevote_console.errors import Conflict, NotFound, Unavailable
+from facevote_console.people import gallery, resemblances
 from facevote_console.people.people import record_consent
-from facevote_console.site.core import Actor, Site, new_id
-from facevote_models.names import printable
-from facevote_models.private import replacing, sync_folder
-from facevote_models.schema import MAX_PHOTOS_EACH
+from facevote_console.people.uploads import Outcome as Outcome
+from facevote_console.people.uploads import Upload as Upload
+from facevote_console.people.uploads import judged
+from facevote_console.site.core import Actor, Site
 
 TRIES_A_LINK = 10  # in a quarter of an hour
+CONSENT_BY_LINK = "given by themselves, through a link"
+FIRST = select(PHOTOS.c.id).where(PHOTOS.c.person == bindparam("person"), ~PHOTOS.c.is_pending)
+THUMBNAIL = select(THUMBNAILS.c.jpeg).where(THUMBNAILS.c.photo == bindparam("id"))
 
 
-class Upload(NamedTuple):
-    name: str
-    content: BinaryIO | Path
-    is_aligned: bool = False
-
-    def save(self, path: Path) -> None:
-        given = self.content.open("rb") if isinstance(self.content, Path) else self.content
-        with given, replacing(path) as file:
-            shutil.copyfileobj(given, file)
-
-
-class Outcome(NamedTuple):
-    name: str  # of the file, which is not stored
-    id: str | None  # if it was kept
-    faces: int
-    reason: str | None
-    thumbnail: bytes | None
-
-
-def source(site: Site, row: Row) -> Source:
-    path = site.folder.photos / row["file"]
-    return Source(row["id"], path, site.folder.faces, bool(row["is_aligned"]))
-
-
-def of(site: Site, person: str) -> list[Row]:
-    return site.db.all("SELECT * FROM photos WHERE person = ? ORDER BY rowid", person)
+def of(site: Site, person: str) -> Sequence[Row]:
+    return site.db.rows(gallery.PHOTOS_IN_ORDER.where(PHOTOS.c.person == person))
 
 
 def first(site: Site, person: str) -> str | None:
-    return site.db.value(
-        "SELECT id FROM photos WHERE person = ? AND is_pending = 0 LIMIT 1", person
-    )
+    return site.db.scalar(FIRST, {"person": person})
 
 
 def thumbnail(site: Site, id: str) -> bytes:
-    with site.db.read():
-        query = "SELECT jpeg FROM thumbnails WHERE photo = ?"
-        return site.db.value(query, site.row("photos", id)["id"])
+    jpeg = site.db.scalar(THUMBNAIL, {"id": id})
+    if jpeg is None:
+        raise NotFound("There is no such photo, or not any more.")
+    return jpeg
 
 
-class Batch(NamedTuple):
-    """Files that have been judged, and are stored only if `keep` is called."""
-
-    site: Site
-    sources: list[Source]
-    outcomes: list[Outcome]
-
-    @property
-    def kept(self) -> int:
-        return sum(each.id is not None for each in self.outcomes)
-
-    def keep(self, is_pending: bool = False, **owner: str | int | None) -> None:
-        """Inside a write, so that no sweep takes the files before their rows are there."""
-        db, folder = self.site.db, self.site.folder
-        for each, outcome in zip(self.sources, self.outcomes):
-            if outcome.id:
-                for entry in each.cache.iterdir():
-                    entry.rename(folder.faces / entry.name)
-                each.path.rename(folder.photos / each.path.name)
-                columns = {"file": each.path.name, "faces": outcome.faces, "created": time.time()}
-                flags = {"is_aligned": each.is_aligned, "is_pending": is_pending}
-                db.insert("photos", id=each.id, **columns, **flags, **owner)
-                db.insert("thumbnails", photo=each.id, jpeg=outcome.thumbnail)
-        sync_folder(folder.photos)
-
-
-@contextmanager
-def judged(site: Site, uploads: Sequence[Upload], person: str | None) -> Iterator[Batch]:
-    """As more photos of `person` or, with None, as a face to keep out."""
-    if not uploads:
-        raise Refused("Choose a photo or a clip.", "file")
-    if len(uploads) > MAX_FILES_AT_ONCE:
-        raise Refused(f"Choose at most {MAX_FILES_AT_ONCE} files at a time.", "file")
-    rows = of(site, person) if person else []
-    if len(rows) + len(uploads) > MAX_PHOTOS_EACH:
-        raise Conflict(f"One person can have at most {MAX_PHOTOS_EACH:,} photos.", "file")
-    old = [source(site, row) for row in rows if not row["is_pending"]] if person else None
-    with site.folder.scratch() as scratch:
-        new = [_stage(upload, scratch) for upload in uploads]
-        verdicts = site.inspector.do(Inspection(site.tools, new, old))
-        yield Batch(site, new, [*map(_outcome, uploads, new, verdicts)])
-
-
-def _stage(upload: Upload, scratch: Path) -> Source:
-    ending = PurePath(upload.name).suffix.lower()
-    path = scratch / (
-        (id := new_id()) + (ending if re.fullmatch(r"\.[a-z0-9]{1,5}", ending) else ".bin")
-    )
-    upload.save(path)
-    (cache := scratch / id).mkdir()
-    return Source(id, path, cache, upload.is_aligned)
-
-
-def _outcome(upload: Upload, staged: Source, verdict: Verdict) -> Outcome:
-    reason = verdict.reason and verdict.reason.replace(str(staged.path), "the file")
-    kept = staged.id if verdict.faces else None
-    return Outcome(printable(upload.name)[-200:], kept, verdict.faces, reason, verdict.thumbnail)
+def check_consent(site: Site, person: str) -> None:
+    if not site.row(PEOPLE, person)["consent"]:
+        raise Conflict("Record their consent first.", "consent")
 
 
 def add(site: Site, by: Actor, person: str, uploads: Sequence[Upload]) -> list[Outcome]:
     check_consent(site, person)
     with judged(site, uploads, person) as batch, site.db.write():
         if batch.kept:
-            batch.keep(person=site.row("people", person)["id"])
-            site.record_sentence(
-                by, f"added {plural(batch.kept, 'photo')} of {{}}", person, retrain=True
-            )
+            check_consent(site, person)  # it may have gone while the files were judged
+            batch.keep(person=person)
+            added = {"photos": batch.kept}
+            site.record(by, kinds.PHOTOS_ADDED, person=person, after=added, retrain=True)
     return batch.outcomes
 
 
-def check_consent(site: Site, person: str) -> None:
-    if not site.row("people", person)["consent"]:
-        raise Conflict("Record their consent first.", "consent")
+def remove(site: Site, by: Actor, id: str) -> str | None:
+    """Delete a photo, and return whose it was."""
+    with site.db.write():
+        photo = site.row(PHOTOS, id)
+        person = photo["person"]
+        if person is None:
+            raise Conflict("That is a face that is kept out. Erase it under Review.")
+        site.db.execute(delete(PHOTOS).where(PHOTOS.c.id == id))
+        site.record(by, kinds.PHOTO_DELETED, person=person, subject=id, retrain=True)
+        if photo["is_pending"]:
+            _drop_link_consent(site, by, person)
+        else:
+            gallery.disown(site, person)
+    site.forget_deleted()
+    return person
 
 
 def enrol_oneself(site: Site, secret: str, uploads: Sequence[Upload]) -> list[Outcome]:
-    """With their consent. The link is spent once a photo is kept, which then awaits approval."""
+    """Take photos and consent through a link. It is spent once a photo is kept for approval."""
     person, by = find_link(site, "enrol", secret)["person"], Actor("the holder of a link")
     count_guess(site, {f"enrol {person}": TRIES_A_LINK})
     with judged(site, uploads, person) as batch, site.db.write():
         if batch.kept:
             spend_link(site, "enrol", secret)
-            batch.keep(is_pending=True, person=person)
-            record_consent(site, by, person, "given by themselves, through a link")
-            site.record_sentence(
-                by, f"sent {plural(batch.kept, 'photo')} of {{}} for approval", person
-            )
+            batch.keep(is_pending=True, person=person, is_self_sent=True)
+            record_consent(site, by, person, CONSENT_BY_LINK)
+            site.record(by, kinds.PHOTOS_SENT, person=person, after={"photos": batch.kept})
+    with suppress(Unavailable):  # a job tries again, and until then their page says so
+        resemblances.compare_pending_photos(site)
     return batch.outcomes
-
-
-def decide_pending(site: Site, by: Actor, person: str, photos: list[str], approve: bool) -> None:
-    """Only the `photos` that were looked at."""
-    verb = "UPDATE photos SET is_pending = 0" if approve else "DELETE FROM photos"
-    statement = f"{verb} WHERE id = ? AND person = ? AND is_pending"
-    with site.db.write():
-        if not sum(site.db.run(statement, id, person).rowcount for id in photos):
-            raise Conflict("Those photos are no longer waiting.")
-        what = f"{'approved' if approve else 'declined'} the photos that {{}} sent"
-        site.record_sentence(by, what, person, retrain=approve)
-    site.forget_deleted()
-
-
-def remove(site: Site, by: Actor, id: str) -> str | None:
-    """Whose it was."""
-    with site.db.write():
-        person = site.row("photos", id)["person"]
-        site.db.run("DELETE FROM photos WHERE id = ?", id)
-        site.record_sentence(by, "deleted a photo of {}", person, retrain=True)
-    site.forget_deleted()
-    return person
 
 
 def pending_warnings(site: Site, person_id: str) -> list[str]:
     """Return what a manager should know before approving the photos that this person sent."""
-    query = (
-        select(PEOPLE.c.name)
-        .join(RESEMBLANCES, RESEMBLANCES.c.person == PEOPLE.c.id)
-        .join(PHOTOS, PHOTOS.c.id == RESEMBLANCES.c.photo)
-        .where(PHOTOS.c.person == person_id, PHOTOS.c.is_pending, PEOPLE.c.id != person_id)
-        .group_by(PEOPLE.c.id)
-        .order_by(func.max(RESEMBLANCES.c.score).desc())
-    )
-    return [
-        f"These photos look like {name}. If you approve them, the doors may refuse both."
-        for name in site.db.scalars(query)
-    ]
+    is_theirs = PHOTOS.c.person == person_id
+    with site.db.read():
+        if not site.db.has(PHOTOS, is_theirs, PHOTOS.c.is_pending):
+            return []
+        is_sent = RESEMBLANCES.c.photo.in_(select(PHOTOS.c.id).where(is_theirs))
+        alike = resemblances.people_like(site, is_sent)
+        warnings = [_like_another(row) for row in alike if row["id"] != person_id]
+        is_kept_out = RESEMBLANCES.c.kept_out.is_not(None) & RESEMBLANCES.c.is_sure
+        if site.db.has(RESEMBLANCES, is_sent, is_kept_out):
+            warnings.append("These photos look like a face that you keep out.")
+        if resemblances.has_uncompared_photos(site, is_theirs):
+            warnings.append("These photos have not yet been compared with the newest faces here.")
+        elif first(site, person_id) and all(row["id"] != person_id for row in alike):
+            warnings.append("These photos do not look like their other photos.")
+    return warnings
+
+
+def _like_another(other: Row) -> str:
+    how = "look like" if other["is_sure"] else "look somewhat like"
+    return f"These photos {how} {other['name']}. If you approve them, doors may refuse them both."
+
+
+def decide_pending(
+    site: Site,
+    by: Actor,
+    person: str,
+    photos: list[str],
+    approve: bool,
+    warnings_shown: Collection[str] | None = None,
+) -> None:
+    """Approve or decline the `photos` that were looked at, and no others.
+
+    With `warnings_shown`, an approval is refused if there is now a warning that was not shown.
+    """
+    if approve and warnings_shown is not None:
+        resemblances.compare_pending_photos(site)
+        if unseen := [x for x in pending_warnings(site, person) if x not in warnings_shown]:
+            raise Conflict(f"Nothing was approved. {' '.join(unseen)} Open this page again.")
+    are_waiting = PHOTOS.c.id.in_(photos), PHOTOS.c.person == person, PHOTOS.c.is_pending
+    with site.db.write():
+        ids = site.db.scalars(select(PHOTOS.c.id).where(*are_waiting))
+        if not ids:
+            raise Conflict("Those photos are no longer waiting.")
+        decided = {"photos": ids}
+        if approve:
+            site.db.execute(update(PHOTOS).where(*are_waiting).values(is_pending=False))
+            site.db.execute(delete(RESEMBLANCES).where(RESEMBLANCES.c.photo.in_(ids)))
+            site.record(by, kinds.PHOTOS_APPROVED, person=person, after=decided, retrain=True)
+        else:
+            site.db.execute(delete(PHOTOS).where(*are_waiting))
+            site.record(by, kinds.PHOTOS_DECLINED, person=person, before=decided)
+            _drop_link_consent(site, by, person)
+    site.forget_deleted()
+
+
+def _drop_link_consent(site: Site, by: Actor, person: str) -> None:
+    """Take back a link's consent unless a photo bears it out: anyone may have held the link."""
+    has_sent_others = site.db.has(PHOTOS, PHOTOS.c.person == person, PHOTOS.c.is_self_sent)
+    if site.row(PEOPLE, person)["consent"] == CONSENT_BY_LINK and not has_sent_others:
+        site.db.update(PEOPLE, person, consent=None, consented=None)
+        before, after = {"consent": CONSENT_BY_LINK}, {"consent": None}
+        site.record(by, kinds.LINK_CONSENT_DROPPED, person=person, before=before, after=after)

@@ -1,71 +1,69 @@
 """Keeping the doors' models level with the site's photos."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
-from facevote_console.errors import Unavailable
-from facevote_console.faces.tasks import Enrolled, Progress, Source, Trained, Training
-from facevote_console.people import photos
+from sqlalchemy import delete, insert, select, update
+
+from facevote.summary import first_of
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.faces import DISOWNED_FACES, FINDINGS
+from facevote_console.db.tables.people import PEOPLE
+from facevote_console.faces.tasks import Training
+from facevote_console.faces.values import Progress, Trained
+from facevote_console.faces.worker import Stopped
 from facevote_console.privacy import erasing
 from facevote_console.site.core import Site
-from facevote_console.site.snapshot import SiteSnapshot
+from facevote_console.training.inputs import NOBODY, Inputs, is_safe_to_publish, read_inputs
+from facevote_models.errors import FacevoteError
 from facevote_models.seal import checksum_of
-
-NOBODY: frozenset[str] = frozenset()
 
 
 def train(site: Site) -> None:
-    """Once. If it fails, every door keeps the model that it has, and the cause is noted."""
-    db = site.db
-    with db.read():
-        wanted, erased = db.fact("faces"), db.value("SELECT count(*) FROM erased")
-        order, audiences = _order(site)
+    """Train once. If that fails, every door keeps the model that it has, and the cause is noted."""
+    inputs = read_inputs(site)
     try:
         site.folder.check_room()
-        trained = site.trainer.do(order)
-    except Unavailable as error:
-        with db.write():
-            if db.fact("faces") == wanted:  # or a photo may just have been deleted under it
-                db.set_fact("failure", str(error))
+        trained = site.trainer.do(Training(inputs.plan))
+    except Stopped:
+        return
+    except FacevoteError as error:
+        _note_failure(site, inputs, str(error))
     else:
-        with db.write():
-            is_stale = (
-                db.value("SELECT count(*) FROM erased") != erased or order.tools != site.tools
-            )
-            if not is_stale:
-                _publish(site, trained, audiences, wanted)
+        with site.db.write():
+            if is_safe_to_publish(site, inputs):
+                _publish(site, inputs, trained)
     erasing.discard_models(site)
     site.is_untidy = True  # it may have cached a photo that was deleted meanwhile
 
 
-def _order(site: Site) -> tuple[Training, dict[str, frozenset[str]]]:
-    db, snapshot = site.db, SiteSnapshot(site.db, site.clock)
-    own: defaultdict[str, list[Source]] = defaultdict(list)
-    for row in db.run("SELECT * FROM photos WHERE NOT is_pending ORDER BY rowid"):
-        own[row["person"] or row["kept_out"]].append(photos.source(site, row))
-    names = db.all("SELECT id, name FROM people ORDER BY key")
-    people = [Enrolled(id, name, own.pop(id)) for id, name in names if id in own]
-    with_faces = {person.id for person in people}
-    audiences = {id: snapshot.audience(id) & with_faces for id in db.column("SELECT id FROM doors")}
-    needed = set(audiences.values()) - ({NOBODY} if db.fact("empty model") else set())
-    risk = site.preferences.risk
-    return Training(
-        site.tools, site.id, risk, people, [*own.values()], needed, site.folder.models
-    ), audiences
+def _note_failure(site: Site, inputs: Inputs, cause: str) -> None:
+    with site.db.write():
+        if site.db.fact("faces") != inputs.version:  # a photo may just have been deleted under it
+            return
+        site.db.set_fact("failure", cause)
+        # The doors cannot be rid of a wrong face, so they refuse the name under which it passes.
+        bar = update(DISOWNED_FACES).where(~DISOWNED_FACES.c.is_barred).values(is_barred=True)
+        if site.db.execute(bar).rowcount:
+            site.advance()
 
 
-def _publish(
-    site: Site, trained: Trained, audiences: dict[str, frozenset[str]], number: int
-) -> None:
+def _publish(site: Site, inputs: Inputs, trained: Trained) -> None:
     db = site.db
     models = {NOBODY: db.fact("empty model"), **trained.models}
-    for door, audience in audiences.items():
-        db.update("doors", door, model=models[audience])
-    db.run("DELETE FROM findings")
-    db.sqlite.executemany("INSERT INTO findings VALUES (?, ?, ?)", set(trained.findings))
-    facts = {"empty model": models[NOBODY], "threshold": trained.threshold, "trained": number}
-    for name, value in (facts | {"failure": None}).items():
-        db.set_fact(name, value)
+    for door, audience in inputs.audiences.items():
+        db.update(DOORS, door, model=models[audience])
+    db.execute(delete(DISOWNED_FACES))
+    db.execute(delete(FINDINGS))
+    findings = [
+        {"kind": kind, "person": person, "other": other}
+        for kind, person, other in dict.fromkeys(trained.findings)
+    ]
+    if findings:
+        db.execute(insert(FINDINGS), findings)
+    db.set_fact("empty model", models[NOBODY])
+    db.set_fact("threshold", trained.threshold)
+    db.set_fact("trained", inputs.version)
+    db.set_fact("failure", None)
     site.advance()
 
 
@@ -75,9 +73,22 @@ class State(NamedTuple):
 
 
 def state(site: Site) -> State:
-    failure = site.db.fact("failure")
-    is_due = not (site.is_trained or failure)
-    return State((site.trainer.progress or Progress("Starting")) if is_due else None, failure)
+    if failure := site.db.fact("failure"):
+        return State(None, _with_the_barred(site, failure))
+    if site.is_trained:
+        return State(None, None)
+    return State(site.trainer.progress or Progress("Starting"), None)
+
+
+def _with_the_barred(site: Site, failure: str) -> str:
+    barred = select(DISOWNED_FACES.c.person).where(DISOWNED_FACES.c.is_barred)
+    names = site.db.scalars(select(PEOPLE.c.name).where(PEOPLE.c.id.in_(barred)))
+    if not names:
+        return failure
+    return (
+        f"{failure.removesuffix('.')}. The doors still hold a face that you took away from "
+        f"{first_of(names, 5)}, so they are told to refuse them until a training succeeds."
+    )
 
 
 def try_again(site: Site) -> None:
@@ -86,12 +97,14 @@ def try_again(site: Site) -> None:
 
 
 def check_models(site: Site) -> None:
-    """At the start: any that are missing or damaged are made again."""
-    named = {*site.db.column("SELECT model FROM doors"), site.db.fact("empty model")} - {None}
-    if lost := [x for x in named if checksum_of(site.folder.model(x)) != x]:
-        with site.db.write():
-            for checksum in lost:
-                site.db.run("UPDATE doors SET model = NULL WHERE model = ?", checksum)
-                site.db.run("DELETE FROM facts WHERE name = 'empty model' AND value = ?", checksum)
+    """Have any model that is missing or damaged made again. A console does this as it starts."""
+    db = site.db
+    named = {*db.scalars(select(DOORS.c.model)), db.fact("empty model")} - {None}
+    lost = [checksum for checksum in named if checksum_of(site.folder.model(checksum)) != checksum]
+    if lost:
+        with db.write():
+            db.execute(update(DOORS).where(DOORS.c.model.in_(lost)).values(model=None))
+            if db.fact("empty model") in lost:
+                db.set_fact("empty model", None)
             site.advance(retrain=True)
     erasing.discard_models(site)

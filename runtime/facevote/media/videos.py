@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
@@ -30,7 +30,7 @@ class VideoHeader(NamedTuple):
     seconds: float  # 0 if the container does not say
 
 
-def read_frames(path: StrPath) -> Iterator[Frame]:
+def read_frames(path: StrPath) -> Generator[Frame]:
     with _opened(path) as (capture, file):
         yield from _frames(capture, file)
 

@@ -1,38 +1,42 @@
-"""Review: doubtful visits, and the faces that are kept out."""
-
-import time
+"""Review: doubtful visits, the answers that were given, and the faces that are kept out."""
 
 from litestar import Response
 from litestar.params import FromPath
 
 from facevote.summary import plural
-from facevote_console.people import people, review
+from facevote_console.errors import Refused
+from facevote_console.people import kept_out, people, review, review_answers
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, jpeg, page
 
-PER_PAGE = 24
+FACES_A_PAGE, ANSWERS_A_PAGE = 24, 10
 
 
 @page("/review", "manager")
 def review_page(request: ConsoleRequest) -> Page:
-    site, jobs, offset = request.site, request.console.jobs, request.number("offset")
+    site, jobs = request.site, request.console.jobs
+    offset, answers_offset = request.number("offset"), request.number("answers")
     cases, unsorted = review.cases(site)
-    jobs.wants_grouping |= bool(unsorted) and not (jobs.grouping_failure and request.is_refresh)
+    has_just_failed = jobs.sorting_failure and request.is_refresh
+    if not has_just_failed and review.needs_sorting(site):
+        jobs.wants_sorting = True
     return show(
         request,
         "review",
         cases=cases,
         unsorted=unsorted,
-        failure=jobs.grouping_failure,
+        failure=jobs.sorting_failure,
         is_on=site.preferences.snapshots,
-        threshold=site.db.fact("threshold"),
-        answers=review.answers(site),
-        kept_out=review.kept_out(site, PER_PAGE, offset),
-        total=site.db.value("SELECT count(*) FROM kept_out"),
+        answers=review_answers.listed(site, ANSWERS_A_PAGE, answers_offset),
+        answers_total=review_answers.count(site),
+        answers_offset=answers_offset,
+        answers_per_page=ANSWERS_A_PAGE,
+        kept_out=kept_out.listed(site, FACES_A_PAGE, offset),
+        total=kept_out.count(site),
         offset=offset,
-        per_page=PER_PAGE,
-        now=time.time(),
+        per_page=FACES_A_PAGE,
+        now=site.clock.stamp(),
         names=people.some_names(site),
     )
 
@@ -40,34 +44,40 @@ def review_page(request: ConsoleRequest) -> Page:
 @action("/review", "manager")
 def answer(request: ConsoleRequest) -> Page:
     site, by, visits = request.site, request.actor, request.numbers("visits")
+    despite = request.text("despite").split()
     match request.text("answer"):
         case "is":
             person = people.named(site, request.text("person"))
-            count = review.this_is(site, by, visits, person["id"])
+            count = review_answers.this_is(site, by, visits, person["id"], despite)
             message = f"{plural(count, 'snapshot')} joined the photos of {person['name']}."
         case "is not":
-            is_kept_out = review.this_is_not(site, by, visits, request.text("suggested"))
-            message = "Noted." + " That face is now kept out." * is_kept_out
+            suggested = request.text("suggested")
+            is_kept_out = review_answers.this_is_not(site, by, visits, suggested, despite)
+            message = "Noted. That face is now kept out." if is_kept_out else "Noted."
         case "keep out":
-            review.keep_out(site, by, visits)
+            review_answers.keep_out(site, by, visits, despite)
             message = "That face is now kept out."
-        case _:
-            review.dismiss(site, by, visits)
+        case "dismiss":
+            review_answers.dismiss(site, by, visits)
             message = "Set aside."
+        case _:
+            raise Refused("Choose an answer.")
     return done(request, "/review", f"{message} You can undo it below.")
 
 
 @action("/review/answers/{id:int}/undo", "manager")
 def undo(request: ConsoleRequest, id: FromPath[int]) -> Page:
-    review.undo(request.site, request.actor, id)
+    review_answers.undo(request.site, request.actor, id)
     return done(request, "/review", "Undone.")
 
 
 @action("/review/kept-out/{id:str}", "manager")
 def decide(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    is_kept = request.text("answer") == "keep"
-    (review.renew if is_kept else review.release)(request.site, request.actor, id)
-    return done(request, "/review", "Kept out for longer." if is_kept else "That face is erased.")
+    if request.text("answer") == "keep":
+        kept_out.renew(request.site, request.actor, id)
+        return done(request, "/review", "Kept out for longer.")
+    kept_out.erase(request.site, request.actor, id)
+    return done(request, "/review", "That face is erased.")
 
 
 @page("/snapshots/{id:int}", "manager")

@@ -1,0 +1,106 @@
+"""A worker's side of decoding new files, within its limit of memory. The results are cached."""
+
+import re
+import time
+
+from facevote.batch.workers import ordered_map
+from facevote.media.content import is_video
+from facevote.media.pictures import picture_header
+from facevote_console.faces.clips import ClipReader, check_header
+from facevote_console.faces.looking import (
+    DECODING_THREADS,
+    entry_of,
+    first_look,
+    is_large,
+    profile_for,
+)
+from facevote_console.faces.values import Source, Tools
+from facevote_models.errors import PictureError
+from facevote_trainer.photos.cache import look_once
+from facevote_trainer.photos.shots import Shot, unreadable
+from facevote_trainer.profiles.profile import Profile
+
+MAX_WHOLE_PIXELS = 51_000_000  # in a picture that is no JPEG; above a 50-megapixel phone's
+STEP = 0.5  # seconds of a clip's decoding, after which other tasks have their turn
+# Each decoder has its own error for this, and few of them are a MemoryError.
+OUT_OF_MEMORY = re.compile(r"memory|alloc", re.IGNORECASE)
+
+_open_clip: ClipReader | None = None
+
+
+def decode_pictures(tools: Tools, sources: list[Source]) -> list[Source]:
+    """Return those that may have failed only because others were using the memory."""
+    profile = profile_for(tools)
+
+    def is_decoded(source: Source) -> bool:
+        try:
+            shots = _picture(source, profile)
+        except Exception:  # whatever it was, it shows again when the file is tried alone
+            return False
+        if _may_have_lacked_memory(source, shots[0]):
+            return False
+        _cache(source, profile, shots)
+        return True
+
+    decoded = list(ordered_map(is_decoded, sources, DECODING_THREADS))
+    return [source for source, is_done in zip(sources, decoded) if not is_done]
+
+
+def decode_further(tools: Tools, source: Source) -> bool:
+    """Decode a picture, or a step of a clip. Any other clip that is still open is given up."""
+    profile = profile_for(tools)
+    if _open_clip and _open_clip.path != source.path:
+        _close_clip()
+    try:
+        shots = _clip_step(source, profile) if is_video(source.path) else _picture(source, profile)
+    except PictureError as error:
+        shots = [unreadable(error)]
+    except Exception as error:
+        _close_clip()
+        if OUT_OF_MEMORY.search(str(error)):
+            raise MemoryError from None
+        raise
+    if shots is None:
+        return False
+    _close_clip()
+    if OUT_OF_MEMORY.search(shots[0].problem or ""):
+        raise MemoryError
+    _cache(source, profile, shots)
+    return True
+
+
+def _picture(source: Source, profile: Profile) -> list[Shot]:
+    header = picture_header(source.path)
+    if header and not header.is_jpeg and header.pixels > MAX_WHOLE_PIXELS:
+        size = f"it has {header.pixels / 1e6:.0f} megapixels"
+        return [Shot([], problem=f"too large: {size}, and only a JPEG may have more than 50")]
+    return first_look(source, profile)
+
+
+def _may_have_lacked_memory(source: Source, shot: Shot) -> bool:
+    is_unreadable = (shot.problem or "").startswith("unreadable")
+    return is_unreadable and is_large(source.path)
+
+
+def _clip_step(source: Source, profile: Profile) -> list[Shot] | None:
+    """Return what the clip shows, or None if there is more of it to read."""
+    global _open_clip
+    if _open_clip is None:
+        check_header(source.path)
+        _open_clip = ClipReader(source.path, profile)
+    pause_at = time.monotonic() + STEP
+    while _open_clip.advance():
+        if time.monotonic() > pause_at:
+            return None
+    return _open_clip.finish()
+
+
+def _close_clip() -> None:
+    global _open_clip
+    if _open_clip:
+        _open_clip.close()
+    _open_clip = None
+
+
+def _cache(source: Source, profile: Profile, shots: list[Shot]) -> None:
+    look_once(entry_of(source, profile), lambda: shots)

@@ -1,0 +1,39 @@
+"""A worker's memory: handing back what is free, and capping what a decoder may take."""
+
+import ctypes
+import resource
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def release_free_memory() -> None:
+    """Have glibc hand back its free pages, of which loading the networks leaves about 100 MB."""
+    with suppress(AttributeError):  # other C libraries have no such call
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+@contextmanager
+def resident_at_most(size: int) -> Iterator[None]:
+    """Make an allocation fail if it could take this process over `size` bytes. It needs Linux."""
+    if sys.platform != "linux":
+        yield
+        return
+    release_free_memory()
+    # The kernel limits what is mapped, and libraries map far more than they ever touch.
+    limit = _status("VmData") + max(0, size - _status("VmRSS"))
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if soft != resource.RLIM_INFINITY:
+        limit = min(limit, soft)
+    resource.setrlimit(resource.RLIMIT_DATA, (limit, hard))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
+
+
+def _status(name: str) -> int:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    fields = dict(line.split(":", 1) for line in lines)
+    return int(fields[name].removesuffix("kB")) * 1024

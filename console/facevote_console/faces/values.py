@@ -1,0 +1,93 @@
+"""What the console and its workers hand to each other."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from facevote_models.schema import ProfileName
+
+DUPLICATE = "it is the same as another of their photos"
+
+
+class Progress(NamedTuple):
+    step: str
+    done: int = 0
+    total: int = 0
+
+
+Tell = Callable[[Progress], None]
+
+
+class Tools(NamedTuple):
+    profile: ProfileName
+    networks: Path | None
+
+
+class Source(NamedTuple):
+    """A photo or a clip."""
+
+    id: str
+    path: Path
+    cache: Path  # the folder for what it showed
+    is_aligned: bool = False  # a door's snapshot
+
+
+class Verdict(NamedTuple):
+    faces: int  # that were kept
+    reason: str | None  # why none was
+    thumbnail: bytes | None
+
+
+class Enrolled(NamedTuple):
+    id: str
+    name: str
+    photos: list[Source]
+
+
+class Gallery(NamedTuple):
+    """Every face that a site knows."""
+
+    people: list[Enrolled]  # those who have a photo
+    kept_out: dict[str, list[Source]]  # by the face's id
+
+
+class Plan(NamedTuple):
+    """All that a training's result depends on."""
+
+    tools: Tools
+    site: str
+    risk: float
+    gallery: Gallery
+    audiences: set[frozenset[str]]  # for each model, the ids of those whom it names
+    into: Path
+
+
+class Trained(NamedTuple):
+    models: dict[frozenset[str], str]  # the checksum for each audience
+    findings: list[tuple[str, str, str | None]]  # a kind, and one or two ids
+    threshold: float | None
+
+
+class Resemblance(NamedTuple):
+    """A new face looks like a person, or else like a face that is kept out."""
+
+    person: str | None
+    kept_out: str | None
+    score: float
+    is_sure: bool
+
+
+class Sighting(NamedTuple):
+    """A visit's snapshot."""
+
+    event: int
+    jpeg: bytes
+    face: int | None  # the first visit that showed the same face
+    descriptor: bytes | None
+
+
+class SortedSighting(NamedTuple):
+    event: int
+    face: int
+    descriptor: bytes | None  # None if the face cannot be made out
+    resemblances: list[Resemblance]  # the closest first

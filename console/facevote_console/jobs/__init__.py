@@ -1,0 +1,5 @@
+"""What a running console does by itself: training, comparing faces, webhooks and tidying."""
+
+from facevote_console.jobs.schedule import Jobs
+
+__all__ = ["Jobs"]

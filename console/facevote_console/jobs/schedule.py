@@ -1,0 +1,112 @@
+"""Running the jobs again and again, on a few threads, so that no quick one waits for a worker."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from facevote_console.errors import Unavailable
+from facevote_console.faces.tasks import WarmUp
+from facevote_console.history import pruning
+from facevote_console.jobs import tidying
+from facevote_console.jobs.deliveries import Deliveries
+from facevote_console.jobs.timer import TICK, Timer
+from facevote_console.people import resemblances, review
+from facevote_console.site.core import Site
+from facevote_console.training import training
+
+# All in seconds.
+SETTLE, LONGEST_SETTLE = 0.4, 10.0  # for which a training waits for more photos
+RETRY_WORKER_AFTER, RETRY_JOB_AFTER = 60.0, 5.0
+PRUNE_EVERY = 600.0
+SORT_EVERY = 300.0  # while nobody has Review open
+
+logger = logging.getLogger(__name__)
+
+
+class Jobs:
+    """Each public job does one turn of its work, so a test can call it without `start`."""
+
+    def __init__(self, site: Site) -> None:
+        self.expects_photos = False  # the trainer should start now, to be ready for them
+        self.wants_sorting = False
+        self.sorting_failure: str | None = None
+        self._site, self._closed = site, threading.Event()
+        self._deliveries = Deliveries(site, self._closed)
+        self._training_retry = Timer(site.clock, RETRY_WORKER_AFTER)
+        self._comparing_retry = Timer(site.clock, RETRY_WORKER_AFTER)
+        self._pruning = Timer(site.clock, PRUNE_EVERY)
+        self._sorting = Timer(site.clock, SORT_EVERY)
+        self._sorting.restart()
+
+    def start(self) -> None:
+        training.check_models(self._site)
+        for jobs in (
+            [self.train],
+            [self.sort_visits, self.compare_pending_photos],
+            [self.prune, self.tidy],
+            [partial(tidying.rest_workers, self._site), self._deliveries.start_missing],
+        ):
+            threading.Thread(target=self._repeat, args=[jobs], daemon=True).start()
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def train(self) -> None:
+        """Train if faces have changed. After a failure, wait a while or for the next change."""
+        site = self._site
+        if site.is_trained:
+            if self.expects_photos:
+                self.expects_photos = False
+                with suppress(Unavailable):  # the training will say why
+                    site.trainer.do(WarmUp(site.tools))
+        elif not site.db.fact("failure") or self._training_retry.is_due:
+            self._wait_for_more_photos()
+            training.train(site)
+            self._training_retry.restart()
+
+    def sort_visits(self) -> None:
+        if not (self.wants_sorting or self._sorting.is_due):
+            return
+        self.wants_sorting = False
+        self._sorting.restart()
+        try:
+            review.sort_waiting(self._site)
+        except Unavailable as error:
+            self.sorting_failure = str(error)
+        else:
+            self.sorting_failure = None
+
+    def compare_pending_photos(self) -> None:
+        """Compare them again once faces have stopped changing, as they do not during an import."""
+        is_settled = self._site.is_trained or self._site.db.fact("failure")
+        if is_settled and self._comparing_retry.is_due:
+            try:
+                resemblances.compare_pending_photos(self._site)
+            except Unavailable:
+                self._comparing_retry.restart()
+
+    def prune(self) -> None:
+        if self._pruning.is_due:
+            self._pruning.restart()
+            pruning.prune(self._site)
+
+    def tidy(self) -> None:
+        if not tidying.tidy(self._site):
+            self._closed.wait(RETRY_JOB_AFTER)
+
+    def _wait_for_more_photos(self) -> None:
+        for _ in range(round(LONGEST_SETTLE / SETTLE)):
+            before = self._site.db.fact("faces")
+            if self._closed.wait(SETTLE) or self._site.db.fact("faces") == before:
+                return
+
+    def _repeat(self, jobs: list[Callable[[], None]]) -> None:
+        while not self._closed.wait(TICK):
+            for job in jobs:
+                try:
+                    job()
+                except Exception as error:  # such as a full disk; it must go on when that is over
+                    logger.error("A job failed, and will be tried again: %s", error)
+                    self._closed.wait(RETRY_JOB_AFTER)

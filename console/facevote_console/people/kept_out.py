@@ -1,0 +1,69 @@
+"""Faces that are kept out: they join the models with no name, so they pass as nobody."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import delete, func, select
+
+from facevote_console.changes import faces as kinds
+from facevote_console.db.database import Row
+from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS, SNAPSHOTS
+from facevote_console.limits import MAX_KEPT_OUT
+from facevote_console.people.uploads import Batch, Outcome, Upload, judged
+from facevote_console.site.checks import check_count
+from facevote_console.site.core import Actor, Site, new_id
+
+REVIEW_AFTER = 90 * 86400  # seconds
+
+
+def listed(site: Site, limit: int, offset: int = 0) -> Sequence[Row]:
+    """Return a page of them, each with a `photo` and its `returns`. The first due come first."""
+    photo = select(PHOTOS.c.id).where(PHOTOS.c.kept_out == KEPT_OUT.c.id).limit(1)
+    is_return = (SNAPSHOTS.c.kept_out == KEPT_OUT.c.id) & SNAPSHOTS.c.answer.is_(None)
+    return site.db.rows(
+        select(
+            KEPT_OUT,
+            photo.label("photo"),
+            select(func.count()).where(is_return).label("returns"),
+            select(func.max(SNAPSHOTS.c.stamp)).where(is_return).label("last_return"),
+        )
+        .order_by(KEPT_OUT.c.review)
+        .limit(limit)
+        .offset(offset)
+    )
+
+
+def count(site: Site) -> int:
+    return site.db.count(KEPT_OUT)
+
+
+def keep_photos_out(site: Site, by: Actor, uploads: Sequence[Upload]) -> list[Outcome]:
+    """Keep out the one person whom these files show."""
+    with judged(site, uploads, None) as batch, site.db.write():
+        if batch.kept:
+            add(site, by, batch)
+    return batch.outcomes
+
+
+def add(site: Site, by: Actor, batch: Batch, answer: int | None = None) -> None:
+    """Store a batch as one face, inside a write. Undoing its `answer` deletes it."""
+    check_count(site, KEPT_OUT, MAX_KEPT_OUT, "faces that are kept out")
+    id, now = new_id(), site.clock.stamp()
+    site.db.insert(KEPT_OUT, id=id, created=now, review=now + REVIEW_AFTER, answer=answer)
+    batch.keep(kept_out=id)
+    site.record(by, kinds.FACE_KEPT_OUT, subject=id, after={"photos": batch.kept}, retrain=True)
+
+
+def renew(site: Site, by: Actor, id: str) -> None:
+    with site.db.write():
+        before = {"review": site.row(KEPT_OUT, id)["review"]}
+        after = {"review": site.clock.stamp() + REVIEW_AFTER}
+        site.db.update(KEPT_OUT, id, **after)
+        site.record(by, kinds.KEPT_OUT_RENEWED, subject=id, before=before, after=after)
+
+
+def erase(site: Site, by: Actor, id: str) -> None:
+    with site.db.write():
+        site.row(KEPT_OUT, id)
+        site.db.execute(delete(KEPT_OUT).where(KEPT_OUT.c.id == id))
+        site.record(by, kinds.KEPT_OUT_ERASED, subject=id, retrain=True)
+    site.forget_deleted()

@@ -1,0 +1,59 @@
+"""What a training is made from, and whether its result is still safe once it is done."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.faces.values import Gallery, Plan
+from facevote_console.people import gallery
+from facevote_console.site.core import Site
+from facevote_console.site.snapshot import SiteSnapshot
+
+NOBODY: frozenset[str] = frozenset()
+
+
+class Inputs(NamedTuple):
+    version: int | None  # the fact "faces"
+    plan: Plan
+    audiences: dict[str, frozenset[str]]  # by door, the ids of those whom its model names
+
+
+def read_inputs(site: Site) -> Inputs:
+    db = site.db
+    with db.read():
+        known, snapshot = gallery.current(site), SiteSnapshot(db, site.clock)
+        with_faces = {person.id for person in known.people}
+        doors = db.scalars(select(DOORS.c.id))
+        audiences = {door: snapshot.audience(door) & with_faces for door in doors}
+        needed = set(audiences.values())
+        if db.fact("empty model"):
+            needed.discard(NOBODY)
+        plan = Plan(site.tools, site.id, site.preferences.risk, known, needed, site.folder.models)
+        return Inputs(db.fact("faces"), plan, audiences)
+
+
+def is_safe_to_publish(site: Site, used: Inputs) -> bool:
+    """Say whether models made from `used` hold nothing that has been taken away since.
+
+    Models that only lack something new are worth having, or a long import would leave doors with
+    none until its end.
+    """
+    if site.db.fact("faces") == used.version:
+        return True
+    current = read_inputs(site)
+    then, now = used.plan, current.plan
+    return (
+        then.tools == now.tools
+        and then.risk <= now.risk
+        and then.gallery.kept_out == now.gallery.kept_out
+        and _photo_ids(then.gallery) <= _photo_ids(now.gallery)
+        and all(
+            audience <= current.audiences.get(door, NOBODY)
+            for door, audience in used.audiences.items()
+        )
+    )
+
+
+def _photo_ids(known: Gallery) -> set[str]:
+    return {photo.id for person in known.people for photo in person.photos}
