@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from typing import NamedTuple, get_args
 
-from sqlalchemy import bindparam, delete, func, literal_column, select, update
+from sqlalchemy import bindparam, delete, func, literal_column, select
 
 from facevote_console.changes.settings import WEBHOOK_ADDED, WEBHOOK_REMOVED
 from facevote_console.db.database import Row

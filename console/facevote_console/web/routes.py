@@ -1,15 +1,16 @@
-"""Declaring routes. Each says who may use it, and runs on a thread, since the database blocks."""
+"""Declaring routes. Each says who may use it, and runs in a lane, since the database blocks."""
 
 import os
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial, wraps
 from importlib import import_module
 from inspect import iscoroutinefunction
 from pkgutil import iter_modules
 from types import ModuleType
-from typing import Any, BinaryIO, Literal, cast
+from typing import IO, Any, BinaryIO, Literal, cast
 
 from litestar import Response, route
 from litestar.handlers import HTTPRouteHandler
@@ -85,16 +86,25 @@ def jpeg(data: bytes) -> Response[bytes]:
 def download(site: Site, name: str, kind: str, write: Callable[[BinaryIO], None]) -> Stream:
     """Return a file that is written whole first, so that a failure is never a shorter file."""
     site.folder.check_room()
-    file = cast(BinaryIO, tempfile.TemporaryFile(dir=site.folder.root))  # noqa: SIM115
+    with ExitStack() as unless_written:
+        file = unless_written.enter_context(tempfile.TemporaryFile(dir=site.folder.root))
+        write(cast(BinaryIO, file))
+        file.flush()
+        unless_written.pop_all()
+    headers = {
+        "content-disposition": f'attachment; filename="{name}"',
+        "content-length": str(file.tell()),
+    }
+    return Stream(_Download(file).blocks, media_type=kind, headers=headers)
 
-    def blocks() -> Iterator[bytes]:
-        for start in range(0, size, BLOCK):
-            yield os.pread(file.fileno(), BLOCK, start)
 
-    # A form that is sent twice is answered twice from this file, so no one reader closes it.
-    weakref.finalize(blocks, file.close)
-    write(file)
-    file.flush()
-    size = file.tell()
-    headers = {"content-disposition": f'attachment; filename="{name}"', "content-length": str(size)}
-    return Stream(blocks, media_type=kind, headers=headers)
+class _Download:
+    """A file that is closed once nothing refers to this, since a repeated form reads it again."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._size = file, file.tell()
+        weakref.finalize(self, file.close)
+
+    def blocks(self) -> Iterator[bytes]:
+        for start in range(0, self._size, BLOCK):
+            yield os.pread(self._file.fileno(), BLOCK, start)

@@ -1,7 +1,11 @@
 """Slow work waits in lanes of its own, and holds up no revocation, lock-down, poll or alarm."""
 
+import errno
+import gc
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +15,7 @@ from facevote_console.backup import backups
 from facevote_console.limits import MAX_DOWNLOADS, MAX_FORM_BYTES, MAX_SIGN_INS, MAX_UPLOADS
 from facevote_console.people import photos
 from facevote_console.storage.folder import Folder
+from facevote_console.web import once
 from facevote_console.web.app import make_app
 from facevote_console.web.lanes import Lanes
 from facevote_console.web.request import Console
@@ -123,3 +128,30 @@ def test_uploads_that_are_malformed_or_too_much_are_refused(local, ada, monkeypa
     monkeypatch.setattr(Folder, "is_nearly_full", True)
     assert local.api.post(path, files={"file": file}).status_code == 503
     assert local.get(f"people/{ada}/photos") == []
+
+
+def nameless_files(folder):
+    """How many this process holds open there."""
+    targets = []
+    for handle in Path("/proc/self/fd").iterdir():
+        with suppress(OSError):
+            targets.append(str(handle.readlink()))
+    return sum(each.startswith(str(folder)) and each.endswith("(deleted)") for each in targets)
+
+
+def test_uploads_and_downloads_give_their_room_back(local, ada, monkeypatch):
+    def fill_the_disk(site, by, file):
+        file.write(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(once, "DOWNLOAD_LASTS", 0.01)
+    form = local.owner().form("/settings", "/settings/backup")
+    gc.disable()  # a collection may be a long time coming
+    try:
+        local.upload(ada, photo(ADA))
+        assert local.api.post("backup").is_success and form.send().is_success
+        monkeypatch.setattr(backups, "back_up", fill_the_disk)
+        assert local.api.post("backup").status_code == 507
+        wait_until(lambda: not nameless_files(local.root), 10)
+    finally:
+        gc.enable()
