@@ -1,6 +1,6 @@
 """The time under which an event is listed and kept, when a clock may be wrong."""
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, or_, select, update
 
 from facevote_access.clocks import EARLIEST_TRUE_TIME
 from facevote_console.db.tables.faces import SNAPSHOTS
@@ -45,9 +45,14 @@ def date_the_undated(site: Site) -> None:
         first = site.db.fact(UNDATED)
         if first is None:
             return
-        for table, id in ((EVENTS, EVENTS.c.id), (SNAPSHOTS, SNAPSHOTS.c.event)):
-            is_impossible = ~table.c.stamp.between(EARLIEST_TRUE_TIME, now + TOLERANCE)
-            site.db.execute(update(table).where(id >= first, is_impossible).values(stamp=now))
+        # A stamp that is the time of arrival came from the console's own clock.
+        is_wrong = or_(
+            EVENTS.c.stamp == EVENTS.c.received,
+            ~EVENTS.c.stamp.between(EARLIEST_TRUE_TIME, now + TOLERANCE),
+        )
+        wrong = select(EVENTS.c.id).where(EVENTS.c.id >= first, is_wrong).correlate(None)
+        site.db.execute(update(SNAPSHOTS).where(SNAPSHOTS.c.event.in_(wrong)).values(stamp=now))
+        site.db.execute(update(EVENTS).where(EVENTS.c.id.in_(wrong)).values(stamp=now))
         alarms = EVENTS.c.id >= first, EVENTS.c.topic == "alarm", EVENTS.c.received > 0
         site.db.execute(update(EVENTS).where(*alarms).values(received=now))
         site.db.set_fact(UNDATED, None)

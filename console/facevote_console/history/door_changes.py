@@ -75,6 +75,12 @@ def bears_on_door() -> ColumnElement[bool]:
         CHANGES.c.person.in_(users),
     )
     keeps_holidays = exists().where(GROUPS.c.id.in_(groups), GROUPS.c.rests_on_holidays)
+    is_of_the_site = or_(
+        kind == people.PERSON_ERASED.name,  # nothing is left to say which doors they had
+        and_(kind.in_(HOLIDAY_KINDS), keeps_holidays),
+        and_(kind == SETTINGS_CHANGED.name, func.json_type(after, "$.timezone").is_not(None)),
+    )
+    added = select(func.min(EARLIER.c.id)).where(EARLIER.c.door == DOOR).scalar_subquery()
     return or_(
         CHANGES.c.door == DOOR,
         _lists_door(CHANGES),
@@ -82,7 +88,5 @@ def bears_on_door() -> ColumnElement[bool]:
         _has_group(after, groups, unless_in=before),
         _has_group(before, groups, unless_in=after),
         is_of_a_user,
-        kind == people.PERSON_ERASED.name,  # nothing is left to say which doors they had
-        and_(kind.in_(HOLIDAY_KINDS), keeps_holidays),
-        and_(kind == SETTINGS_CHANGED.name, func.json_type(after, "$.timezone").is_not(None)),
+        and_(is_of_the_site, CHANGES.c.id > added),
     )

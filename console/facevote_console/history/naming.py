@@ -45,16 +45,17 @@ class Names:
 
     def __init__(self, site: Site, events: Sequence[Logged]) -> None:
         self._site = site
+        keys = self._rows(HOLDERS, {each.key for each in events if each.key})
+        self._keys = {row["digest"]: row for row in keys}
         mentions = {(each.person_id, each.person) for each in events}
         mentions |= {(each.nearest_id, each.nearest) for each in events}
+        mentions |= {(row["person"], None) for row in keys}
         for each in events:
             if each.event == "reloaded":
                 mentions |= {(None, found[1]) for found in LISTED.finditer(each.reason)}
         self._by_id = self._find(BY_ID, {id for id, _ in mentions if id})
         hashes = {name_hash(name) for id, name in mentions if name and not id}
         self._by_former_name = self._find(BY_FORMER_NAME, hashes)
-        keys = self._rows(HOLDERS, {each.key for each in events if each.key})
-        self._keys = {row["digest"]: row for row in keys}
 
     def whom(self, id: str | None, name: str | None) -> Whom:
         """Say who this is. Before it had a console, a door knew people by name alone."""
