@@ -16,6 +16,7 @@ from facevote_console.access.groups import usable_doors
 from facevote_console.changes.access import PASS_ERASED, PASS_MADE, PASS_WITHDRAWN
 from facevote_console.db.database import Row
 from facevote_console.db.tables.access import PASSES
+from facevote_console.db.tables.backup import HELD_BACK, RESTORED_VALUES
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import ERASED
@@ -160,6 +161,8 @@ def delete(site: Site, id: str) -> None:
     """Do the database's part of an erasure, inside a write."""
     site.db.execute(sqlalchemy.delete(PASSES).where(PASSES.c.id == id))
     site.db.execute(sqlalchemy.delete(EVENTS).where(EVENTS.c.other_id == id))
+    for table in (HELD_BACK, RESTORED_VALUES):
+        site.db.execute(sqlalchemy.delete(table).where(table.c.subject == id))
     site.forget_details(id)
     site.db.execute(insert(ERASED).prefix_with("OR REPLACE"), {"id": id, "former": None})
 

@@ -1,6 +1,8 @@
 """Erasing someone: their rows, their files, and their name wherever a door wrote it as text."""
 
+import msgspec
 import sqlalchemy
+from msgspec.structs import replace
 from sqlalchemy import exists, func, insert, or_, select, update
 
 from facevote_access.redaction import QUOTING, without
@@ -12,6 +14,7 @@ from facevote_console.db.tables.faces import ANSWERS, SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.db.tables.site import CHANGES
+from facevote_console.doors import own_rules
 from facevote_console.site.checks import namesakes
 from facevote_console.site.core import Actor, Site
 from facevote_models.names import name_key, visible_key
@@ -39,6 +42,7 @@ def delete(site: Site, by: Actor, id: str) -> int:
     db.execute(sqlalchemy.delete(SNAPSHOTS).where(or_(resembling, answered)))
     db.execute(update(EVENTS).where(EVENTS.c.nearest == id).values(score=None))
     site.forget_details(id)
+    _forget_doors_limits(site, id)
     db.execute(sqlalchemy.delete(PEOPLE).where(PEOPLE.c.id == id))
     db.execute(insert(ERASED).prefix_with("OR REPLACE"), {"id": id, "former": person["former"]})
     # The models hold their codes. Each door keeps its own until the next is made.
@@ -54,6 +58,17 @@ def discard_models(site: Site) -> None:
     for path in site.folder.models.glob("*.onnx"):
         if path.stem not in wanted:
             path.unlink(missing_ok=True)
+
+
+def _forget_doors_limits(site: Site, id: str) -> None:
+    """Take someone out of the limits that each door reported or inherited."""
+    for door in site.db.rows(select(*DOORS.c["id", "own_rules", "inherited_rules"])):
+        for column in ("own_rules", "inherited_rules"):
+            rules = own_rules.stored(door[column])
+            if id in rules.people:
+                others = {person: terms for person, terms in rules.people.items() if person != id}
+                data = msgspec.msgpack.encode(replace(rules, people=others))
+                site.db.update(DOORS, door["id"], **{column: data})
 
 
 def _earlier_names(site: Site, id: str) -> list[str]:
