@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 # Events from an unset clock look decades old. They leave by count, and not by age.
 EARLIEST_TRUE_TIME = datetime(2025, 1, 1, tzinfo=UTC).timestamp()
+LATEST_TRUE_TIME = datetime(3000, 1, 1, tzinfo=UTC).timestamp()
 LONGEST_STEP = 1 / 20  # of the retention: the most that one jump of the clock can cost
 
 

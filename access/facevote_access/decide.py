@@ -33,6 +33,8 @@ REASONS: dict[Code, str] = {
     "second-factor": "this door needs two factors now, so a pass is not enough",
 }
 
+UNPAIRED = "this door is unpaired, or its console gives it to nobody"
+
 
 class Context(NamedTuple):
     """What the door remembers."""
@@ -56,9 +58,7 @@ def decide(
     rules: Rules, credential: Credential, now: datetime | None, context: Context = FRESH
 ) -> Decision:
     if isinstance(credential, Remote):
-        if code := _remote_objection(rules, credential, now):
-            return _refusal(code)
-        return Decision(True, Event("remote", "remote", credential.reason))
+        return _decide_remote(rules, credential, now)
     if isinstance(credential, Face):
         return _decide_face(rules, credential, now, context)
     if rules.doubt is not None:
@@ -109,7 +109,8 @@ def _decide_key(rules: Rules, key: Key, now: datetime | None, context: Context) 
         # Where a PIN alone will do, any guess may be at anybody's.
         accounts = first if first and rules.needed(now) else first | {ANYONE}
         named = min(first) if len(first) == 1 else None
-        if not (tried := tuple(each for each in accounts if each not in context.paused)):
+        tried = tuple(each for each in accounts if each not in context.paused)
+        if not tried:
             return _refusal("pin-paused", named)
         if not (person and (person in tried or ANYONE in tried)):
             return _refusal("wrong-pin", named)._replace(guessed=tried)
@@ -148,7 +149,9 @@ def _listed(factors: Iterable[Factor], joint: str = "and") -> str:
 
 
 def _factor(credential: Face | Key) -> Factor:
-    return "face" if isinstance(credential, Face) else "pin" if credential.kind == "pin" else "card"
+    if isinstance(credential, Face):
+        return "face"
+    return "pin" if credential.kind == "pin" else "card"
 
 
 def whose(rules: Rules, credential: Face | Key) -> str | None:
@@ -181,10 +184,15 @@ def _pass_objection(
     return "second-factor" if rules.needed(now) else None
 
 
-def _remote_objection(rules: Rules, remote: Remote, now: datetime | None) -> Code | None:
-    """It is the owner's way in while the rules are in doubt. MQTT's age needs a set clock."""
+def _decide_remote(rules: Rules, remote: Remote, now: datetime | None) -> Decision:
+    """Judge a remote unlock, which is the owner's way in while the rules are in doubt."""
     if not (rules.console_unlock if remote.is_from_console else rules.remote_unlock):
-        return "remote-off"
+        return _refusal("remote-off")
     if rules.is_locked_down:
-        return "locked-down"
-    return None if remote.is_from_console or now else "clock-not-set"
+        return _refusal("locked-down")
+    # A console sends no command to a door that it has let go, and its commands need no clock.
+    if rules.is_unpaired and not remote.is_from_console:
+        return Decision(False, Event("denied", "remote-off", UNPAIRED))
+    if now is None and not remote.is_from_console:
+        return _refusal("clock-not-set")
+    return Decision(True, Event("remote", "remote", remote.reason))

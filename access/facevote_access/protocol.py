@@ -28,6 +28,8 @@ DOOR_NAME = "door.facevote.invalid"  # asked for by TLS, so the console shows it
 SIGNATURE = "facevote-signature"
 HOLD = 2.0  # seconds; it is the heartbeat too, and bounds how long a dead connection is trusted
 EVENTS_AT_ONCE = 200
+# The first console tells a replaced device this, with a bare 401. Later ones sign their answer.
+FIRST_DENIAL = "it does not know this device; another may have taken its place"
 SECRET_LETTERS, PIN_LETTERS = 16, 20  # of a pairing code: 80 and 100 bits
 STAND_INS = {  # for each later code, the nearest that the first console knows
     "no-turn": "unsteady",
@@ -174,7 +176,7 @@ class Poll(Struct):
 
 class Command(Struct):
     verb: Word  # "unlock", "look", "adopt" or "forgive"; a door ignores any other
-    by: str
+    by: str = ""
     after: float = 0  # seconds from the poll's arrival, so that its age needs no shared clock
 
 

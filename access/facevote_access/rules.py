@@ -21,6 +21,7 @@ class Rules:
     remote_unlock: bool = False
     console_unlock: bool = False
     doubt: str | None = None  # why the rules are not known
+    is_unpaired: bool = False  # it had a console, which has let it go or gives it to nobody
 
     @property
     def policies(self) -> tuple[Policy, ...]:

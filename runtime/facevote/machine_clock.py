@@ -21,7 +21,7 @@ from msgspec.structs import replace
 
 from facevote_models.errors import FacevoteError
 
-Basis = Literal["synchronised", "console", "confirmed", "pc", "battery"]
+Basis = Literal["synchronised", "console", "agreed", "confirmed", "pc", "battery"]
 
 CLOSE_ENOUGH = 60.0  # seconds by which two clocks may differ and still agree
 JITTER = 2.0  # seconds that an answer's way across a network may add
@@ -65,13 +65,19 @@ class Machine:
         seconds = _text("/sys/class/rtc/rtc0/since_epoch").strip()
         return float(seconds) if seconds.isdecimal() else None
 
+    def lacks_battery(self) -> bool:
+        """Say whether the clock chip reports no battery, as a Pi 5's can."""
+        microvolts = _text("/sys/class/rtc/rtc0/battery_voltage").strip()
+        return microvolts.isdecimal() and int(microvolts) < 1_000_000
+
 
 class Note(msgspec.Struct, frozen=True):
-    """What has been learnt of the clock. The first three fields count only during that boot."""
+    """What has been learnt of the clock. The first four fields count only during that boot."""
 
     boot: str = ""
     vouched: Basis | None = None  # why the system's clock was found right
     booted_at: float | None = None  # by a console's clock
+    is_agreed: bool = False  # it matches a clock of unknown worth
     is_disputed: bool = False  # a console last found the system's clock wrong
     chip_was_right_at: float | None = None
 
@@ -107,7 +113,8 @@ class MachineClock:
         with self._guard:
             self._look()
             has_chip = self._note.chip_was_right_at is not None
-            return (self._machine.is_pc() or has_chip) and not self._note.is_disputed
+            has_battery = has_chip and not self._machine.lacks_battery()
+            return (self._machine.is_pc() or has_battery) and not self._note.is_disputed
 
     def confirm(self) -> None:
         """Take an owner's word that the system's clock is right, until the machine next boots."""
@@ -123,12 +130,24 @@ class MachineClock:
             if earlier is not None and abs(booted_at - earlier) < JITTER:
                 booted_at = earlier
             is_wrong = abs(known_time - self._machine.time()) > CLOSE_ENOUGH
-            self._learn(booted_at=booted_at, is_disputed=is_wrong)
+            self._learn(booted_at=booted_at, is_disputed=is_wrong, is_agreed=False)
 
-    def dispute(self, is_disputed: bool) -> None:
-        """Note whether another clock casts doubt on this one, without giving a better time."""
+    def compare(self, other: float) -> None:
+        """Set the system's clock against one of unknown worth, which gives no time to go by.
+
+        A power cut makes a clock slow, so one that is ahead of ours casts doubt on ours.
+        """
         with self._guard:
-            self._learn(is_disputed=is_disputed)
+            ahead = other - self._machine.time()
+            self._look()
+            is_agreed = abs(ahead) <= CLOSE_ENOUGH
+            is_disputed = ahead > CLOSE_ENOUGH or (self._note.is_disputed and not is_agreed)
+            self._learn(is_agreed=is_agreed, is_disputed=is_disputed)
+
+    def forget_agreement(self) -> None:
+        """Take note that the other clock has turned out to be worth nothing."""
+        with self._guard:
+            self._learn(is_agreed=False)
 
     def keep(self) -> None:
         """Store what has been learnt, if it is news. It counts even if this raises."""
@@ -150,8 +169,10 @@ class MachineClock:
         if stored is not None and stored != self._stored:
             self._note = self._stored = stored
         if self._note.boot != self._machine.boot():
-            self._note = replace(
-                self._note, boot=self._machine.boot(), vouched=None, booted_at=None
+            self._note = Note(
+                self._machine.boot(),
+                is_disputed=self._note.is_disputed,
+                chip_was_right_at=self._note.chip_was_right_at,
             )
         is_synchronised, chip = self._machine.is_synchronised(), self._machine.hardware_time()
         if is_synchronised:
@@ -175,18 +196,24 @@ class MachineClock:
             return None
         if self._machine.is_pc():
             return "pc"
-        if chip is None or note.chip_was_right_at is None or chip < note.chip_was_right_at:
-            return None
-        return "battery" if abs(chip - self._machine.time()) <= CLOSE_ENOUGH else None
+        if self._has_kept_time(chip):
+            return "battery"
+        return "agreed" if note.is_agreed else None
+
+    def _has_kept_time(self, chip: float | None) -> bool:
+        since = self._note.chip_was_right_at
+        if chip is None or since is None:
+            return False
+        return chip >= since and abs(chip - self._machine.time()) <= CLOSE_ENOUGH
 
     def _chip_was_right_at(self, chip: float | None) -> float | None:
-        """A chip that loses its power starts again in the last century, before this moment."""
+        """Return a moment since which the chip has been right. One that lost power is before it."""
         earlier = self._note.chip_was_right_at
         if chip is None:
             return earlier  # its driver may be yet to load
         if earlier is not None and chip < earlier:
             earlier = None
-        if self._basis is None:
+        if self._basis in (None, "agreed"):
             return earlier
         if abs(chip - self._time()) > CLOSE_ENOUGH:
             return None

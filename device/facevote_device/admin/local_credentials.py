@@ -13,7 +13,8 @@ from facevote_models.names import name_key, suggestion, tidy
 
 class Keeper:
     def __init__(self, name: str, config: Path | None, model: Path | None, no_face: bool) -> None:
-        self.state, recognizer = look_up(name, config, model)
+        door = look_up(name, config, model)
+        self.state, recognizer = door.state, door.recognizer
         if self.state.pairing():
             raise FacevoteError("this door has a console, and takes its PINs and cards from there")
         if not recognizer:

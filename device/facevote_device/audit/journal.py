@@ -6,6 +6,7 @@ What cannot be written waits in memory, and is written once the log works again.
 import threading
 from collections import deque
 from dataclasses import dataclass
+from itertools import islice
 
 from facevote_access.events import Event, Record, Report
 from facevote_device.audit.writer import LogWriter
@@ -27,7 +28,7 @@ class Journal:
     def __init__(self, report: Report) -> None:
         self._report = report
         self._writer: LogWriter | None = None
-        self._waiting: deque[Entry] = deque(maxlen=MAX_WAITING)
+        self._waiting: deque[Entry] = deque()
         self._changed = threading.Condition()
         self._failures = 0
         self.is_failing = self._has_news = self._is_closing = False
@@ -39,11 +40,11 @@ class Journal:
             self._thread.start()
 
     def note(self, record: Record) -> None:
-        """Never waits."""
+        """Have the record written. It never waits."""
         self._add(Entry(record))
 
     def commit(self, entry: Entry) -> bool:
-        """Whether it is on disk in time. If not, it may still get there, so correct it."""
+        """Say whether it reached the disk in time. If not, it still may, so correct it."""
         with self._changed:
             failures, entry.must_sync = self._failures, True
             self._add(entry)
@@ -78,7 +79,17 @@ class Journal:
     def _add(self, entry: Entry) -> None:
         with self._changed:
             self._waiting.append(entry)
+            if len(self._waiting) > MAX_WAITING:
+                self._drop_oldest()
             self._wake()
+
+    def _drop_oldest(self) -> None:
+        """Make room in memory. Alarms may fill half of it before any of them is dropped."""
+        for entry in islice(self._waiting, MAX_WAITING // 2 + 1):
+            if entry.record.event.kind != "alarm":
+                self._waiting.remove(entry)
+                return
+        self._waiting.popleft()
 
     def _wake(self) -> None:
         self._has_news = True

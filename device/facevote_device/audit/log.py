@@ -25,7 +25,7 @@ class AuditLog:
         self._db.create_function("name_key", 1, lambda name: name and name_key(name))
         self._code = "code" if version > 1 else "code_of(event, reason)"
         self._nearest = "nearest" if version > 1 else "NULL"
-        self._ids = "person_id, nearest_id" if version > 2 else "NULL, NULL"
+        self._ids = "person_id, nearest_id" if version > 2 else "NULL AS person_id"
 
     def read(
         self,
@@ -55,22 +55,32 @@ class AuditLog:
                     Event(*event), datetime.fromisoformat(when), model, bool(replay), frame
                 )
 
-    def rows(self, unsent: int | None = None) -> Iterator[Logged]:
-        """All, oldest first, or so many of those that the console has yet to receive."""
-        names = "row time event code reason model replay frame score person nearest snapshot"
+    def rows(self) -> Iterator[Logged]:
+        """Yield every event, oldest first."""
+        return self._logged("true", -1)
+
+    def unsent(self, count: int) -> list[Logged]:
+        """Return the next events for the console: only alarms, for as long as any are unsent."""
+        alarms = list(self._logged("event = 'alarm' AND NOT sent", count))
+        return alarms or list(self._logged("NOT sent", count))
+
+    def _logged(self, condition: str, count: int) -> Iterator[Logged]:
         with explained(self._path):
-            for row in self._db.execute(
-                f"SELECT id, time, event, {self._code}, reason, model, replay, frame, score, "
-                f"person, {self._nearest}, snapshot, {self._ids} FROM events "
-                f"{'WHERE NOT sent' if unsent else ''} ORDER BY id LIMIT ?",
-                [unsent or -1],
-            ):
-                values = dict(zip([*names.split(), "person_id", "nearest_id"], row))
-                values |= {"time": datetime.fromisoformat(row[1]), "replay": bool(row[6])}
+            cursor = self._db.execute(
+                f"SELECT id AS row, time, event, {self._code} AS code, reason, model, replay, "
+                f"frame, score, person, {self._nearest} AS nearest, snapshot, {self._ids} "
+                f"FROM events WHERE {condition} ORDER BY id LIMIT ?",
+                [count],
+            )
+            names = [name for name, *_ in cursor.description]
+            for row in cursor:
+                values = dict(zip(names, row))
+                values["time"] = datetime.fromisoformat(values["time"])
+                values["replay"] = bool(values["replay"])
                 yield Logged(**values)
 
     def mark_sent(self, rows: list[Logged]) -> None:
-        """A grant that was taken back meanwhile is sent again."""
+        """Note that the console has these. A grant that was taken back meanwhile stays unsent."""
         with explained(self._path), self._db:
             self._db.execute("PRAGMA synchronous = NORMAL")  # a grant must not wait for this
             self._db.execute("BEGIN IMMEDIATE")
@@ -84,7 +94,7 @@ class AuditLog:
             self._db.execute("UPDATE events SET sent = 0 WHERE sent")
 
     def erase_members(self, ids: set[str], hashes: set[str]) -> None:
-        """A console's people, by id, and by the hash of their name from before the pairing."""
+        """Erase a console's people, by id, and by their name's hash from before the pairing."""
         with explained(self._path):
             named = self._db.execute(
                 "SELECT person_id, person FROM events UNION SELECT nearest_id, nearest FROM events"
@@ -104,7 +114,7 @@ class AuditLog:
             ]
 
     def names(self) -> set[str]:
-        """Its people, and those whom only a reload lists."""
+        """Return its people, and those whom only a reload lists."""
         return {*self.people(), *self._listed()}
 
     def _listed(self) -> set[str]:
@@ -113,7 +123,7 @@ class AuditLog:
 
     def erase(self, person: str, only_without_id: bool = False) -> int:
         """Delete a person's events, and take their name out of the text of others."""
-        spared = " AND coalesce(person_id, nearest_id) IS NULL" * only_without_id
+        spared = " AND coalesce(person_id, nearest_id) IS NULL" if only_without_id else ""
         self._db.create_function("without", 2, lambda *row: without(person, *row))
         with explained(self._path):
             mentions = self._db.execute(
@@ -136,7 +146,7 @@ class AuditLog:
         return self._scrub("UPDATE events SET snapshot = NULL WHERE snapshot IS NOT NULL")
 
     def _scrub(self, statement: str, **values: str) -> int:
-        """Leaves no trace of the old rows in the file or its journal."""
+        """Run the statement, and leave no trace of the old rows in the file or its journal."""
         with explained(self._path):
             changed = self._db.execute(statement, values).rowcount
             self._db.execute("VACUUM")

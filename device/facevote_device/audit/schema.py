@@ -36,6 +36,11 @@ MIGRATIONS = [
     """,
 ]
 LOG_VERSION = len(MIGRATIONS)
+# Only a door's writer needs these, and a program that does not know them reads the log as before.
+EXTRAS = """
+    CREATE INDEX IF NOT EXISTS unsent_alarms ON events (id) WHERE event = 'alarm' AND NOT sent;
+    CREATE TABLE IF NOT EXISTS dropped (id INTEGER, time TEXT, count INTEGER, first REAL);
+"""
 
 # Version 1 had no codes. They follow from the event, or else from how its reason starts.
 CODES_OF_EVENTS: dict[str, Code] = {
@@ -84,7 +89,7 @@ def code_of(event: str, reason: str) -> Code:
 
 
 def connect(path: Path, patience: float) -> tuple[sqlite3.Connection, int]:
-    """A connection to a file that exists, and its version: 0 if it is empty."""
+    """Return a connection to a file that exists, and its version: 0 if it is empty."""
     db = sqlite3.connect(
         f"{path.absolute().as_uri()}?mode=rw", patience, isolation_level=None, uri=True
     )
@@ -106,14 +111,14 @@ def connect(path: Path, patience: float) -> tuple[sqlite3.Connection, int]:
 
 
 def migrate(db: sqlite3.Connection, version: int, migrations: list[str] = MIGRATIONS) -> None:
-    """All steps, or none."""
+    """Bring the file up to date, in one transaction."""
     if steps := "".join(migrations[version:]):
         newest = len(migrations)
         db.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {newest}; COMMIT;")
 
 
 def set_aside_copies(path: Path) -> list[Path]:
-    """Damaged logs that a door has kept beside this one."""
+    """Return the damaged logs that a door has kept beside this one."""
     return sorted(
         each for each in path.parent.iterdir() if each.name.startswith(f"{path.name}.corrupt-")
     )

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from facevote_access.events import GUEST_ARRIVES, Event, Record, Report
 from facevote_device.audit.retention import prune
-from facevote_device.audit.schema import ForeignLog, connect, explained, migrate
+from facevote_device.audit.schema import EXTRAS, ForeignLog, connect, explained, migrate
 from facevote_device.settings.schema import Log
 from facevote_device.system.owner import share_with_folder
 from facevote_device.system.watching import stamp
@@ -28,13 +28,22 @@ RECENT = 5000  # events that are read back after another program has changed the
 
 
 class LogWriter:
-    """For one thread at a time. `calendar` is the time to prune by."""
+    """Writes the log, for one thread at a time.
+
+    `known_time` gives the time to prune by, or None while that is unknown. While `has_console`
+    says so, unsent events outlive sent ones.
+    """
 
     def __init__(
-        self, path: Path, retention: Log, calendar: Callable[[], datetime], report: Report
+        self,
+        path: Path,
+        retention: Log,
+        known_time: Callable[[], datetime | None],
+        report: Report,
+        has_console: Callable[[], bool] = lambda: False,
     ) -> None:
         self._path, self._retention = path.absolute(), retention
-        self._calendar, self._report = calendar, report
+        self._known_time, self._report, self._has_console = known_time, report, has_console
         self._db: sqlite3.Connection | None = None
         self._left_as: tuple[int, ...] | None = None  # the file's stamp after our last write
         self._newest: tuple[object, object] | None = None  # a row and its time
@@ -71,10 +80,12 @@ class LogWriter:
         return row
 
     def last_live_event(self) -> tuple[str, str] | None:
-        """Its kind and reason."""
+        """Return its kind and reason. A notice of dropped events may follow a door's stop."""
         with self._opened() as db:
-            newest = "SELECT event, reason FROM events WHERE NOT replay ORDER BY id DESC LIMIT 1"
-            return db.execute(newest).fetchone()
+            return db.execute(
+                "SELECT event, reason FROM events WHERE NOT replay "
+                "AND NOT (event = 'fault' AND code = 'log') ORDER BY id DESC LIMIT 1"
+            ).fetchone()
 
     def tidy(self) -> None:
         """Prune if that is due, mend what another program has done, and close the file."""
@@ -82,8 +93,9 @@ class LogWriter:
         if is_old or self._added >= self._retention.max_events / 100:
             self._pruned_at, self._added = time.monotonic(), 0
             with self._opened() as db:
-                prune(db, self._retention, self._calendar().timestamp())
-                self._newest = self._newest if self._holds_newest(db) else None
+                prune(db, self._retention, self._known_time(), self._has_console())
+                if not self._holds_newest(db):
+                    self._newest = None
         elif self._db is None and stamp(self._path) != self._left_as:
             with self._opened():
                 pass
@@ -102,7 +114,7 @@ class LogWriter:
                 self._drop_side_files()
 
     def _holds_newest(self, db: sqlite3.Connection) -> bool:
-        """If not, an older copy has been put over the file."""
+        """Say whether our last row is there. If not, an older copy was put over the file."""
         return not self._newest or bool(
             db.execute(f"SELECT {SAME_ROW}", self._newest).fetchone()[0]
         )
@@ -144,7 +156,8 @@ class LogWriter:
         try:
             db.execute("PRAGMA journal_mode = WAL")
             migrate(db, version)
-            if found != self._left_as:
+            if found is None or found != self._left_as:
+                db.executescript(EXTRAS)
                 db.execute(
                     f"SELECT max(code) FROM (SELECT * FROM events ORDER BY id DESC LIMIT {RECENT})"
                 )

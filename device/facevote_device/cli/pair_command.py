@@ -1,6 +1,7 @@
 """The pair command."""
 
 import re
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -9,9 +10,10 @@ import msgspec
 
 from facevote.cli.terminal import PATH, say, tell
 from facevote_device.rules.loading import INSTALLED_MODEL
+from facevote_device.rules.rulebook import Rulebook
 from facevote_device.settings.reading import INSTALLED, load_settings, log_path
 from facevote_device.settings.schema import Access, Settings
-from facevote_device.state.folder import DISOWNED, KEYS, PAIRING, REVISION, DoorState
+from facevote_device.state.folder import DISOWNED, KEYS, PAIRING, REVISION, SIGNS, DoorState
 from facevote_device.state.revision import read_revision
 from facevote_device.sync.console_client import LinkError
 from facevote_device.sync.pairing import catch_up, greet
@@ -31,12 +33,14 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
     """
     if not (into or INSTALLED.exists()):
         raise FacevoteError("no door is installed here: name a folder for one, with --into DIR")
-    model, config = (
-        (into / "model.onnx", into / "door.toml") if into else (INSTALLED_MODEL, INSTALLED)
-    )
+    model = into / "model.onnx" if into else INSTALLED_MODEL
+    config = into / "door.toml" if into else INSTALLED
     state = DoorState(config)
     if undo:
-        for name in (KEYS, PAIRING, REVISION, DISOWNED):  # its old keys know of no revocation since
+        with suppress(OSError, FacevoteError):  # a damaged state must not keep a door paired
+            _note_names(config)
+        # Its old keys go too, since they know of no revocation since the pairing.
+        for name in (KEYS, PAIRING, REVISION, DISOWNED, SIGNS):
             state.remove(name)
         say(
             "This door has no console now. No face opens it until you deploy a model to it.",
@@ -47,16 +51,13 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
         _introduce(state, model, config, url, "".join(code))
     elif url or not state.pairing():
         raise click.UsageError("give the console's URL and the CODE, as its Doors page shows them")
+    settings = load_settings(config)
     try:
-        catch_up(state, log_path(settings := load_settings(config)), until_trained=True)
+        catch_up(state, log_path(settings), until_trained=True)
     except LinkError as error:
         again = "facevote pair" + (f" --into {into}" if into else "")
         raise FacevoteError(f"{error}. The pairing stands: run `{again}` to go on") from None
-    if (
-        (own := state.keys())
-        and own.holders
-        and own.salt != read_revision(state.read(REVISION) or b"").revision.salt
-    ):
+    if _has_void_keys(state):
         say("This door's own PINs and cards work no longer; `facevote import` brings them in.")
     if _has_rules(settings):
         say(f"The rules in {config} still apply too. Take them out to leave it all to the console.")
@@ -67,27 +68,41 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
 
 
 def _introduce(state: DoorState, model: Path, config: Path, url: str, code: str) -> None:
-    """A code works once, so all that can fail here is tried before it is spent."""
+    """Pair the door. A code works once, so all that can fail is tried before it is spent."""
     check_writable(private_folder(model.parent) / model.name)
     if config.exists():
         load_settings(config)
+    _note_names(config)
     pairing, name = greet(url, code)
     if not config.exists():
         write_private(config, _starter().encode())
-    for stale in (REVISION, DISOWNED):
+    for stale in (REVISION, DISOWNED, SIGNS):
         state.remove(stale)
     state.write(PAIRING, msgspec.json.encode(pairing))
     tell(f'Paired as "{name}". Waiting for its rules and its model...')
 
 
+def _note_names(config: Path) -> None:
+    """Tie the door's own rules to ids, before the revision that says whom they mean is dropped."""
+    rulebook = Rulebook(config)
+    rulebook.learn()
+    rulebook.keep()
+
+
 def _starter() -> str:
-    """Without the part on who gets in, and with the log beside it."""
+    """Return the starter settings, less the part on who gets in, with the log beside them."""
     text = (files("facevote_device") / "door.toml").read_text("utf-8")
     text = text[: text.index("[access]")] + text[text.index("# Hours in which") :]
     return re.sub(r"# (path = \S+).*", r"\1", text)
 
 
+def _has_void_keys(state: DoorState) -> bool:
+    own = state.keys()
+    if not own or not own.holders:
+        return False
+    return own.salt != read_revision(state.read(REVISION) or b"").revision.salt
+
+
 def _has_rules(settings: Settings) -> bool:
-    return bool(settings.groups or settings.people) or settings.access != Access(
-        settings.access.timezone
-    )
+    plain = Access(settings.access.timezone)
+    return bool(settings.groups or settings.people) or settings.access != plain

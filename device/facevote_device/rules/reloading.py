@@ -13,19 +13,16 @@ from facevote_models.errors import FacevoteError
 
 
 class Reloader:
-    """Each has a thread of its own, so that loading a model never holds up a revocation."""
+    """Watches the model and the rules on two threads, so a model holds up no revocation."""
 
     def __init__(self, model: Path, config: Path | None) -> None:
         self.updates: SimpleQueue[Setup | Doubt | Event] = SimpleQueue()
         self._model, self._rulebook = model, Rulebook(config)
         self._guard = threading.RLock()
         self.site, state = self._rulebook.site, self._rulebook.state
-        rules = [
-            state.revoked_folder,
-            state.folder / PAIRING,
-            state.folder / KEYS,
-            *([config] if config else []),
-        ]
+        rules = [state.revoked_folder, state.folder / PAIRING, state.folder / KEYS]
+        if config:
+            rules.append(config)
         self._watchers = Watcher([model], self.reload_model), Watcher(rules, self.reload_rules)
         self._recognizer = load_model(model)
 
@@ -40,7 +37,7 @@ class Reloader:
     def read(self) -> Setup | Doubt:
         outcome: Setup | Doubt
         try:
-            if self._rulebook.put_back():
+            if self._rulebook.own.put_back():
                 self.updates.put(Event("fault", "state", "restored the door's deleted state"))
             outcome = self._rulebook.read(self._recognizer)
         except Exception as error:  # whatever went wrong, the rules are not known

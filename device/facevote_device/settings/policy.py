@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
+import msgspec
+
 from facevote_access.hours import parse_hours
 from facevote_access.moments import parse_moment
 from facevote_access.policy import Keyring, Policy, parse_modes
+from facevote_access.protocol import digest
 from facevote_access.redaction import name_hash
 from facevote_access.terms import EARLIEST, LATEST, Terms
 from facevote_device.settings.mistakes import mentions
@@ -14,7 +17,7 @@ from facevote_device.settings.schema import Rule, Settings
 
 
 def door_policy(settings: Settings, people: Mapping[str, Terms], keys: Keyring) -> Policy:
-    """`people` has the terms of each member, by id."""
+    """Return the door's own policy. `people` has the terms of each member, by id."""
     shared: dict[int, tuple[Terms, ...]] = {}  # `compare` is quick where people share a tuple
     return Policy(
         settings.access.zone,
@@ -28,12 +31,12 @@ def door_policy(settings: Settings, people: Mapping[str, Terms], keys: Keyring) 
 
 
 def usual_terms(settings: Settings) -> Terms:
-    """For anyone whom the settings do not name."""
+    """Return the terms of anyone whom the settings do not name."""
     return terms_of(settings, Rule(), [])
 
 
 def named_terms(settings: Settings) -> dict[str, Terms]:
-    """By the hash of each name in the settings."""
+    """Return the terms of each name in the settings, by its hash."""
     own = {name_hash(name): rule for name, rule in settings.people.items()}
     groups: dict[str, list[Rule]] = defaultdict(list)
     for group in settings.groups.values():
@@ -46,6 +49,19 @@ def named_terms(settings: Settings) -> dict[str, Terms]:
     for hashed in map(name_hash, [*settings.access.revoked, *settings.access.absent]):
         named[hashed] = replace(named[hashed], refusal="revoked")
     return named
+
+
+def named_digests(settings: Settings) -> dict[str, str]:
+    """Return, by the hash of each name, a digest that changes when its rules are edited."""
+    said: dict[str, list[object]] = defaultdict(list)
+    for name, rule in settings.people.items():
+        said[name_hash(name)].append(rule)
+    for group in settings.groups.values():
+        for name in group.members:
+            said[name_hash(name)].append([group.hours, group.starts, group.expires])
+    for name in [*settings.access.revoked, *settings.access.absent]:
+        said[name_hash(name)].append("revoked")
+    return {hashed: digest(msgspec.json.encode(rules)) for hashed, rules in said.items()}
 
 
 def terms_of(settings: Settings, own: Rule, groups: list[Rule]) -> Terms:

@@ -4,8 +4,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 
-from facevote.machine_clock import CLOSE_ENOUGH, LOOK_EVERY, Basis, Machine, MachineClock
-from facevote_access.clocks import EARLIEST_TRUE_TIME
+from facevote.machine_clock import LOOK_EVERY, Basis, Machine, MachineClock
+from facevote_access.clocks import EARLIEST_TRUE_TIME, LATEST_TRUE_TIME
 from facevote_device.state.folder import DoorState
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
@@ -17,9 +17,8 @@ class DoorClock(Clock):
     """Reading it changes nothing on disk. `tick` stores what it has learnt."""
 
     def __init__(self, state: DoorState, machine: Machine | None = None) -> None:
-        self._machine = machine or Machine()
         load, save = partial(state.read, CLOCK), partial(state.write, CLOCK)
-        self._clock = MachineClock(self._machine, load, save)
+        self._clock = MachineClock(machine or Machine(), load, save)
         self._kept_at = float("-inf")
 
     def calendar(self) -> datetime:
@@ -42,10 +41,13 @@ class DoorClock(Clock):
         self._clock.confirm()
 
     def hear(self, consoles: float, is_known: bool | None) -> None:
-        if is_known:
+        """Go by a known time. The first console does not say, so it can only agree or not."""
+        if is_known is False or not EARLIEST_TRUE_TIME <= consoles <= LATEST_TRUE_TIME:
+            self._clock.forget_agreement()
+        elif is_known:
             self._clock.follow(consoles)
-        elif is_known is None:
-            self._clock.dispute(consoles - self._machine.time() > CLOSE_ENOUGH)
+        else:
+            self._clock.compare(consoles)
         self._keep()
 
     def tick(self) -> None:

@@ -1,11 +1,8 @@
-"""What a door must not forget in a restart: wrong PINs, spent passes, and that its clock was right.
+"""What a door must not forget in a restart: wrong PINs and spent passes.
 
 A replay reads all this, and changes none of it.
 """
 
-import time
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -14,14 +11,10 @@ from facevote_access.guessing import ANYONE, FREE, Guesses
 from facevote_access.protocol import ShownCard
 from facevote_device.settings.schema import SettingsError
 from facevote_device.state.folder import DoorState
-from facevote_models.errors import FacevoteError
 
 Value = TypeVar("Value")
 
-GUESSES, USED, AGREED, CARD = "guesses.json", "used.json", "agreed.json", "card.json"
-BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
-SYNCHRONISED = Path("/run/systemd/timesync/synchronized")
-CLOSE_ENOUGH = 60.0  # seconds between two clocks
+GUESSES, USED, CARD = "guesses.json", "used.json", "card.json"
 MAX_USED = 10_000
 
 
@@ -54,17 +47,15 @@ class Remembered:
         return self.used is None or id in self.used
 
     def spend(self, id: str, is_spent: bool = True) -> None:
-        used = [*(each for each in self.used or () if each != id), *[id] * is_spent][-MAX_USED:]
+        used = [each for each in self.used or () if each != id]
+        if is_spent:
+            used = [*used, id][-MAX_USED:]
         self._write(USED, used)
         self.used = used
 
     def show_card(self, card: ShownCard) -> None:
         self.card = card
         self._write(CARD, card)
-
-    def has_true_clock(self) -> bool:
-        boot, offset = recall(self._state, AGREED, tuple[str, float], ("", 0), ("", 0))
-        return SYNCHRONISED.exists() or (boot == _boot() and abs(offset - _offset()) < CLOSE_ENOUGH)
 
     def _write(self, name: str, value: object) -> None:
         if not self._is_replay:
@@ -73,29 +64,7 @@ class Remembered:
 
 def recall(state: DoorState, name: str, kind: Any, if_missing: Value, if_damaged: Value) -> Value:
     try:
-        return (
-            if_missing
-            if (data := state.read(name)) is None
-            else msgspec.json.decode(data, type=kind)
-        )
+        data = state.read(name)
+        return if_missing if data is None else msgspec.json.decode(data, type=kind)
     except (SettingsError, msgspec.DecodeError):
         return if_damaged
-
-
-def compare_clocks(state: DoorState, consoles: float) -> None:
-    """An agreement lasts until the next boot, a jump of the clock, or a disagreement."""
-    with suppress(OSError, FacevoteError):
-        if abs(consoles - time.time()) > CLOSE_ENOUGH:
-            state.remove(AGREED)
-            return
-        boot, offset = recall(state, AGREED, tuple[str, float], ("", 0), ("", 0))
-        if boot != _boot() or abs(offset - _offset()) > CLOSE_ENOUGH / 2:
-            state.write(AGREED, msgspec.json.encode((_boot(), _offset())))
-
-
-def _boot() -> str:
-    return BOOT_ID.read_text() if BOOT_ID.exists() else "unknown"
-
-
-def _offset() -> float:
-    return time.time() - time.monotonic()

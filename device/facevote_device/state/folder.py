@@ -1,13 +1,16 @@
 """What a door keeps for itself, where no edit of its settings can reach.
 
-memory.json    the roster, and the model that the door last ran
+memory.json    the roster, the console's members, and the model that the door last ran
 wiring.json    the last good settings of a live door, less the rules
 scene          the empty view, in each kind of light
-revoked/HASH   an empty file or a name, for each person whom `facevote revoke` refused
-pairing.json   its console's address and certificate, and this door's secret
+revoked/       whom `facevote revoke` refused; see `revocations`
 keys.json      digests of the PINs and cards of a door with no console
-guesses.json, used.json, agreed.json, card.json     see `remembering`
-revision       the console's last word; `disowned` stands beside it if the console denies this door
+clock.json     what the door has learnt of its clock
+guesses.json, used.json, card.json     see `counters`
+pairing.json   its console's address and certificate, and this door's secret
+revision       the console's latest rules
+disowned       is there while the console denies this door
+signs          is there once the console is known to sign such a denial
 """
 
 import os
@@ -23,19 +26,21 @@ from msgspec import Struct, field
 from facevote_access.redaction import name_hash
 from facevote_device.settings.reading import load_settings
 from facevote_device.settings.schema import Settings, SettingsError
+from facevote_device.state.members import Members
 from facevote_device.state.roster import Roster
 from facevote_device.system.owner import share_with_folder
 from facevote_models.private import private_folder, sync_folder, write_private
 
 Stored = TypeVar("Stored", "Memory", "LastGood", "Pairing", "OwnKeys")
-KEYS = "keys.json"
-PAIRING, REVISION, DISOWNED = "pairing.json", "revision", "disowned"
+KEYS, REVOKED = "keys.json", "revoked"
+PAIRING, REVISION, DISOWNED, SIGNS = "pairing.json", "revision", "disowned", "signs"
 
 
 class Memory(Struct):
     version: Literal[1] = 1  # of the whole folder
     model: bytes | None = None  # its path
     roster: Roster = field(default_factory=dict)
+    members: Members | None = None  # once the door has had a console
 
 
 class LastGood(Struct):
@@ -64,7 +69,7 @@ class OwnKeys(Struct):
 
 
 def state_folder(config: Path | None) -> Path:
-    """It follows from the settings' path alone, so it is found whatever they say."""
+    """Return the state's folder. It follows from the settings' path, whatever they say."""
     if config is None:
         return platformdirs.user_state_path("facevote") / "door.state"
     folder = config.absolute().parent.resolve()
@@ -72,27 +77,27 @@ def state_folder(config: Path | None) -> Path:
         folder = folder.parents[1] / "var/lib/facevote"
     own = folder / f"{config.stem}.state"
     if config.is_symlink() and not own.exists() and config.exists():
-        return target if (target := state_folder(config.resolve())).exists() else own
+        target = state_folder(config.resolve())
+        if target.exists():
+            return target
     return own
 
 
 class DoorState:
     def __init__(self, config: Path | None) -> None:
         self.config, self.folder = config, state_folder(config)
-        self.revoked_folder = self.folder / "revoked"
+        self.revoked_folder = self.folder / REVOKED
 
     def memory(self) -> Memory:
         return self._read("memory.json", Memory) or Memory()
 
     def keep_memory(self, memory: Memory) -> bytes:
-        self._write(
-            self.folder / "memory.json", data := msgspec.json.encode(memory, order="sorted")
-        )
+        """Store it, and return what `put_back` needs to store it again."""
+        data = msgspec.json.encode(memory, order="sorted")
+        self.put_back(data)
         return data
 
-    def put_back(self, memory: bytes, revoked: dict[str, str]) -> None:
-        for hashed, name in revoked.items():
-            self._write(self.revoked_folder / hashed, name.encode())
+    def put_back(self, memory: bytes) -> None:
         self.write("memory.json", memory)
 
     def last_good(self) -> LastGood | None:
@@ -119,8 +124,11 @@ class DoorState:
     def pairing(self) -> Pairing | None:
         return self._read(PAIRING, Pairing)
 
+    def is_paired(self) -> bool:
+        return os.path.lexists(self.folder / PAIRING)
+
     def wiring(self) -> Settings:
-        """The settings or, while they are faulty, the wiring that the door runs on."""
+        """Return the settings or, while they are faulty, the wiring that the door runs on."""
         try:
             return load_settings(self.config)
         except SettingsError:
@@ -132,10 +140,10 @@ class DoorState:
         return bool(self.last_good() or self.memory().model)
 
     def model(self) -> Path | None:
-        """The one that the door runs, or last replayed. Before that, the only one at hand."""
+        """Return the model that the door last ran or replayed, or else the only one at hand."""
         stored = self.last_good() or self.memory()
-        if stored.model and (path := Path(os.fsdecode(stored.model))).exists():
-            return path
+        if stored.model and Path(os.fsdecode(stored.model)).exists():
+            return Path(os.fsdecode(stored.model))
         at_hand = list(self.folder.parent.glob("*.onnx"))
         return at_hand[0] if len(at_hand) == 1 else None
 
@@ -150,10 +158,13 @@ class DoorState:
         with self._explained(path := self.folder / name):
             if path.exists():
                 path.unlink()
-                sync_folder(self.folder)
+                sync_folder(path.parent)
 
     def revoked(self) -> dict[str, str]:
-        """Names by their hashes. An erased person's name is empty."""
+        """Return the revoked names by their hashes. An erased person's name is empty."""
+        return {file: name for file, name in self.revoked_files().items() if "." not in file}
+
+    def revoked_files(self) -> dict[str, str]:
         with self._explained(self.revoked_folder):
             files = self.revoked_folder.iterdir() if self.revoked_folder.exists() else ()
             return {
@@ -163,17 +174,12 @@ class DoorState:
             }
 
     def revoke(self, name: str, keep_name: bool = True) -> None:
-        self._write(self.revoked_folder / name_hash(name), name.encode() * keep_name)
-
-    def restore(self, hashed: str) -> None:
-        (self.revoked_folder / hashed).unlink()
-        sync_folder(self.revoked_folder)
+        self._write(self.revoked_folder / name_hash(name), name.encode() if keep_name else b"")
 
     def _read(self, name: str, kind: type[Stored]) -> Stored | None:
         with self._explained(self.folder / name):
-            return (
-                None if (data := self.read(name)) is None else msgspec.json.decode(data, type=kind)
-            )
+            data = self.read(name)
+            return None if data is None else msgspec.json.decode(data, type=kind)
 
     def _write(self, path: Path, data: bytes) -> None:
         if path.exists() and path.read_bytes() == data:

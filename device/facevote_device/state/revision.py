@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from facevote.recognizer import Recognizer
 from facevote_access.policy import Policy
-from facevote_access.protocol import Revision, digest
+from facevote_access.protocol import OwnRules, Revision, digest
 from facevote_access.revisions import site_policy
 from facevote_device.settings.schema import Settings, SettingsError
 from facevote_device.state.folder import DISOWNED, REVISION, DoorState
@@ -38,23 +38,38 @@ class ConsoleRules:
         self.latest: ReceivedRevision | None = None  # the link's thread sets it
         self.received: ReceivedRevision | None = None  # the latest, when the rules were last read
         self.is_paired = self.is_disowned = False
+        self.own: bytes | None = None  # the door's own rules, for the link to send
 
     def recall(self) -> None:
+        """Take up the latest revision, or after a restart the stored one."""
         self.is_paired = self._state.pairing() is not None
         if not self.is_paired:
-            self.latest = None
+            self.latest = self.own = None
         elif not self.latest and (data := self._state.read(REVISION)):
             self.is_disowned = self._state.read(DISOWNED) is not None
             self.latest = read_revision(data)
         self.received = self.latest
 
+    def report(self, own: OwnRules | None) -> None:
+        """Have the link send these. With None, the console keeps whatever it has."""
+        self.own = None if own is None else msgspec.msgpack.encode(own, order="deterministic")
+
+    def is_unpaired(self, model: Recognizer) -> bool:
+        """Say whether the door has lost its console. Being given to nobody looks the same."""
+        if not self.is_paired:
+            return model.metadata.site is not None
+        if self.is_disowned or not self.received:
+            return True
+        return not (self.received.revision.permits or self.received.revision.passes)
+
     def names(self, model: Recognizer) -> Recognizer:
+        """Return the model with today's names."""
         if not model.metadata.site:
             return model
         return model.renamed(self.received.names if self.received else {})
 
     def check(self, model: Recognizer) -> None:
-        """A console's model says nothing of who was revoked, so it never works alone."""
+        """Raise unless model and revision go together. A console's model never works alone."""
         if not self.is_paired:
             if model.metadata.site:
                 raise SettingsError("the model is a console's, and this door is not paired")
@@ -64,6 +79,7 @@ class ConsoleRules:
             raise SettingsError("the door has yet to receive its console's rules and model")
 
     def amend(self, settings: Settings) -> Settings:
+        """Return the settings with what the console adds to them."""
         if not self.received:
             return settings
         revision, recognition, modes = self.received.revision, settings.recognition, settings.modes

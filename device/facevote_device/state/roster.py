@@ -34,9 +34,13 @@ def meet(roster: Roster, identities: list[Identity]) -> None:
         for other, count in shared.items():
             # Two people who are both still there may share a group photo.
             if 2 * count > len(photos) or (is_new and other not in members):
-                _link(roster, {name, other, *known.aliases, *roster[other].aliases})
+                link(roster, name, other)
 
 
-def _link(roster: Roster, names: set[str]) -> None:
+def link(roster: Roster, one: str, other: str) -> None:
+    """Note that two names, and all that either has been, are one person's."""
+    names = {one, other}
+    for name in {one, other} & roster.keys():
+        names |= roster[name].aliases
     for name in names & roster.keys():
         roster[name].aliases = names - {name}

@@ -28,11 +28,15 @@ class Unwelcome(LinkError):
 
 
 class Disowned(Unwelcome):
-    """The console has no door with this secret."""
+    """The console has no door with this secret. Over plain HTTP, any program can claim that."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(f"the console says: {detail}")
+        self.detail = detail
 
 
 class ConsoleClient:
-    """Any thread may use it. It follows no redirect, and uses no proxy."""
+    """Calls the console, from any thread. It follows no redirect, and uses no proxy."""
 
     def __init__(self, pairing: Pairing) -> None:
         self.pairing, url = pairing, urlsplit(pairing.url)
@@ -48,8 +52,17 @@ class ConsoleClient:
                 **options,
             )
 
-    def wait(self, status: Status, has: str, memory: bytes | None, hold: bool = True) -> Reply:
-        poll = Poll(status, has, nonce := secrets.token_bytes(16), memory, hold)
+    def wait(
+        self,
+        status: Status,
+        has: str,
+        memory: bytes | None,
+        hold: bool = True,
+        own: bytes | None = None,
+    ) -> Reply:
+        """Poll the console, and return its reply if that is signed with this door's secret."""
+        nonce = secrets.token_bytes(16)
+        poll = Poll(status, has, nonce, memory, hold, own)
         with self.open("wait", poll) as response:
             data = response.read(MAX_REPLY_BYTES)
             expected = protocol.signature(self.pairing.secret, nonce, data)
@@ -87,6 +100,7 @@ class ConsoleClient:
 
 def _refusal(response: urllib3.BaseHTTPResponse) -> LinkError:
     detail = msgspec.json.decode(response.read(2**16), type=protocol.Problem).detail
-    return {401: Disowned, 403: Unwelcome}.get(response.status, LinkError)(
-        f"the console says: {detail}"
-    )
+    if response.status == 401:
+        return Disowned(detail)
+    kind = Unwelcome if response.status == 403 else LinkError
+    return kind(f"the console says: {detail}")

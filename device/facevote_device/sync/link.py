@@ -28,6 +28,8 @@ from facevote_device.system.watching import stamp
 from facevote_models.errors import FacevoteError
 
 CHECK_EVERY, RETRY, RETRY_MODEL = 0.1, 0.5, 15.0  # seconds
+UPLOAD_EVERY = 5.0  # seconds
+VERBS = ("unlock", "forgive", "look", "adopt")  # a later console may have more
 FRESH = 3.0  # seconds that a command may spend on its way
 AWAY = 30.0  # seconds without the console before that is logged
 ACTS_WITHIN = 1.0  # seconds to wait for the door, so that the next poll can say it is done
@@ -79,12 +81,16 @@ class Link:
         self._is_looking = False
 
     def start(self) -> None:
-        threading.Thread(target=self._listen, name="console", daemon=True).start()
-        for job in ((Syncer.fetch_model, "model", RETRY_MODEL), (self._upload, "listener", RETRY)):
-            threading.Thread(target=self._repeat, args=job, name=job[1], daemon=True).start()
+        jobs: dict[str, Callable[[], None]] = {
+            "console": self._listen,
+            "model": partial(self._repeat, Syncer.fetch_model, "model", RETRY_MODEL),
+            "upload": partial(self._repeat, self._upload, "listener", RETRY),
+        }
+        for name, job in jobs.items():
+            threading.Thread(target=job, name=name, daemon=True).start()
 
     def close(self) -> None:
-        """Gives the last events a moment to leave."""
+        """Stop the link, after a moment for the last events to leave."""
         self._closed.set()
         self._camera.shutdown(wait=False, cancel_futures=True)
         if syncer := self._syncer:
@@ -94,7 +100,7 @@ class Link:
 
     def _say_goodbye(self, syncer: Syncer) -> None:
         with suppress(FacevoteError):
-            syncer.upload(self._log())
+            syncer.upload(self._log(), unknown_key=self._unknown_key)
             syncer.poll(replace(self._status(), mode="not running"), hold=False)
 
     def _listen(self) -> None:
@@ -109,7 +115,8 @@ class Link:
             self._closed.wait(RETRY)
 
     def _follow_pairing(self) -> Syncer | None:
-        if not (pairing := self._state.pairing()):
+        pairing = self._state.pairing()
+        if not pairing:
             self._syncer, self._answered_at = None, time.monotonic()
         elif not self._syncer or self._syncer.client.pairing != pairing:
             client, site = ConsoleClient(pairing), self._reloader.site
@@ -118,23 +125,31 @@ class Link:
 
     def _poll(self, syncer: Syncer) -> None:
         site, status = self._reloader.site, self._status()
-        troubles = [each for each in list(self._troubles.items()) if each[0] != "console"]
-        before, sent_at = (site.latest, site.is_disowned), time.monotonic()
+        troubles = [(code, why) for code, why in self._troubles.copy().items() if code != "console"]
+        latest, was_disowned, sent_at = site.latest, site.is_disowned, time.monotonic()
         try:
             reply = syncer.poll(replace(status, troubles=(*status.troubles, *troubles)))
         finally:
-            if is_new := site.latest is not before[0] or site.is_disowned != before[1]:
+            has_news = site.latest is not latest or site.is_disowned != was_disowned
+            if has_news:
                 self._reloader.reload_rules()
             self._attempt(syncer.store, "state")
         self._answered_at = time.monotonic()
         self._note("console", None)
-        while is_new and time.monotonic() - self._answered_at < ACTS_WITHIN:
-            is_new = not self._closed.wait(0.02) and self._status().revision != syncer.digest
+        if has_news:
+            self._wait_until_in_force(syncer.digest)
         for command in reply.commands:
             self._obey(syncer, command, time.monotonic() - sent_at - command.after)
         self._attempt(lambda: syncer.erase(self._log(), self._status().revision), "log")
 
+    def _wait_until_in_force(self, revision: str) -> None:
+        while time.monotonic() - self._answered_at < ACTS_WITHIN:
+            if self._closed.wait(0.02) or self._status().revision == revision:
+                return
+
     def _obey(self, syncer: Syncer, command: Command, age: float) -> None:
+        if command.verb not in VERBS:
+            return
         if age > FRESH or self._closed.is_set():
             reason = f"ignored the console's {command.verb}, which came {age:.0f} s late"
             self._door.report(Event("fault", "command-ignored", reason))
@@ -155,17 +170,19 @@ class Link:
 
     def _repeat(self, job: Callable[[Syncer], None], code: Code, retry: float) -> None:
         while not self._closed.wait(CHECK_EVERY if self._syncer else RETRY):
-            if (syncer := self._syncer) and not self._attempt(partial(job, syncer), code):
-                self._closed.wait(RETRY if code not in self._troubles else retry)
+            syncer = self._syncer
+            if syncer and not self._attempt(partial(job, syncer), code):
+                self._closed.wait(retry if code in self._troubles else RETRY)
 
     def _upload(self, syncer: Syncer) -> None:
+        """Upload when the log's files have changed, and every few seconds in any case."""
         log = self._log()
-        now = syncer, stamp(log), stamp(Path(f"{log}-wal")), time.monotonic() // 5
-        if now != self._uploaded and syncer.upload(log, self._door.mark):
+        now = syncer, stamp(log), stamp(Path(f"{log}-wal")), time.monotonic() // UPLOAD_EVERY
+        if now != self._uploaded and syncer.upload(log, self._door.mark, self._unknown_key):
             self._uploaded = now
 
     def _attempt(self, job: Callable[[], None], code: Code) -> bool:
-        """A console that is away is reported once, by the thread that listens."""
+        """Say whether the job worked. Only the listening thread reports a console that is away."""
         try:
             job()
         except LinkError:

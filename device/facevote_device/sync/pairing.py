@@ -4,7 +4,6 @@ import hashlib
 import re
 import socket
 import ssl
-import time
 from contextlib import closing, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +13,7 @@ import msgspec
 
 from facevote_access import protocol
 from facevote_access.protocol import (
+    ENFORCED,
     PIN_LETTERS,
     SECRET_LETTERS,
     Greeting,
@@ -22,8 +22,9 @@ from facevote_access.protocol import (
     Welcome,
     is_loopback,
 )
+from facevote_device.rules.rulebook import Rulebook
+from facevote_device.state.clock import DoorClock
 from facevote_device.state.folder import DoorState, Pairing
-from facevote_device.state.revision import ConsoleRules
 from facevote_device.sync.console_client import PATIENCE, ConsoleClient, LinkError
 from facevote_device.sync.syncing import Syncer
 from facevote_models.errors import FacevoteError
@@ -32,13 +33,15 @@ MISREAD = str.maketrans("018", "OIB")  # digits that no code has
 
 
 def greet(url: str, code: str) -> tuple[Pairing, str]:
-    """The pairing, and the door's name. The code goes only to the console that made it."""
+    """Return the pairing and the door's name. The code goes only to the console that made it."""
     letters = re.sub(r"[\W_]", "", code).upper().translate(MISREAD)
-    if len(letters) != (needed := SECRET_LETTERS + PIN_LETTERS):
+    needed = SECRET_LETTERS + PIN_LETTERS
+    if len(letters) != needed:
         raise FacevoteError(f"a pairing code has {needed} letters, and this has {len(letters)}")
     url, fingerprint = tidy_url(url), None
     if url.startswith("https"):
-        if protocol.pin(certificate := _certificate(url)) != letters[SECRET_LETTERS:]:
+        certificate = _certificate(url)
+        if protocol.pin(certificate) != letters[SECRET_LETTERS:]:
             raise FacevoteError(f"the code is mistyped, or is not from the console at {url}")
         fingerprint = hashlib.sha256(certificate).hexdigest()
     with closing(ConsoleClient(Pairing(url, fingerprint, b""))) as client:
@@ -77,28 +80,45 @@ def _certificate(url: str) -> bytes:
 
 
 def catch_up(state: DoorState, log: Path, until_trained: bool = False) -> None:
-    """For a door that is not live. It obeys no command."""
-    if not (pairing := state.pairing()):
+    """Bring a door that is not live up to date. It obeys no command."""
+    pairing = state.pairing()
+    if not pairing:
         return
-    with suppress(FacevoteError):  # a damaged revision is fetched again
-        (site := ConsoleRules(state)).recall()
+    rulebook, clock = Rulebook(state.config), DoorClock(state)
     with closing(ConsoleClient(pairing)) as client:
-        syncer = Syncer(client, state, site)
+        syncer = Syncer(client, state, rulebook.site, clock)
 
         def poll(hold: bool = False) -> Reply:
-            have = syncer.digest, syncer.model_on_disk() or ""
-            status = Status("not running", version("facevote"), time.time(), *have)
+            # The door's own rules are tied to ids before a revision can bring other names.
+            rulebook.learn()
+            with suppress(OSError, FacevoteError):  # a full disk must hold up no revocation
+                rulebook.keep()
             try:
-                return syncer.poll(status, hold)
+                return syncer.poll(_idle_status(syncer, clock), hold)
             finally:
                 syncer.store()
 
         reply = poll()
         while until_trained and reply.is_training:
             reply = poll(hold=True)
-        if until_trained and not (site.latest and site.latest.revision.model):
+        latest = rulebook.site.latest
+        if until_trained and not (latest and latest.revision.model):
             raise LinkError(f"the console has no model for this door: {reply.failure}")
         syncer.fetch_model()
         syncer.erase(log, syncer.digest)
-        syncer.upload(log)
-        poll()
+        try:
+            syncer.upload(log)
+        finally:  # a console that has no room for events must still hear the door's own rules
+            poll()
+
+
+def _idle_status(syncer: Syncer, clock: DoorClock) -> Status:
+    return Status(
+        "not running",
+        version("facevote"),
+        clock.calendar().timestamp(),
+        revision=syncer.digest,
+        model=syncer.model_on_disk() or "",
+        enforces=ENFORCED,
+        is_time_known=clock.known_time() is not None,
+    )

@@ -2,18 +2,29 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from facevote_access.protocol import EVENTS_AT_ONCE, Reply, Status, with_stand_in, with_stand_ins
+from facevote_access.protocol import (
+    EVENTS_AT_ONCE,
+    FIRST_DENIAL,
+    Logged,
+    Reply,
+    Status,
+    digest,
+    with_stand_in,
+    with_stand_ins,
+)
 from facevote_device.audit.log import AuditLog
 from facevote_device.audit.schema import LOG_VERSION
 from facevote_device.rules.loading import load_model, take_in
+from facevote_device.state import revocations
 from facevote_device.state.clock import DoorClock
-from facevote_device.state.folder import DISOWNED, REVISION, DoorState
+from facevote_device.state.folder import DISOWNED, REVISION, SIGNS, DoorState
 from facevote_device.state.revision import ConsoleRules, read_revision
-from facevote_device.sync.console_client import ConsoleClient, Disowned
+from facevote_device.sync.console_client import ConsoleClient, Disowned, LinkError
 from facevote_device.system.clock import Clock
 from facevote_device.system.owner import share_with_folder
 from facevote_device.system.watching import stamp
@@ -34,8 +45,11 @@ class Syncer:
         self.client, self._state, self._site = client, state, site
         self._model = state.folder.with_name("model.onnx")  # never a file that the user names
         self._stored = self._erased_by = ""  # digests
-        self._erased: tuple[list[str], list[str]] = [], []
-        self._model_is: tuple[object, str | None] = None, None  # its stamp and checksum
+        self._erased: tuple[set[str], set[str]] = set(), set()  # ids, and hashes of names
+        self._model_stamp: object = None
+        self._model_checksum: str | None = None
+        self._has_own: str | None = None  # the digest of the own rules that the console has
+        self._signs_denials = (state.folder / SIGNS).exists()
         self._must_resend = False
 
     @property
@@ -47,42 +61,72 @@ class Syncer:
         status = with_stand_ins(status)
         if not status.revision == self._stored == self._erased_by:
             status = replace(status, revision="")
-        try:
-            reply = self.client.wait(status, self.digest, None, hold)
-            if reply.wants_memory:
-                self._must_resend, received = True, self._site.latest
-                reply = self.client.wait(
-                    status, self.digest, received.data if received else b"", False
-                )
-        except Disowned:
-            self._site.is_disowned = True
-            raise
-        self._clock.hear(reply.clock, reply.is_time_known)
+        reply = self._wait(status, None, hold)
+        if reply.wants_memory:
+            self._must_resend, received = True, self._site.latest
+            reply = self._wait(status, received.data if received else b"", hold=False)
         if reply.revision:
             self._site.latest = read_revision(reply.revision)
         self._site.is_disowned = False
+        self._clock.hear(reply.clock, reply.is_time_known)
         return reply
 
+    def _wait(self, status: Status, memory: bytes | None, hold: bool) -> Reply:
+        own = self._site.own
+        if own is not None and digest(own) == self._has_own:
+            own = None
+        try:
+            reply = self.client.wait(status, self.digest, memory, hold, own)
+        except Disowned as denial:
+            if not self._believes(denial):
+                raise LinkError(f"{self.client.pairing.url} refuses this door, unsigned") from None
+            self._site.is_disowned = True
+            raise
+        if reply.has_own is not None or reply.is_time_known is not None:
+            self._has_own, self._signs_denials = reply.has_own, True
+        elif own is not None:  # this console has no use for them, so once is enough
+            self._has_own = digest(own)
+        return reply
+
+    def _believes(self, denial: Disowned) -> bool:
+        """Say whether a bare 401 comes from this door's console.
+
+        On loopback there is no TLS, and another program may have a stopped console's port. But the
+        first console has no other way to tell a device that it is replaced, and a device that
+        ignored it would admit people for good. So its exact answer counts, until it is upgraded.
+        """
+        if self.client.pairing.certificate:
+            return True
+        return denial.detail == FIRST_DENIAL and not self._signs_denials
+
     def store(self) -> None:
-        """If the disk refuses, the older revision goes too, so a restart lets nobody back in."""
+        """Store what has come. If that fails, the older revision goes too: it may admit more."""
         received, state = self._site.latest, self._state
         try:
             if received and self._stored != received.digest:
                 state.write(REVISION, received.data)
                 self._stored = received.digest
-            state.write(DISOWNED, b"") if self._site.is_disowned else state.remove(DISOWNED)
+            if self._site.is_disowned:
+                state.write(DISOWNED, b"")
+            else:
+                state.remove(DISOWNED)
         except (OSError, FacevoteError):
             self._stored = ""
             state.remove(REVISION)
             raise
+        if self._signs_denials:
+            state.write(SIGNS, b"")
 
     def model_on_disk(self) -> str | None:
-        if (now := stamp(self._model)) != self._model_is[0]:
-            self._model_is = now, checksum_of(self._model)
-        return self._model_is[1]
+        """Return the checksum of the door's model, if it has a whole one."""
+        now = stamp(self._model)
+        if now != self._model_stamp:
+            self._model_checksum = checksum_of(self._model)
+            self._model_stamp = now
+        return self._model_checksum
 
     def fetch_model(self) -> None:
-        """It takes the old one's place only once it has run on this device."""
+        """Fetch the revision's model. It replaces the old one only once it has run here."""
         wanted = self._site.latest and self._site.latest.revision.model
         if wanted and wanted != self.model_on_disk():
             with replacing(self._model) as file, self.client.open("model", wanted) as response:
@@ -91,48 +135,68 @@ class Syncer:
             self._model.with_name(f"{self._model.name}.previous").unlink(missing_ok=True)
 
     def erase(self, log: Path, in_force: str) -> None:
-        """Only once the revision is `in_force` can the door log no more of those people."""
-        if (received := self._site.latest) and received.digest == in_force:
-            if (
-                erased := (received.revision.erased, received.revision.erased_names)
-            ) != self._erased:
-                with _opened(log) as audit:
-                    if audit:
-                        audit.erase_members(*map(set, erased))
-                self._state.forget_keys(set(received.revision.erased_names))
-                self._erased = erased
-            self._erased_by = in_force
+        """Erase whom the console has, once the revision is `in_force` and logs no more of them."""
+        received = self._site.latest
+        if not received or received.digest != in_force:
+            return
+        ids, hashes = set(received.revision.erased), set(received.revision.erased_names)
+        if (ids, hashes) != self._erased:
+            with _opened(log) as audit:
+                if audit:
+                    audit.erase_members(ids, hashes)
+            self._state.forget_keys(hashes)
+            revocations.forget_names(self._state, ids, hashes)
+            self._erased = ids, hashes
+        self._erased_by = in_force
 
-    def upload(self, log: Path, mark: Callable[[], int | None] = int) -> bool:
-        """Whether all is sent. `mark` changes, or is None, while a grant may yet be taken back.
+    def upload(
+        self,
+        log: Path,
+        mark: Callable[[], int | None] = lambda: 0,
+        unknown_key: Callable[[datetime], str | None] = lambda _: None,
+    ) -> bool:
+        """Send the unsent events, alarms first and by themselves. Say whether all are sent.
 
-        The log is never open during a call. The console knows a row that it has had.
+        `mark` changes, or is None, while a grant may yet be taken back. The log is never open
+        during a call, and the console knows a row that it has had.
         """
         while received := self._site.latest:
             before = mark()
-            with _opened(log) as audit:
-                if audit and self._must_resend:
-                    audit.mark_all_unsent()
-                    self._must_resend = False
-                rows = list(audit.rows(EVENTS_AT_ONCE)) if audit else []
+            rows = self._unsent(log)
             if not rows:
                 return True
-            if before is None or mark() != before:
+            if rows[0].event != "alarm" and (before is None or mark() != before):
                 return False
             if {*received.revision.erased} & {x.person_id or x.nearest_id for x in rows}:
-                self._erased = [], []  # it was still on its way to the log
+                self._erased = set(), set()  # it was still on its way to the log
             if not received.revision.keeps_snapshots:
                 rows = [replace(row, snapshot=None) for row in rows]
-            self.client.send("events", [with_stand_in(row) for row in rows])
+            self.client.send("events", [_as_sent(row, unknown_key) for row in rows])
             with _opened(log) as audit:
                 if audit:
                     audit.mark_sent(rows)
         return False
 
+    def _unsent(self, log: Path) -> list[Logged]:
+        with _opened(log) as audit:
+            if not audit:
+                return []
+            if self._must_resend:
+                audit.mark_all_unsent()
+                self._must_resend = False
+            return audit.unsent(EVENTS_AT_ONCE)
+
+
+def _as_sent(row: Logged, unknown_key: Callable[[datetime], str | None]) -> Logged:
+    """Add the digest of an unknown key, which is never written to the door's disk."""
+    if row.code in ("wrong-pin", "unknown-card"):
+        row = replace(row, key=unknown_key(row.time))
+    return with_stand_in(row)
+
 
 @contextmanager
 def _opened(log: Path) -> Iterator[AuditLog | None]:
-    """None until the door has begun its log, or brought it up to date."""
+    """Yield the log, or None until the door has begun it, or brought it up to date."""
     if not log.is_file():
         yield None
         return

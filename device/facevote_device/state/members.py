@@ -1,0 +1,64 @@
+"""Everyone that a door's console has ever given it, by id, with the names that they have had.
+
+Like the roster, it holds hashes of names and never a name.
+"""
+
+from collections.abc import Container, Mapping
+
+from msgspec import Struct, field
+
+from facevote_access.protocol import OwnRules
+from facevote_access.redaction import name_hash
+from facevote_device.state.roster import Known, Roster, link
+
+
+class Person(Struct, omit_defaults=True):
+    """A new id may be an old face, so it takes on the limits of whoever it may be."""
+
+    name: str
+    has_face: bool = False  # they have been in this door's model
+    aliases: set[str] = field(default_factory=set)  # their names from before the door knew ids
+    predecessors: set[str] = field(default_factory=set)  # ids that left with their name or photos
+
+
+class Binding(Struct, omit_defaults=True):
+    """Whom one name in the settings means."""
+
+    says: str  # the digest of what the settings say of that name
+    id: str | None = None
+    maybe: set[str] = field(default_factory=set)  # ids that it limits, and gives nothing
+
+
+class Members(Struct):
+    site: str  # ids mean nothing at another
+    people: dict[str, Person] = field(default_factory=dict)  # by id
+    holders: dict[str, str] = field(default_factory=dict)  # the id that has or last had each name
+    bindings: dict[str, Binding] = field(default_factory=dict)  # by name
+    own: OwnRules | None = None  # the door's own rules, when they were last known
+
+    def meet(self, names: Mapping[str, str], faces: Container[str], roster: Roster) -> None:
+        """Take in today's names, by id. `faces` has the ids that are in the model."""
+        holders = {}
+        for id, name in names.items():
+            hashed, is_new = name_hash(name), id not in self.people
+            if hashed not in roster:
+                roster[hashed] = Known()
+            if is_new:
+                self.people[id] = Person(hashed)
+            person = self.people[id]
+            if person.name != hashed:
+                link(roster, person.name, hashed)  # it counts if the door ever leaves this site
+                person.name = hashed
+            if is_new or (id in faces and not person.has_face):
+                self._inherit(person, roster[hashed].aliases, names)
+                person.has_face = id in faces
+            holders[hashed] = id
+        self.holders |= holders
+
+    def _inherit(self, person: Person, aliases: set[str], present: Container[str]) -> None:
+        person.aliases |= aliases - self.holders.keys()
+        for name in (person.name, *aliases):
+            holder = self.holders.get(name)
+            if holder is not None and holder not in present:
+                person.predecessors |= {holder, *self.people[holder].predecessors}
+                person.aliases |= self.people[holder].aliases
