@@ -2,25 +2,30 @@
 
 import io
 import itertools
-from contextlib import contextmanager, suppress
+import secrets
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 
 import httpx
 import msgspec
 
+from facevote.machine_clock import Machine
 from facevote.recognizer import Recognizer
 from facevote_access import protocol
 from facevote_access.checker import check_member
 from facevote_access.credentials import Key
 from facevote_access.decide import Context, decide
+from facevote_access.events import Record
 from facevote_access.keys import key_digest
 from facevote_access.protocol import ENFORCED, Greeting, Logged, Status, Welcome, with_stand_in
+from facevote_device.admin import revoking
+from facevote_device.audit.writer import LogWriter
 from facevote_device.rules.rulebook import Rulebook
 from facevote_device.settings.schema import Settings, SettingsError
+from facevote_device.state.clock import DoorClock
 from facevote_device.state.folder import PAIRING, DoorState, Pairing
 from facevote_device.sync.console_client import ConsoleClient, LinkError, _refusal
 from facevote_device.sync.syncing import Syncer
-from facevote_device.system.clock import Clock
 
 SETTINGS = """
 [recognition]
@@ -37,15 +42,56 @@ key = "8f1c5a7e93b2d4061e7a9c3f5b8d2e40"
 """
 
 
-class DoorClock(Clock):
+class FakeMachine(Machine):
+    """At first it is a PC that is not synchronised, and whose clock is right."""
+
     def __init__(self, true_time):
         self.true_time, self.error = true_time, timedelta()
+        self.is_pi = self.has_battery = self.has_network_time = False
+        self.reboot()
+
+    def reboot(self):
+        self._boot, self._booted = secrets.token_hex(8), self.true_time.now
+
+    def time(self):
+        return (self.true_time.now + self.error).timestamp()
+
+    def uptime(self):
+        return (self.true_time.now - self._booted).total_seconds()
+
+    def boot(self):
+        return self._boot
+
+    def is_synchronised(self):
+        return self.has_network_time
+
+    def is_pc(self):
+        return not self.is_pi
+
+    def hardware_time(self):
+        return self.time() if self.has_battery else None
+
+    def lacks_battery(self):
+        return not self.has_battery
+
+
+class InProcessClock(DoorClock):
+    """A real door's clock on a `FakeMachine`, whose `error` it shares."""
+
+    def __init__(self, state, machine):
+        super().__init__(state, machine)
+        self.machine = machine
 
     def seconds(self):
-        return self.true_time.seconds
+        return self.machine.true_time.seconds
 
-    def calendar(self):
-        return self.true_time.now + self.error
+    @property
+    def error(self):
+        return self.machine.error
+
+    @error.setter
+    def error(self, error):
+        self.machine.error = error
 
 
 class Answer(io.BytesIO):
@@ -75,7 +121,8 @@ class InProcessDoor:
     def __init__(self, console, folder, name="Front door", settings=SETTINGS, id=None):
         self.console, self.folder, self.is_cut_off = console, folder, False
         self._http = httpx.Client(base_url=console.url, transport=console.transport)
-        self._rows, self.clock = itertools.count(1), DoorClock(console.time)
+        self._rows, self.machine = itertools.count(1), FakeMachine(console.time)
+        self.log, self._wiring = folder / "door.sqlite", Settings()
         made = console.call("POST", *((f"doors/{id}/code",) if id else ("doors", {"name": name})))
         self.id, self.config = made["id"], folder / "door.toml"
         folder.mkdir()
@@ -94,10 +141,37 @@ class InProcessDoor:
         return self._http.post(path, content=msgspec.msgpack.encode(message), headers=headers)
 
     def restart(self):
+        """Start the door's program again. Only its files are left."""
         self._rulebook, self._model = Rulebook(self.config), None
-        self._rulebook.site.recall()
-        state = self._rulebook.state
-        self.syncer = Syncer(InProcessClient(state.pairing(), self), state, self._rulebook.site)
+        self._rulebook.learn()
+        state, self._run = self._rulebook.state, secrets.token_hex(8)
+        self.clock = InProcessClock(state, self.machine)
+        client = InProcessClient(state.pairing(), self)
+        self.syncer = Syncer(client, state, self._rulebook.site, self.clock)
+        self.clock.tick()
+        return self
+
+    def set_clock_error(self, **error):
+        """Make the system's clock wrong, as in `set_clock_error(hours=-6)` for a slow one."""
+        self.machine.error = timedelta(**error)
+        return self
+
+    def become_pi(self, has_battery=False):
+        """Move the door's files to a Raspberry Pi that has just booted, with no network time."""
+        self.machine.is_pi, self.machine.has_battery = True, has_battery
+        return self.reboot()
+
+    def reboot(self, **off_for):
+        """Cut the power, as in `reboot(hours=6)`. A Pi with no battery loses that time."""
+        self.console.time.advance(**off_for)
+        if self.machine.is_pi and not self.machine.has_battery:
+            self.machine.error -= timedelta(**off_for)
+        self.machine.reboot()
+        return self.restart()
+
+    def revoke(self, name, undo=False):
+        """Run `facevote revoke` at the door, and return what it says."""
+        return (revoking.restore if undo else revoking.revoke)(name, self.config)
 
     def sync(self, **facts):
         """Take in all that the console has, and confirm it. `facts` go into the door's status."""
@@ -108,8 +182,9 @@ class InProcessDoor:
             self.console.train()
             self._poll(facts)
             self.syncer.fetch_model()
-            self.syncer.erase(self.folder / "door.sqlite", self.syncer.digest)
+            self.syncer.erase(self.log, self.syncer.digest)
             self._poll(facts)
+            self.syncer.upload(self.log)
         return self
 
     def _poll(self, facts):
@@ -119,7 +194,14 @@ class InProcessDoor:
             self.syncer.store()
 
     def _status(self, facts):
-        status = Status("live", "0.2.0", self.clock.calendar().timestamp(), enforces=ENFORCED)
+        status = Status(
+            "live",
+            "0.2.0",
+            self.clock.calendar().timestamp(),
+            enforces=ENFORCED,
+            is_time_known=self.clock.known_time() is not None,
+            run=self._run,
+        )
         if setup := self.setup:
             facts = {
                 "revision": setup.rules.revision,
@@ -130,7 +212,6 @@ class InProcessDoor:
                 "checks_pictures": setup.settings.recognition.require_spoof_check,
                 "reads": setup.settings.reads,
                 "needs_turn": setup.rules.needs_turn,
-                "is_time_known": self.clock.known_time() is not None,
             } | facts
         return msgspec.structs.replace(status, **facts)
 
@@ -138,13 +219,16 @@ class InProcessDoor:
     def setup(self):
         """What a running door would make of its files. It is None until there is a model."""
         if not (checksum := self.syncer.model_on_disk()):
+            self._rulebook.learn()
             return None
         if not self._model or self._model.checksum != checksum:
             self._model = Recognizer.load(self.folder / "model.onnx")
         try:
-            return self._rulebook.read(self._model)
+            setup = self._rulebook.read(self._model)
+            self._wiring = setup.settings.wiring
+            return setup
         except SettingsError as error:
-            return self._rulebook.doubt(self._model, str(error)).on(Settings())
+            return self._rulebook.doubt(self._model, str(error)).on(self._wiring)
         finally:
             self._rulebook.keep(self.folder / "model.onnx")
 
@@ -168,6 +252,15 @@ class InProcessDoor:
         name = setup.rules.names.get(id, "")
         has_face = bool(setup.recognizer.enrolled(name))
         return check_member(setup.rules, name, has_face, self.clock.known_time()).code is None
+
+    def write_log(self, *events):
+        """Put events in the door's own log, and prune it. `sync` uploads them."""
+        state, retention = self._rulebook.state, self.setup.settings.log
+        writer = LogWriter(self.log, retention, self.clock.known_time, print, state.is_paired)
+        with closing(writer):
+            for event in events:
+                writer.put(Record(event, self.clock.calendar(), ""))
+            writer.tidy()
 
     def saw(self, event, code, person_id=None, **more):
         person = person_id and "a member"
