@@ -36,17 +36,14 @@ class FacePipeline:
 
     def use(self, setup: Setup) -> None:
         """Visits carry on, but what the old model or settings matched is looked at again."""
-        tracker, lamp = self._monitor.tracker, setup.settings.lamp
-        self._monitor.passes.is_wanted = bool(setup.rules.keys.guests)
-        self._monitor.view_faults.setup = setup
+        self._monitor.use(setup)
         self._visits.forget_evidence()
         self._visits.reconsider(self._would_count, self._clock.seconds())
         if setup.recognizer.id != self._setup.recognizer.id:
             self._visits.recheck_all()
         if setup.recognizer.metadata.profile != self._setup.recognizer.metadata.profile:
-            tracker.tracks.clear()
-        tracker.finder, tracker.settings = setup.recognizer.finder, setup.settings.recognition
-        self._monitor.lamp.seconds, self._setup = lamp.seconds if lamp else None, setup
+            self._monitor.tracker.forget_tracks()
+        self._setup = setup
 
     def step(self, frame: Frame | None, feed: Feed) -> None:
         if frame and self._is_stale(frame.time):
@@ -83,7 +80,7 @@ class FacePipeline:
         keys = self._setup.rules.keys
         for code in self._monitor.new_passes:
             if self._is_stale(now):
-                del self._monitor.passes.in_view[code]  # a later frame may then offer it
+                self._monitor.passes.forget(code)  # a later frame may then offer it
                 continue
             self._door.offer("pass", code)
             if key_digest("pass", code, keys.salt) in keys.guests:

@@ -47,6 +47,9 @@ class Health:
         """Whether the latest frame may be used. One bad frame is enough to say no."""
         return self.trouble is None
 
+    def see_faces(self, is_any_near: bool, has_any_moved: bool) -> None:
+        self.has_visitor = is_any_near and (self.has_visitor or has_any_moved)
+
     def expect_reconnection(self, now: float) -> None:
         """Give the camera as long to answer as it has at the start."""
         self._is_connecting, self._connected_at = True, now

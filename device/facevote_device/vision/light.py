@@ -47,6 +47,9 @@ class Lamp:
         self._was_wanted = False
         self._before: Array | None = None
 
+    def stay_lit_for(self, seconds: float | None) -> None:
+        self.seconds = seconds
+
     def is_warming(self, now: float) -> bool:
         return self.is_lit and now - self._switched_at < WARMING
 
@@ -58,8 +61,11 @@ class Lamp:
                 self._wanted_at = now
             is_wanted = self.seconds is not None and now - self._wanted_at < self.seconds
         else:
-            is_news = is_awaited and is_dark and not self._was_wanted
-            is_wanted, self._wanted_at = self.seconds is not None and (is_news or is_stirring), now
+            has_just_come = is_awaited and is_dark and not self._was_wanted
+            is_wanted, self._wanted_at = (
+                self.seconds is not None and (has_just_come or is_stirring),
+                now,
+            )
         self._was_wanted = is_awaited and (self.is_lit or self._was_wanted)
         if is_wanted != self.is_lit:
             self.is_lit, self._switched_at = is_wanted, now

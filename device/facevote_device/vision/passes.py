@@ -21,6 +21,13 @@ class PassScanner:
         self._scanned_at = self._moved_at = self._surged_at = float("-inf")
         self._usual_change = 0.0
 
+    def want(self, is_wanted: bool) -> None:
+        """Begin or stop scanning. A door that has no guest passes does not scan."""
+        self.is_wanted = is_wanted
+
+    def forget(self, code: str) -> None:
+        del self.in_view[code]
+
     def scan(self, prepared: PreparedFrame) -> list[str]:
         """The codes that have come into view. One that stays there is given once."""
         if not self.is_wanted:

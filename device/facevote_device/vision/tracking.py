@@ -79,6 +79,12 @@ class Tracker:
         self._ids = count(1)
         self._search: Search | None = None
 
+    def use(self, finder: Finder, settings: Recognition) -> None:
+        self.finder, self.settings = finder, settings
+
+    def forget_tracks(self) -> None:
+        self.tracks.clear()
+
     def needed(self, prepared: PreparedFrame) -> float:
         """The least size of a face that is looked at, in pixels."""
         side, near = min(prepared.pixels.shape[:2]), self.settings.near

@@ -56,12 +56,15 @@ class ViewFaults:
 
     def __init__(self, report: Report) -> None:
         self.standing = StandingFaults(report)
-        self.setup: Setup | None = None  # with none, only the camera's own faults are raised
+        self._setup: Setup | None = None  # with none, only the camera's own faults are raised
         self._empty_light: Light | None = None  # when nobody was last near
         self._empty_brightness = 0.0
         self._grey_wall_brightness: float | None = None
         self._is_occupied = self._was_face_grey = False
         self._learning_since: float | None = None
+
+    def use(self, setup: Setup) -> None:
+        self._setup = setup
 
     def saw_empty(self, prepared: PreparedFrame, light: Light) -> None:
         self._empty_light, self._empty_brightness = light, float(prepared.small.mean())
@@ -92,7 +95,7 @@ class ViewFaults:
         self, scene: Scene | None, wall: Wall | None, rate: FrameRate, now: float
     ) -> None:
         """Call this while the camera works. `scene` is None if faces are decided without one."""
-        if setup := self.setup:
+        if setup := self._setup:
             self.standing.note(SLOW, self._why_slow(setup, rate), now)
             no_scene = self._why_no_scene(setup, scene, now) or _why_no_wall(setup, scene, wall)
             self.standing.note(NO_SCENE, no_scene, now)

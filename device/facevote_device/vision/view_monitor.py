@@ -8,6 +8,7 @@ from facevote.media.pictures import Array, read_picture
 from facevote.media.videos import Frame
 from facevote_access.events import Code, Report
 from facevote_access.view import Light
+from facevote_device.rules.rulebook import Setup
 from facevote_device.vision.flaws import is_dim
 from facevote_device.vision.health import BLACK, LOST, Feed, Health
 from facevote_device.vision.light import Lamp
@@ -51,6 +52,14 @@ class ViewMonitor:
         self._is_opening = is_replay
         self._sampled_at = float("-inf")
         self._turning: list[Track] = []  # as chosen in the latest frame
+
+    def use(self, setup: Setup) -> None:
+        """Go by a new model, or by new settings or rules."""
+        lamp = setup.settings.lamp
+        self.tracker.use(setup.recognizer.finder, setup.settings.recognition)
+        self.passes.want(bool(setup.rules.keys.guests))
+        self.view_faults.use(setup)
+        self.lamp.stay_lit_for(lamp.seconds if lamp else None)
 
     def step(
         self, frame: Frame | None, now: float, watched: list[Track], feed: Feed | None = None
@@ -142,7 +151,7 @@ class ViewMonitor:
             self.view_faults.saw_face(prepared, near[0].face)
         if self.health.is_good:
             has_moved = any(each.has_moved or each.has_stopped is False for each in near)
-            self.health.has_visitor = bool(near) and (self.health.has_visitor or has_moved)
+            self.health.see_faces(bool(near), has_moved)
         if self._is_opening:
             self._is_opening, self.there_first = False, near
             is_clear = all(each.face.size < CLOSE * min(prepared.pixels.shape[:2]) for each in near)
