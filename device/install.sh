@@ -58,6 +58,7 @@ for module in /usr/lib/python3/dist-packages/lgpio.py /usr/lib/python3/dist-pack
 done
 "$venv/bin/facevote" door --help >/dev/null
 # A new version may read the settings more strictly, and would then let nobody in.
+# This also says whom a power cut would shut out, while the old version still runs.
 if [ -e "$etc/door.toml" ]; then
     set -- --config "$etc/door.toml"
     [ ! -e "$state/model.onnx" ] || set -- "$@" --model "$state/model.onnx"
@@ -108,6 +109,7 @@ fi
 for old in "$opt"/venv-*; do [ "$old" = "$venv" ] || rm -rf "$old"; done
 
 echo "Installed $("$bin/facevote" --version)."
+"$bin/facevote" clock --config "$etc/door.toml"
 [ "$extras" = door ] || cat <<NEXT
 The console is starting. This prints the link with which its owner sets a password:
   sudo -u facevote-console facevote recover $state-console/site

@@ -29,11 +29,13 @@ def deploy(
     ssh: str = "ssh",
     receiver: str = RECEIVER,
 ) -> Iterator[Outcome]:
-    """Each host in turn, so that ssh can ask for a password. `flags` go to `facevote receive`."""
+    """Send to each host in turn, so that ssh can ask for a password. `flags` go to `receive`."""
     for host in hosts:
         if not re.fullmatch(r"\w[\w.@:%/\[\]-]*", host):
             raise FacevoteError(f'"{host}" is not a host: use [user@]name, as for ssh')
-    arguments = [*flags, *(["--checksum", Recognizer.load(model).checksum] if model else [])]
+    arguments = list(flags)
+    if model:
+        arguments += ["--checksum", Recognizer.load(model).checksum]
     for host in hosts:
         command = [
             *shlex.split(ssh),

@@ -31,7 +31,7 @@ FEWEST_PHOTOS = 3
 
 
 def person_folder(photos: Path, name: str) -> Path:
-    """The folder that the person already has, however it is spelled, or a new one."""
+    """Return the folder that the person already has, however it is spelled, or a new one."""
     if not name.isprintable() or not tidy(name) or tidy(name)[0] == "." or set(name) & set("/\\"):
         raise FacevoteError(f'"{name}" cannot be a folder: use no slash, and no dot at the start')
     existing = (each for each in photos.glob("*/") if name_key(each.name) == name_key(name))
@@ -58,20 +58,19 @@ def capture(
         due, pixels = frame.time + 0.95 * SAMPLE_EVERY, read_picture(frame.pixels).pixels
         size = near * min(pixels.shape[:2])
         faces = finder.find(pixels, size)
-        if not (advice := _advice(faces, pixels, size, alignment)):
+        advice = _advice(faces, pixels, size, alignment)
+        if not advice:
             advice = POSES[len(kept) * len(POSES) // wanted]
             kept.append((align(pixels, faces[0], alignment), encode(pixels)))
         if advice != said:
-            guide(said := advice)
+            said = advice
+            guide(advice)
     chosen = pick_varied([face for face, _ in kept], photos) if kept else []
     if len(chosen) < min(FEWEST_PHOTOS, photos):
-        why = (
-            said
-            if said and said not in POSES
-            else "Move your head more."
-            if said
-            else source.problem or "No frame came."
-        )
+        if said in POSES:
+            why = "Move your head more."
+        else:
+            why = said or source.problem or "No frame came."
         raise FacevoteError(
             f"got {len(chosen)} good, different pictures, so none were saved. {why}"
         )
@@ -97,7 +96,7 @@ def _advice(faces: list[Detection], pixels: Array, near: float, alignment: Align
 
 
 def save(pictures: list[bytes], folder: Path) -> None:
-    """Beside any photos that are there already."""
+    """Save the pictures beside any photos that are there already."""
     for level in (folder.parent, folder):
         if not level.exists():
             hand_back(private_folder(level))

@@ -22,7 +22,7 @@ SETTLE = 1.5  # seconds for a running door to log what it has to say of the chan
 
 
 def erase(name: str, data: BinaryIO, checksum: str | None, model: Path, config: Path | None) -> str:
-    """`data` is a model without them, if there is a `checksum`. Says what is gone, and what not."""
+    """Erase someone, and say what is gone. With a `checksum`, `data` is a model without them."""
     state, gone, left = DoorState(config), [], []
     try:
         revoking.revoke(name, config, model)
@@ -43,7 +43,8 @@ def erase(name: str, data: BinaryIO, checksum: str | None, model: Path, config: 
     receiving.forget_previous(model)
     gone.append("the rollback copy")
     time.sleep(SETTLE)
-    if (path := log_path(state.wiring())).exists():
+    path = log_path(state.wiring())
+    if path.exists():
         with closing(AuditLog(path)) as log:
             count = sum(map(log.erase, [name, *_former_names(name, log, state)]))
             gone.append(f"the audit log ({plural(count, 'event')})")
@@ -53,18 +54,20 @@ def erase(name: str, data: BinaryIO, checksum: str | None, model: Path, config: 
     with suppress(FacevoteError):
         if name_key(name) in (name_key(each) for _, each in mentions(load_settings(config))):
             left.append(f"their name in {config}, which can be taken out at any time")
-    return f"gone from {', '.join(gone)}." + f" Still there: {'; '.join(left)}." * bool(left)
+    outcome = f"gone from {', '.join(gone)}."
+    return f"{outcome} Still there: {'; '.join(left)}." if left else outcome
 
 
 def _former_names(name: str, log: AuditLog, state: DoorState) -> list[str]:
-    """What the log called them before a rename, unless someone else has that name now."""
+    """Return what the log called them before a rename, unless a member has that name now."""
     aliases, model = state.memory().roster.get(name_hash(name), Known()).aliases, state.model()
     former = [each for each in log.names() if name_hash(each) in aliases]
     return [each for each in former if not (model and _holds(model, each))]
 
 
 def _is_logged(name: str, state: DoorState) -> bool:
-    if not (path := log_path(state.wiring())).exists():
+    path = log_path(state.wiring())
+    if not path.exists():
         return False
     with closing(AuditLog(path)) as log:
         return name_key(name) in map(name_key, log.names())

@@ -11,7 +11,9 @@ from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key, suggestion, tidy
 
 
-class Keeper:
+class LocalCredentials:
+    """Finds one member by name, and changes their keys."""
+
     def __init__(self, name: str, config: Path | None, model: Path | None, no_face: bool) -> None:
         door = look_up(name, config, model)
         self.state, recognizer = door.state, door.recognizer
@@ -19,9 +21,10 @@ class Keeper:
             raise FacevoteError("this door has a console, and takes its PINs and cards from there")
         if not recognizer:
             raise FacevoteError("this door has not run yet: name its --model")
-        self.salt = (keys := self.state.keys() or OwnKeys(new_salt())).salt
+        keys = self.state.keys() or OwnKeys(new_salt())
+        self.salt = keys.salt
         faceless = [each.name for each in keys.holders if not each.has_face]
-        self._people = len(recognizer.people) + len(faceless) + no_face
+        self._people = len(recognizer.people) + len(faceless) + int(no_face)
         known = next((x for x in keys.holders if name_key(x.name) == name_key(name)), None)
         spelling = recognizer.enrolled(name)
         if spelling and no_face:
@@ -35,13 +38,14 @@ class Keeper:
 
     @contextmanager
     def _changing(self, adds: bool = False) -> Iterator[tuple[OwnHolder, set[str | None]]]:
-        """Them, and every digest that is in use. It is read anew, as a prompt may have waited."""
+        """Yield their keys and every digest in use, read anew since a prompt may have waited."""
         if adds and self._has_left:
             raise FacevoteError(f"{self.name} has left the model; if they stay, pass --no-face")
         keys = self.state.keys() or OwnKeys(self.salt)
         own = next((x for x in keys.holders if name_key(x.name) == name_key(self.name)), None)
         if not own:
-            keys.holders.append(own := OwnHolder(self.name, True))
+            own = OwnHolder(self.name, True)
+            keys.holders.append(own)
         own.has_face = self._has_face
         yield own, {key for x in keys.holders for key in (x.pin, x.duress, *x.cards)}
         keys.holders = [each for each in keys.holders if each.pin or each.cards]
@@ -56,15 +60,19 @@ class Keeper:
             if is_duress and not own.pin:
                 raise FacevoteError(f"give {self.name} a usual PIN first")
             pin, digest = free_pin(typed, self._people, self.salt, taken.__contains__)
-            setattr(own, slot := "duress" if is_duress else "pin", digest)
-            own.lengths[slot] = len(pin)
+            if is_duress:
+                own.duress, own.lengths["duress"] = digest, len(pin)
+            else:
+                own.pin, own.lengths["pin"] = digest, len(pin)
         return pin
 
     def remove_pin(self, only_duress: bool) -> None:
         with self._changing() as (own, _):
-            for slot in ("duress", "pin")[: 2 - only_duress]:
-                setattr(own, slot, None)
-                own.lengths.pop(slot, None)
+            own.duress = None
+            own.lengths.pop("duress", None)
+            if not only_duress:
+                own.pin = None
+                own.lengths.pop("pin", None)
 
     def give_card(self, digest: str, ending: str) -> None:
         with self._changing(adds=True) as (own, taken):
@@ -73,7 +81,7 @@ class Keeper:
             own.cards[digest] = ending
 
     def remove_cards(self, typed: str) -> int:
-        """By its number or its last digits; with neither, all."""
+        """Take a card away by its number or last digits, or with neither, all. Count them."""
         with self._changing() as (own, _):
             gone = [key for key, ending in own.cards.items() if typed.upper() in ("", ending)]
             if typed and not gone:

@@ -28,7 +28,7 @@ def previous(model: Path) -> Path:
 def receive(
     data: BinaryIO, checksum: str, model: Path, config: Path | None, may_add: bool = True
 ) -> str:
-    """The new model has no name on disk until it is approved, so a kill leaves nothing."""
+    """Take in a model. It has no name on disk until it is approved, so a kill leaves nothing."""
     with _staging(model), suppress(_Unchanged), replacing(model) as file:
         recognizer = _approve(take_in(data, checksum, file), model, config, may_add)
         if checksum_of(model) == checksum:
@@ -44,7 +44,8 @@ def roll_back(model: Path, config: Path | None) -> str:
         if not previous(model).exists():
             raise FacevoteError("there is no previous model")
         recognizer = _approve(previous(model), model, config, may_add=True)
-        os.link(previous(model), incoming := model.with_name(f".{model.name}.incoming"))
+        incoming = model.with_name(f".{model.name}.incoming")
+        os.link(previous(model), incoming)
         _keep_previous(model)
         incoming.replace(model)
         return f"rolled back to model {recognizer.id}"
@@ -58,7 +59,7 @@ def forget_previous(model: Path) -> str:
 
 @contextmanager
 def _staging(model: Path) -> Iterator[None]:
-    """One deployment at a time, with nothing left of it, nor of one that was killed."""
+    """Allow one deployment at a time, and leave no draft of it or of one that was killed."""
     import fcntl  # a workstation that only sends may not have it
 
     def sweep() -> None:
@@ -80,10 +81,11 @@ def _staging(model: Path) -> Iterator[None]:
 
 
 def _approve(path: Path, model: Path, config: Path | None, may_add: bool) -> Recognizer:
-    """A model with fewer people is taken even while the settings are faulty."""
+    """Try a model against the rules. One with fewer people passes even while they are faulty."""
     new, rulebook, before = load_model(path), Rulebook(config), set()
     if checksum_of(model):
-        rulebook.learn(old := Recognizer.load(model))
+        old = Recognizer.load(model)
+        rulebook.learn(old)
         before = set(map(name_key, old.people))
     after = set(map(name_key, new.people))
     if not (may_add or after <= before):
@@ -100,7 +102,8 @@ def _approve(path: Path, model: Path, config: Path | None, may_add: bool) -> Rec
 
 
 def _keep_previous(model: Path) -> None:
-    """The model's path names a whole file at every moment."""
+    """Keep the model for a rollback. Its own path names a whole file at every moment."""
     if checksum_of(model):  # a damaged one is not worth going back to
-        os.link(model, outgoing := model.with_name(f".{model.name}.outgoing"))
+        outgoing = model.with_name(f".{model.name}.outgoing")
+        os.link(model, outgoing)
         outgoing.replace(previous(model))

@@ -33,17 +33,23 @@ def deploy(
     **how: str,
 ) -> None:
     """Send MODEL to each HOST, which checks it and switches to it. Exits 1 if any fails."""
-    flags = ["--rollback"] * rollback + ["--forget-previous"] * forget_previous
+    switches = {"--rollback": rollback, "--forget-previous": forget_previous}
+    flags = [flag for flag, is_given in switches.items() if is_given]
     flags += [f"--{key}={name}" for key, name in (("revoke", revoke), ("erase", erase)) if name]
     has_model = Path(arguments[0]).is_file() or arguments[0].lower().endswith(".onnx") or not flags
-    model, hosts = Path(arguments[0]) if has_model and not rollback else None, arguments[has_model:]
+    model = Path(arguments[0]) if has_model and not rollback else None
+    hosts = arguments[1:] if has_model else arguments
     if not hosts:
         raise click.UsageError("name at least one HOST")
     failed = False
     for outcome in deployment.deploy(model, hosts, flags, **how):
         failed |= not outcome.ok
-        line = f"{outcome.host}: {'' if outcome.ok else 'FAILED: '}{outcome.message}"
-        emit(outcome._asdict()) if as_json else say(line)
+        if as_json:
+            emit(outcome._asdict())
+        elif outcome.ok:
+            say(f"{outcome.host}: {outcome.message}")
+        else:
+            say(f"{outcome.host}: FAILED: {outcome.message}")
     sys.exit(failed)
 
 
@@ -68,8 +74,13 @@ def receive(
     if erase:
         say(erasing.erase(erase, sys.stdin.buffer, checksum, model, config))
         return
-    done = [revoking.revoke(revoke, config, model)] if revoke else []
-    done += [receiving.receive(sys.stdin.buffer, checksum, model, config)] if checksum else []
-    done += [receiving.roll_back(model, config)] if rollback else []
-    done += [receiving.forget_previous(model)] if forget_previous else []
+    done = []
+    if revoke:
+        done.append(revoking.revoke(revoke, config, model))
+    if checksum:
+        done.append(receiving.receive(sys.stdin.buffer, checksum, model, config))
+    if rollback:
+        done.append(receiving.roll_back(model, config))
+    if forget_previous:
+        done.append(receiving.forget_previous(model))
     say(", and ".join(done) or "nothing to do")

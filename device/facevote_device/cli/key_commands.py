@@ -4,13 +4,12 @@ import time
 from pathlib import Path
 
 import click
-import msgspec
 
 from facevote.cli.terminal import say, tell
 from facevote.summary import plural
 from facevote_access.keys import card_ending, card_number, key_digest
 from facevote_access.protocol import ShownCard
-from facevote_device.admin.local_credentials import Keeper
+from facevote_device.admin.local_credentials import LocalCredentials
 from facevote_device.cli.options import config_option, model_option
 from facevote_device.hardware.readers.reader import explain
 from facevote_device.settings.reading import load_settings
@@ -49,17 +48,19 @@ def pin(
     if clear_pause == (name is not None):
         raise click.UsageError("give a NAME, or --clear-pause")
     if name is None:
-        if not (state := DoorState(config)).has_run():
+        state = DoorState(config)
+        if not state.has_run():
             raise FacevoteError("no door has run on these settings: name the door's --config")
         state.remove(GUESSES)
         return say("PINs are no longer paused.")
-    keeper = Keeper(name, config, model, no_face)
+    member = LocalCredentials(name, config, model, no_face)
+    kind = "duress PIN" if duress else "PIN"
     if remove:
-        keeper.remove_pin(duress)
-        return say(f"{keeper.name} has no {'duress ' * duress}PIN now.")
+        member.remove_pin(duress)
+        return say(f"{member.name} has no {kind} now.")
     typed = click.prompt("PIN", hide_input=True, confirmation_prompt=True) if choose else None
-    given = keeper.give_pin(duress, typed)
-    tell(f"The {'duress ' * duress}PIN of {keeper.name} is set. They type it, then # or Enter.")
+    given = member.give_pin(duress, typed)
+    tell(f"The {kind} of {member.name} is set. They type it, then # or Enter.")
     if not choose:
         say(given)
 
@@ -82,29 +83,28 @@ def card(
     model: Path | None,
 ) -> None:
     """Give NAME a card. With no NUMBER, it is the next unknown one that the running door reads."""
-    keeper, typed = Keeper(name, config, model, no_face), "".join(number)
+    member, typed = LocalCredentials(name, config, model, no_face), "".join(number)
     if remove:
-        return say(f"Took {plural(keeper.remove_cards(typed), 'card')} from {keeper.name}.")
+        return say(f"Took {plural(member.remove_cards(typed), 'card')} from {member.name}.")
     if typed:
-        digest, ending = (
-            key_digest("card", card_number(typed), keeper.salt),
-            card_ending(card_number(typed)),
-        )
+        digits = card_number(typed)
+        digest, ending = key_digest("card", digits, member.salt), card_ending(digits)
     else:
-        digest, ending, _ = msgspec.structs.astuple(_shown(keeper))
-        click.confirm(f"Give the card that ends in {ending} to {keeper.name}?", True, abort=True)
-    keeper.give_card(digest, ending)
-    say(f"{keeper.name} now has the card that ends in {ending}.")
+        shown = _shown(member)
+        digest, ending = shown.digest, shown.ending
+        click.confirm(f"Give the card that ends in {ending} to {member.name}?", True, abort=True)
+    member.give_card(digest, ending)
+    say(f"{member.name} now has the card that ends in {ending}.")
 
 
-def _shown(keeper: Keeper) -> ShownCard:
-    keeper.save()
+def _shown(member: LocalCredentials) -> ShownCard:
+    member.save()
     time.sleep(1)  # for the door to take up a new salt
-    keeper.state.remove(CARD)
+    member.state.remove(CARD)
     tell("Show the card at the door now.")
     deadline = time.monotonic() + SHOWN_WITHIN
     while time.monotonic() < deadline:
-        if found := recall(keeper.state, CARD, ShownCard | None, None, None):
+        if found := recall(member.state, CARD, ShownCard | None, None, None):
             return found
         time.sleep(0.1)
     raise FacevoteError(

@@ -60,9 +60,8 @@ def log(
             _erase(audit, erase, erase_snapshots)
             tell(*(f"Not erased: the damaged copy {copy}" for copy in set_aside_copies(path)))
             return
-        person = filters["person"]
-        if person is not None and name_key(person) not in map(name_key, people := audit.people()):
-            tell(f'No event names "{person}"{suggestion(person, people, 3)}')
+        if filters["person"] is not None:
+            _warn_if_never_named(audit, filters["person"])
         if output:
             _export(audit.read(**filters), output)
         else:
@@ -72,11 +71,18 @@ def log(
             _export_faces(audit.read(**filters), snapshots)
 
 
+def _warn_if_never_named(audit: AuditLog, person: str) -> None:
+    people = audit.people()
+    if name_key(person) not in map(name_key, people):
+        tell(f'No event names "{person}"{suggestion(person, people, 3)}')
+
+
 def _erase(audit: AuditLog, person: str | None, snapshots: bool) -> None:
     if snapshots:
         say(f"Erased {audit.erase_snapshots()} snapshots.")
     if person is not None:
-        if not (count := audit.erase(person)):
+        count = audit.erase(person)
+        if not count:
             raise FacevoteError(f'no event names "{person}"{suggestion(person, audit.people())}')
         say(f"Erased {count} events.")
 

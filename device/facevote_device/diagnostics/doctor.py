@@ -8,7 +8,6 @@ import time
 import timeit
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -21,9 +20,10 @@ from facevote_access.advice import MISSES_TURNS, QUICKEN, Check, advise, missing
 from facevote_access.decide import REASONS
 from facevote_access.view import FEWEST_FPS
 from facevote_device.diagnostics.aiming import survey
-from facevote_device.diagnostics.checking import NOBODY_YET
+from facevote_device.diagnostics.clock_worth import clock_check
 from facevote_device.diagnostics.drawing import draw
 from facevote_device.diagnostics.speed_comparison import race
+from facevote_device.diagnostics.who_gets_in import NOBODY_YET
 from facevote_device.hardware.locks.gpio import are_mock, header_chip
 from facevote_device.hardware.readers.reader import explain, open_device
 from facevote_device.integrations.mqtt import make_client
@@ -32,9 +32,9 @@ from facevote_device.rules.loading import load_model
 from facevote_device.rules.rulebook import Rulebook, Setup
 from facevote_device.settings.reading import load_settings, log_path
 from facevote_device.settings.schema import Reader, Settings, Speaker
+from facevote_device.state.clock import DoorClock
 from facevote_device.state.folder import DoorState, Pairing
 from facevote_device.sync.console_client import ConsoleClient, LinkError, Unwelcome
-from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 from facevote_models.networks import BACKBONE, at_hand
 
@@ -69,7 +69,9 @@ def examine(
     yield from _camera(DoorState(config), settings, source, recognizer, picture)
     if recognizer and recognizer.metadata.profile == "deep":
         yield from _against_stock(recognizer, networks)
-    yield from (_gpio(settings), _clock(settings, recognizer), _disk(settings), _broker(settings))
+    yield _gpio(settings)
+    yield clock_check(DoorClock(DoorState(config)), settings, setup.rules if setup else None)
+    yield from (_disk(settings), _broker(settings))
     if settings.speaker:
         yield _speaker(settings.speaker)
     if pairing := DoorState(config).pairing():
@@ -153,11 +155,9 @@ def _speed(recognizer: Recognizer, pixels: Array) -> Check:
     seconds = median(timeit.repeat(lambda: recognizer.trial_run(pixels, 80), number=1))
     detail = f"{1 / seconds:.1f} frames a second while deciding"
     fix = "Check the power supply and cooling, and stop other programs."
-    return (
-        Check("speed", "warn", detail, fix)
-        if seconds > SLOWEST_LOOK
-        else Check("speed", "ok", detail)
-    )
+    if seconds > SLOWEST_LOOK:
+        return Check("speed", "warn", detail, fix)
+    return Check("speed", "ok", detail)
 
 
 def _against_stock(recognizer: Recognizer, networks: Path | None) -> Iterator[Check]:
@@ -199,28 +199,14 @@ def _gpio(settings: Settings) -> Check:
 
 
 def may_use(path: Path) -> bool:
-    """Under sudo it is the service's rights that matter, not root's."""
-    asking = ["runuser", "-u", SERVICE_USER, "--", "test", "-w", str(path)]
-    has_service = (
-        os.geteuid() == 0
-        and not subprocess.run(["id", SERVICE_USER], capture_output=True).returncode
-    )
-    return not subprocess.run(asking).returncode if has_service else os.access(path, os.W_OK)
+    """Say whether the door may write there. Under sudo, the service's rights count, not root's."""
+    if os.geteuid() == 0 and _succeeds("id", SERVICE_USER):
+        return _succeeds("runuser", "-u", SERVICE_USER, "--", "test", "-w", str(path))
+    return os.access(path, os.W_OK)
 
 
-def _clock(settings: Settings, recognizer: Recognizer | None) -> Check:
-    now = datetime.now(UTC)
-    detail = f"{now.astimezone(settings.access.zone):%Y-%m-%d %H:%M %Z}"
-    fix = "Connect a network and run `sudo timedatectl set-ntp true`, or fit a clock battery."
-    if not Clock().known_time():
-        return Check("clock", "fail", f"{detail} cannot be right", fix)
-    if shutil.which("timedatectl"):
-        answer = subprocess.run(
-            ["timedatectl", "show", "-p", "NTPSynchronized"], capture_output=True
-        )
-        if b"=no" in answer.stdout:
-            return Check("clock", "warn", f"{detail}, not synchronised", fix)
-    return Check("clock", "ok", detail)
+def _succeeds(*command: str) -> bool:
+    return subprocess.run(command, capture_output=True).returncode == 0
 
 
 def _disk(settings: Settings) -> Check:

@@ -20,7 +20,7 @@ class Readable(Protocol):
 
 
 def load_model(path: Path) -> Recognizer:
-    """A trial run proves the file on this device, and warms it up."""
+    """Load a model. A trial run proves the file on this device, and warms it up."""
     with off_the_heap():
         recognizer = Recognizer.load(path, min(cores(), MAX_THREADS))
     recognizer.trial_run(np.random.default_rng(0).integers(0, 255, (128, 128, 3), np.uint8), 64)
@@ -32,6 +32,7 @@ def take_in(data: Readable, checksum: str, file: BinaryIO) -> Path:
     while (block := data.read(2**20)) and file.tell() <= MAX_MODEL_BYTES:
         file.write(block)
     file.flush()
-    if checksum_of(incoming := Path("/dev/fd", str(file.fileno()))) != checksum:
+    incoming = Path("/dev/fd", str(file.fileno()))
+    if checksum_of(incoming) != checksum:
         raise FacevoteError("the transfer was broken; nothing changed")
     return incoming

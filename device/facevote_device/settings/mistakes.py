@@ -40,7 +40,8 @@ def check_values(settings: Settings) -> None:
     try:
         _ = settings.access.zone
     except (KeyError, ValueError, OSError):
-        hint = suggestion(zone := str(settings.access.timezone), available_timezones())
+        zone = str(settings.access.timezone)
+        hint = suggestion(zone, available_timezones())
         raise Mistake(f'unknown time zone "{zone}"{hint}', "timezone") from None
     _check_rule(Rule(settings.access.hours), settings, "access")
     for name, rule in [*settings.groups.items(), *settings.people.items()]:
@@ -100,7 +101,7 @@ def _check_wiring(settings: Settings) -> None:
 
 
 def mentions(settings: Settings) -> Iterator[tuple[str, str]]:
-    """Each name in the settings, after the key that it stands under."""
+    """Yield each name in the settings, after the key that it stands under."""
     yield from (("absent", name) for name in settings.access.absent)
     yield from (("revoked", name) for name in settings.access.revoked)
     yield from (("people", name) for name in settings.people)
@@ -125,7 +126,7 @@ def check_names(settings: Settings, names: Names) -> None:
 
 
 def _parts(text: str, members: set[str]) -> list[str] | None:
-    """The names in a text that holds a member's. A member Ada is no part of "Ada Lovelace"."""
+    """Split a text that holds a member's name. A member Ada is no part of "Ada Lovelace"."""
     parts = [name for part in SEPARATOR.split(text) if (name := part.strip(" .'[]\u2018\u2019"))]
     if any(name_key(part) in members for part in parts):
         return parts

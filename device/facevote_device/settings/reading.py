@@ -33,7 +33,7 @@ TRUE_OR_FALSE = "write true or false, in lower case and without quotes"
 
 
 def default_path() -> Path | None:
-    """Settings that exist but cannot be read are an error later, and never mean "no rules"."""
+    """Return the settings' usual path. A file that cannot be read never means "no rules"."""
     if named := os.environ.get("FACEVOTE_CONFIG"):
         return Path(named)
     return INSTALLED if os.path.lexists(INSTALLED) else None
@@ -44,7 +44,7 @@ def log_path(settings: Settings) -> Path:
 
 
 def load_settings(path: Path | None, names: Names | None = None) -> Settings:
-    """With the door's `names`, every name is checked too."""
+    """Read and check the settings. With the door's `names`, every name is checked too."""
     if path is None:
         return Settings()
     try:
@@ -85,11 +85,14 @@ def _hint(text: str, error: Exception) -> str:
         return '; use straight quotes ("), not curly ones'
     if NEARLY_BOOLEAN.search(line) and "Invalid value" in str(error):
         return f"; {TRUE_OR_FALSE}"
-    return "; a time needs its seconds: 18:00:00" * bool(re.search(r"\d[T ]\d\d:\d\d\s*$", line))
+    if re.search(r"\d[T ]\d\d:\d\d\s*$", line):
+        return "; a time needs its seconds: 18:00:00"
+    return ""
 
 
 def _convert(table: dict[str, Any]) -> Settings:
-    if isinstance(version := table.get("version"), int) and version > SETTINGS_VERSION:
+    version = table.get("version")
+    if isinstance(version, int) and version > SETTINGS_VERSION:
         raise Mistake(f"version {version} needs a newer facevote", "version")
     for part in (table.get(name) for name in WITH_LEVELS):
         if isinstance(part, dict):
@@ -110,17 +113,15 @@ def _convert_part(table: Any, kind: type, *above: str) -> Any:
         words = [*above, *re.findall(r"[a-z_]+", place)]
         where = f"{'.'.join(words)}: " if words else ""
         if unknown := re.search(r"unknown field `(.*)`", problem, re.DOTALL):
-            homes = _homes()
-            hint = (
-                f" (it belongs {' or '.join(homes[unknown[1]])})"
-                if unknown[1] in homes
-                else suggestion(unknown[1], list(homes))
-            )
-            raise Mistake(
-                f'{where}unknown key "{unknown[1][:200]}"{hint}', *words, unknown[1]
-            ) from None
+            key, homes = unknown[1], _homes()
+            if key in homes:
+                hint = f" (it belongs {' or '.join(homes[key])})"
+            else:
+                hint = suggestion(key, list(homes))
+            raise Mistake(f'{where}unknown key "{key[:200]}"{hint}', *words, key) from None
         problem = problem.replace("Object missing required field", "needs the key")
-        problem += "; put it in quotes" * problem.startswith("Expected `str")
+        if problem.startswith("Expected `str"):
+            problem += "; put it in quotes"
         if words and words[-1] in UNITS:
             problem += f"; {UNITS[words[-1]]}"
         elif problem.startswith("Expected `bool"):
@@ -157,15 +158,16 @@ def _line(text: str, words: tuple[str, ...]) -> str:
 
 
 def _anchored(settings: Settings, folder: Path) -> Settings:
-    """Paths are relative to the settings file."""
+    """Return the settings with their paths taken as relative to the settings file."""
     if settings.log.path:
         path = os.fspath(folder / os.path.expanduser(settings.log.path))  # noqa: PTH111 - never raises
         settings = replace(settings, log=replace(settings.log, path=path))
-    if (mqtt := settings.mqtt) and mqtt.ca_file:
+    mqtt, camera, speaker = settings.mqtt, settings.camera, settings.speaker
+    if mqtt and mqtt.ca_file:
         settings = replace(settings, mqtt=replace(mqtt, ca_file=os.fspath(folder / mqtt.ca_file)))
-    if (camera := settings.camera).ca_file:
+    if camera.ca_file:
         settings = replace(settings, camera=replace(camera, ca_file=str(folder / camera.ca_file)))
-    if (speaker := settings.speaker) and speaker.sound:
+    if speaker and speaker.sound:
         settings = replace(settings, speaker=replace(speaker, sound=str(folder / speaker.sound)))
     readers = {
         name: replace(x, device=str(folder / x.device)) for name, x in settings.readers.items()

@@ -17,8 +17,9 @@ class DoorClock(Clock):
     """Reading it changes nothing on disk. `tick` stores what it has learnt."""
 
     def __init__(self, state: DoorState, machine: Machine | None = None) -> None:
+        self._machine = machine or Machine()
         load, save = partial(state.read, CLOCK), partial(state.write, CLOCK)
-        self._clock = MachineClock(machine or Machine(), load, save)
+        self._clock = MachineClock(self._machine, load, save)
         self._kept_at = float("-inf")
 
     def calendar(self) -> datetime:
@@ -34,10 +35,18 @@ class DoorClock(Clock):
         """Return why the time is known, or None if it is not."""
         return self._clock.read().basis if self.known_time() else None
 
+    def is_set(self) -> bool:
+        """Say whether the time could be right at all."""
+        return self._clock.read().time >= EARLIEST_TRUE_TIME
+
     def outlasts_a_power_cut(self) -> bool:
         return self._clock.outlasts_a_power_cut()
 
     def confirm(self) -> None:
+        """Take the owner's word that the system's clock is right, until the machine next boots."""
+        if self._machine.time() < EARLIEST_TRUE_TIME:
+            now = datetime.fromtimestamp(self._machine.time(), UTC)
+            raise FacevoteError(f"the clock says {now:%Y-%m-%d}: set it first, with `sudo date -s`")
         self._clock.confirm()
 
     def hear(self, consoles: float, is_known: bool | None) -> None:

@@ -6,7 +6,7 @@ import signal
 import sys
 from importlib import import_module
 from keyword import iskeyword
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 import cv2
@@ -20,38 +20,49 @@ DEVICE = "facevote_device.cli.commands"
 LOG = "facevote_device.cli.log_command"
 DEPLOY = "facevote_device.cli.deploy_commands"
 KEYS = "facevote_device.cli.key_commands"
+CLOCK = "facevote_device.cli.clock_command"
 CONSOLE = "facevote_console.cli"
-# name: module, the extra that it needs, what it does
+SIGN = "facevote_device.cli.sign_command"
+PAIR = "facevote_device.cli.pair_command"
+
+
+class Entry(NamedTuple):
+    module: str
+    extra: str  # that it needs
+    about: str
+
+
 COMMANDS = {
-    "serve": (CONSOLE, "console", "Run a site's console: its people and doors, in a browser."),
-    "demo": (TRAINER, "demo", "Train and test on public faces."),
-    "train": (TRAINER, "train", "Fit a model to a folder per person."),
-    "inspect": (RUNTIME, "", "Say what a model holds."),
-    "identify": (RUNTIME, "", "Name the faces in pictures and videos."),
-    "verify": (RUNTIME, "", "Check a CSV of claims."),
-    "evaluate": (TRAINER, "train", "Measure a model on labelled photos."),
-    "door": (DEVICE, "door", "Watch a camera and run a door."),
-    "check": (DEVICE, "door", "Say who a door lets in, and when."),
-    "revoke": (DEVICE, "door", "Refuse someone at a door, at once."),
-    "pin": (KEYS, "door", "Give someone a PIN, at a door with no console."),
-    "card": (KEYS, "door", "Give someone a card, at a door with no console."),
-    "secure-reader": (KEYS, "door", "Give a new OSDP reader its key."),
-    "erase": (TRAINER, "all", "Remove someone from the photos, the model and the doors."),
-    "enrol": (DEVICE, "door", "Take someone's photos with the door's camera."),
-    "log": (LOG, "door", "Read, export or erase the door's audit log."),
-    "doctor": (DEVICE, "door", "Check a door's set-up."),
-    "aim": (DEVICE, "door", "Show the camera's view, and adopt it as the scene."),
-    "sign": ("facevote_device.cli.sign_command", "door", "Write a sign that tells people to turn."),
-    "pair": ("facevote_device.cli.pair_command", "door", "Give a door a console."),
-    "deploy": (DEPLOY, "door", "Send a model to doors over ssh."),
-    "receive": (DEPLOY, "door", "Take in a model (deploy runs this)."),
-    "relock": (DEVICE, "door", "Drive the lock shut (the service runs this)."),
-    "import": (CONSOLE, "console", "Bring photos, rules and an audit log into a site."),
-    "token": (CONSOLE, "console", "Print a new token for a site's API."),
-    "recover": (CONSOLE, "console", "Print a link with which an owner sets a new password."),
-    "backup": (CONSOLE, "console", "Save a site as one file."),
-    "restore": (CONSOLE, "console", "Make a site from a backup."),
-    "study": ("facevote_trainer.study.command", "train", "Rerun the papers' experiments."),
+    "serve": Entry(CONSOLE, "console", "Run a site's console: its people and doors, in a browser."),
+    "demo": Entry(TRAINER, "demo", "Train and test on public faces."),
+    "train": Entry(TRAINER, "train", "Fit a model to a folder per person."),
+    "inspect": Entry(RUNTIME, "", "Say what a model holds."),
+    "identify": Entry(RUNTIME, "", "Name the faces in pictures and videos."),
+    "verify": Entry(RUNTIME, "", "Check a CSV of claims."),
+    "evaluate": Entry(TRAINER, "train", "Measure a model on labelled photos."),
+    "door": Entry(DEVICE, "door", "Watch a camera and run a door."),
+    "check": Entry(DEVICE, "door", "Say who a door lets in, and when."),
+    "revoke": Entry(DEVICE, "door", "Refuse someone at a door, at once."),
+    "clock": Entry(CLOCK, "door", "Say whether a door's time is known, or confirm it."),
+    "pin": Entry(KEYS, "door", "Give someone a PIN, at a door with no console."),
+    "card": Entry(KEYS, "door", "Give someone a card, at a door with no console."),
+    "secure-reader": Entry(KEYS, "door", "Give a new OSDP reader its key."),
+    "erase": Entry(TRAINER, "all", "Remove someone from the photos, the model and the doors."),
+    "enrol": Entry(DEVICE, "door", "Take someone's photos with the door's camera."),
+    "log": Entry(LOG, "door", "Read, export or erase the door's audit log."),
+    "doctor": Entry(DEVICE, "door", "Check a door's set-up."),
+    "aim": Entry(DEVICE, "door", "Show the camera's view, and adopt it as the scene."),
+    "sign": Entry(SIGN, "door", "Write a sign that tells people to turn."),
+    "pair": Entry(PAIR, "door", "Give a door a console."),
+    "deploy": Entry(DEPLOY, "door", "Send a model to doors over ssh."),
+    "receive": Entry(DEPLOY, "door", "Take in a model (deploy runs this)."),
+    "relock": Entry(DEVICE, "door", "Drive the lock shut (the service runs this)."),
+    "import": Entry(CONSOLE, "console", "Bring photos, rules and an audit log into a site."),
+    "token": Entry(CONSOLE, "console", "Print a new token for a site's API."),
+    "recover": Entry(CONSOLE, "console", "Print a link with which an owner sets a new password."),
+    "backup": Entry(CONSOLE, "console", "Save a site as one file."),
+    "restore": Entry(CONSOLE, "console", "Make a site from a backup."),
+    "study": Entry("facevote_trainer.study.command", "train", "Rerun the papers' experiments."),
 }
 
 
@@ -62,15 +73,16 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        function = cmd_name.replace("-", "_") + "_" * iskeyword(cmd_name)
-        return getattr(import_module(COMMANDS[cmd_name][0]), function)
+        function = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name.replace("-", "_")
+        return getattr(import_module(COMMANDS[cmd_name].module), function)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([(name, about) for name, (_, _, about) in COMMANDS.items()])
+            formatter.write_dl([(name, command.about) for name, command in COMMANDS.items()])
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        ctx.meta["extra"] = COMMANDS.get(args[0], ("", ""))[1]
+        if args[0] in COMMANDS:
+            ctx.meta["extra"] = COMMANDS[args[0]].extra
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
