@@ -2,11 +2,10 @@
 
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
-import sqlalchemy
 from msgspec import Struct
-from sqlalchemy import ColumnElement, bindparam
+from sqlalchemy import ColumnElement, bindparam, select
 
 from facevote_console.changes.catalogue import KINDS
 from facevote_console.changes.kind import UNTYPED
@@ -20,7 +19,7 @@ from facevote_console.history.history import Query, write_sheet
 from facevote_console.site.core import Site
 
 NEWEST_FIRST = (
-    sqlalchemy.select(CHANGES, DOORS.c.name.label("door_name"), PEOPLE.c.name.label("person_name"))
+    select(CHANGES, DOORS.c.name.label("door_name"), PEOPLE.c.name.label("person_name"))
     .outerjoin(DOORS, DOORS.c.id == CHANGES.c.door)
     .outerjoin(PEOPLE, PEOPLE.c.id == CHANGES.c.person)
     .order_by(CHANGES.c.id.desc())
@@ -70,20 +69,9 @@ def find(site: Site, wanted: ChangeFilter, limit: int, before: int | None = None
     return [_change(row) for row in site.db.rows(query, values | {"limit": limit})]
 
 
-def latest(
-    site: Site, limit: int, person: str | None = None, door: str | None = None
-) -> list[Change]:
-    return find(site, ChangeFilter(person, door), limit)
-
-
 def matching(site: Site, *conditions: ColumnElement[bool], limit: int | None) -> list[Change]:
     """Return the changes that meet all these conditions on CHANGES, newest first."""
     return [_change(row) for row in site.db.rows(NEWEST_FIRST.where(*conditions).limit(limit))]
-
-
-def select(site: Site, where: str, values: list[Any], limit: int) -> list[Change]:  # TRANSITIONAL
-    query = f"SELECT id FROM changes WHERE {where} ORDER BY id DESC LIMIT ?"
-    return matching(site, CHANGES.c.id.in_(site.db.column(query, *values, limit)), limit=limit)
 
 
 def export(site: Site, wanted: ChangeFilter, file: BinaryIO) -> None:

@@ -1,5 +1,7 @@
 """The time under which an event is listed and kept, when a clock may be wrong."""
 
+from datetime import UTC, datetime
+
 from sqlalchemy import func, or_, select, update
 
 from facevote_access.clocks import EARLIEST_TRUE_TIME
@@ -9,6 +11,13 @@ from facevote_console.site.core import Site
 
 TOLERANCE = 60  # seconds by which two clocks may differ
 UNDATED = "undated events"  # a fact: the first event that came while the time was unknown
+# Beyond these, a time cannot be shown in every zone.
+FIRST, LAST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
+
+
+def as_text(logged: datetime) -> str:
+    """Return a door's own time as it is stored. With the door's row, it names the event."""
+    return min(max(logged, FIRST), LAST).astimezone(UTC).isoformat(timespec="milliseconds")
 
 
 class Dating:

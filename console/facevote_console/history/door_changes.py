@@ -74,6 +74,8 @@ def bears_on_door() -> ColumnElement[bool]:
         kind.not_in((*NOT_ABOUT_ACCESS, people.PERSON_GROUPS_CHANGED.name)),
         CHANGES.c.person.in_(users),
     )
+    # Where a change lists the group's doors, that list says more than the group's id.
+    is_of_a_group = and_(CHANGES.c.grp.in_(groups), func.json_type(after, "$.doors").is_(None))
     keeps_holidays = exists().where(GROUPS.c.id.in_(groups), GROUPS.c.rests_on_holidays)
     is_of_the_site = or_(
         kind == people.PERSON_ERASED.name,  # nothing is left to say which doors they had
@@ -88,5 +90,6 @@ def bears_on_door() -> ColumnElement[bool]:
         _has_group(after, groups, unless_in=before),
         _has_group(before, groups, unless_in=after),
         is_of_a_user,
+        and_(is_of_a_group, CHANGES.c.door.is_(None)),
         and_(is_of_the_site, CHANGES.c.id > added),
     )

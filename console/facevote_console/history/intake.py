@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from datetime import UTC
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,7 +14,7 @@ from facevote_console.db.database import Row
 from facevote_console.db.tables.access import PASSES
 from facevote_console.db.tables.faces import SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
-from facevote_console.history.dating import Dating, note_undated
+from facevote_console.history.dating import Dating, as_text, note_undated
 from facevote_console.history.history import Topic
 from facevote_console.history.naming import GIVEN, Names
 from facevote_console.history.pruning import prune as prune  # TRANSITIONAL
@@ -74,6 +73,16 @@ def take(site: Site, door: str, events: Iterable[Logged], is_news: bool = True) 
             site.db.set_fact("has granted", True)
 
 
+def alarming(site: Site, events: Sequence[Logged]) -> list[Logged]:
+    """Return the events that are an alarm, or that `take` would raise one for."""
+    names = Names(site, events)
+    return [
+        event
+        for event in events
+        if any(each.event == "alarm" for each in _with_key_named(event, names))
+    ]
+
+
 def _with_key_named(event: Logged, names: Names) -> list[Logged]:
     """Give a refusal to the member whose PIN or card it was, and add the alarm of a duress PIN.
 
@@ -101,7 +110,7 @@ def _leave_out_stored(site: Site, door: str, events: Sequence[Logged]) -> list[t
     stored = _stored(site, door, events)
     new: dict[tuple[int, str], tuple[Logged, str]] = {}
     for event in events:
-        time = event.time.astimezone(UTC).isoformat(timespec="milliseconds")
+        time = as_text(event.time)
         key = event.row, time
         if key not in stored:
             if key not in new or _takes_back(event, new[key][0].event):

@@ -92,7 +92,8 @@ def _warnings(site: Site, old: Preferences, new: Preferences) -> list[str]:
     if old.snapshots and not new.snapshots:
         count = site.db.count(SNAPSHOTS)
         warnings.append(
-            f"Snapshots will be turned off, and {plural(count, 'snapshot')} deleted for good."
+            "Snapshots will be turned off, and any that are kept here will be deleted for good. "
+            f"The site has {plural(count, 'snapshot')} now."
         )
     elif old.snapshots and new.snapshot_days < old.snapshot_days:
         warnings.append(

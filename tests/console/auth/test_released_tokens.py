@@ -68,7 +68,7 @@ def works(site, purpose, maker):
 def test_a_token_has_no_more_than_its_maker_has_now(upgraded):
     assert [role_of(upgraded, x) for x in MAKERS] == ["owner", "manager", None, None, "owner"]
     assert role_of(upgraded, "no record") == "owner"
-    told = sorted((x.kind, x.detail) for x in changes.latest(upgraded, 3))
+    told = sorted((x.kind, x.detail) for x in changes.matching(upgraded, limit=3))
     assert told == [
         ("token-demoted", "Script, from owner to manager"),
         ("token-ended", "Script"),

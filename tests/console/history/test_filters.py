@@ -58,7 +58,7 @@ def test_a_doors_filter_has_the_changes_to_who_may_use_it(local, front):
         (("POST", "holidays", {"day": "2030-12-25", "name": "Christmas"}), ["Vault"]),
         (("PATCH", "settings", {"timezone": "Asia/Tokyo"}), ["Front", "Vault"]),
         (("PATCH", "settings", {"days": 91}), []),
-        (("PATCH", f"doors/{front}", {"name": "FRONT"}), ["Front"]),
+        (("PATCH", f"doors/{front}", {"modes": {"card_and_pin": ["always"]}}), ["Front"]),
         (("PATCH", f"people/{ada}", {"groups": [1]}), ["Vault"]),
     ]:
         assert doors_that_show(*call)[0] == expected, call

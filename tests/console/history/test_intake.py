@@ -51,6 +51,8 @@ def test_her_duress_pin_there_raises_the_alarm_once(local, vault, ada):
     give_pin(local, ada)
     key = digest(local, "pin", give_pin(local, ada, "duress"))
     refusal = Logged(0, local.time.now, "denied", "wrong-pin", "a wrong PIN", "", key=key)
+    others = [replace(refusal, key=digest(local, "pin", "0")), replace(refusal, key=None)]
+    assert intake.alarming(local.site, [refusal, *others]) == [refusal]
     for _ in range(2):
         vault.syncer.client.send("events", [refusal])
     assert told(local) == [("denied", "no-access", "Ada"), ("alarm", "duress", "Ada")]

@@ -94,3 +94,9 @@ def test_what_came_under_a_slow_console_is_dated_once_the_time_is_known(local, d
     found = {each.code: each for each in history.events(local.site, Filter(), 9)}
     assert found["right"].at == true - timedelta(hours=1)
     assert found["unset"].at == found["fast"].at == found["duress"].received == true
+
+
+def test_the_last_time_that_there_is_breaks_no_page(local, door):
+    local.call("PATCH", "settings", {"timezone": "Asia/Tokyo"})
+    door.saw("alarm", "held-open", time=datetime(9999, 12, 31, 23, tzinfo=UTC))
+    assert "clock was wrong" in local.owner().page("/history?show=alarm")

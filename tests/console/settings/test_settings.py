@@ -56,7 +56,7 @@ def test_a_form_that_was_not_edited_changes_nothing(local, owner):
 @pytest.mark.parametrize(
     ("typed", "saved", "warning"),
     [
-        ({"snapshots": []}, {"snapshots": False}, "1 snapshot deleted"),
+        ({"snapshots": []}, {"snapshots": False}, "has 1 snapshot now"),
         ({"days": "9"}, {"days": 9}, "kept for 9 days, and not 90"),
         ({"snapshot_days": "1"}, {"snapshot_days": 1}, "kept for 1 day, and not 14"),
         ({"timezone": "Asia/Tokyo"}, {"timezone": "Asia/Tokyo"}, "It is Mon 21:00 there now"),

@@ -109,12 +109,6 @@ def back_up(request: ConsoleRequest) -> Stream:
     return download(request.site, f"facevote-{today:%Y-%m-%d}.zip", "application/zip", write)
 
 
-@action("/settings/restored", "owner")
-def confirm_restore(request: ConsoleRequest) -> Page:
-    backups.confirm(request.site, request.actor)
-    return done(request, "/settings", "Thank you.")
-
-
 @action("/settings/webhooks", "owner")
 def add_webhook(request: ConsoleRequest) -> Page:
     secret = webhooks.add(request.site, request.actor, request.text("url"), request.texts("topics"))
