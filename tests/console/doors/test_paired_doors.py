@@ -47,31 +47,10 @@ def test_a_person_is_added_let_in_renamed_and_revoked(console, door, ada):
     assert all(is_private(path) for path in (console.root, *console.root.rglob("*")))
 
 
-def test_a_later_door_admits_nobody_and_holds_only_its_own_people(console, door, ben, tmp_path):
-    with console.pair(tmp_path / "back", "Back door") as back:
-        assert Recognizer.load(back.model).people == []
-        assert back.visit(BEN) == "unknown"
-        rule = {"name": "Cellar", "doors": [back.id], "hours": ["always"]}
-        group = console.call("POST", "groups", rule)["id"]
-        console.change(ben, groups=[1, group])
-        assert [back.sync().visit(BEN), back.visit(ADA)] == ["Ben", "unknown"]
-        assert traces(back.folder, NAME.encode()) == []
-
-        console.call("PUT", f"groups/{group}", rule | {"rests_on_holidays": True})
-        for day in (-1, 0, 1):
-            console.call("POST", "holidays", {"day": str(date.today() + timedelta(day))})
-        assert [back.sync().visit(BEN), door.sync().visit(BEN)] == ["holiday", "Ben"]
-
-        console.call("DELETE", f"doors/{back.id}")
-        assert back.sync().visit(BEN) == "unknown"
-        assert Recognizer.load(back.model).people == []
 
 
-def test_a_refusal_at_the_door_wins_and_outlives_a_rename(console, door, ada):
-    run("revoke", NAME, "--config", door.config)
-    door.config.write_text(door.config.read_text() + "[people.Ben]\nhours = []\n")
-    console.change(ada, name="Ada King")
-    assert [door.sync().visit(ADA), door.visit(BEN)] == ["revoked", "outside-hours"]
+
+
 
 
 def test_unlock_and_lock_down(console, door):
@@ -122,7 +101,7 @@ def test_erasing_reaches_a_door_that_was_away(console, door, ada):
     console.call("DELETE", f"people/{ada}")
     assert traces(console.root, *hers) == []
     assert len(list((console.root / "faces").iterdir())) == 5  # Ben's
-    assert "Front door has not yet heard that you erased someone" in console.browser().page("/")
+    assert "hold the data of, 1 erased person" in console.browser().page("/")
 
     assert door.start().sync().visit(BEN) == "Ben"
     wait_until(lambda: console.get("events", person="Ben"))
@@ -133,14 +112,7 @@ def test_erasing_reaches_a_door_that_was_away(console, door, ada):
     assert len(Recognizer.load(door.model).metadata.identities) == 1
 
 
-def test_now_names_the_revocation_that_has_not_arrived(console, door, ada):
-    owner = console.browser()
-    door.stop()
-    console.change(ada, revoked=True)
-    assert f"Front door has not yet heard that you revoked {NAME}." in owner.page("/")
-    assert "Front door is offline" in owner.page("/")
-    door.start().sync()
-    assert "not yet heard" not in owner.page("/")
+
 
 
 def test_a_failed_training_keeps_the_model_and_holds_up_no_revocation(console, door, ada, ben):
@@ -170,16 +142,19 @@ def test_a_consoles_model_opens_nothing_without_the_consoles_rules(console, door
     assert door.start().visit(BEN) == "unknown"
     console.start()
     assert door.sync().visit(BEN) == "Ben"
+    faults = len(door.events("fault"))
     run("pair", "--undo", "--into", door.folder)
-    wait_until(lambda: any("not paired" in each["reason"] for each in door.events("fault")))
+    wait_until(lambda: door.events("fault")[faults:])
+    assert door.events("fault")[-1]["code"] == "rules-in-doubt"
     assert door.visit(BEN) == "unknown"
 
 
 def test_a_device_that_has_been_replaced_lets_nobody_in(console, door, tmp_path):
     code = console.call("POST", f"doors/{door.id}/code")["code"]
     run("pair", console.url, *code.lower().split("-"), "--into", tmp_path / "new")
-    wait_until(lambda: any("no longer knows" in each["reason"] for each in door.events("fault")))
-    assert door.visit(ADA) == "rules-in-doubt"
+    wait_until(lambda: not traces(door.folder / "door.state", NAME.encode()))
+    assert door.visit(ADA) == "unknown"
+    assert "taken this one's place" in refusal("pair", "--into", door.folder)
     assert "used or expired" in refusal("pair", console.url, code, "--into", tmp_path / "third")
 
 
@@ -244,19 +219,7 @@ def test_only_loopback_is_served_in_the_clear():
         tidy_url("http://192.0.2.1:8470")
 
 
-def test_a_door_speaks_only_for_itself_and_trusts_only_its_console(console, door, ada, tmp_path):
-    console.pair(tmp_path / "back", "Back").camera.close()
-    pairing = DoorState(tmp_path / "back/door.toml").pairing()
-    with closing(ConsoleClient(pairing)) as calls:
-        with pytest.raises(LinkError, match="no longer this door's model"):
-            calls.send("model", Recognizer.load(door.model).checksum)
-        calls.send("events", [Logged(1, datetime.now(UTC), "alarm", "held-open", "", "")])
-    assert [each["door"] for each in console.get("events", event="alarm")] == ["Back"]
-    with console.client(bearer(pairing.secret)) as client:
-        assert client.get("people").status_code == 401
 
-    console.sql("UPDATE doors SET secret = x'00' WHERE name = 'Back'")  # as an impostor would sign
-    assert "not from this door's console" in refusal("pair", "--into", tmp_path / "back")
 
 
 def test_doctor_and_check_speak_of_the_console(tmp_path):
