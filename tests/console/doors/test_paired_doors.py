@@ -2,8 +2,6 @@ import signal
 import ssl
 import subprocess
 import time
-from contextlib import closing
-from datetime import UTC, date, datetime, timedelta
 from unittest.mock import ANY
 
 import pytest
@@ -12,10 +10,7 @@ from consoles import ADA, BEN, CARL, STRANGER, Console, photo, traces
 from doors import TURN, frames_of
 from facevote import Recognizer
 from facevote_access.events import COLUMNS
-from facevote_access.protocol import Logged, bearer
 from facevote_console.serving import Address
-from facevote_device.state.folder import DoorState
-from facevote_device.sync.console_client import ConsoleClient, LinkError
 from facevote_device.sync.pairing import tidy_url
 from facevote_models.errors import FacevoteError
 from facevote_trainer.doorstep import write_clip
@@ -45,12 +40,6 @@ def test_a_person_is_added_let_in_renamed_and_revoked(console, door, ada):
         "Ada King: by the console, never: revoked" in run("check", "--config", door.config).stdout
     )
     assert all(is_private(path) for path in (console.root, *console.root.rglob("*")))
-
-
-
-
-
-
 
 
 def test_unlock_and_lock_down(console, door):
@@ -110,9 +99,6 @@ def test_erasing_reaches_a_door_that_was_away(console, door, ada):
     assert door.visit(ADA) == "unknown"
     assert traces(door.folder, *hers[:4]) == traces(console.root, *hers[:4]) == []
     assert len(Recognizer.load(door.model).metadata.identities) == 1
-
-
-
 
 
 def test_a_failed_training_keeps_the_model_and_holds_up_no_revocation(console, door, ada, ben):
@@ -217,9 +203,6 @@ def test_only_loopback_is_served_in_the_clear():
     assert all(Address(x, 1).is_secure for x in ("0.0.0.0", "::", "", "192.0.2.1", "pi.local"))
     with pytest.raises(FacevoteError, match="only https"):
         tidy_url("http://192.0.2.1:8470")
-
-
-
 
 
 def test_doctor_and_check_speak_of_the_console(tmp_path):

@@ -4,23 +4,13 @@ from datetime import timedelta
 
 import pytest
 
-from consoles import ADA, Console, ScriptedDoor, frames, photo, secret_on, traces, words_on
-from doors import TURN, SteppedDoor, frames_of
-from facevote_access.signs import TURN_INSTRUCTION
+from consoles import ADA, photo, secret_on, words_on
 from facevote_access.view import SeenFace, View
-from facevote_device.app.scenery import stored_scene
-from facevote_device.state.folder import DoorState
 from facevote_console.auth import accounts
 from facevote_console.doors import doors
 from facevote_console.people import review
 from facevote_console.site.core import TERMINAL
-from support import run, wait_until
-
-
-
-
-
-
+from support import run
 
 
 @pytest.fixture
@@ -65,21 +55,6 @@ def test_now_says_where_a_cut_out_passes(now):
     assert "A cut-out print opens Front door until that door is upgraded" in now(needs_turn=None)
 
 
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
 def test_now_names_a_member_who_keeps_failing_to_turn(local, front, owner, now, ada):
     for _ in range(2):
         front.saw("denied", "no-turn", ada)
@@ -98,7 +73,9 @@ def test_now_names_a_member_who_keeps_failing_to_turn(local, front, owner, now, 
     local.call("POST", f"people/{ada}/pin", {})
     front.saw("granted", "pin", ada)
     assert "they can use their PIN or card" in now(reads=("pin",))
-    front.saw("granted", "face", ada, time=local.time.now - timedelta(hours=1))  # the door's clock was put back
+    front.saw(
+        "granted", "face", ada, time=local.time.now - timedelta(hours=1)
+    )  # the door's clock was put back
     assert "for not turning" not in now()
     for _ in range(3):
         front.saw("denied", "no-turn", ada)
@@ -110,9 +87,7 @@ def test_now_names_a_member_who_keeps_failing_to_turn(local, front, owner, now, 
 def test_a_missing_turn_is_no_spoof_and_no_stranger(local, front, now, ada):
     local.call("PATCH", "settings", {"snapshots": True})
     front.saw("denied", "no-turn", ada, snapshot=photo(ADA))
-    assert [each["person"] for each in local.get("events", code="no-turn")] == [
-        "Ada Quillfeather"
-    ]
+    assert [each["person"] for each in local.get("events", code="no-turn")] == ["Ada Quillfeather"]
     assert "Ada Quillfeather Did not turn their head" in now("/history")
     assert "Nothing to review" in now("/review") and "to review" not in now()
     front.saw("denied", "no-arrival", snapshot=photo(ADA))
@@ -138,18 +113,14 @@ def test_now_offers_infrared_and_only_an_owner_can_allow_it(local, front, owner,
     assert not local.get(path)["infrared_face"] and not local.get(path)["locked_down"]
 
     now()
-    assert "the door has not confirmed" in owner.form(f"/{path}", f"/{path}/infrared").save(infrared_face="on")
+    assert "the door has not confirmed" in owner.form(f"/{path}", f"/{path}/infrared").save(
+        infrared_face="on"
+    )
     assert local.get("changes")[0]["what"] == "allowed a face alone under infrared"
     assert "infrared" not in now()
     assert "has require_turn = false" in now(f"/{path}", needs_turn=False).partition("At night")[2]
     owner.form(f"/{path}", f"/{path}/infrared").save(infrared_face=[])
     assert "It may still take a face alone under infrared" in words_on(owner.page("/"))
-
-
-
-
-
-
 
 
 def test_an_import_brings_a_doors_choice_for_infrared(site, tmp_path):

@@ -1,16 +1,13 @@
 """Turns and nights, with a door that sees frames and a console that is a process."""
 
-from datetime import timedelta
-
 import pytest
 
-from consoles import ADA, Console, ScriptedDoor, frames, photo, secret_on, traces, words_on
+from consoles import ADA, ScriptedDoor, frames, traces, words_on
 from doors import TURN, SteppedDoor, frames_of
 from facevote_access.signs import TURN_INSTRUCTION
-from facevote_access.view import SeenFace, View
 from facevote_device.app.scenery import stored_scene
 from facevote_device.state.folder import DoorState
-from support import run, wait_until
+from support import wait_until
 
 
 @pytest.fixture
@@ -96,5 +93,3 @@ def test_a_door_follows_the_tick_unless_its_own_settings_speak(console, ada, own
         assert "infrared_face = true, which wins" in confirms(False, "infrared_face = true", True)
         door.stop()
         assert "what is in force there is not known" in owner.page(f"/doors/{door.id}")
-
-
