@@ -2,11 +2,11 @@
 
 import json
 from datetime import datetime
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from facevote_access.checker import check_member, check_pass
+from facevote_access.checker import Reason, check_member, check_pass
 from facevote_access.events import Code
 from facevote_access.policy import FACTORS, Factor
 from facevote_access.protocol import Revision
@@ -25,7 +25,7 @@ from facevote_console.site.snapshot import SiteSnapshot
 
 class Answer(NamedTuple):
     door: Door
-    code: Code | None  # None is yes
+    code: Reason | None  # None is yes
     by_group: list[tuple[groups.Group, Code | None]]  # theirs that have this door
     needed: list[Factor]  # empty if any one will do
     lacking: list[Factor]  # of those, what they do not have; all three if they have nothing
@@ -67,7 +67,7 @@ def ask(site: Site, person: str, when: datetime) -> list[Answer]:
         objection = rules.objection(name, now)
         return Answer(
             door,
-            cast(Code | None, verdict.code),
+            verdict.code,
             by_group,
             verdict.needed,
             lacking=lacking if any(held.values()) else list(FACTORS),

@@ -26,7 +26,8 @@ def card(site: Site, door: Door, is_lock_simulated: bool = False) -> Card:
     behind = confirmed.lag(site, door)
     flaw = _flaw(site, door, door.status) if door.status and door.state == "paired" else None
     tone, symbol, state = _state(door, _is_locked_down(door, behind), has_lock)
-    if tone == "good" and flaw:
+    may_admit_too_much = behind is not None and (behind.too_much or not behind.is_known)
+    if tone == "good" and (flaw or may_admit_too_much):
         tone = "warn"
     hint = _lag_hint(door, behind) or flaw or _usual_hint(door)
     return Card(door, tone, symbol, state, hint, _unlock(site, door, has_lock))

@@ -71,26 +71,21 @@ def policy(site: Site, id: str) -> Policy:
 def take_report(site: Site, door: Row, data: bytes) -> None:
     """Store what a device says of itself. If that cannot be read, its last report stands."""
     columns: dict[str, object] = {"own_digest": digest(data)}
-    if rules := _readable(data, site.zone):
-        # A device speaks only of its present members, and still limits those who may come back.
-        present = site.revisions.current().audience(door["id"])
-        earlier = stored(door["own_rules"]).people
-        absent = {id: terms for id, terms in earlier.items() if id not in present}
-        columns["own_rules"] = msgspec.msgpack.encode(replace(rules, people=absent | rules.people))
+    if _is_readable(data, site.zone):
+        columns["own_rules"] = data
     with site.db.write():
         if site.row(DOORS, door["id"])["bearer"] == door["bearer"]:
             site.db.update(DOORS, door["id"], **columns)
 
 
-def _readable(data: bytes, zone: ZoneInfo) -> OwnRules | None:
+def _is_readable(data: bytes, zone: ZoneInfo) -> bool:
     try:
-        rules = msgspec.msgpack.decode(data, type=OwnRules)
-        compiled = own_policy(rules, zone)
+        compiled = own_policy(msgspec.msgpack.decode(data, type=OwnRules), zone)
         for terms in (compiled.others, *compiled.people.values()):
             admits_more((ALWAYS,), terms, EARLIEST, zone)  # it fails on a time with no zone
     except (ValueError, TypeError, LookupError, OSError, OverflowError, msgspec.DecodeError):
-        return None
-    return rules
+        return False
+    return True
 
 
 def inherit(site: Site, by: Actor, door: Row) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlalchemy import bindparam, or_, select, text
 
 from facevote.summary import first_of, plural
+from facevote_console.db.tables.backup import HELD_BACK
 from facevote_console.db.tables.faces import FINDINGS, KEPT_OUT, PHOTOS
 from facevote_console.db.tables.history import WEBHOOKS
 from facevote_console.db.tables.people import PEOPLE
@@ -50,7 +51,10 @@ def of_site(site: Site) -> Iterator[Item]:
         yield Item("urgent", f"The console's disk is nearly full. {words}", "/settings", "owner")
     if db.fact("restored"):
         words = "This site was restored from a backup. Check who is back, and who is missing."
-        yield Item("urgent", words, "/settings#backups", "owner")
+        yield Item("urgent", words, "/restore", "owner")
+    elif count := db.count(HELD_BACK):
+        words = f"Since the restore was checked, it has held back {plural(count, 'more thing')}."
+        yield Item("warning", words, "/restore", "owner")
     if db.has(WEBHOOKS, WEBHOOKS.c.failure.is_not(None)):
         yield Item("warning", "A webhook is failing.", "/settings#webhooks", "owner")
     if count := db.count(KEPT_OUT, KEPT_OUT.c.review < site.clock.stamp()):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, literal_column, select
 
 from facevote_access.protocol import Revision
 from facevote_console.db.database import Database
@@ -20,6 +20,8 @@ from facevote_console.site.clock import Clock
 from facevote_console.site.presence import OFFLINE_AFTER
 
 Held = dict[str, bytes | None]  # by digest, oldest first; None if its content is unknown
+
+DELETE_OF_DOOR = delete(HELD_REVISIONS).where(HELD_REVISIONS.c.door == bindparam("door"))
 
 
 @dataclass
@@ -44,7 +46,8 @@ class Holdings:
     def recall(self, door: str, confirmed: str | None, current: Held) -> None:
         """Begin with what was stored, or else with the digest that the door last confirmed."""
         query = select(HELD_REVISIONS).where(HELD_REVISIONS.c.door == door)
-        stored = {row["digest"]: row["data"] for row in self._db.rows(query)}
+        rows = self._db.rows(query.order_by(literal_column("rowid")))
+        stored = {row["digest"]: row["data"] for row in rows}
         revisions = dict(stored)
         if confirmed or (confirmed == "" and not stored):
             revisions.setdefault(confirmed, current.get(confirmed))
@@ -71,7 +74,7 @@ class Holdings:
 
     def start_afresh(self, door: str) -> None:
         """Note that a new device has taken this door's place, and obeys nothing yet."""
-        self._db.execute(delete(HELD_REVISIONS).where(HELD_REVISIONS.c.door == door))
+        self._db.execute(DELETE_OF_DOOR, {"door": door})
         self._doors[door] = _Holding({}, self._clock.seconds())
 
     def store_lagging(self) -> None:
@@ -90,7 +93,7 @@ class Holdings:
         ]
         with self._db.write():
             if self._doors[door] is holding:
-                self._db.execute(delete(HELD_REVISIONS).where(HELD_REVISIONS.c.door == door))
+                self._db.execute(DELETE_OF_DOOR, {"door": door})
                 self._db.execute(insert(HELD_REVISIONS), rows)
         holding.stored = revisions
         self._drop_outdated(door)
@@ -100,7 +103,7 @@ class Holdings:
         if holding.stored is not None and holding.stored.keys() != holding.revisions.keys():
             with suppress(DiskFailure):
                 with self._db.write():
-                    self._db.execute(delete(HELD_REVISIONS).where(HELD_REVISIONS.c.door == door))
+                    self._db.execute(DELETE_OF_DOOR, {"door": door})
                 holding.stored = None
 
 

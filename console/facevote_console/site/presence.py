@@ -66,12 +66,13 @@ class Presence:
     def hear(self, door: str, status: Status) -> bool:
         """Note a door's status, and say whether it holds something new."""
         line, now = self.connections[door], self._clock.seconds()
+        run = status.run if status.mode == "live" else ""  # a replay beside a live door is no copy
         with self._guard:
-            runs = [run for run in line.runs if run]
-            if status.mode == "live" and status.run in runs[:-1]:
+            named = [each for each in line.runs if each]
+            if run in named[:-1]:
                 line.alternated = now
-            before = line.runs.pop(status.run, None)
-            line.runs[status.run] = status
+            before = line.runs.pop(run, None)
+            line.runs[run] = status
             if len(line.runs) > RUNS_REMEMBERED:
                 del line.runs[next(iter(line.runs))]
             line.status, line.heard = status, now

@@ -14,7 +14,14 @@ from facevote_console.doors import confirmed
 from facevote_device.sync.console_client import LinkError, Unwelcome
 from in_process_door import SETTINGS, InProcessDoor
 
-MQTT = '[mqtt]\nhost = "127.0.0.1"\nusername = "door"\npassword = "secret"\nremote_unlock = true\n'
+MQTT = """
+[mqtt]
+host = "127.0.0.1"
+door = "front"
+username = "door"
+password = "secret"
+remote_unlock = true
+"""
 
 
 def without(rule):

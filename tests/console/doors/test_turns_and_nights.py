@@ -91,7 +91,7 @@ def test_a_missing_turn_is_no_spoof_and_no_stranger(local, front, now, ada):
     assert "Ada Quillfeather Did not turn their head" in now("/history")
     assert "Nothing to review" in now("/review") and "to review" not in now()
     front.saw("denied", "no-arrival", snapshot=photo(ADA))
-    review.group_faces(local.site)
+    review.sort_waiting(local.site)
     assert "This may be one of your people" in now("/review")
     assert "Not seen walking up" in now("/history")
 
@@ -160,7 +160,7 @@ def test_a_restore_never_allows_infrared_anew(local, front, tmp_path, witness, w
     path = f"doors/{front.id}"
     local.call("PATCH", path, {"infrared_face": was_ticked})
     front.sync()
-    (backup := tmp_path / "old.zip").write_bytes(local.api.post("backups").content)
+    (backup := tmp_path / "old.zip").write_bytes(local.api.post("backup").content)
     local.call("PATCH", path, {"infrared_face": not was_ticked})
     if witness == "the door":
         front.sync()
