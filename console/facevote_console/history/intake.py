@@ -69,8 +69,6 @@ def take(site: Site, door: str, events: Iterable[Logged], is_news: bool = True) 
         for event, columns in new:
             if event.person_id and not columns["person"]:
                 _note_guest(site, door, event, columns["stamp"])
-        if any(event.event == "granted" for event, _ in new) and not site.db.fact("has granted"):
-            site.db.set_fact("has granted", True)
 
 
 def alarming(site: Site, events: Sequence[Logged]) -> list[Logged]:
