@@ -1,0 +1,113 @@
+"""Photos that people send through their own link."""
+
+import pytest
+
+from consoles import ADA, CARL, STRANGER, Browser, photo, words_on
+from facevote_console.auth.links import make_link
+from facevote_console.errors import Conflict
+from facevote_console.jobs import Jobs
+from facevote_console.people import people, photos
+from facevote_console.site.core import TERMINAL
+from visitors import cards, let_in_as, visit
+
+
+def link_for(console, person):
+    with console.site.db.write():
+        return f"/enrol/{make_link(console.site, 'enrol', person=person)}"
+
+
+def files_of(face, numbers):
+    return [("file", (f"{n}.png", photo(face, n))) for n in numbers]
+
+
+def send(console, person, face, numbers=range(1, 6)):
+    """Send photos through a new link, and return the ids of all that wait."""
+    guest = Browser(console.url, console.transport)
+    guest.do(link_for(console, person), consent="on", files=files_of(face, numbers))
+    return [row["id"] for row in photos.of(console.site, person) if row["is_pending"]]
+
+
+@pytest.fixture
+def carl(local):
+    return people.add(local.site, TERMINAL, "Carl", consent=None)
+
+
+def consent_of(console, person):
+    return console.get(f"people/{person}")["consent"]
+
+
+def test_enrolling_oneself_counts_only_after_approval(local, front, owner, carl):
+    guest, link = Browser(local.url, local.transport), link_for(local, carl)
+    files = files_of(CARL, range(1, 6))
+    assert local.api.post(f"people/{carl}/photos", files=files[:1]).status_code == 409
+    assert guest.submit(link, files=files).status_code == 400
+    assert guest.submit(link, consent="on", files={"file": ("a.txt", b"x")}).status_code == 400
+    guest.do(link, consent="on", files=files)
+    assert guest.get(link).status_code == 404
+    assert consent_of(local, carl) == photos.CONSENT_BY_LINK
+    assert photos.pending_warnings(local.site, carl) == []
+    assert let_in_as(front.sync(), CARL) is None
+    owner.form(f"/people/{carl}", f"/people/{carl}/pending").save(answer="approve")
+    assert let_in_as(front.sync(), CARL) == "Carl"
+
+
+def test_an_invitee_with_a_members_face_is_pointed_out_before_approval(local, ada, owner, carl):
+    send(local, carl, ADA, range(6, 11))
+    (warning,) = photos.pending_warnings(local.site, carl)
+    assert "look like Ada" in warning
+    assert warning in words_on(owner.page(f"/people/{carl}"))
+    local.call("DELETE", f"people/{ada}")
+    assert "Ada" not in str(photos.pending_warnings(local.site, carl))
+
+
+def test_a_member_who_was_added_since_is_found_too(local, carl):
+    sent = send(local, carl, ADA, range(6, 11))
+    local.add("Ada", ADA)
+    assert "not yet been compared" in photos.pending_warnings(local.site, carl)[0]
+    local.train()
+    Jobs(local.site).compare_pending_photos()
+    shown = photos.pending_warnings(local.site, carl)
+    with pytest.raises(Conflict, match="look like Ada"):
+        photos.decide_pending(local.site, TERMINAL, carl, sent, True, warnings_shown=[])
+    photos.decide_pending(local.site, TERMINAL, carl, sent, True, warnings_shown=shown)
+    assert local.get(f"people/{carl}")["photos"] == 5
+
+
+def test_a_face_that_is_kept_out_is_pointed_out(local, front, owner, carl):
+    visit(front, STRANGER, 1)
+    cards(local, owner)[0].form.save(answer="keep out")
+    send(local, carl, STRANGER)
+    assert "a face that you keep out" in str(photos.pending_warnings(local.site, carl))
+
+
+def test_photos_unlike_those_that_were_added_meanwhile_are_pointed_out(local, carl):
+    send(local, carl, STRANGER)
+    local.upload(carl, photo(CARL))
+    local.train()
+    Jobs(local.site).compare_pending_photos()
+    assert photos.pending_warnings(local.site, carl) == [
+        "These photos do not look like their other photos."
+    ]
+
+
+def test_declining_takes_back_the_consent_that_the_link_recorded(local, owner, carl):
+    send(local, carl, STRANGER)
+    owner.form(f"/people/{carl}", f"/people/{carl}/pending").save(answer="decline")
+    assert consent_of(local, carl) is None
+    assert local.api.post(f"people/{carl}/photos", files=files_of(CARL, [1])).status_code == 409
+
+
+def test_deleting_the_last_sent_photo_takes_it_back_too(local, carl):
+    first, second = send(local, carl, CARL, [1, 2])
+    photos.remove(local.site, TERMINAL, first)
+    assert consent_of(local, carl) == photos.CONSENT_BY_LINK
+    photos.remove(local.site, TERMINAL, second)
+    assert consent_of(local, carl) is None
+
+
+def test_declining_leaves_a_consent_that_rests_on_something_else(local, ada, carl):
+    photos.decide_pending(local.site, TERMINAL, carl, send(local, carl, CARL, [1, 2]), True)
+    for person, face in ((ada, ADA), (carl, CARL)):
+        before = consent_of(local, person)
+        photos.decide_pending(local.site, TERMINAL, person, send(local, person, face, [7]), False)
+        assert consent_of(local, person) == before is not None

@@ -1,0 +1,56 @@
+"""What a console does by itself, one turn at a time."""
+
+from consoles import STRANGER
+from facevote_console.errors import Unavailable
+from facevote_console.jobs import Jobs, deliveries
+from facevote_console.jobs.timer import TICK
+from facevote_console.notifications import webhooks
+from facevote_console.people import review
+from visitors import visit
+
+
+def test_visits_are_sorted_when_review_asks_and_otherwise_now_and_then(local, front):
+    jobs = Jobs(local.site)
+    visit(front, STRANGER)
+    jobs.sort_visits()
+    assert review.needs_sorting(local.site)
+    local.time.advance(minutes=5)
+    jobs.sort_visits()
+    assert not review.needs_sorting(local.site)
+    visit(front, STRANGER)
+    jobs.wants_sorting = True
+    jobs.sort_visits()
+    assert not review.needs_sorting(local.site)
+
+
+def test_a_sorting_that_fails_says_why(local, front, monkeypatch):
+    def fail(task):
+        raise Unavailable("It broke.")
+
+    visit(front, STRANGER)
+    jobs = Jobs(local.site)
+    monkeypatch.setattr(local.site.inspector, "do", fail)
+    jobs.wants_sorting = True
+    jobs.sort_visits()
+    assert jobs.sorting_failure == "It broke."
+
+
+def test_old_snapshots_are_pruned_and_tidied_away(local, front):
+    jobs = Jobs(local.site)
+    visit(front, STRANGER)
+    for _ in range(15):
+        assert local.sql("SELECT count(*) FROM snapshots") == [(1,)]
+        local.time.advance(hours=23)
+        jobs.prune()
+    assert local.sql("SELECT count(*) FROM snapshots") == [(0,)]
+    jobs.tidy()
+    assert not local.site.is_untidy
+
+
+def test_a_failing_webhook_is_tried_less_and_less_often(local, monkeypatch):
+    results = iter([*[False] * 8, True, None])
+    monkeypatch.setattr(webhooks, "deliver_next", lambda site, id: next(results))
+    pauses = [0]
+    for _ in range(10):
+        pauses.append(deliveries.deliver(local.site, "an id", pauses[-1]))
+    assert pauses[1:] == [1, 2, 4, 8, 16, 32, 60, 60, 0, TICK]

@@ -1,0 +1,41 @@
+"""Faces at an in-process door, and what Review makes of them."""
+
+from bs4 import BeautifulSoup
+
+from consoles import Form, photo
+from facevote.media.pictures import encode
+from facevote_console.people import review
+
+
+def _face_at(door, person, number):
+    return door.setup.recognizer.identify(photo(person, number))[0]
+
+
+def let_in_as(door, person, number=1):
+    """Return the name under which a door admits this ORL person's face, or None."""
+    name = _face_at(door, person, number).person
+    ids = {name: id for id, name in door.setup.rules.names.items()}
+    return name if name in ids and door.admits(ids[name]) else None
+
+
+def visit(door, person, number=6, event="denied", code="unknown", **more):
+    """Have a door report a visit, with the snapshot that it would take."""
+    door.saw(event, code, snapshot=encode(_face_at(door, person, number).aligned), **more)
+
+
+class Card:
+    """A case as Review shows it."""
+
+    def __init__(self, browser, element):
+        self.text = " ".join(element.text.split())
+        self.form = Form(browser, element.form)
+        self.visits = self.form.fields["visits"]
+        box = element.select_one("[name=despite]")
+        self.tick = {"despite": box["value"]} if box else None
+
+
+def cards(console, browser):
+    """Sort the waiting visits, as a job would, and return their cases, the newest first."""
+    review.sort_waiting(console.site)
+    page = BeautifulSoup(browser.page("/review"), "html.parser")
+    return [Card(browser, element) for element in page.select("article")]
