@@ -6,11 +6,14 @@ from pathlib import Path
 import click
 
 from facevote.cli.terminal import PATH, check_output, say, tell
-from facevote_console.auth import accounts
-from facevote_console.backup import backups
+from facevote.summary import plural
+from facevote_console.auth import accounts, tokens
+from facevote_console.auth.roles import ROLES
+from facevote_console.backup import backups, set_aside
 from facevote_console.importers.standalone import check_rules_are_free, import_standalone
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL, Site
+from facevote_console.storage import drafts
 from facevote_console.storage.certificate import fingerprint
 from facevote_models.errors import FacevoteError
 from facevote_models.private import replacing
@@ -69,8 +72,10 @@ def serve(
 
         return run_demo(address, models, profile, say)
     with closing(_open(root, models, profile)) as site, closing(Server(site, address)) as server:
+        url = server.address.url()
         with site.db.write():
-            site.db.set_fact("url", url := server.address.url())
+            site.db.set_fact("url", url)
+        set_aside.follow_erasures(site)
         say(f"The console is at {url}")
         if not accounts.has_owner(site):
             secret = accounts.recover(site, TERMINAL, None)
@@ -86,8 +91,14 @@ def serve(
         server.run()
 
 
+def _settled(root: Path) -> Path:
+    """Return `root`, once a restore that was killed there has been finished or cleared away."""
+    drafts.settle(root.resolve().parent)
+    return root
+
+
 def _open(root: Path, models: Path | None, profile: str | None) -> Site:
-    site = Site.open_or_make(root, models)
+    site = Site.open_or_make(_settled(root), models)
     if profile:
         preferences.change(site, TERMINAL, profile=profile)
     return site
@@ -126,19 +137,20 @@ def import_(
             check_rules_are_free(site, door)
         for line in import_standalone(site, TERMINAL, photos, config, log, door):
             say(line)
-    say(f"Next: facevote serve {root}" + ", and pair the door on its page." * bool(config or log))
+    pairing = ", and pair the door on its page." if config or log else ""
+    say(f"Next: facevote serve {root}{pairing}")
 
 
 @click.command()
 @site_argument
 @click.option("--name", default="Made at the terminal", help="What it is for.")
-@click.option("--role", type=click.Choice(accounts.ROLES), default="owner", show_default=True)
+@click.option("--role", type=click.Choice(ROLES), default="owner", show_default=True)
 def token(root: Path, name: str, role: str) -> None:
     """Print a new token for the API of SITE, which is made if it is new."""
-    if not root.exists():
+    if not _settled(root).exists():
         tell(f"There was no {root}, so this is a new site.")
     with closing(Site.open_or_make(root)) as site:
-        say(accounts.add_token(site, TERMINAL, name, role))
+        say(tokens.add_token(site, TERMINAL, name, role))
 
 
 @click.command()
@@ -146,7 +158,7 @@ def token(root: Path, name: str, role: str) -> None:
 @click.argument("account", required=False)
 def recover(root: Path, account: str | None) -> None:
     """Print a one-time link with which ACCOUNT, or the only owner, sets a new password."""
-    with closing(Site(root)) as site:
+    with closing(Site(_settled(root))) as site:
         url = site.db.fact("url") or f"http://127.0.0.1:{PORT}"
         say(f"{url}/welcome/{accounts.recover(site, TERMINAL, account)}")
 
@@ -157,7 +169,7 @@ def recover(root: Path, account: str | None) -> None:
 def backup(root: Path, output: Path) -> None:
     """Save SITE as one file, also while it runs. The file holds faces, and the doors' secrets."""
     check_output(output)
-    with closing(Site(root)) as site:
+    with closing(Site(_settled(root))) as site:
         if output.resolve().is_relative_to(root.resolve()):
             raise FacevoteError(f"keep the backup outside {root}")
         with replacing(output) as file:
@@ -170,11 +182,19 @@ def backup(root: Path, output: Path) -> None:
 @site_argument
 def restore(file: Path, root: Path) -> None:
     """Make SITE from a backup. A site that is there is kept, under another name."""
-    made, aside = backups.restore(file, root)
-    say(f"Restored {root} as it was at {made:%Y-%m-%d %H:%M} UTC.")
-    if aside:
-        say(f"The site that was there is now {aside}. Delete it once you are sure: it holds faces.")
+    restored = backups.restore(file, root)
+    say(f"Restored {root} as it was at {restored.made:%Y-%m-%d %H:%M} UTC.")
+    if restored.aside:
+        say(
+            f"The site that was there is now {restored.aside}. "
+            "Delete it once you are sure: it holds faces."
+        )
+    if restored.is_aside_unread:
+        say("That site could not be read whole, so what only it knew to be taken away is back.")
+    if restored.held_back:
+        say(f"Held back {plural(restored.held_back, 'thing')} that had changed since the backup.")
     say(
-        "Whoever has been revoked or erased since is shut out again, as far as that site and each "
-        "door can tell. Check the people before you pair a new door."
+        "Whatever a door knows to have been taken away is held back when it calls. An owner can "
+        "accept the backup's version on the console's page /restore. Check the people before you "
+        "pair a new door."
     )

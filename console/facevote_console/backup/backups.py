@@ -1,40 +1,49 @@
-"""A site as one ZIP file, and back. Models and cached faces are left out, and made again."""
+"""Making a backup, and restoring one. A restore brings back data, and never access."""
 
-import shutil
-import sqlite3
-import tempfile
-import time
-import zipfile
-import zlib
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-import msgspec
-from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import delete, select, true, update
 
 from facevote.media.folders import entries
-from facevote_console.backup import reconciling
-from facevote_console.db.tables.backup import BACKUPS
+from facevote_console.backup import (
+    archive,
+    held_back,
+    later_history,
+    replaced_site,
+    restored_values,
+)
+from facevote_console.backup.holding import RESTORE
+from facevote_console.backup.records import cursors_at_the_end
+from facevote_console.changes.backup import BACKUP_MADE, BACKUP_RESTORED, RESTORE_CHECKED
+from facevote_console.db.tables.auth import LINKS, SESSIONS
+from facevote_console.db.tables.backup import BACKUPS, HELD_BACK
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.history import WEBHOOKS
+from facevote_console.db.tables.people import PEOPLE
+from facevote_console.db.tables.site import FACTS
+from facevote_console.errors import DamagedSite
+from facevote_console.site.clock import Clock
 from facevote_console.site.core import Actor, Site
-from facevote_console.storage.folder import CERTIFICATE, DATABASE, locked
+from facevote_console.storage import drafts
+from facevote_console.storage.folder import DATABASE
+from facevote_console.storage.locks import locked
 from facevote_models.errors import FacevoteError
-from facevote_models.private import private_folder, replacing, sync_folder
-
-BACKUP_VERSION = 1
-MANIFEST = "facevote-backup.json"
-
-
-class Manifest(Struct):
-    version: int
-    made: datetime
 
 
 class Backup(NamedTuple):
     made: datetime
     actor: str
+
+
+class Restored(NamedTuple):
+    made: datetime  # the backup
+    aside: Path | None  # where the site that was in the way now is
+    is_aside_unread: bool  # it is damaged or too new, so what it refused may be allowed again
+    held_back: int
 
 
 def latest(site: Site, limit: int) -> list[Backup]:
@@ -50,137 +59,85 @@ def restored_at(site: Site) -> datetime | None:
 
 
 def back_up(site: Site, by: Actor, file: BinaryIO) -> None:
-    """The site at one moment, while it goes on working."""
-    with (
-        site.folder.scratch() as scratch,
-        locked(site.folder.photos),  # no photo's file is deleted meanwhile
-        closing(sqlite3.connect(scratch / DATABASE)) as copy,
-        zipfile.ZipFile(
-            file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-        ) as archive,
-    ):
-        with site.db.write():
-            site.db.insert("backups", stamp=site.clock.stamp(), actor=by.name)
-            site.record_sentence(by, "made a backup")
-        site.db.sqlite.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
-        archive.writestr(MANIFEST, msgspec.json.encode(Manifest(BACKUP_VERSION, site.clock.now())))
-        archive.write(scratch / DATABASE, DATABASE)
-        archive.write(site.folder.certificate, CERTIFICATE)
-        for (name,) in copy.execute("SELECT file FROM photos"):
-            archive.write(site.folder.photos / name, f"photos/{name}", zipfile.ZIP_STORED)
+    """Write the site to `file`. It is recorded first, so that the backup knows of itself."""
+    site.folder.check_room()
+    with site.db.write():
+        site.db.insert(BACKUPS, stamp=site.clock.stamp(), actor=by.name)
+        site.record(by, BACKUP_MADE)
+    archive.pack(site, file)
 
 
-def restore(backup: Path, root: Path) -> tuple[datetime, Path | None]:
-    """When the backup was made, and where a site that was at `root` has been moved to."""
-    root, aside = root.resolve(), None
+def restore(backup: Path, root: Path, clock: Clock | None = None) -> Restored:
+    """Make a site at `root` from a backup. One that is there already is set aside."""
+    root, clock = root.resolve(), clock or Clock()
+    drafts.settle(root.parent)
     has_site = (root / DATABASE).exists()
     if root.exists() and not has_site and (not root.is_dir() or entries(root)):
         raise FacevoteError(f"{root} is in use, and is no site: name a new or empty folder")
     with ExitStack() as stack:
-        try:
-            stack.enter_context(locked(root, wait=False)) if has_site else None
-        except BlockingIOError:
-            raise FacevoteError(f"the console of {root} is running: stop it first") from None
-        draft = Path(tempfile.mkdtemp(prefix=".restoring-", dir=private_folder(root.parent)))
-        stack.callback(shutil.rmtree, draft, ignore_errors=True)
-        made = _unpack(backup, draft)
-        with closing(Site(draft)) as site:
-            _check_whole(site, backup)
-            _make_wary(site, made)
-            if has_site:
-                _carry_over(site, root)
         if has_site:
-            root.rename(
-                aside := root.with_name(f"{root.name}.before-{time.strftime('%Y%m%d-%H%M%S')}")
-            )
-        elif root.exists():
-            shutil.rmtree(root)  # it holds only a system's hidden clutter
-        draft.rename(root)
-        sync_folder(root.parent)
-    return made, aside
+            try:
+                stack.enter_context(locked(root, wait=False))
+            except BlockingIOError:
+                raise FacevoteError(f"the console of {root} is running: stop it first") from None
+        draft = stack.enter_context(drafts.drafting(root))
+        made = archive.unpack(backup, draft)
+        with closing(Site(draft, clock=clock)) as site, _opened(root, clock) as later:
+            archive.check_whole(site, backup)
+            is_read = _prepare(site, made, later if later and later.id == site.id else None)
+            is_unread = has_site and not (later and is_read)
+            count = held_back.count(site)
+        aside = drafts.put_in_place(draft, root, clock.now())
+    return Restored(made, aside, is_unread, count)
 
 
-def confirm(site: Site, by: Actor) -> None:
-    """An owner has checked the restored site."""
+def confirm(site: Site, by: Actor, newest: int | None = None) -> None:
+    """Note that an owner has checked the restored site, and leaves what is held back as it is.
+
+    Rows after the id `newest` stay listed, because the owner has not seen them.
+    """
     with site.db.write():
+        seen = true() if newest is None else HELD_BACK.c.id <= newest
+        if not (restored_at(site) or site.db.has(HELD_BACK, seen)):
+            return
         site.db.set_fact("restored", None)
-        site.db.run("UPDATE people SET held = 0 WHERE held")
-        site.record_sentence(by, "checked the site after a restore")
-
-
-def _unpack(backup: Path, into: Path) -> datetime:
-    try:
-        with zipfile.ZipFile(backup) as archive:
-            manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
-            if manifest.version > BACKUP_VERSION:
-                raise FacevoteError(f"{backup} was made by a newer facevote; upgrade this one")
-            if sum(each.file_size for each in archive.infolist()) > shutil.disk_usage(into).free:
-                raise FacevoteError(f"there is no room for {backup} in {into.parent}")
-            photos = [x for x in archive.namelist() if x == f"photos/{Path(x).name}"]
-            private_folder(into / "photos")
-            for name in (DATABASE, CERTIFICATE, *photos):
-                with archive.open(name) as packed, replacing(into / name) as file:
-                    shutil.copyfileobj(packed, file)
-            return manifest.made
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, msgspec.DecodeError):
-        raise FacevoteError(f"{backup} is damaged, cut short, or no facevote backup") from None
-
-
-def _check_whole(site: Site, backup: Path) -> None:
-    present = set(entries(site.folder.photos))
-    if not (site.id and present >= set(site.db.column("SELECT file FROM photos"))):
-        raise FacevoteError(f"{backup} is not whole: photos are missing from it")
-
-
-def _make_wary(site: Site, made: datetime) -> None:
-    """Each door is asked what it knows before it is told anything."""
-    with site.db.write():
-        site.db.run("DELETE FROM sessions")
-        site.db.run("DELETE FROM links")
-        site.db.run("UPDATE doors SET must_reconcile = secret NOT NULL, model = NULL, code = NULL")
-        site.db.run("DELETE FROM facts WHERE name IN ('empty model', 'failure')")
-        site.db.set_fact("restored", made.timestamp())
-        site.record_sentence(
-            reconciling.RESTORE,
-            "put back a backup",
-            detail=f"of {made:%Y-%m-%d %H:%M} UTC",
-            retrain=True,
-        )
-
-
-def _carry_over(site: Site, root: Path) -> None:
-    """From the site that is being replaced: everything by which it keeps someone out."""
-    try:
-        later = Site(root)
-        with closing(later):
-            if later.id == site.id:
-                _follow(site, later)
-    except (FacevoteError, sqlite3.DatabaseError):  # damaged, which is why it is being replaced
-        return
-
-
-def _follow(site: Site, later: Site) -> None:
-    snapshot, known = (
-        later.revisions.current(),
-        {x["id"]: x for x in later.db.all("SELECT * FROM doors")},
-    )
-    for door in site.db.all("SELECT * FROM doors"):
-        if door["id"] in known and known[door["id"]]["state"] != "unpaired":
-            reconciling.follow(site, door, snapshot.issue(door["id"]).data)
-    with site.db.write():
-        reconciling.erase_again(site, later.db.column("SELECT id FROM erased"))
-        reconciling.hold(site, later.db.column("SELECT id FROM people WHERE revoked"))
-        for table in ("accounts", "tokens", "webhooks"):
-            site.db.run(f"DELETE FROM {table}")
-            for row in later.db.all(f"SELECT * FROM {table}"):
-                site.db.insert(table, **row)
-        for id in known.keys() & set(site.db.column("SELECT id FROM doors")):
-            pairing = {name: known[id][name] for name in ("state", "secret", "bearer")}
-            site.db.update("doors", id, must_reconcile=bool(pairing["secret"]), **pairing)
-        site.db.run(
-            "DELETE FROM admissions WHERE door IN (SELECT id FROM doors WHERE state = 'unpaired')"
-        )
-        site.db.run("UPDATE doors SET infrared_face = 0 WHERE state = 'unpaired'")
-        site.db.run("UPDATE webhooks SET sent = (SELECT coalesce(max(id), 0) FROM events)")
+        site.db.execute(delete(HELD_BACK).where(seen))
+        listed = select(HELD_BACK.c.person).where(HELD_BACK.c.kind == "revoked")
+        unlisted = PEOPLE.c.held, PEOPLE.c.id.not_in(listed)
+        site.db.execute(update(PEOPLE).where(*unlisted).values(held=False))
+        site.record(by, RESTORE_CHECKED)
     site.forget_deleted()
+
+
+@contextmanager
+def _opened(root: Path, clock: Clock) -> Iterator[Site | None]:
+    """Yield the site at `root`, or None if there is none that can be read."""
+    with ExitStack() as stack:
+        site = None
+        with suppress(FacevoteError):  # it is damaged, which may be why it is being replaced
+            opened = stack.enter_context(closing(Site(root, clock=clock)))
+            site = opened if opened.id else None
+        yield site
+
+
+def _prepare(site: Site, made: datetime, later: Site | None) -> bool:
+    """Make an unpacked backup safe to run. Return False if part of `later` could not be read."""
+    known, is_read = restored_values.known_to_backup(site), True
+    if later:
+        with suppress(DamagedSite), site.db.write():
+            later_history.continue_numbering(site, later)
+    with site.db.write():
+        site.db.execute(delete(SESSIONS))
+        site.db.execute(delete(LINKS))
+        site.db.execute(update(DOORS).values(model=None, code=None))
+        site.db.execute(delete(FACTS).where(FACTS.c.name == "empty model"))
+        # What the backup had yet to send was sent after it was made.
+        site.db.execute(update(WEBHOOKS).values(cursors_at_the_end(site)))
+        site.db.set_fact("restored", made.timestamp())
+        site.record(RESTORE, BACKUP_RESTORED, after={"made": made.timestamp()}, retrain=True)
+    if later and (is_read := replaced_site.carry_over(site, later)):
+        known[restored_values.BACKUP_TIMEZONE] = None  # no door has heard of a later one
+    with site.db.write():
+        restored_values.await_doors(site, known)
+    site.forget_deleted()
+    return is_read

@@ -1,9 +1,151 @@
 """What a restore held back, and an owner's choice about it."""
 
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import delete, func, select
+
+from facevote_console.backup import holding
+from facevote_console.backup.aspects import ASPECTS, read_values
+from facevote_console.backup.edits_since import edits_since
+from facevote_console.backup.items import Item
+from facevote_console.backup.records import Removed
+from facevote_console.changes.backup import ITEM_ACCEPTED, PERSON_ACCEPTED, WORDINGS, title
+from facevote_console.db.database import Row
+from facevote_console.db.tables.access import GROUPS, PASSES
 from facevote_console.db.tables.backup import HELD_BACK
-from facevote_console.site.core import Site
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.faces import PHOTOS
+from facevote_console.db.tables.people import PEOPLE
+from facevote_console.errors import Conflict, Forbidden, NotFound
+from facevote_console.site.core import Actor, Site
+
+CHANGED_SINCE = "It has been changed since the restore."
+FINAL = {"erased": "An erasure always holds.", "pairing": "A pairing is changed under Doors."}
+
+_WHOSE = func.coalesce(HELD_BACK.c.person, GROUPS.c.owner)
+_ROWS = (
+    select(
+        *(column for column in HELD_BACK.c if column is not HELD_BACK.c.removed),
+        PEOPLE.c.id.label("person_id"),
+        func.coalesce(PEOPLE.c.name, DOORS.c.name, PASSES.c.name).label("name"),
+    )
+    .outerjoin(GROUPS, GROUPS.c.id == HELD_BACK.c.grp)
+    .outerjoin(PEOPLE, PEOPLE.c.id == _WHOSE)
+    .outerjoin(DOORS, DOORS.c.id == HELD_BACK.c.door)
+    .outerjoin(PASSES, PASSES.c.id == HELD_BACK.c.subject)
+    .order_by(PEOPLE.c.key, DOORS.c.key, HELD_BACK.c.id)
+)
+
+
+class Held(NamedTuple):
+    id: int
+    kind: str
+    name: str | None  # of the person, door or guest that it is about
+    person: str | None
+    title: str
+    backup: str  # in words, like the next
+    kept: str
+    obstacle: str | None  # why the backup's version cannot be accepted
+    photo: str | None  # of a face that is kept out
+
+
+class Accepted(NamedTuple):
+    done: int
+    obstacles: list[str]  # one for each thing that was left as it is
 
 
 def count(site: Site) -> int:
     """Count the things that wait for an owner's choice."""
     return site.db.count(HELD_BACK)
+
+
+def listed(site: Site, limit: int | None = None, offset: int = 0) -> list[Held]:
+    """Return what is held back: of the site as a whole, then of each door, then of each person."""
+    with site.db.read():
+        rows = site.db.rows(_ROWS.limit(limit).offset(offset))
+        obstacles = _obstacles(site, rows)
+        return [_held(site, row, obstacles.get(row["id"])) for row in rows]
+
+
+def thumbnail(site: Site, id: int) -> bytes:
+    """Return a small copy of a photo that was held back."""
+    query = select(HELD_BACK.c.removed).where(HELD_BACK.c.id == id, HELD_BACK.c.kind == "photo")
+    removed = site.db.scalar(query) if abs(id) < 2**63 else None
+    if not removed:
+        raise NotFound("There is no such photo, or not any more.")
+    return Removed.decoded(removed).thumbnail
+
+
+def accept(site: Site, by: Actor, ids: Collection[int]) -> Accepted:
+    """Take the backup's version of these things. One that was changed since stays as it is."""
+    if by.role != "owner":
+        raise Forbidden("Only an owner can accept what a restore held back.")
+    with site.db.write():
+        chosen = set(ids)
+        rows = [row for row in site.db.rows(_ROWS) if row["id"] in chosen]
+        obstacles = _obstacles(site, rows)
+        waiting = [row for row in rows if row["id"] not in obstacles]
+        # One may need another, as a token needs its account, so go on while any succeeds.
+        while True:
+            refused = {row["id"]: why for row in waiting if (why := _put_back(site, by, row))}
+            if len(refused) == len(waiting):
+                break
+            waiting = [row for row in waiting if row["id"] in refused]
+    site.forget_deleted()
+    left = [*obstacles.values(), *refused.values()]
+    return Accepted(len(rows) - len(left), left)
+
+
+def accept_all(site: Site, by: Actor, newest: int) -> Accepted:
+    """Accept everything up to this id. The owner has not seen what a door has added since."""
+    return accept(site, by, site.db.scalars(select(HELD_BACK.c.id).where(HELD_BACK.c.id <= newest)))
+
+
+def newest(site: Site) -> int:
+    return site.db.scalar(select(func.max(HELD_BACK.c.id))) or 0
+
+
+def _put_back(site: Site, by: Actor, row: Row) -> str | None:
+    """Accept one thing, or return why that cannot be done."""
+    item, this = Item.of(row), HELD_BACK.c.id == row["id"]
+    removed = site.db.scalar(select(HELD_BACK.c.removed).where(this))
+    try:
+        ASPECTS[item.kind].put_back(site, item, row["backup"], removed)
+    except Conflict as error:
+        return str(error)
+    site.db.execute(delete(HELD_BACK).where(this))
+    kinds = ITEM_ACCEPTED, PERSON_ACCEPTED
+    holding.record(site, by, kinds, item, row["label"], row["kept"], row["backup"])
+    return None
+
+
+def _obstacles(site: Site, rows: Sequence[Row]) -> dict[int, str]:
+    found = {row["id"]: FINAL[row["kind"]] for row in rows if row["kind"] in FINAL}
+    if rows := [row for row in rows if row["id"] not in found]:
+        current = read_values(site, (ASPECTS[kind] for kind in {row["kind"] for row in rows}))
+        edits = edits_since(site, min(row["number"] for row in rows))
+        for row in rows:
+            item = Item.of(row)
+            value = ASPECTS[item.kind].value_in(current, item)
+            if value != row["kept"] or edits.get(item, 0) > row["number"]:
+                found[row["id"]] = CHANGED_SINCE
+    return found
+
+
+def _held(site: Site, row: Row, obstacle: str | None) -> Held:
+    kind, photo = row["kind"], None
+    if kind == "kept-out":
+        photo = site.db.scalar(select(PHOTOS.c.id).where(PHOTOS.c.kept_out == row["subject"]))
+    in_words = WORDINGS[kind].value
+    return Held(
+        row["id"],
+        kind,
+        row["name"],
+        row["person_id"],
+        title(kind, row["label"]),
+        backup=in_words(row["backup"]),
+        kept=in_words(row["kept"]),
+        obstacle=obstacle,
+        photo=photo,
+    )

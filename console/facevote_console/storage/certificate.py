@@ -44,10 +44,10 @@ def make_certificate(path: Path) -> None:
 
 
 def read_certificate(path: Path) -> bytes:
-    """As DER."""
+    """Return the certificate as DER."""
     return x509.load_pem_x509_certificate(path.read_bytes()).public_bytes(Encoding.DER)
 
 
 def fingerprint(path: Path) -> str:
-    """As a browser shows it."""
+    """Return the certificate's SHA-256, as a browser shows it."""
     return hashlib.sha256(read_certificate(path)).hexdigest()

@@ -8,7 +8,6 @@ incoming/      uploads and backups on their way
 console.pem    the console's own key and certificate
 """
 
-import fcntl
 import os
 import shutil
 import tempfile
@@ -19,6 +18,8 @@ from pathlib import Path
 
 from facevote_console.errors import Unavailable
 from facevote_console.limits import RESERVE_BYTES
+from facevote_console.storage import drafts
+from facevote_console.storage.locks import locked as locked
 from facevote_models.private import private_folder
 
 DATABASE, CERTIFICATE = "site.sqlite", "console.pem"
@@ -31,6 +32,7 @@ class Folder:
         self.photos, self.faces, self.models, self.incoming = (
             private_folder(root / name) for name in ("photos", "faces", "models", "incoming")
         )
+        drafts.settle(root.resolve().parent)
 
     def model(self, checksum: str) -> Path:
         return self.models / f"{checksum}.onnx"
@@ -50,7 +52,8 @@ class Folder:
             yield Path(path)
 
     def keep_only(self, photo_ids: Callable[[], set[str]]) -> bool:
-        """Delete the files of photos that are gone. False while a backup needs them."""
+        """Delete the files of photos that are gone. Return False while a backup needs them."""
+        drafts.settle(self.root.resolve().parent)  # a killed restore's copy may hold them too
         with suppress(BlockingIOError), locked(self.photos, wait=False):
             listed = [entry for each in (self.photos, self.faces) for entry in os.scandir(each)]
             kept = photo_ids()  # after the listing, so that a new photo is in both or neither
@@ -61,19 +64,8 @@ class Folder:
         return False
 
     def clear_abandoned(self) -> None:
-        """What a killed upload or backup left."""
+        """Delete what a killed upload or backup left."""
         for path in self.incoming.iterdir():
             with suppress(OSError), locked(path, wait=False):
                 if time.time() - path.stat().st_ctime > 1:  # or it is about to be locked
                     shutil.rmtree(path)
-
-
-@contextmanager
-def locked(folder: Path, wait: bool = True) -> Iterator[None]:
-    """Against every other thread and process. Without `wait`, it may raise BlockingIOError."""
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        yield
-    finally:
-        os.close(handle)

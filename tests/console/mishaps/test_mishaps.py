@@ -1,8 +1,7 @@
-"""Kills, full disks, cut links, and backups."""
+"""Kills, full disks and cut links, with real processes."""
 
 import random
 import resource
-import sqlite3
 import threading
 import time
 import zipfile
@@ -11,10 +10,11 @@ from contextlib import closing, contextmanager, suppress
 import httpx
 import pytest
 
-from consoles import ADA, BEN, CARL, Cable, Console, photo, traces
+from consoles import ADA, BEN, CARL, Cable, Console, photo
 from facevote import Recognizer
 from facevote_device.state.revision import read_revision
-from support import refusal, run, wait_until
+from restores import dump
+from support import run, wait_until
 
 
 def received(console):
@@ -122,14 +122,6 @@ def test_a_door_with_a_full_disk_obeys_a_revocation_and_never_forgets_it(console
     assert_level(console, door)
 
 
-def dump(path):
-    """All that a restore must keep."""
-    kept = "accounts tokens people erased groups memberships admissions"
-    kept += " holidays photos thumbnails events snapshots"
-    with closing(sqlite3.connect(path)) as db:
-        return {table: db.execute(f"SELECT * FROM {table}").fetchall() for table in kept.split()}
-
-
 def test_a_backup_under_load_restores_to_an_equal_site(console, door, tmp_path):
     def work(turn):
         console.api.post(f"doors/{door.id}/unlock")
@@ -161,56 +153,3 @@ def test_a_backup_under_load_restores_to_an_equal_site(console, door, tmp_path):
         )
         assert_level(door.console, door)
         assert door.visit(ADA) == "Ada Quillfeather"
-
-
-@pytest.mark.parametrize("witness", ["the door", "the replaced site"])
-def test_an_old_backup_lets_nobody_back_in(console, door, ada, ben, tmp_path, witness):
-    carl, dan = console.add("Carl", CARL), console.add("Dan", 7)
-    stale = console.client(run("token", console.root, "--name", "old").stdout.strip())
-    door.sync()
-    run("backup", console.root, "-o", backup := tmp_path / "old.zip")
-    assert "stop it first" in refusal("restore", backup, console.root)
-    if witness == "the replaced site":
-        door.stop()
-        console.sql("DELETE FROM tokens WHERE name = 'old'")
-    console.change(ben, revoked=True)
-    console.change(carl, ends="2020-01-01")
-    console.call("DELETE", f"people/{ada}")
-    if witness == "the door":
-        door.sync().stop()
-    console.stop()
-
-    root = console.root if witness == "the replaced site" else tmp_path / "new"
-    run("restore", backup, root)
-    with Console(root, port=console.port) as door.console:
-        door.start().sync()
-        people = {each["id"]: each["revoked"] for each in door.console.get("people")}
-        assert people == {ben: True, carl: True, dan: False}
-        assert [door.visit(each) for each in (ADA, BEN, 7)] == ["unknown", "revoked", "Dan"]
-        assert traces(root, b"Quillfeather") == []
-        assert "The restore revoked" in door.console.browser().page("/")
-        assert stale.get("people").status_code == (401 if root == console.root else 200)
-
-
-def test_a_bad_backup_or_a_newer_site_is_refused_and_nothing_is_lost(tmp_path):
-    run("token", site := tmp_path / "site")
-    run("backup", site, "-o", good := tmp_path / "good.zip")
-    before = dump(site / "site.sqlite")
-    (cut := tmp_path / "cut.zip").write_bytes(good.read_bytes()[:-300])
-    with zipfile.ZipFile(newer := tmp_path / "newer.zip", "w") as archive:
-        archive.writestr("facevote-backup.json", '{"version": 2, "made": "2030-01-01T00:00:00Z"}')
-    assert "damaged" in refusal("restore", cut, site)
-    assert "newer facevote" in refusal("restore", newer, site)
-    assert "no site" in refusal("restore", good, tmp_path)
-    assert "no site" in refusal("serve", tmp_path)
-    assert "no site" in refusal("backup", tmp_path / "typo", "-o", good)
-    assert dump(site / "site.sqlite") == before
-    assert {path.name for path in tmp_path.iterdir()} == {
-        "site",
-        "good.zip",
-        "cut.zip",
-        "newer.zip",
-    }
-    with closing(sqlite3.connect(site / "site.sqlite")) as db:
-        db.execute("PRAGMA user_version = 99")
-    assert "newer facevote" in refusal("token", site)

@@ -1,0 +1,107 @@
+"""Taking from the site that a restore replaces everything by which it keeps someone out."""
+
+import shutil
+from contextlib import suppress
+
+import msgspec
+from sqlalchemy import Table, delete, insert, select
+
+from facevote_access.protocol import Revision
+from facevote_console.backup import holding, later_doors, later_history
+from facevote_console.backup.aspects import ASPECTS, read_values
+from facevote_console.backup.items import Item, Values
+from facevote_console.backup.records import Record
+from facevote_console.db.tables.auth import ACCOUNTS, TOKENS
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS, THUMBNAILS
+from facevote_console.db.tables.history import WEBHOOKS
+from facevote_console.db.tables.people import ERASED
+from facevote_console.errors import DamagedSite
+from facevote_console.site.core import Site
+from facevote_console.site.snapshot import SiteSnapshot
+
+
+def carry_over(site: Site, later: Site) -> bool:
+    """Make `site` as strict as `later`. Return False if part of `later` is too damaged to read."""
+    steps = (
+        _erase_again,
+        later_doors.carry_over,
+        _hold_stricter,
+        _keep_faces_out,
+        _take_accounts,
+        _shut_out_whoever_gains,
+        later_history.carry_over,
+    )
+    is_whole = True
+    for step in steps:
+        try:
+            with site.db.write():
+                step(site, later)
+        except DamagedSite:
+            is_whole = False
+    return is_whole
+
+
+def _erase_again(site: Site, later: Site) -> None:
+    holding.erase_again(site, {row["id"]: row["former"] for row in later.db.rows(select(ERASED))})
+
+
+def _hold_stricter(site: Site, later: Site) -> None:
+    ours, theirs = read_values(site, ASPECTS.values()), read_values(later, ASPECTS.values())
+    shown = {item: value for item, value in theirs.items() if item.kind != "kept-out"}
+    for item in [each for each in ours if each not in theirs]:
+        if isinstance(ASPECTS[item.kind], Record) and _was_taken_away(item, theirs):
+            shown[item] = False
+    holding.hold_stricter(site, ours, shown, edited=set())
+
+
+def _was_taken_away(item: Item, theirs: Values) -> bool:
+    """Say whether a row that the later site lacks is to go from the restored one too."""
+    if item.kind == "kept-out":
+        return False  # here the backup is the stricter
+    if item.kind == "membership" and Item("group-hours", grp=item.grp) not in theirs:
+        return False  # a group that was deleted loses its doors, which is one row for each
+    # Someone whom the later site never had is revoked instead, and keeps their photos.
+    return item.person is None or Item("revoked", person=item.person) in theirs
+
+
+def _keep_faces_out(site: Site, later: Site) -> None:
+    known = set(site.db.scalars(select(KEPT_OUT.c.id)))
+    for face in later.db.rows(select(KEPT_OUT)):
+        if face["id"] in known:
+            continue
+        site.db.insert(KEPT_OUT, **{**face, "answer": None})
+        for photo in later.db.rows(select(PHOTOS).where(PHOTOS.c.kept_out == face["id"])):
+            with suppress(FileNotFoundError):
+                shutil.copy(later.folder.photos / photo["file"], site.folder.photos)
+                site.db.insert(PHOTOS, **{**photo, "answer": None})
+                thumbnail = select(THUMBNAILS).where(THUMBNAILS.c.photo == photo["id"])
+                site.db.insert(THUMBNAILS, **later.db.rows(thumbnail)[0])
+        holding.note(site, Item("kept-out", subject=face["id"]), backup=False, kept=True)
+
+
+def _take_accounts(site: Site, later: Site) -> None:
+    """Whoever could sign in before the restore still can, with the password that they have now."""
+    for table in (ACCOUNTS, TOKENS, WEBHOOKS):
+        _replace_rows(site, later, table)
+
+
+def _replace_rows(site: Site, later: Site, table: Table) -> None:
+    site.db.execute(delete(table))
+    if rows := later.db.rows(select(table)):
+        site.db.execute(insert(table), [dict(row) for row in rows])
+
+
+def _shut_out_whoever_gains(site: Site, later: Site) -> None:
+    """This is the safety net, for what no narrower thing could hold back."""
+    snapshots = SiteSnapshot(later.db, site.clock), SiteSnapshot(site.db, site.clock)
+    in_use = select(DOORS.c.id).where(DOORS.c.state != "unpaired")
+    shut_out: Values = {}
+    for door in sorted(set(site.db.scalars(in_use)) & set(later.db.scalars(in_use))):
+        theirs, ours = (
+            msgspec.msgpack.decode(x.issue(door).data, type=Revision) for x in snapshots
+        )
+        gained = holding.gains(site, theirs, ours)
+        shut_out |= holding.shut_out(gained.people, gained.passes)
+    restored = read_values(site, [ASPECTS["revoked"], ASPECTS["pass-withdrawn"]])
+    holding.hold_stricter(site, restored, shut_out, edited=set())

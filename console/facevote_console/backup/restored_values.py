@@ -1,0 +1,51 @@
+"""The site as it was restored, which each door's memory is compared with, however late it calls."""
+
+from sqlalchemy import delete, insert, select, update
+
+from facevote_console.backup.aspects import KNOWN_TO_DOORS, read_values
+from facevote_console.backup.items import Item, Values
+from facevote_console.db.tables.backup import RESTORED_VALUES
+from facevote_console.db.tables.doors import DOORS, HELD_REVISIONS
+from facevote_console.site.core import Site
+
+# These are kept among the restored values. The last is None if a replaced site settled the zone.
+NUMBER, TIMEZONE, BACKUP_TIMEZONE = Item("number"), Item("timezone"), Item("backup-timezone")
+
+
+def known_to_backup(site: Site) -> Values:
+    """Return what tells an old memory from a new one. Read it before the site is changed."""
+    known: Values = {BACKUP_TIMEZONE: site.preferences.timezone}
+    confirmed = select(DOORS.c.id.label("door"), DOORS.c.has_revision.label("digest"))
+    sent = select(HELD_REVISIONS.c.door, HELD_REVISIONS.c.digest)
+    for row in site.db.rows(confirmed.union(sent)):
+        known[old_memory(row["door"], row["digest"])] = True
+    return known
+
+
+def await_doors(site: Site, known: Values) -> None:
+    """Remember the site as it now is, to compare each door's memory with."""
+    site.db.execute(update(DOORS).values(must_reconcile=DOORS.c.secret.is_not(None)))
+    store(site, known | _as_it_is(site))
+
+
+def old_memory(door: str, revision: str) -> Item:
+    """Return the item that is present if the door had this revision before the backup was made."""
+    return Item("old-memory", door=door, subject=revision)
+
+
+def _as_it_is(site: Site) -> Values:
+    return read_values(site, KNOWN_TO_DOORS) | {NUMBER: site.db.fact("number") or 0}
+
+
+def load(site: Site) -> Values:
+    if rows := site.db.rows(select(RESTORED_VALUES)):
+        return {Item.of(row): row["value"] for row in rows}
+    return known_to_backup(site) | _as_it_is(site)  # the first console restored it, and kept none
+
+
+def store(site: Site, restored: Values) -> None:
+    """Keep these values, for as long as any door has yet to call."""
+    site.db.execute(delete(RESTORED_VALUES))
+    if site.db.has(DOORS, DOORS.c.must_reconcile):
+        rows = [item._asdict() | {"value": value} for item, value in restored.items()]
+        site.db.execute(insert(RESTORED_VALUES), rows)

@@ -1,0 +1,74 @@
+"""The sites that restores have replaced. They hold faces, so erasures must reach them too."""
+
+import logging
+import shutil
+import threading
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import select
+
+from facevote_console.backup.holding import erase_again
+from facevote_console.changes.backup import REPLACED_SITE_DELETED
+from facevote_console.db.tables.people import ERASED
+from facevote_console.errors import Conflict, NotFound
+from facevote_console.privacy import erasing
+from facevote_console.site.core import Actor, Site
+from facevote_console.storage import drafts
+from facevote_console.storage.locks import locked
+from facevote_models.errors import FacevoteError
+
+logger = logging.getLogger(__name__)
+
+
+def copies(site: Site) -> list[Path]:
+    return drafts.set_aside(site.folder.root)
+
+
+def follow_erasures(site: Site) -> None:
+    """Erase in the replaced sites whoever is erased in this one: now, and after each erasure."""
+    if not copies(site):  # none can appear while the console runs
+        return
+    guard, done = threading.Lock(), -1
+
+    def catch_up() -> None:
+        nonlocal done
+        # Another thread's change never waits for this. A later commit does what it has missed.
+        if site.db.count(ERASED) != done and guard.acquire(blocking=False):
+            try:
+                while len(rows := site.db.rows(select(ERASED))) != done:
+                    for path in copies(site):
+                        _erase_in(path, site, {row["id"]: row["former"] for row in rows})
+                    done = len(rows)
+            finally:
+                guard.release()
+
+    catch_up()
+    site.db.after_commit.append(catch_up)
+
+
+def _erase_in(path: Path, site: Site, erased: dict[str, str | None]) -> None:
+    try:
+        with closing(Site(path, clock=site.clock)) as copy:
+            if copy.id == site.id:
+                with copy.db.write():
+                    erase_again(copy, erased)
+                erasing.discard_models(copy)
+                copy.forget_deleted()
+    except (FacevoteError, OSError):
+        logger.warning("Erasures cannot reach %s. Delete it once you can do without it.", path)
+
+
+def delete(site: Site, by: Actor, name: str) -> None:
+    path = next((each for each in copies(site) if each.name == name), None)
+    if path is None:
+        raise NotFound("There is no such folder, or not any more.")
+    try:
+        with locked(path, wait=False):
+            shutil.rmtree(path)
+    except BlockingIOError:
+        raise Conflict(f"A console is running on {name}. Stop it first.") from None
+    except OSError as error:
+        raise Conflict(f"{name} could not be deleted: {error.strerror}.") from None
+    with site.db.write():
+        site.record(by, REPLACED_SITE_DELETED, after={"folder": name})
