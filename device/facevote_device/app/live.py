@@ -63,8 +63,8 @@ def _build(
     with ExitStack() as outputs, ExitStack() as parts:
         after_the_log = outputs.enter_context(ExitStack())
         reloader = outputs.enter_context(closing(Reloader(model, state.config)))
-        rules = CurrentRules(_first_setup(reloader, fallback), reloader)
-        last_runs_faults = run_events.unclean_end(rules.setup.settings, clock)
+        rules = CurrentRules(_first_setup(reloader, fallback), reloader.updates)
+        last_runs_faults = run_events.unclean_end(rules.setup.settings)
         reporter = Reporter(rules, clock)
         outputs.callback(reporter.journal.close)
         for listener in listeners:
@@ -83,7 +83,7 @@ def _build(
             parts.callback(part.close)
 
         # The lock is in place before a reader or a broker can ask for it.
-        log = LogPart(reporter, clock.calendar)
+        log = LogPart(reporter, state, clock)
         wiring = Wiring([camera, LockNote(), core.doorway, peripherals, log])
         updater = Updater(core, wiring, lambda setup: _remember_wiring(state, setup, reporter))
         core.doorway.start()

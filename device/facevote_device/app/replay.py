@@ -54,7 +54,7 @@ def open_replay(
             raise SettingsError(setup.why)
         settings, real_clock = setup.settings, DoorClock(state)
         clock = ReplayClock(start, settings.access.zone, real_clock)
-        rules = CurrentRules(setup, reloader)
+        rules = CurrentRules(setup, reloader.updates)
         reporter = Reporter(rules, clock)
         outputs.callback(reporter.journal.close)
         for listener in listeners:
@@ -71,7 +71,7 @@ def open_replay(
         parts.callback(camera.close)
         parts.callback(core.doorway.close)
 
-        log = LogPart(reporter, real_clock.calendar)
+        log = LogPart(reporter, state, real_clock)
         updater = Updater(core, Wiring([camera, core.doorway, log]))
         updater.begin(fallback=None)
         reporter.report(run_events.started(camera_name(source, settings), settings, is_replay=True))

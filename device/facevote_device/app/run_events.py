@@ -63,10 +63,10 @@ def _listed(names: Sequence[str]) -> str:
     return listed
 
 
-def unclean_end(settings: Settings, clock: Clock) -> list[Event]:
+def unclean_end(settings: Settings) -> list[Event]:
     """Return the faults that the log shows of the last run. A kill or a power cut logs nothing."""
     faults: list[Event] = []
-    with suppress(FacevoteError), closing(_log_writer(settings, clock, faults.append)) as log:
+    with suppress(FacevoteError), closing(_log_writer(settings, faults.append)) as log:
         kind, _ = log.last_live_event() or ("stopped", "")
         if kind != "stopped":
             faults.append(Event("fault", "crash", "the last run was killed, or lost its power"))
@@ -80,12 +80,13 @@ def log_failed_start(settings: Settings, clock: Clock, error: Exception) -> None
     """
     stopped = Event("stopped", "crash", f"did not start: {describe(error)}")
     faults: list[Event] = []
-    with suppress(FacevoteError), closing(_log_writer(settings, clock, faults.append)) as log:
+    with suppress(FacevoteError), closing(_log_writer(settings, faults.append)) as log:
         if log.last_live_event() != (stopped.kind, stopped.reason):
             now = clock.calendar().astimezone(settings.access.zone)
             for event in (*faults, replace(stopped, kind="fault"), stopped):
                 log.put(Record(event, now, ""))
 
 
-def _log_writer(settings: Settings, clock: Clock, report: Report) -> LogWriter:
-    return LogWriter(log_path(settings), settings.log, clock.calendar, report)
+def _log_writer(settings: Settings, report: Report) -> LogWriter:
+    """Return a writer that is never asked to prune, and so needs no time."""
+    return LogWriter(log_path(settings), settings.log, lambda: None, report)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
-from datetime import datetime
 from typing import Generic, Protocol, TypeVar
 
 from facevote_device.audit.writer import LogWriter
 from facevote_device.gate.reporter import Reporter
 from facevote_device.settings.reading import log_path
 from facevote_device.settings.schema import Settings
+from facevote_device.state.folder import DoorState
+from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 
 Wanted = TypeVar("Wanted")
@@ -77,10 +78,10 @@ class Slot(Generic[Wanted, Held]):
 
 
 class LogPart:
-    """The `Part` that says which file the journal writes. `calendar` is the time to prune by."""
+    """The `Part` that says which file the journal writes. It is pruned by the real `clock`."""
 
-    def __init__(self, reporter: Reporter, calendar: Callable[[], datetime]) -> None:
-        self._reporter, self._calendar = reporter, calendar
+    def __init__(self, reporter: Reporter, state: DoorState, clock: Clock) -> None:
+        self._reporter, self._state, self._clock = reporter, state, clock
         self._settings: Settings | None = None
 
     def change(self, settings: Settings) -> None:
@@ -94,4 +95,10 @@ class LogPart:
         self._settings = settings
 
     def _writer(self, settings: Settings) -> LogWriter:
-        return LogWriter(log_path(settings), settings.log, self._calendar, self._reporter.report)
+        return LogWriter(
+            log_path(settings),
+            settings.log,
+            self._clock.known_time,
+            self._reporter.report,
+            has_console=self._state.is_paired,
+        )

@@ -1,10 +1,10 @@
 """The rules that are in force, and newer ones that the main thread has yet to put in force."""
 
 import threading
+from queue import SimpleQueue
 
 from facevote_access.events import Event
 from facevote_access.rules import Rules
-from facevote_device.rules.reloading import Reloader
 from facevote_device.rules.rulebook import Doubt, Setup
 
 Update = Setup | Doubt | Event
@@ -17,8 +17,8 @@ class CurrentRules:
     too. New rules then refuse at once, but grant only when they are in force.
     """
 
-    def __init__(self, setup: Setup, reloader: Reloader) -> None:
-        self.setup, self._reloader = setup, reloader
+    def __init__(self, setup: Setup, updates: SimpleQueue[Update]) -> None:
+        self.setup, self._updates = setup, updates
         self._newest = setup.rules
         self._waiting: list[Update] = []
         self._guard = threading.Lock()
@@ -26,14 +26,6 @@ class CurrentRules:
     @property
     def in_force(self) -> Rules:
         return self.setup.rules
-
-    @property
-    def has_lost_its_console(self) -> bool:
-        """Say whether this door was a console's, and has been unpaired at either end."""
-        site = self._reloader.site
-        if site.is_paired:
-            return site.is_disowned
-        return bool(self.setup.recognizer.metadata.site)
 
     def newest(self) -> Rules:
         """Return the rules that were read last, in force or not. It never waits for the disk."""
@@ -53,8 +45,8 @@ class CurrentRules:
                 self._newest = setup.rules
 
     def _receive(self) -> None:
-        while not self._reloader.updates.empty():
-            update = self._reloader.updates.get()
+        while not self._updates.empty():
+            update = self._updates.get()
             self._waiting.append(update)
             if isinstance(update, Setup):
                 self._newest = update.rules

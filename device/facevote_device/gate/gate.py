@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
-from facevote_access.credentials import Credential, Face, Key, Remote
+from facevote_access.credentials import Credential, Face, Key
 from facevote_access.decide import Context, decide
 from facevote_access.events import Code, Event
 from facevote_access.keys import KeyKind, card_ending, key_digest
@@ -20,7 +20,6 @@ from facevote_device.system.clock import Clock
 
 NO_LOG = Event("denied", "log", "the audit log cannot be written")
 NO_LOCK = Event("denied", "gpio", "the lock cannot be driven")
-NO_CONSOLE = Event("denied", "remote-off", "this door is no longer paired with its console")
 
 
 class Gate:
@@ -149,8 +148,6 @@ class Gate:
 
     def _recheck(self, credential: Credential, context: Context) -> Event | None:
         """Return why a grant no longer holds. The rules may have changed since it was decided."""
-        if isinstance(credential, Remote) and self._rules.has_lost_its_console:
-            return NO_CONSOLE
         now = self._clock.known_time()
         for rules in (self._rules.newest(), self._rules.in_force):
             decision = decide(rules, credential, now, context)

@@ -123,7 +123,7 @@ def test_a_wanted_turn_is_never_left_standing(model, settings, pins, tmp_path, p
             assert retained(port)["turn"] == "OFF"  # as a crash would leave it
 
             client.heard.clear()
-            settings(wiring=lock_settings(seconds=2))
+            settings(extra="tls = false\nsnapshots = true")  # which needs a new connection
             door.reload()
             hears(client, "turn", "OFF")
             hears(client, "availability", "online")

@@ -19,7 +19,7 @@ from facevote import FacevoteError
 from facevote_device.hardware.cameras import captures, causes, sources
 from facevote_device.settings.schema import Camera
 from facevote_trainer.doorstep import write_clip
-from support import free_port, lines, process, run, wait_until
+from support import FACEVOTE, free_port, lines, process, wait_until
 
 pytestmark = pytest.mark.needs("mediamtx", "ffmpeg")
 
@@ -224,20 +224,25 @@ def test_a_frozen_face_in_h264_opens_nothing(model, config, pins, tmp_path, rate
     assert "granted" not in [each["event"] for each in events]
 
 
-def test_a_camera_that_takes_twelve_seconds_to_answer_connects(model, tmp_path):
+def test_the_door_and_check_wait_for_a_camera_that_takes_twelve_seconds(model, tmp_path, config):
+    """They wait side by side. One process opens one stream at a time, so check has its own."""
+    (other := tmp_path / "other").mkdir()
+    check = *FACEVOTE, "check", "--config", config
     with (
         playing(tmp_path, case("slow-camera.mp4")) as port,
+        numbered_camera(other) as (other_port, _),
         relay(port, answers_after=12) as way,
-        running_door(model, None, url(way.port)) as door,
+        relay(other_port, answers_after=12) as other_way,
     ):
-        door.wait_for_scene()
+        config.write_text(f'[camera]\nsource = "{url(other_way.port)}"')
+        with (
+            process(*check, stdout=subprocess.PIPE, text=True) as checking,
+            running_door(model, None, url(way.port)) as door,
+        ):
+            door.wait_for_scene()
+            said, _ = checking.communicate(timeout=30)
     assert door.events("fault") == [] and way.connections == 1
-
-
-def test_check_waits_for_such_a_camera_too(tmp_path, config):
-    with numbered_camera(tmp_path) as (port, _), relay(port, answers_after=12) as way:
-        config.write_text(f'[camera]\nsource = "{url(way.port)}"')
-        assert "frames a second, which is enough" in run("check", "--config", config).stdout
+    assert "frames a second, which is enough" in said and checking.returncode == 0
 
 
 def cause(source):
