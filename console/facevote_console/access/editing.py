@@ -64,6 +64,8 @@ def edit_person(site: Site, by: Actor, id: str, opened: Shown, typed: Shown, ove
 
 
 def add_group(site: Site, by: Actor, rule: Rule, owner: str | None, overlap: str) -> int:
+    if owner is None:
+        return groups.add(site, by, rule)
     with overlaps.settled(site, by, owner, overlap):
         return groups.add(site, by, rule, owner)
 
@@ -72,8 +74,11 @@ def edit_group(site: Site, by: Actor, id: int, opened: Shown, sent: Rule, overla
     """Save a group's form. Each day's hours are a field of their own."""
     checked_period(site, sent.starts, sent.ends)
     checked_hours(sent.hours)
-    owner = groups.get(site, id).owner
-    with overlaps.settled(site, by, owner, overlap):
+    if owner := groups.get(site, id).owner:
+        checked_write = overlaps.settled(site, by, owner, overlap)
+    else:
+        checked_write = overlaps.accepted(site, id, overlap)
+    with checked_write:
         old = groups.get(site, id)
         current, typed = group_as_shown(site, old), group_as_shown(site, sent)
         if owner:  # the form has no name

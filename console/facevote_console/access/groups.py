@@ -80,6 +80,21 @@ def of(site: Site, person: str) -> list[Group]:
     return [_group(row) for row in site.db.rows(EVERY_GROUP.where(GROUPS.c.id.in_(theirs)))]
 
 
+def combinations_with(site: Site, id: int) -> list[list[Group]]:
+    """Return each set of two or more groups that one of this group's people is in."""
+    its = MEMBERSHIPS.alias("its")
+    query = (
+        select(func.json_group_array(MEMBERSHIPS.c.grp))
+        .where(MEMBERSHIPS.c.person.in_(select(its.c.person).where(its.c.grp == id)))
+        .group_by(MEMBERSHIPS.c.person)
+        .having(func.count() > 1)
+        .distinct()
+    )
+    combinations = [json.loads(ids) for ids in site.db.scalars(query)]
+    by_id = {group.id: group for group in every(site)} if combinations else {}
+    return [[by_id[each] for each in ids] for ids in combinations]
+
+
 def door_names(site: Site) -> dict[str, str]:
     """Return every door's name, by id."""
     return {row["id"]: row["name"] for row in site.db.rows(select(DOORS.c.id, DOORS.c.name))}

@@ -1,7 +1,9 @@
 """Someone gets in whenever any of their groups may, so one can make another's limit pointless."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
+from functools import cache, partial
 from typing import NamedTuple
 
 from facevote.summary import first_of
@@ -17,6 +19,9 @@ from facevote_console.people.people import PersonChange
 from facevote_console.site.core import Actor, Site
 
 KEEP, LEAVE = "keep", "leave"  # the answers to an overlap; any other asks for one
+QUESTION = "Nothing is saved yet. Choose whether they keep both, and send this again."
+# One of each weekday stands for the holidays that are yet to be added.
+FUTURE_HOLIDAYS = frozenset(date(2999, 1, day) for day in range(1, 8))
 
 
 class Overlap(NamedTuple):
@@ -36,11 +41,11 @@ class Overlap(NamedTuple):
         )
 
 
-def terms_by_group(site: Site, among: Sequence[Group]) -> dict[int, Terms]:
-    """Return when each of these groups admits its people, by id."""
+def terms_by_group(site: Site, among: Iterable[Group]) -> dict[int, Terms]:
+    """Return when each of these groups admits its people from now on, by id."""
     zone = site.zone
-    # The last day stands for the holidays that are yet to be added.
-    closed_days = frozenset([*holidays.days(site), LATEST.date().replace(year=2999)])
+    today = site.clock.now().astimezone(zone).date()
+    closed_days = FUTURE_HOLIDAYS.union(day for day in holidays.days(site) if day >= today)
     return {
         group.id: Terms(
             parse_hours(tuple(group.hours)),
@@ -52,24 +57,34 @@ def terms_by_group(site: Site, among: Sequence[Group]) -> dict[int, Terms]:
     }
 
 
-def among(site: Site, theirs: Sequence[Group]) -> list[Overlap]:
-    """Return each of one person's groups whose limits the others make pointless at some door."""
-    if len(theirs) < 2:
+def among(site: Site, *combinations: Sequence[Group]) -> list[Overlap]:
+    """Return the groups whose limits are pointless at some door, for people in these groups."""
+    combined = [theirs for theirs in combinations if len(theirs) > 1]
+    if not combined:
         return []
-    terms, now, zone = terms_by_group(site, theirs), site.clock.now(), site.zone
+    terms = terms_by_group(site, {x.id: x for theirs in combined for x in theirs}.values())
+    compare = cache(partial(admits_more, since=site.clock.now(), zone=site.zone))
 
     def exceeds(these: list[Group], those: list[Group]) -> bool:
-        ours, others = (tuple(terms[x.id] for x in side) for side in (these, those))
-        return admits_more(ours, others, now, zone)
+        return compare(tuple(terms[x.id] for x in these), tuple(terms[x.id] for x in those))
+
+    def wider_than(group: Group, rivals: list[Group]) -> list[Group]:
+        if exceeds([group], rivals):
+            return []
+        # If no rival covers it alone, those that share its hours do so together.
+        minutes = terms[group.id].hours.minutes
+        covering = [x for x in rivals if not exceeds([group], [x])]
+        sharing = [x for x in rivals if terms[x.id].hours.minutes & minutes]
+        return [x for x in covering or sharing if exceeds([x], [group])]
 
     found = []
-    for group in theirs:
-        wider: dict[int, Group] = {}
-        for rivals in _rivals(group, theirs):
-            if not exceeds([group], rivals):
-                wider |= {x.id: x for x in rivals if exceeds([x], [group])}
-        if wider:
-            found.append(Overlap(group, list(wider.values())))
+    for theirs in combined:
+        for group in theirs:
+            wider = {
+                x.id: x for rivals in _rivals(group, theirs) for x in wider_than(group, rivals)
+            }
+            if wider:
+                found.append(Overlap(group, list(wider.values())))
     return found
 
 
@@ -82,29 +97,44 @@ def _rivals(group: Group, theirs: Sequence[Group]) -> list[list[Group]]:
     return list({tuple(each.id for each in rivals): rivals for rivals in at_doors}.values())
 
 
+def _new(found: Sequence[Overlap], known: Sequence[Overlap]) -> list[Overlap]:
+    accepted = {pair for overlap in known for pair in overlap.ids}
+    return [overlap for overlap in found if overlap.ids - accepted]
+
+
 def settle(site: Site, by: Actor, person: str, answer: str, known: Sequence[Overlap] = ()) -> None:
     """Inside a write, deal with this person's overlaps that are not `known`, as `answer` says.
 
     With no answer the write is refused, so that the page can ask.
     """
     theirs = groups.of(site, person)
-    accepted = {pair for overlap in known for pair in overlap.ids}
-    new = [overlap for overlap in among(site, theirs) if overlap.ids - accepted]
+    new = _new(among(site, theirs), known)
     if not new or answer == KEEP:
         return
     if answer != LEAVE:
-        advice = "Nothing is saved yet. Choose whether they keep both, and send this again."
-        raise Conflict(f"{new[0].effect} {advice}", "overlap")
+        raise Conflict(f"{new[0].effect} {QUESTION}", "overlap")
     wider = {group.id for overlap in new for group in overlap.wider}
     kept = [group.id for group in theirs if group.id not in wider]
     people.change(site, by, person, PersonChange(groups=kept))
 
 
 @contextmanager
-def settled(site: Site, by: Actor, person: str | None, answer: str) -> Iterator[None]:
-    """Make the block one write, and `settle` the overlaps that it gives this person, if any."""
+def settled(site: Site, by: Actor, person: str, answer: str) -> Iterator[None]:
+    """Make the block one write, and `settle` the overlaps that it gives this person."""
     with site.db.write():
-        known = among(site, groups.of(site, person)) if person else []
+        known = among(site, groups.of(site, person))
         yield
-        if person:
-            settle(site, by, person, answer, known)
+        settle(site, by, person, answer, known)
+
+
+@contextmanager
+def accepted(site: Site, group: int, answer: str) -> Iterator[None]:
+    """Make the block one write. Refuse it if it gives this group's people an overlap unasked."""
+    with site.db.write():
+        known = among(site, *groups.combinations_with(site, group))
+        yield
+        new = _new(among(site, *groups.combinations_with(site, group)), known)
+        if new and answer != KEEP:
+            raise Conflict(
+                f"Some of its people are in other groups too. {new[0].effect} {QUESTION}", "overlap"
+            )

@@ -7,7 +7,7 @@ from sqlalchemy import Table, bindparam, or_, select
 
 from facevote_access.hours import Hours, HoursError, parse_hours
 from facevote_access.moments import parse_moment
-from facevote_console.db.database import Row, table_named
+from facevote_console.db.database import Row
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import Conflict, Refused
 from facevote_console.limits import MAX_NAME, MAX_SPANS
@@ -45,12 +45,10 @@ def namesakes(site: Site, table: Table, name: str) -> list[Row]:
     return [row for row in rows if visible_key(row["name"]) == wanted]
 
 
-def free_name(
-    site: Site, table: Table | str, text: str, own: str | int | None = None
-) -> dict[str, str]:
+def free_name(site: Site, table: Table, text: str, own: str | int | None = None) -> dict[str, str]:
     """Return the columns `name` and `key`, for a name that looks like no other row's."""
     name = clean_name(text)
-    for twin in namesakes(site, table_named(table), name):
+    for twin in namesakes(site, table, name):
         if twin["id"] != own:
             raise Conflict(
                 f"The name “{twin['name']}” is taken. Add something to tell them apart.", "name"
@@ -91,6 +89,6 @@ def checked_hours(spans: list[str]) -> Hours:
         raise Refused(printable(str(error))[:300], "hours") from None
 
 
-def check_count(site: Site, table: Table | str, most: int, plural: str) -> None:
-    if site.db.count(table_named(table)) >= most:
+def check_count(site: Site, table: Table, most: int, plural: str) -> None:
+    if site.db.count(table) >= most:
         raise Conflict(f"A site can have at most {most:,} {plural}.")
