@@ -38,22 +38,28 @@ class Members(Struct):
 
     def meet(self, names: Mapping[str, str], faces: Container[str], roster: Roster) -> None:
         """Take in today's names, by id. `faces` has the ids that are in the model."""
-        holders = {}
-        for id, name in names.items():
-            hashed, is_new = name_hash(name), id not in self.people
+        hashes = {id: name_hash(name) for id, name in names.items()}
+        for id, hashed in hashes.items():
             if hashed not in roster:
                 roster[hashed] = Known()
+            if id in self.people:
+                self._note_name(id, hashed, roster)
+        # Renames come first, so that nobody is taken for someone who is here under a new name.
+        for id, hashed in hashes.items():
+            is_new = id not in self.people
             if is_new:
                 self.people[id] = Person(hashed)
             person = self.people[id]
-            if person.name != hashed:
-                link(roster, person.name, hashed)  # it counts if the door ever leaves this site
-                person.name = hashed
             if is_new or (id in faces and not person.has_face):
                 self._inherit(person, roster[hashed].aliases, names)
                 person.has_face = id in faces
-            holders[hashed] = id
-        self.holders |= holders
+        self.holders |= {hashed: id for id, hashed in hashes.items()}
+
+    def _note_name(self, id: str, hashed: str, roster: Roster) -> None:
+        person = self.people[id]
+        if person.name != hashed:
+            link(roster, person.name, hashed)  # it counts if the door ever leaves this site
+        person.name, self.holders[hashed] = hashed, id
 
     def _inherit(self, person: Person, aliases: set[str], present: Container[str]) -> None:
         person.aliases |= aliases - self.holders.keys()
