@@ -2,10 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from in_process import InProcessConsole
-from in_process_door import InProcessClient, InProcessClock, InProcessDoor
 from facevote_device.state.folder import DoorState
 from facevote_device.sync import pairing
+from in_process import InProcessConsole
+from in_process_door import InProcessClient, InProcessClock, InProcessDoor
 
 
 @pytest.fixture

@@ -17,10 +17,9 @@ from facevote_access.protocol import FIRST_DENIAL, Poll, Status
 from facevote_device.audit.log import AuditLog
 from facevote_device.rules.reloading import Reloader
 from facevote_device.state.folder import PAIRING, SIGNS, DoorState, Pairing
-from facevote_device.sync import pairing
 from facevote_device.sync.console_client import Disowned, LinkError
 from facevote_device.sync.link import Link
-from in_process_door import SETTINGS, InProcessClient
+from in_process_door import SETTINGS
 from support import run, wait_until
 
 MQTT = '[mqtt]\nhost = "127.0.0.1"\ndoor = "front"\nremote_unlock = true\n'

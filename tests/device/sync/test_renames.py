@@ -10,12 +10,11 @@ import pytest
 
 from consoles import ADA, BEN
 from facevote_access.protocol import OwnRules
+from facevote_access.redaction import name_hash
 from facevote_access.revisions import own_policy
 from facevote_device.state.folder import DoorState, Memory
 from facevote_device.state.roster import Known, link
-from facevote_access.redaction import name_hash
 from in_process import InProcessConsole
-from facevote_device.sync import pairing
 from in_process_door import SETTINGS, InProcessDoor
 from support import refusal, run
 
