@@ -10,6 +10,7 @@ from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import PEOPLE
+from facevote_console.history.dating import UNDATED
 from facevote_console.site.core import Site
 
 AT_ONCE = 500  # events, which may each have a snapshot
@@ -29,6 +30,8 @@ def continue_numbering(site: Site, later: Site) -> None:
 def carry_over(site: Site, later: Site) -> None:
     _copy_backups(site, later)
     _copy_events(site, later)
+    if site.db.fact(UNDATED) is None:
+        site.db.set_fact(UNDATED, later.db.fact(UNDATED))
 
 
 def _copy_backups(site: Site, later: Site) -> None:

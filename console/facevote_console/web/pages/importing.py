@@ -1,23 +1,19 @@
 """Importing a folder, a CSV, or a door's rules and log."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-
 from litestar import Response
 
 from facevote.summary import first_of, plural
 from facevote_console.access import groups
 from facevote_console.doors import doors
 from facevote_console.errors import Refused
-from facevote_console.importers import importing
-from facevote_console.importers.rules import bring_rules, read_rules
-from facevote_console.people import review
+from facevote_console.importers import folders, uploads
+from facevote_console.people import kept_out
+from facevote_console.people.photos import Upload
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
-from facevote_device.audit.log import AuditLog
-from facevote_models.errors import FacevoteError
+
+NAMED = 10  # people or columns in one message
 
 
 @page("/import", "manager")
@@ -29,60 +25,42 @@ def import_page(request: ConsoleRequest) -> Page:
 
 @action("/import/folder", "manager", takes_files=True)
 def one_folder(request: ConsoleRequest) -> Page:
-    """The page's script sends one person at a time."""
-    site, by, uploads = request.site, request.actor, request.uploads()
+    """Import one person's folder. The page's script sends them one at a time."""
+    site, by, files = request.site, request.actor, request.uploads()
     if not request.text("consent"):
         raise Refused("Confirm that they have all agreed.", "consent")
     if request.text("kept_out"):
-        outcomes = review.keep_photos_out(site, by, uploads)
+        outcomes = kept_out.keep_photos_out(site, by, files)
     else:
-        _, outcomes = importing.folder(
-            site, by, request.text("name"), uploads, request.numbers("groups")
-        )
+        name, chosen = request.text("name"), request.numbers("groups")
+        outcomes = folders.import_folder(site, by, name, files, chosen)
     left_out = [f"{each.name}: {each.reason}" for each in outcomes if not each.id]
     return Response({"kept": len(outcomes) - len(left_out), "left_out": left_out})
 
 
-@contextmanager
-def _saved(request: ConsoleRequest, field: str) -> Iterator[Path]:
-    """An error speaks of it by the name that its sender knows."""
-    if not (uploads := request.uploads(field)):
-        raise Refused("Choose a file.", field)
-    with request.site.folder.scratch() as scratch:
-        uploads[0].save(path := scratch / "upload")
-        try:
-            yield path
-        except FacevoteError as error:
-            raise Refused(str(error).replace(str(path), uploads[0].name), field) from None
-
-
 @action("/import/table", "manager", takes_files=True)
 def table(request: ConsoleRequest) -> Page:
-    with _saved(request, "file") as path:
-        added, known, unread = importing.table(request.site, request.actor, path)
-    message = f"Added {plural(added, 'person', 'people')}."
-    message += f" Already here, and left as they are: {first_of(known, 10)}." * bool(known)
-    message += f" Columns that were not read: {first_of(unread, 10)}." * bool(unread)
+    listed = uploads.import_list(request.site, request.actor, _file(request, "file"))
+    message = f"Added {plural(listed.added, 'person', 'people')}."
+    if listed.known:
+        message += f" Already here, and left as they are: {first_of(listed.known, NAMED)}."
+    if listed.unread:
+        message += f" Columns that were not read: {first_of(listed.unread, NAMED)}."
     return done(request, "/people", message)
 
 
 @action("/import/door", "owner", takes_files=True)
 def door(request: ConsoleRequest) -> Page:
-    site, by, name = request.site, request.actor, request.text("name")
-    if not (request.uploads("rules") or request.uploads("log")):
-        raise Refused("Choose its door.toml, its audit log, or both.", "rules")
-    message = ""
-    if request.uploads("rules"):
-        with _saved(request, "rules") as path, site.db.write():
-            settings = read_rules(site, path, members := importing.imported(site))
-            bring_rules(
-                site, by, id := importing.door_named(site, by, name), settings, members, set()
-            )
-        message += "Its rules are now groups: check them under Access. "
-    if request.uploads("log"):
-        with _saved(request, "log") as path:
-            AuditLog(path).close()
-            count = importing.log(site, by, id := importing.door_named(site, by, name), path)
-        message += f"{plural(count, 'event')} joined the history. "
-        message += f"It is kept for {site.preferences.days} days."
-    return done(request, f"/doors/{id}", message)
+    site, config, log = request.site, _file(request, "rules"), _file(request, "log")
+    imported = uploads.import_door(site, request.actor, request.text("name"), config, log)
+    sentences = []
+    if config:
+        sentences.append("Its rules are now groups: check them under Access.")
+    if imported.events is not None:
+        sentences.append(f"{plural(imported.events, 'event')} joined the history.")
+        sentences.append(f"It is kept for {site.preferences.days} days.")
+    return done(request, f"/doors/{imported.id}", " ".join(sentences))
+
+
+def _file(request: ConsoleRequest, field: str) -> Upload | None:
+    return next(iter(request.uploads(field)), None)
