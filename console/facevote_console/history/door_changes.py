@@ -16,7 +16,7 @@ from sqlalchemy import (
     union,
 )
 
-from facevote_console.changes import access, people
+from facevote_console.changes import access, backup, people
 from facevote_console.changes.settings import SETTINGS_CHANGED
 from facevote_console.db.tables.access import ADMISSIONS, GROUPS, MEMBERSHIPS
 from facevote_console.db.tables.site import CHANGES
@@ -79,6 +79,7 @@ def bears_on_door() -> ColumnElement[bool]:
     keeps_holidays = exists().where(GROUPS.c.id.in_(groups), GROUPS.c.rests_on_holidays)
     is_of_the_site = or_(
         kind == people.PERSON_ERASED.name,  # nothing is left to say which doors they had
+        kind == backup.BACKUP_RESTORED.name,
         and_(kind.in_(HOLIDAY_KINDS), keeps_holidays),
         and_(kind == SETTINGS_CHANGED.name, func.json_type(after, "$.timezone").is_not(None)),
     )

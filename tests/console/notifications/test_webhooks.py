@@ -70,7 +70,7 @@ def restore(local, backup, is_site_lost):
     local.close()
     if is_site_lost:
         shutil.rmtree(local.root)
-    backups.restore(backup, local.root)
+    backups.restore(backup, local.root, local.clock)
     local.start()
 
 

@@ -5,6 +5,7 @@ from bs4 import BeautifulSoup
 
 from consoles import Form, traces, words_on
 from facevote_access.protocol import Logged
+from facevote_console.backup import backups
 from facevote_console.history import intake
 
 FACE = b"the picture of a visitor"
@@ -96,3 +97,18 @@ def test_a_first_backup_is_shown(local, owner):
     assert owner.form("/settings", "/settings/backup").send().content.startswith(b"PK")
     local.time.advance(hours=1)
     assert "The last was made today 12:00, by Olga." in words_on(owner.page("/settings"))
+
+
+def test_a_restore_is_linked_to_and_shown_for_each_door(local, owner, tmp_path):
+    local.call("POST", "doors", {"name": "Front"})
+    ada = local.add("Ada")
+    assert 'href="/restore"' not in owner.page("/settings")
+    (backup := tmp_path / "backup.zip").write_bytes(local.api.post("backup").content)
+    local.change(ada, revoked=True)
+    local.close()
+    backups.restore(backup, local.root, local.clock)
+    local.start()
+    page = local.owner().page("/settings")
+    assert 'href="/restore"' in page and "1 thing from the backup is held back" in words_on(page)
+    kinds = [each["kind"] for each in local.get("changes", door="Front", limit=2)]
+    assert kinds == ["person-held-back", "backup-restored"]
