@@ -65,5 +65,6 @@ class Lanes:
             "/welcome/{secret:str}": self.sign_ins,
             "/settings/password": self.sign_ins,
             "/review": reviews,
+            "/people/{id:str}/pending": reviews,
             "/settings/webhooks/{id:str}": webhook_tests,
         }

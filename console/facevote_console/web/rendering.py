@@ -108,7 +108,7 @@ def show(request: ConsoleRequest, template: str, status: int = 200, **values: An
         zone=zone,
         when=partial(when, request.site.clock.now().astimezone(zone)),
         demo=console.demo,
-        stage=console.demo,  # TRANSITIONAL: templates should say `demo`
+        stage=console.demo,  # TRANSITIONAL: sign_in.html should say `demo`
         **values,
     )
     return Response(text, media_type=MediaType.HTML, status_code=status)

@@ -39,10 +39,6 @@ class Console:
     lanes: Lanes = field(default_factory=Lanes)
 
     @property
-    def stage(self) -> Demo | None:  # TRANSITIONAL: pages/now.py should say `demo`
-        return self.demo
-
-    @property
     def cookie_name(self) -> str:
         """Browsers share cookies between ports, so it names the site."""
         prefix = "__Host-" if self.is_secure else ""

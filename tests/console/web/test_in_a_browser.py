@@ -90,7 +90,8 @@ def test_from_the_first_link_to_the_first_grant_and_on(console, open_page, scree
     inspect(page)
     run(*command, "--into", tmp_path / "front")
     with PairedDoor(console, page.url.rpartition("/")[2], tmp_path / "front") as door:
-        sees(page, "Connected and up to date")
+        health = page.get_by_role("region", name="Health")
+        expect(health.get_by_text("Up to date")).to_have_count(2)  # its rules and its faces
         inspect(page)
         go(page, "Now")
         assert door.visit(ADA) == "Ada"
@@ -156,7 +157,7 @@ def test_from_the_first_link_to_the_first_grant_and_on(console, open_page, scree
         go(page, "History")
         sees(page, "Refusals by cause")
         with page.expect_download() as download:
-            page.get_by_role("link", name="Export CSV").click()
+            press(page, "Export CSV")
         assert '"granted","Ada"' in download.value.path().read_text()
         page.get_by_role("link", name="Changes").click()
         sees(page, "Olga locked a door down")

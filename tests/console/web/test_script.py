@@ -77,6 +77,17 @@ def test_a_button_on_an_open_page_can_be_used_again(console, page, tmp_path):
         assert not console.get(f"doors/{door.id}")["locked_down"]
 
 
+def test_a_refusal_outlives_the_button_that_caused_it(console, page, tmp_path):
+    door = ScriptedDoor(console, tmp_path / "front")
+    door.poll(allows_unlock=True)
+    page.reload()
+    press(page, "Unlock")
+    console.call("PATCH", f"doors/{door.id}", {"locked_down": True})
+    page.locator("dialog .primary").click()
+    expect(page.get_by_role("button", name="Unlock")).to_have_count(0)
+    sees(page, "Lift that first")
+
+
 def test_erasing_is_confirmed_in_red_and_a_first_backup_shows(console, page):
     page.goto(f"{console.url}/people/{console.add('Ada')}")
     opener = page.get_by_role("button", name=re.compile("^Erase"))

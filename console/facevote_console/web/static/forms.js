@@ -1,5 +1,5 @@
 // Forms are sent in the background. If one is refused, all that was typed or chosen is still there.
-import { forgetTyping, refresh, refreshAround } from "./live.js";
+import { forgetTyping, refresh, refreshAround, showRefusal } from "./live.js";
 
 export const senders = new Map(); // by a form's selector, for those that are not one request
 
@@ -47,6 +47,7 @@ function confirmed(form, button) {
 }
 
 function complain(form, { detail, field, status_code }) {
+  if (!form.isConnected) return showRefusal(detail);
   const problem = add(form, "p", { className: "problem", id: `problem-${Date.now()}`, role: "alert", textContent: detail });
   if (status_code === 401) {
     problem.append(" ");
@@ -112,6 +113,7 @@ document.addEventListener("submit", async (event) => {
   if (form.ariaBusy || (form.dataset.confirm && !(await confirmed(form, event.submitter)))) return;
   form.querySelectorAll(".problem, [data-answer]").forEach((each) => each.remove());
   form.querySelectorAll("[aria-invalid]").forEach((each) => each.removeAttribute("aria-invalid"));
+  showRefusal("");
   form.ariaBusy = "true";
   const working = add(form, "div", { className: "working", hidden: true });
   const [words, bar] = [add(working, "span", { role: "status" }), add(working, "progress", { ariaLabel: "Progress" })];

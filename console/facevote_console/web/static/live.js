@@ -37,8 +37,8 @@ function purpose(form) {
 }
 
 function followForm(old, fresh) {
-  if (holdsTyping(old)) return;
-  const isInUse = old.contains(document.activeElement) || old.ariaBusy || old.querySelector(".problem, [data-answer]");
+  if (holdsTyping(old) || old.ariaBusy) return;
+  const isInUse = old.contains(document.activeElement) || old.querySelector(".problem, [data-answer]");
   if (!isInUse || purpose(old) !== purpose(fresh)) old.replaceWith(fresh);
 }
 
@@ -105,9 +105,19 @@ function warn(text) {
   lost.hidden = !text;
 }
 
+// Say why a form was refused, when the form itself is no longer on the page. With no text, say nothing.
+export function showRefusal(text) {
+  const banner = document.getElementById("refusal");
+  banner.querySelector("p").textContent = text;
+  banner.hidden = !text;
+  if (text) banner.scrollIntoView({ block: "nearest" });
+}
+
 function followPart(part, page) {
   const first = part.querySelector("li")?.id;
+  const problem = part.querySelector("form .problem");
   follow(part, page.getElementById(part.id));
+  if (problem && !problem.isConnected) showRefusal(problem.textContent);
   const latest = part.querySelector("li");
   if ("announce" in part.dataset && latest && latest.id !== first) {
     document.getElementById("announcer").textContent = latest.innerText;
