@@ -28,6 +28,8 @@ def unbound_revocations(members: Members, revocations: Revocations) -> frozenset
 def revoked_ids(members: Members, revocations: Revocations) -> set[str]:
     """Return everyone whom `facevote revoke` refuses."""
     ids = {revoked.id for revoked in revocations.ids | unbound_revocations(members, revocations)}
+    if not (ids or revocations.names):
+        return set()
     return {
         id
         for id, person in members.people.items()
@@ -86,6 +88,8 @@ def terms_by_id(
 
     def terms(id: str) -> Terms:
         person = members.people[id]
+        if not (id in given or id in limits or person.aliases or person.predecessors):
+            return usual
         if id not in given and person.aliases & restricted:
             return replace(usual, refusal="renamed")
         every = [*given.get(id, [usual]), *limits.get(id, [])]

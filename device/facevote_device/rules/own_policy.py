@@ -99,9 +99,10 @@ class OwnPolicyReader:
         return True
 
     def _recall(self) -> None:
-        """What could not be stored is newer than what is on disk."""
-        if not self._is_unkept:
-            self.memory, self._is_unkept = self._state.memory(), True
+        """Read the state. A memory that could not be stored is newer than the one on disk."""
+        if not self._is_unkept and not self._state.has_memory(self._kept):
+            self.memory = self._state.memory()
+        self._is_unkept = True
         self.revocations = revocations.read_revocations(self._state)
 
     def _meet(self, received: ReceivedRevision, recognizer: Recognizer | None) -> Members:

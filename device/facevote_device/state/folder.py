@@ -91,6 +91,10 @@ class DoorState:
     def memory(self) -> Memory:
         return self._read("memory.json", Memory) or Memory()
 
+    def has_memory(self, kept: bytes | None) -> bool:
+        """Say whether the stored memory is still the one for which `keep_memory` returned this."""
+        return kept is not None and self.read("memory.json") == kept
+
     def keep_memory(self, memory: Memory) -> bytes:
         """Store it, and return what `put_back` needs to store it again."""
         data = msgspec.json.encode(memory, order="sorted")

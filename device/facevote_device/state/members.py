@@ -12,13 +12,13 @@ from facevote_access.redaction import name_hash
 from facevote_device.state.roster import Known, Roster, link
 
 
-class Person(Struct, omit_defaults=True):
+class Person(Struct, omit_defaults=True, gc=False):
     """A new id may be an old face, so it takes on the limits of whoever it may be."""
 
     name: str
     has_face: bool = False  # they have been in this door's model
-    aliases: set[str] = field(default_factory=set)  # their names from before the door knew ids
-    predecessors: set[str] = field(default_factory=set)  # ids that left with their name or photos
+    aliases: frozenset[str] = frozenset()  # their names from before the door knew ids
+    predecessors: frozenset[str] = frozenset()  # ids that left with their name or photos
 
 
 class Binding(Struct, omit_defaults=True):
@@ -62,7 +62,7 @@ class Members(Struct):
         person.name, self.holders[hashed] = hashed, id
 
     def _inherit(self, person: Person, aliases: set[str], present: Container[str]) -> None:
-        person.aliases |= aliases - self.holders.keys()
+        person.aliases |= {name for name in aliases if name not in self.holders}
         for name in (person.name, *aliases):
             holder = self.holders.get(name)
             if holder is not None and holder not in present:
