@@ -121,9 +121,27 @@ def _decode_whole(file: BinaryIO, side: int, formats: tuple[str, ...] = ("JPEG",
     with Image.open(file, formats=formats) as image:
         width, height = image.size
         reduction = _reduction(width, height, side)
+        if image.format == "HEIF" and image.mode == "RGB" and reduction > 1:
+            return Picture(_reduced_heif(file, reduction), reduction)
         image.draft(None, (max(1, width // reduction), max(1, height // reduction)))
         drafted = round(width / image.width)
         return Picture(_upright(image, max(1, reduction // drafted)).pixels, reduction)
+
+
+def _reduced_heif(file: BinaryIO, reduction: int) -> Array:
+    """Reduce it strip by strip, as Pillow's copy of a whole phone photo would take 200 MB more."""
+    import pillow_heif
+
+    file.seek(0)
+    heif = pillow_heif.open_heif(file, remove_stride=False)  # libheif turns it upright
+    data = memoryview(heif.data)
+    (width, height), stride, strip_height = heif.size, heif.stride, 64 * reduction
+    strips = []
+    for top in range(0, height, strip_height):
+        size = width, min(strip_height, height - top)
+        strip = Image.frombytes("RGB", size, data[top * stride :], "raw", "RGB", stride)
+        strips.append(np.asarray(strip.reduce(reduction)))
+    return cv2.cvtColor(np.concatenate(strips), cv2.COLOR_RGB2BGR)
 
 
 def _reduction(width: int, height: int, side: int) -> int:
