@@ -6,6 +6,7 @@ import time
 from facevote.batch.workers import ordered_map
 from facevote.media.content import is_video
 from facevote.media.pictures import picture_header
+from facevote.media.videos import video_header
 from facevote_console.faces.clips import ClipReader, check_header
 from facevote_console.faces.looking import (
     DECODING_THREADS,
@@ -21,6 +22,7 @@ from facevote_trainer.photos.shots import Shot, unreadable
 from facevote_trainer.profiles.profile import Profile
 
 MAX_WHOLE_PIXELS = 51_000_000  # in a picture that is no JPEG; above a 50-megapixel phone's
+FULL_HD = 1920 * 1088  # pixels
 STEP = 0.5  # seconds of a clip's decoding, after which other tasks have their turn
 # Each decoder has its own error for this, and few of them are a MemoryError.
 OUT_OF_MEMORY = re.compile(r"memory|alloc", re.IGNORECASE)
@@ -65,6 +67,8 @@ def decode_further(tools: Tools, source: Source) -> bool:
     _close_clip()
     if OUT_OF_MEMORY.search(shots[0].problem or ""):
         raise MemoryError
+    if _may_have_lacked_memory(source, shots[0]):
+        shots = [Shot([], problem=f"{shots[0].problem}; or it needs too much memory to decode")]
     _cache(source, profile, shots)
     return True
 
@@ -78,8 +82,12 @@ def _picture(source: Source, profile: Profile) -> list[Shot]:
 
 
 def _may_have_lacked_memory(source: Source, shot: Shot) -> bool:
-    is_unreadable = (shot.problem or "").startswith("unreadable")
-    return is_unreadable and is_large(source.path)
+    """Say whether a large file seemed damaged, as it does to libjpeg or FFmpeg with no memory."""
+    if not (shot.problem or "").startswith("unreadable: damaged"):
+        return False
+    if is_video(source.path):
+        return video_header(source.path).pixels > FULL_HD
+    return is_large(source.path)
 
 
 def _clip_step(source: Source, profile: Profile) -> list[Shot] | None:

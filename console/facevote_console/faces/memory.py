@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # glibc's numbers for these options
+LARGE_BLOCK = 4 * 2**20  # bytes
+
 
 def release_free_memory() -> None:
     """Have glibc hand back its free pages, of which loading the networks leaves about 100 MB."""
@@ -20,6 +23,7 @@ def resident_at_most(size: int) -> Iterator[None]:
     if sys.platform != "linux":
         yield
         return
+    _keep_no_large_blocks()
     release_free_memory()
     # The kernel limits what is mapped, and libraries map far more than they ever touch.
     limit = _status("VmData") + max(0, size - _status("VmRSS"))
@@ -31,6 +35,14 @@ def resident_at_most(size: int) -> Iterator[None]:
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
+
+
+def _keep_no_large_blocks() -> None:
+    """Have glibc unmap each large block once it is free. Using one again would escape the limit."""
+    with suppress(AttributeError):
+        library = ctypes.CDLL(None)
+        library.mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK)
+        library.mallopt(M_ARENA_MAX, 1)
 
 
 def _status(name: str) -> int:

@@ -14,14 +14,14 @@ from typing import Any, cast
 from pebble import ProcessExpired, ProcessPool
 
 from facevote_console.errors import Unavailable
-from facevote_console.faces.memory import resident_at_most
+from facevote_console.faces.memory import release_free_memory, resident_at_most
 from facevote_console.faces.tasks import Result, Task
 from facevote_console.faces.values import Progress
 from facevote_models.errors import FacevoteError
 
 IDLE = 15.0  # seconds
-# A 48-megapixel HEIC needs nearly this. With the console and a training, it stays under 1 GB.
-DECODER_MEMORY = 540 * 2**20
+# A 48-megapixel photo can need nearly this. With the console and a training, it stays under 1 GB.
+DECODER_MEMORY = 500 * 2**20
 
 _progress_pipe: Connection  # only in the worker's process
 
@@ -133,6 +133,8 @@ def _run(task: Task[Result]) -> Result:
     except Exception as error:
         traceback.print_exc()
         raise Unavailable(f"{type(error).__name__}; the console's output has more") from None
+    finally:
+        release_free_memory()
 
 
 def _die_with_parent() -> None:

@@ -10,7 +10,7 @@ import cv2
 import pillow_heif
 import psutil
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from consoles import ADA, BEN, Console, photo
 from facevote.media.pictures import encode
@@ -82,7 +82,7 @@ def ffmpeg(*arguments):
 
 @pytest.fixture(scope="module")
 def long_clip(tmp_path_factory):
-    """Nearly ten minutes of Ada, in 4K."""
+    """100 seconds of Ada in 4K, which is more than is ever read."""
     folder = tmp_path_factory.mktemp("clips")
     still, short, long = (folder / name for name in ("still.jpg", "short.mp4", "long.mp4"))
     still.write_bytes(encode(cv2.resize(portrait(ADA), (3840, 2160))))
@@ -142,8 +142,12 @@ def test_no_upload_takes_the_console_over_a_gigabyte(tmp_path, networks, long_cl
     monkeypatch.setattr(pillow_heif.options, "GRID_TILE_SIZE", 512)  # as a phone does
     pillow_heif.register_heif_opener()
     phone = Image.fromarray(cv2.resize(portrait(ADA), (8000, 6000))).convert("RGB")
+    (on_its_side := Image.Exif())[ExifTags.Base.Orientation] = 6
+    quick = {"preset": "ultrafast"}
+    heic = saved(phone.rotate(90, expand=True), "HEIF", exif=on_its_side, enc_params=quick)
     honest = [
-        saved(phone, "HEIF", enc_params={"preset": "ultrafast"}),
+        heic,
+        heic,  # the first must leave nothing behind
         saved(phone, "JPEG", progressive=True),
         saved(phone, "PNG", compress_level=1),
     ]
@@ -167,4 +171,4 @@ def test_no_upload_takes_the_console_over_a_gigabyte(tmp_path, networks, long_cl
             ben = console.add(f"Ben {number}", BEN, [1])  # so that a training runs meanwhile
             assert cause in console.upload(ben, data)["left_out"][0]["reason"]
     print(f"peak: {peak.megabytes:.0f} MB")
-    assert peak.megabytes < 1024
+    assert peak.megabytes < 1000
