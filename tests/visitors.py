@@ -29,7 +29,7 @@ class Card:
     def __init__(self, browser, element):
         self.text = " ".join(element.text.split())
         self.form = Form(browser, element.form)
-        self.visits = self.form.fields["visits"]
+        self.visits = self.form.fields["visits"][0].split()
         box = element.select_one("[name=despite]")
         self.tick = {"despite": box["value"]} if box else None
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, delete, func, literal_column, select, update
 
 from facevote_console.db.database import Row
 from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS, RESEMBLANCES, SNAPSHOTS
@@ -13,6 +13,9 @@ from facevote_console.faces.tasks import PhotoComparison, Sorting
 from facevote_console.faces.values import Resemblance, Sighting, SortedSighting
 from facevote_console.people import gallery
 from facevote_console.site.core import Site
+
+# A job asks several times a second, and SQLite uses its index of them only for these very words.
+IS_PENDING: ColumnElement[bool] = literal_column("is_pending")
 
 
 def people_like(site: Site, *conditions: ColumnElement[bool]) -> Sequence[Row]:
@@ -29,7 +32,7 @@ def people_like(site: Site, *conditions: ColumnElement[bool]) -> Sequence[Row]:
 def has_uncompared_photos(site: Site, *conditions: ColumnElement[bool]) -> bool:
     """Say whether a pending photo has yet to be compared with the gallery as it now is."""
     is_behind = PHOTOS.c.compared.is_distinct_from(gallery.version(site))
-    return site.db.has(PHOTOS, PHOTOS.c.is_pending, is_behind, *conditions)
+    return site.db.has(PHOTOS, IS_PENDING, is_behind, *conditions)
 
 
 def compare_pending_photos(site: Site) -> None:

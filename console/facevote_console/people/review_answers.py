@@ -142,7 +142,7 @@ def _check_knowingly(members: Sequence[Row], despite: Collection[str]) -> None:
     if names := [member["name"] for member in members if member["id"] not in despite]:
         raise Conflict(
             f"This face looks like {first_of(names, 5)}, whom the doors may then refuse. "
-            "If it is someone else's, tick the box that says so. If there is none, reload.",
+            "If it is someone else's, tick the box that says so. Reload the page if it has none.",
             "despite",
         )
 

@@ -1,5 +1,7 @@
 """Review: doubtful visits, the answers that were given, and the faces that are kept out."""
 
+import re
+
 from litestar import Response
 from litestar.params import FromPath
 
@@ -43,7 +45,7 @@ def review_page(request: ConsoleRequest) -> Page:
 
 @action("/review", "manager")
 def answer(request: ConsoleRequest) -> Page:
-    site, by, visits = request.site, request.actor, request.numbers("visits")
+    site, by, visits = request.site, request.actor, _visits(request)
     despite = request.text("despite").split()
     match request.text("answer"):
         case "is":
@@ -63,6 +65,13 @@ def answer(request: ConsoleRequest) -> Page:
         case _:
             raise Refused("Choose an answer.")
     return done(request, "/review", f"{message} You can undo it below.")
+
+
+def _visits(request: ConsoleRequest) -> list[int]:
+    ids = " ".join(request.texts("visits")).split()
+    if len(ids) > review.SHOWN or not all(re.fullmatch("[0-9]{1,15}", id) for id in ids):
+        raise Refused("Those are not visits that Review shows.")
+    return [int(id) for id in ids]
 
 
 @action("/review/answers/{id:int}/undo", "manager")
