@@ -8,7 +8,7 @@ from typing import Literal
 import sqlalchemy
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import insert, literal_column, select
+from sqlalchemy import ColumnElement, insert, literal_column, select
 
 from facevote_access.keys import key_digest, new_pass_code
 from facevote_access.moments import parse_moment
@@ -75,12 +75,22 @@ def count(site: Site) -> int:
 
 
 def latest(site: Site, limit: int, offset: int = 0) -> list[Pass]:
-    """Return a page of them, newest first, with those whose end has passed last.
+    """Return a page of them, newest first, with those that no longer work last."""
+    is_over = PASSES.c.withdrawn | (PASSES.c.once & PASSES.c.used) | _has_ended(site)
+    return _page(site, is_over, limit, offset)
 
-    Withdrawing a pass does not move it, so that a second click cannot meet its neighbour.
-    """
-    has_ended = PASSES.c.ends <= site.clock.stamp()
-    query = select(PASSES).order_by(has_ended, sqlalchemy.desc(literal_column("rowid")))
+
+def in_steady_order(site: Site, limit: int, offset: int) -> list[Pass]:
+    """Return a page in which withdrawing moves no pass, so a second click meets no neighbour."""
+    return _page(site, _has_ended(site), limit, offset)
+
+
+def _has_ended(site: Site) -> ColumnElement[bool]:
+    return PASSES.c.ends <= site.clock.stamp()
+
+
+def _page(site: Site, goes_last: ColumnElement[bool], limit: int, offset: int) -> list[Pass]:
+    query = select(PASSES).order_by(goes_last, sqlalchemy.desc(literal_column("rowid")))
     return _passes(site, site.db.rows(query.limit(limit).offset(offset)))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from msgspec import UNSET, Struct, UnsetType
-from sqlalchemy import ColumnElement, bindparam, delete, exists, false, func, insert, select, true
+from sqlalchemy import ColumnElement, bindparam, delete, exists, false, func, insert, literal_column, select, true
 
 from facevote_access.moments import parse_moment
 from facevote_console.auth.links import make_link
@@ -68,7 +68,8 @@ FOUND_BY = func.coalesce(PEOPLE.c.search_key, PEOPLE.c.key)
 FILTERS: dict[str, ColumnElement[bool]] = {
     "revoked": PEOPLE.c.revoked,
     "active": ~PEOPLE.c.revoked,
-    "pending": exists().where(THEIR_PHOTO, PHOTOS.c.is_pending),
+    # The partial index is used only if the column stands bare.
+    "pending": PEOPLE.c.id.in_(select(PHOTOS.c.person).where(literal_column("is_pending"))),
     "faceless": ~exists().where(THEIR_PHOTO, IS_APPROVED),
     "held": PEOPLE.c.held,
 }

@@ -39,7 +39,7 @@ def _about(site: Site, id: str) -> dict[str, Any]:
     consented = site.row(PEOPLE, id)["consented"]
     return msgspec.to_builtins(people.get(site, id)) | {
         "consented": datetime.fromtimestamp(consented, UTC) if consented else None,
-        "groups": groups.of(site, id),
+        "groups": sorted(groups.of(site, id), key=lambda group: group.id),
         "keys": [{"kind": row["kind"], "ending": row["ending"]} for row in keys.of(site, id)],
         "changes": changes.matching(site, CHANGES.c.person == id, limit=None),
     }

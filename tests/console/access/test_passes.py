@@ -85,7 +85,7 @@ def test_a_second_click_on_withdraw_meets_the_same_row(local, front):
     Form(owner, before[0].form).send(_once="from another tab")
     assert [row["id"] for row in rows(owner)] == [row["id"] for row in before]
     assert rows(owner)[0].form["data-confirm"]
-    assert [each["state"] for each in local.get("passes")] == ["withdrawn", "valid", "valid"]
+    assert [each["state"] for each in local.get("passes")] == ["valid", "valid", "withdrawn"]
     assert [each["kind"] for each in local.get("changes")].count("pass-withdrawn") == 1
 
 

@@ -42,7 +42,7 @@ def take_away(request: ConsoleRequest, id: FromPath[str]) -> Page:
 def every_pass(request: ConsoleRequest) -> Page:
     site = request.site
     pages = paging(request, passes.count(site), PER_PAGE)
-    found, every_door = passes.latest(site, PER_PAGE, pages["offset"]), doors.every(site)
+    found, every_door = passes.in_steady_order(site, PER_PAGE, pages["offset"]), doors.every(site)
     return show(
         request,
         "passes",
