@@ -8,6 +8,7 @@ from facevote_console.doors import commands, confirmed
 from facevote_console.doors.doors import Door
 from facevote_console.history.labels import CAUSES, MILD_TROUBLES
 from facevote_console.site.core import Site
+from facevote_console.site.snapshot import SiteSnapshot
 
 Tone = Literal["good", "info", "warn", "bad", "idle"]
 
@@ -21,10 +22,17 @@ class Card(NamedTuple):
     unlock: str | None  # what came of an unlock that was just asked for
 
 
-def card(site: Site, door: Door, is_lock_simulated: bool = False) -> Card:
+def of(site: Site, doors: list[Door], is_lock_simulated: bool) -> list[Card]:
+    snapshot = site.revisions.current()
+    return [_card(site, snapshot, door, is_lock_simulated) for door in doors]
+
+
+def _card(site: Site, snapshot: SiteSnapshot, door: Door, is_lock_simulated: bool) -> Card:
     has_lock = is_lock_simulated or bool(door.abilities and door.abilities.has_lock)
     behind = confirmed.lag(site, door)
-    flaw = _flaw(site, door, door.status) if door.status and door.state == "paired" else None
+    flaw = None
+    if door.status and door.state == "paired":
+        flaw = _flaw(door, door.status, snapshot.admits_anyone(door.id, site.clock.now()))
     tone, symbol, state = _state(door, _is_locked_down(door, behind), has_lock)
     may_admit_too_much = behind is not None and (behind.too_much or not behind.is_known)
     if tone == "good" and (flaw or may_admit_too_much):
@@ -70,7 +78,7 @@ def _lag_hint(door: Door, behind: confirmed.Lag | None) -> str | None:
     return None
 
 
-def _flaw(site: Site, door: Door, status: Status) -> str | None:
+def _flaw(door: Door, status: Status, admits_anyone: bool) -> str | None:
     """Say why a connected door is not to be relied on."""
     if door.is_copied:
         return "Two devices are calling as this door."
@@ -82,7 +90,7 @@ def _flaw(site: Site, door: Door, status: Status) -> str | None:
         return "A cut-out print passes for a member here."
     if status.is_time_known is False:
         return "It does not know the time."
-    if not site.revisions.current().admits_anyone(door.id, site.clock.now()):
+    if not admits_anyone:
         return "It lets nobody in: nobody has access to it."
     return None
 

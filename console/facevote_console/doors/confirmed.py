@@ -1,7 +1,9 @@
 """What a door has not yet received: the rules that it may be obeying, beside today's."""
 
+import operator
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import takewhile
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -114,17 +116,30 @@ def _lag(held: Iterable[bytes | None], wanted: bytes, since: datetime) -> Lag:
 
 def _policies(first: _Undecoded, second: _Undecoded) -> tuple[Policy, Policy]:
     """Compile two revisions. Members who cannot differ are left out, which is most of the work."""
-    firsts, seconds = ([bytes(member) for member in each.members] for each in (first, second))
-    alike = set[bytes]()
+    firsts, seconds = first.members, second.members
     if all(getattr(first, x) == getattr(second, x) for x in ("permits", "holidays", "timezone")):
-        alike = set(firsts) & set(seconds)
+        firsts, seconds = _between_equal_ends(firsts, seconds)
+        alike = set(map(bytes, firsts)) & set(map(bytes, seconds))
+        firsts = [member for member in firsts if bytes(member) not in alike]
+        seconds = [member for member in seconds if bytes(member) not in alike]
     decode = msgspec.msgpack.Decoder(Member).decode
 
-    def compiled(revision: _Undecoded, members: list[bytes]) -> Policy:
-        differing: Any = [decode(member) for member in members if member not in alike]
-        return site_policy(msgspec.structs.replace(revision, members=differing))
+    def compiled(revision: _Undecoded, members: list[msgspec.Raw]) -> Policy:
+        return site_policy(msgspec.structs.replace(revision, members=list(map(decode, members))))
 
     return compiled(first, firsts), compiled(second, seconds)
+
+
+def _between_equal_ends(first: list[Any], second: list[Any]) -> tuple[list[Any], list[Any]]:
+    """Return both lists without the items that they begin with and end with alike."""
+
+    def count_alike(ours: Iterable[Any], theirs: Iterable[Any]) -> int:
+        return sum(takewhile(bool, map(operator.eq, ours, theirs)))
+
+    head = count_alike(first, second)
+    first, second = first[head:], second[head:]
+    tail = count_alike(reversed(first), reversed(second))
+    return first[: len(first) - tail], second[: len(second) - tail]
 
 
 def _any_of(excesses: list[Excess]) -> Excess:

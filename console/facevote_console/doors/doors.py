@@ -66,7 +66,6 @@ def every(site: Site) -> list[Door]:
 def _doors(site: Site, rows: list[Row]) -> list[Door]:
     is_trained = site.is_trained  # read first, so that the snapshot has that training's models
     snapshot = site.revisions.current()
-    site.revisions.holdings.store_lagging()
     return [_door(site, row, is_trained, snapshot) for row in rows if row["id"] in snapshot.doors]
 
 

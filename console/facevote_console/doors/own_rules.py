@@ -4,8 +4,6 @@ A device reports the limits of its door.toml and of `facevote revoke`. When anot
 place, the door inherits them: they go into its revisions until an owner lifts them.
 """
 
-from collections.abc import Iterator
-from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -14,19 +12,17 @@ from msgspec.structs import replace
 from sqlalchemy import select
 
 from facevote_access.compare import admits_more
-from facevote_access.hours import ALL_WEEK, parse_hours
 from facevote_access.policy import Policy
-from facevote_access.protocol import OwnRules, OwnTerms, digest
+from facevote_access.protocol import OwnRules, digest
 from facevote_access.revisions import own_policy
 from facevote_access.terms import ALWAYS, EARLIEST
 from facevote_console.changes.doors import LIMITS_INHERITED, LIMITS_LIFTED, PERSONS_LIMIT_LIFTED
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.db.tables.people import PEOPLE
 from facevote_console.doors import doors
 from facevote_console.doors.doors import Door
+from facevote_console.doors.limit_words import Listing, in_words, listing
 from facevote_console.errors import Conflict
-from facevote_console.history.labels import MODES
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.narrowing import UNLIMITED, minutes_of, together
 
@@ -40,22 +36,6 @@ class Limit(NamedTuple):
     words: str  # a whole sentence
     is_inherited: bool  # from a former device, so that an owner can lift it
     is_refusal: bool  # it never lets them in
-
-
-class Listed(NamedTuple):
-    person_id: str
-    name: str
-    words: str
-    is_limited: bool  # if not, they are an exception to the limit on everyone else
-
-
-class Listing(NamedTuple):
-    """One set of limits, as a door's page shows it."""
-
-    people: list[Listed]
-    general: list[str]
-    forbids_infrared_face: bool
-    digest: str
 
 
 def stored(data: bytes | None) -> OwnRules:
@@ -140,7 +120,7 @@ def limits_on(site: Site, person_id: str) -> list[Limit]:
         for column, source in SOURCES.items():
             rules = stored(rows[door.id][column])
             terms = rules.people.get(person_id, rules.usual)
-            words = _in_words(terms, rules, zone)
+            words = in_words(terms, rules, zone)
             if words is None:
                 continue
             is_refusal = bool(terms.refusal) or not minutes_of(terms.hours)
@@ -153,52 +133,4 @@ def limits_on(site: Site, person_id: str) -> list[Limit]:
 def listings(site: Site, id: str) -> tuple[Listing | None, Listing | None]:
     """Return the limits of a door's device, and those that it inherited. None if there are none."""
     door = site.row(DOORS, id)
-    return _listing(site, door["own_rules"]), _listing(site, door["inherited_rules"])
-
-
-def _listing(site: Site, data: bytes | None) -> Listing | None:
-    rules, zone = stored(data), site.zone
-    named = select(PEOPLE.c.id, PEOPLE.c.name).where(PEOPLE.c.id.in_(rules.people))
-    people = []
-    for row in site.db.rows(named.order_by(PEOPLE.c.key)):
-        words = _in_words(rules.people[row["id"]], rules, zone)
-        if words or rules.usual != UNLIMITED:
-            people.append(Listed(row["id"], row["name"], words or "at any time", bool(words)))
-    general = list(_general(rules, zone))
-    if data is None or not (people or general):
-        return None
-    return Listing(people, general, rules.infrared_face is False, digest(data))
-
-
-def _general(rules: OwnRules, zone: ZoneInfo) -> Iterator[str]:
-    if words := _in_words(rules.usual, rules, zone):
-        yield f"{'Everyone else' if rules.people else 'Everyone'}, and guests: {words}"
-    for mode, title in MODES.items():
-        if hours := rules.modes.get(mode):
-            yield f"{title} are both needed: {parse_hours(tuple(hours))}"
-    if not rules.infrared_with_pin:
-        yield "A face and a PIN do not count under infrared"
-    if rules.infrared_face is False:
-        yield "A face alone does not count under infrared"
-
-
-def _in_words(terms: OwnTerms, rules: OwnRules, zone: ZoneInfo) -> str | None:
-    """Say when these terms let someone in. Return None if they always do."""
-
-    def shown(moment: datetime) -> str:
-        local = moment.astimezone(zone)
-        return f"{local.day} {local:%b %Y %H:%M}"
-
-    if terms.refusal:
-        return f"never ({'renamed' if terms.refusal == 'renamed' else 'revoked'} at the door)"
-    if not minutes_of(terms.hours):
-        return "never"
-    parts = []
-    if minutes_of(terms.hours) != ALL_WEEK:
-        elsewhere = "" if rules.timezone in (None, zone.key) else f" in {rules.timezone}"
-        parts.append(f"{parse_hours(terms.hours)}{elsewhere}")
-    if terms.starts:
-        parts.append(f"from {shown(terms.starts)}")
-    if terms.ends:
-        parts.append(f"until {shown(terms.ends)}")
-    return f"only {', '.join(parts)}" if parts else None
+    return listing(site, door["own_rules"]), listing(site, door["inherited_rules"])

@@ -5,13 +5,13 @@ from typing import Literal, NamedTuple, get_args
 
 from sqlalchemy import select
 
-from facevote.summary import first_of
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.site.core import Role, Site
 
 Level = Literal["urgent", "warning", "note"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 LISTED = 5  # names in one item
+LOOKED_UP = 100  # a change to a group can touch thousands, and Now asks every second
 
 
 class Item(NamedTuple):
@@ -22,6 +22,11 @@ class Item(NamedTuple):
 
 
 def names_of(site: Site, ids: Collection[str]) -> str:
-    """List the first few of these people. It is empty if the site has none of them."""
-    query = select(PEOPLE.c.name).where(PEOPLE.c.id.in_(ids)).order_by(PEOPLE.c.key)
-    return first_of(site.db.scalars(query), LISTED)
+    """Name a few of these people, and count the rest. It is empty if the site has none of them."""
+    if not ids:
+        return ""
+    looked_up = sorted(ids)[:LOOKED_UP]
+    query = select(PEOPLE.c.name).where(PEOPLE.c.id.in_(looked_up)).order_by(PEOPLE.c.key)
+    names = site.db.scalars(query)
+    listed, others = ", ".join(names[:LISTED]), len(names[LISTED:]) + len(ids) - len(looked_up)
+    return f"{listed} and {others:,} more" if listed and others else listed

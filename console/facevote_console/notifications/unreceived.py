@@ -17,7 +17,7 @@ from facevote_console.site.core import Site
 
 
 class Unreceived(NamedTuple):
-    """Each part completes the sentence "It may still ..."."""
+    """Each phrase completes the sentence "It may still ..."."""
 
     too_much: list[str]
     too_little: list[str]
@@ -36,8 +36,9 @@ def of_door(site: Site, door: Door) -> Unreceived | None:
 
 
 def items(site: Site, door: Door) -> Iterator[Item]:
-    found = of_door(site, door) if confirmed.is_watched(site, door) else None
-    link = f"/doors/{door.id}"
+    if door.has_rules or not confirmed.is_watched(site, door):
+        return
+    found, link = of_door(site, door), f"/doors/{door.id}"
     if found is None:
         return
     if door.state == "unpaired":
@@ -56,10 +57,10 @@ def items(site: Site, door: Door) -> Iterator[Item]:
 def _too_much(site: Site, behind: Lag) -> Iterator[str]:
     excess = behind.too_much
     if excess.lacks_lock_down:
-        yield "open, though it is to be locked down"
-    if names := names_of(site, excess.people):
+        yield "open despite the lock-down"
+    if names := names_of(site, set(excess.people) - behind.unerased):
         yield f"let in {names} when it should not"
-    if names := _key_holders(site, excess):
+    if names := names_of(site, _key_holders(excess) - behind.unerased):
         yield f"take a former PIN or card of {names}"
     if names := _guests(site, excess):
         yield f"take the pass of {names}"
@@ -81,7 +82,7 @@ def _too_little(site: Site, behind: Lag) -> Iterator[str]:
         yield "be locked down"
     if names := names_of(site, shortfall.people):
         yield f"refuse {names}"
-    if names := _key_holders(site, shortfall):
+    if names := names_of(site, _key_holders(shortfall)):
         yield f"refuse a new PIN or card of {names}"
     if names := _guests(site, shortfall):
         yield f"refuse the pass of {names}"
@@ -93,9 +94,9 @@ def _too_little(site: Site, behind: Lag) -> Iterator[str]:
         yield "refuse a face alone under infrared"
 
 
-def _key_holders(site: Site, excess: Excess) -> str:
-    """List the holders of these keys, except those who are named for their access anyway."""
-    return names_of(site, set(excess.keys.values()) - set(excess.people))
+def _key_holders(excess: Excess) -> set[str]:
+    """Return the holders of these keys, except those who are named for their access anyway."""
+    return set(excess.keys.values()) - set(excess.people)
 
 
 def _guests(site: Site, excess: Excess) -> str:

@@ -30,6 +30,10 @@ class _Holding:
     settled: float  # when the door last confirmed all that it had been sent
     stored: Held | None = None
 
+    @property
+    def is_stored_wrongly(self) -> bool:
+        return self.stored is not None and self.stored.keys() != self.revisions.keys()
+
 
 class Holdings:
     def __init__(self, db: Database, clock: Clock) -> None:
@@ -42,6 +46,9 @@ class Holdings:
 
     def of(self, door: str) -> Held:
         return self._doors[door].revisions
+
+    def knows(self, door: str, digest: str) -> bool:
+        return door in self._doors and self.of(door).get(digest) is not None
 
     def recall(self, door: str, confirmed: str | None, current: Held) -> None:
         """Begin with what was stored, or else with the digest that the door last confirmed."""
@@ -61,16 +68,19 @@ class Holdings:
             known = holding.revisions | current
             obeyed = [in_force] if in_force else list(holding.revisions)[:1]
             holding.revisions = {x: known.get(x) for x in (*obeyed, received) if x}
-            if in_force and len(holding.revisions) == 1:
+            is_settled = bool(in_force) and len(holding.revisions) == 1
+            if is_settled:
                 holding.settled = self._clock.seconds()
-        self._drop_outdated(door)
+        if is_settled or holding.is_stored_wrongly:
+            self._drop_stored(door)
 
     def send(self, door: str, digest: str, data: bytes) -> None:
         """Note a revision that may arrive, though the door never confirms it."""
         holding = self._doors[door]
         with self._guard:
             holding.revisions = holding.revisions | {digest: data}
-        self._drop_outdated(door)
+        if holding.is_stored_wrongly:
+            self._drop_stored(door)
 
     def start_afresh(self, door: str) -> None:
         """Note that a new device has taken this door's place, and obeys nothing yet."""
@@ -96,11 +106,12 @@ class Holdings:
                 self._db.execute(DELETE_OF_DOOR, {"door": door})
                 self._db.execute(insert(HELD_REVISIONS), rows)
         holding.stored = revisions
-        self._drop_outdated(door)
+        if holding.is_stored_wrongly:  # the door called meanwhile
+            self._drop_stored(door)
 
-    def _drop_outdated(self, door: str) -> None:
+    def _drop_stored(self, door: str) -> None:
         holding = self._doors[door]
-        if holding.stored is not None and holding.stored.keys() != holding.revisions.keys():
+        if holding.stored is not None:
             with suppress(DiskFailure):
                 with self._db.write():
                     self._db.execute(DELETE_OF_DOOR, {"door": door})

@@ -72,6 +72,7 @@ class SiteSnapshot:
             self._members[member.id] = msgspec.Raw(encode(member))
             if ends := (EARLIEST if member.is_revoked else member.ends):
                 self._ends[member.id] = ends
+        self._audiences: dict[frozenset[int], list[Any]] = {}
         self._issued: dict[str, Issued] = {}
 
     def audience(self, door: str) -> frozenset[str]:
@@ -89,8 +90,7 @@ class SiteSnapshot:
 
     def issue(self, door: str) -> Issued:
         if door not in self._issued:
-            audience = self.audience(door)
-            members = [data for id, data in self._members.items() if id in audience]
+            members = self._encoded_audience(door)
             self._issued[door] = _issued(*self._revision(door, members, self._passes[door]))
         return self._issued[door]
 
@@ -114,6 +114,13 @@ class SiteSnapshot:
     def permits(self, door: str) -> dict[int, Permit]:
         """Return what the groups give, before any limit of the door's own."""
         return self._permits[door]
+
+    def _encoded_audience(self, door: str) -> list[Any]:
+        groups = frozenset(self._permits[door])  # doors often have the same ones
+        if groups not in self._audiences:
+            audience = self.audience(door)
+            self._audiences[groups] = [x for id, x in self._members.items() if id in audience]
+        return self._audiences[groups]
 
     def _revision(
         self, door: str, members: list[Any], passes: list[GuestPass]

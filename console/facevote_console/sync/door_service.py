@@ -17,6 +17,7 @@ from facevote_console.errors import Anonymous, DiskFailure, Forbidden, NotFound
 from facevote_console.history import intake
 from facevote_console.site.abilities import Abilities
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.holdings import Held
 
 GUESSES = 10  # from one address, in a quarter of an hour
 NOTED_EVERY = 300  # seconds between writes of when a door was last seen
@@ -91,8 +92,10 @@ def hear(site: Site, door: Row, poll: Poll) -> bool:
         if poll.memory is not None:
             reconcile(site, door, poll.memory)
         return has_news
-    current = site.revisions.current().issue(door["id"]).as_held()
-    site.revisions.holdings.hear(door["id"], poll.status.revision, poll.has, current)
+    holdings, current = site.revisions.holdings, Held()
+    if not holdings.knows(door["id"], poll.has):  # it may have today's, from before a restart
+        current = site.revisions.current().issue(door["id"]).as_held()
+    holdings.hear(door["id"], poll.status.revision, poll.has, current)
     with suppress(DiskFailure):  # on a full disk, doors must still hear what is stored
         _note_status(site, door, poll.status)
         # A copy would overwrite the limits that were set at the real door.

@@ -5,6 +5,8 @@ import pytest
 
 from consoles import traces, words_on
 from facevote_access.protocol import Poll, Status
+from facevote_console.db.tables.access import MEMBERSHIPS
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.doors import confirmed
 from in_process_door import InProcessDoor
 
@@ -67,7 +69,7 @@ def test_a_lock_down_and_its_lift_while_a_door_is_off(
 ):
     local.call("PATCH", f"doors/{front.id}", {"locked_down": True})
     assert "has not confirmed the lock-down" in card(front)[1]
-    assert "though it is to be locked down" in attention("urgent")
+    assert "open despite the lock-down" in attention("urgent")
     cut_off(front.sync())
     member("Ada")
     assert "Offline, and locked down" in card(front)[1] and "not confirmed" not in card(front)[1]
@@ -147,3 +149,14 @@ def test_unknown_fields_codes_and_modes_fail_no_poll(local, front, member, atten
     front.saw("winked", "left-eye")
     assert [each["code"] for each in local.get("events")] == ["left-eye"]
     assert front.sync(troubles=(("lens-iced", ""),)).present(pin=pin) == "revoked"
+
+
+def test_a_change_to_many_people_names_a_few_and_counts_the_rest(local, front, attention, cut_off):
+    with local.site.db.write():
+        for number in range(120):
+            local.site.db.insert(PEOPLE, id=f"{number}", name=f"P{number}", key=number, created=0)
+            local.site.db.insert(MEMBERSHIPS, person=f"{number}", grp=1)
+        local.site.advance()
+    cut_off(front.sync())
+    local.call("PUT", "groups/1", {"name": "Members", "doors": [front.id], "hours": ["Mon"]})
+    assert "let in P0, P1, P10, P100, P101 and 115 more when" in attention("urgent")

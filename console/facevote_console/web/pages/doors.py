@@ -21,8 +21,8 @@ from facevote_console.web.routes import action, page
 LATEST = 8  # events
 
 
-def card_of(request: ConsoleRequest, door: doors.Door) -> cards.Card:
-    return cards.card(request.site, door, is_lock_simulated=request.console.demo is not None)
+def cards_of(request: ConsoleRequest, shown: list[doors.Door]) -> list[cards.Card]:
+    return cards.of(request.site, shown, is_lock_simulated=request.console.demo is not None)
 
 
 @page("/doors", "viewer")
@@ -30,7 +30,7 @@ def every_door(request: ConsoleRequest) -> Page:
     return show(
         request,
         "doors",
-        cards=[card_of(request, door) for door in doors.every(request.site)],
+        cards=cards_of(request, doors.every(request.site)),
         is_first=first_door.id_of(request.site) is None,
     )
 
@@ -65,7 +65,7 @@ def door(request: ConsoleRequest, id: FromPath[str]) -> Page:
         request,
         "door",
         door=found,
-        card=card_of(request, found),
+        card=cards_of(request, [found])[0],
         items=list(door_items.of_door(site, found)),
         unreceived=unreceived.of_door(site, found),
         own=own,

@@ -5,7 +5,7 @@ from facevote_console.errors import NotFound
 from facevote_console.history import history
 from facevote_console.notifications import attention, first_steps
 from facevote_console.training import training
-from facevote_console.web.pages.doors import card_of
+from facevote_console.web.pages.doors import cards_of
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
@@ -20,7 +20,7 @@ def now(request: ConsoleRequest) -> Page:
     return show(
         request,
         "now",
-        cards=[card_of(request, door) for door in every if door.state != "unpaired"],
+        cards=cards_of(request, [door for door in every if door.state != "unpaired"]),
         items=attention.items(site, every),
         visits=history.events(site, history.Filter("visit"), LATEST),
         steps=first_steps.taken(site, every),
