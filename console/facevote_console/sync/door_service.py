@@ -22,6 +22,7 @@ from facevote_console.site.holdings import Held
 GUESSES = 10  # from one address, in a quarter of an hour
 NOTED_EVERY = 300  # seconds between writes of when a door was last seen
 REPLACED_KEPT = 5  # devices of each door
+REPLACED = "another device has taken this one's place"
 
 DOOR_BY_BEARER = select(DOORS).where(DOORS.c.bearer == bindparam("bearer"))
 # Its `id` is no door's, so nothing that it says can be taken for its successor's word.
@@ -127,6 +128,7 @@ def answer(site: Site, token: str, poll: Poll, asked: float) -> Reply:
     if door["state"] == "replaced":
         issued = site.revisions.current().issue_to_replaced_device()
         reply.revision = None if poll.has == issued.digest else issued.data
+        reply.failure = REPLACED  # `facevote pair` shows it
         return reply
     reply.has_own = door["own_digest"] or ""
     if door["must_reconcile"]:
@@ -154,7 +156,7 @@ def model(site: Site, door: Row, checksum: str) -> Path:
 def take_events(site: Site, door: Row, events: list[Logged]) -> None:
     """Store a door's events. On a nearly full disk only alarms are, and the door resends all."""
     if door["state"] == "replaced":
-        raise Forbidden("another device has taken this one's place")
+        raise Forbidden(REPLACED)
     if door["state"] != "paired":
         raise Forbidden("this door is unpaired")
     commands.note_outcomes(site, door["id"], events)
