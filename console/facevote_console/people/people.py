@@ -7,7 +7,18 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from msgspec import UNSET, Struct, UnsetType
-from sqlalchemy import ColumnElement, bindparam, delete, exists, false, func, insert, literal_column, select, true
+from sqlalchemy import (
+    ColumnElement,
+    bindparam,
+    delete,
+    exists,
+    false,
+    func,
+    insert,
+    literal_column,
+    select,
+    true,
+)
 
 from facevote_access.moments import parse_moment
 from facevote_console.auth.links import make_link
