@@ -1,13 +1,13 @@
 """The whole door, through any order of faces, edits, restarts and faults."""
 
 import json
-import shutil
 import signal
 import tempfile
 import threading
 import time
 from contextlib import ExitStack, closing, suppress
 from datetime import timedelta
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -32,9 +32,12 @@ from doors import (
 from facevote_device.audit import journal
 from facevote_device.audit.schema import LogError
 from facevote_device.audit.writer import LogWriter
+from facevote_device.rules import reloading
+from facevote_models.private import write_private
 from readers import Keyboard
 from support import free_port, lines, run, wait_until
 
+EMPTY = list(frames_of((2,)))
 SECONDS = 30  # longer than any step takes, so that only the test's clock ends an unlock
 # What each text means: whom it refuses, or None if it is faulty.
 EDITS = {
@@ -55,11 +58,13 @@ FACTORS = st.lists(
 
 
 class WholeDoor(RuleBasedStateMachine):
-    def __init__(self, model, disk, seen):
+    def __init__(self, models, disk, seen):
+        """`models` are the bytes of one with s12 and one without."""
         super().__init__()
         self.parts, self.server, self.disk, self.seen = ExitStack(), None, disk, seen
         self.folder = Path(self.parts.enter_context(tempfile.TemporaryDirectory()))
-        self.full_model, self.model = model, shutil.copy(model, self.folder / "model.onnx")
+        self.models, self.model = models, self.folder / "model.onnx"
+        write_private(self.model, models["with"])
         self.config, self.port = self.folder / "door.toml", free_port()
         self.pins = Device.pin_factory = MockFactory()
         self.pins.reset()
@@ -82,12 +87,12 @@ class WholeDoor(RuleBasedStateMachine):
 
     def write(self, text):
         self.refused = EDITS[text]
+        modes = f'[modes]\n{self.mode} = ["always"]\n' if self.mode else ""
         self.config.write_text(
             f'{lock_settings(seconds=SECONDS)}[exit_button]\npin = 27\n[log]\npath = "log"\n'
             f'[mqtt]\nhost = "127.0.0.1"\nport = {self.port}\ndoor = "a"\ntls = false\n'
             f"remote_unlock = true\n{self.pad.settings}{self.cards.settings}"
-            + f'[modes]\n{self.mode} = ["always"]\n' * bool(self.mode)
-            + text
+            f"{modes}{text}"
         )
 
     @property
@@ -124,7 +129,7 @@ class WholeDoor(RuleBasedStateMachine):
         count, waiting = len(self.outcomes()), factors.awaited
         if kind == "face":
             self.door.show(visit_of(person))
-            self.door.show(frames_of((2,)), interval=1)
+            self.door.show(EMPTY, interval=1)
         else:
             reader, keys = (self.pad, PINS) if kind == "pin" else (self.cards, CARDS)
             reader.type(f"{keys[person]}#")
@@ -152,14 +157,15 @@ class WholeDoor(RuleBasedStateMachine):
 
     @rule()
     def revoke_or_undo(self):
-        run("revoke", "s12", "--config", self.config, *["--undo"] * bool(self.revoked))
+        undo = ["--undo"] if self.revoked else []
+        run("revoke", "s12", "--config", self.config, *undo)
         self.revoked ^= {12}
         self.door.reload()
 
     @rule()
     def change_model(self):
         self.left ^= {12}
-        renamed(self.full_model, self.model, **({"s12": None} if self.left else {}))
+        write_private(self.model, self.models["without" if self.left else "with"])
         self.door.reload(model=True)
 
     @rule()
@@ -221,7 +227,7 @@ class WholeDoor(RuleBasedStateMachine):
 
     @rule(seconds=st.sampled_from([1, SECONDS]))
     def pass_time(self, seconds):
-        self.door.show(frames_of((2,)), seconds / 2)
+        self.door.show(EMPTY, seconds / 2)
 
     @invariant()
     def the_lock_shuts_on_time(self):
@@ -250,7 +256,9 @@ class WholeDoor(RuleBasedStateMachine):
 
 
 @pytest.mark.needs("mosquitto")
-def test_each_unlock_has_a_logged_cause_and_each_grant_an_unlock(model, pins, monkeypatch):
+def test_each_unlock_has_a_logged_cause_and_each_grant_an_unlock(
+    model, pins, monkeypatch, tmp_path
+):
     disk, seen = {"idle": threading.Lock()}, set()
     put, write_all = LogWriter.put, journal.Journal._write_all
 
@@ -265,10 +273,19 @@ def test_each_unlock_has_a_logged_cause_and_each_grant_an_unlock(model, pins, mo
         with disk["idle"]:
             write_all(journal)
 
+    @lru_cache(2)
+    def load_once(path, _content, load=reloading.load_model):
+        return load(path)
+
+    smaller = renamed(model, tmp_path / "smaller.onnx", s12=None)
+    models = {"with": model.read_bytes(), "without": smaller.read_bytes()}
+    monkeypatch.setattr(reloading, "load_model", lambda path: load_once(path, path.read_bytes()))
     monkeypatch.setattr(LogWriter, "put", faulty_put)
     monkeypatch.setattr(journal.Journal, "_write_all", between_moves)
     monkeypatch.setattr(journal, "COMMIT_TIMEOUT", 0.3)
-    with closing(WholeDoor(model, disk, seen)) as door:  # chance alone may miss a mode
+    with closing(WholeDoor(models, disk, seen)) as door:  # chance alone may miss a way in
+        for step in (("face", 12), ("pin", 12), ("card", 12), ("pin", 27)):
+            door.people_come([step])
         for mode in ("face_and_pin", "face_and_card", "card_and_pin"):
             door.someone_shows_both(mode, 12, False, "good")
     options = settings(
@@ -277,6 +294,6 @@ def test_each_unlock_has_a_logged_cause_and_each_grant_an_unlock(model, pins, mo
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate],
     )
-    run_state_machine_as_test(lambda: WholeDoor(model, disk, seen), settings=options)
+    run_state_machine_as_test(lambda: WholeDoor(models, disk, seen), settings=options)
     assert seen >= {"granted", "exit", "remote", "revoked", "rules-in-doubt", "unknown", "log"}
     assert seen >= {"face", "pin", "card", "face-pin", "face-card", "card-pin", "wrong-pin"}

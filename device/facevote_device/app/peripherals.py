@@ -48,12 +48,15 @@ class Peripherals:
             self._change_readers(Settings())
 
     def _change_readers(self, settings: Settings) -> None:
-        readers = {}
+        readers, leaving = {}, []
         for name, reader in self._readers.items():
             if settings.readers.get(name) == reader.settings:
                 readers[name] = reader
             else:
-                reader.close()  # first, since another name may now have its device
+                reader.stop()
+                leaving.append(reader)
+        for reader in leaving:
+            reader.close()  # first, since another name may now have its device
         for name, wanted in settings.readers.items():
             if name not in readers:
                 readers[name] = RunningReader(name, wanted, self._core.gate)

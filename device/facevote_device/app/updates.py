@@ -74,7 +74,7 @@ class Updater:
         core.rules.put_in_force(setup)
         core.gate.factors.forget_departed(setup.rules)
         core.pipeline.use(setup)
-        core.doorway.tick()  # a lock-down ends an unlock before it is reported
+        core.doorway.follow_lock_down()
         if setup.rules.doubt is None:
             self._last_sure_rules = setup.rules
             self._remember(setup)

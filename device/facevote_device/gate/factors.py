@@ -102,6 +102,8 @@ class FactorTracker:
             now = self._clock.seconds()
             with suppress(FacevoteError):
                 self._counters.tick(now)
+            if not self._waiting:
+                return
             late = {each.person: each for each in self._waiting if now - each.since > WITHIN}
             self._waiting = [each for each in self._waiting if now - each.since <= WITHIN]
             for person in late.keys() - {each.person for each in self._waiting}:

@@ -88,8 +88,9 @@ class Doorway:
         `may_open` is asked at the last moment, and `opened` is called before the unlock is
         reported. Neither may wait.
         """
+        self.follow_lock_down()
+        self.tick()
         with self._driving():
-            self._tick()
             if self._stopping.is_set() or not may_open():
                 return False
             timed = self._parts.timed_lock
@@ -115,15 +116,27 @@ class Doorway:
                 lamp.switch(is_lit and not self._stopping.is_set())
 
     def tick(self) -> None:
-        """End an unlock whose time is up or that a lock-down cuts short, and raise alarms."""
+        """End an unlock whose time is up, and raise the alarm of a door that is held open."""
         with self._driving():
-            self._tick()
+            now = self._clock.seconds()
+            self._parts.timed_lock.tick(now)
+            for event in self._alarms.tick(now):
+                self._report(event)
+
+    def follow_lock_down(self) -> None:
+        """End an unlock if a lock-down has just begun. The exit button still works during one."""
+        with self._driving():
+            is_locked_down = self._is_locked_down()
+            if is_locked_down and not self._was_locked_down:
+                self._end_unlock("remote")
+            self._was_locked_down = is_locked_down
 
     def poll(self) -> None:
         """Read the inputs, act on them, and set the indicator."""
         is_exit_wanted = False
+        self.follow_lock_down()
+        self.tick()
         with self._driving():
-            self._tick()
             is_exit_wanted = not self._stopping.is_set() and self._read_button()
         if is_exit_wanted:
             self.unlock("exit-button")
@@ -155,15 +168,6 @@ class Doorway:
             if self._stopping.wait(POLL if is_busy else IDLE_POLL):
                 return
             self.poll()
-
-    def _tick(self) -> None:
-        now, is_locked_down = self._clock.seconds(), self._is_locked_down()
-        if is_locked_down and not self._was_locked_down:
-            self._end_unlock("remote")
-        self._was_locked_down = is_locked_down
-        self._parts.timed_lock.tick(now)
-        for event in self._alarms.tick(now):
-            self._report(event)
 
     def _finish_unlock(self, is_confirmed: bool, cause: Code, opened: Callable[[], None]) -> bool:
         if not is_confirmed:

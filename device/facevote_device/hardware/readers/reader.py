@@ -74,8 +74,12 @@ class RunningReader:
     def start(self) -> None:
         self._thread.start()
 
-    def close(self) -> None:
+    def stop(self) -> None:
+        """Tell the thread to end, without waiting for it."""
         self._closed.set()
+
+    def close(self) -> None:
+        self.stop()
         if self._thread.is_alive():
             self._thread.join(3)
 

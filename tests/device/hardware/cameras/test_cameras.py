@@ -173,8 +173,12 @@ def mjpeg_camera(password=None, certificate=None):
             self.send_header("WWW-Authenticate", 'Basic realm="camera"')
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
             self.end_headers()
-            frames = frames_of((100,), (TURN, 12), turns=True)
-            for data in islice(cycle(map(encode, frames)), 600 * is_allowed):
+            if not is_allowed:
+                return
+            # The door learns its scene during the first connection, and then remembers it.
+            empty = 70 if len(server.sent) == 1 else 20
+            frames = frames_of((empty,), (TURN, 12), turns=True)
+            for data in islice(cycle(map(encode, frames)), 600):
                 if not server.is_on:
                     return
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(data)}\r\n\r\n"

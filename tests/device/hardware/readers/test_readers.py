@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 import pytest
 
-from consoles import ADA, BEN, DoorProcess, frames, traces
-from doors import SteppedDoor, history, lock_settings
+from consoles import ADA, BEN, DoorProcess, traces
+from doors import SteppedDoor, frames_of, history, lock_settings
 from facevote import Recognizer
 from facevote.media.videos import read_frames
 from facevote_device.hardware.readers import keyboard
@@ -131,24 +131,33 @@ def test_a_real_device_is_grabbed_or_not_used(monkeypatch):
     assert calls == [(1 << 30 | 4 << 16 | ord("E") << 8 | 0x90, 1)]  # _IOW('E', 0x90, int)
 
 
-def test_face_and_pin_in_either_order(folder, pad):
-    settings = lock_settings() + pad.settings + '[modes]\nface_and_pin = ["always"]\n'
-    with DoorProcess(folder, settings) as door:
-        ada, ben = give(door, "pin", "s12"), give(door, "pin", "s05")
-        door.camera.showing = frames(ADA)
-        time.sleep(2)
-        assert door.after(pad.type, f"{ben}#") == "wrong-pin"
-        assert door.after(pad.type, f"{ada}#") == ("s12", "face-pin")
-        door.camera.showing = frames(None)
-        pad.type(f"{ben}#")
-        time.sleep(2)
-        assert door.visit(BEN) == "s05"
+def test_face_and_pin_in_either_order(folder, pad, pins):
+    def outcome_of(act, given):
+        count = len(door.events("granted", "denied"))
+        act(given)
+        (event,) = wait_until(lambda: door.events("granted", "denied")[count:])
+        return event.person, event.code
+
+    def type_first(pin):
+        pad.type(f"{pin}#")
+        wait_until(lambda: door.core.gate.factors.awaited)
+
+    config, model = folder / "door.toml", folder / "model.onnx"
+    config.write_text(lock_settings() + pad.settings + '[modes]\nface_and_pin = ["always"]\n')
+    ada, ben = (run("pin", name, "--config", config).stdout.strip() for name in ("s12", "s05"))
+    with SteppedDoor(model, config) as door:
+        door.show(frames_of((6, ADA)))
+        assert outcome_of(pad.type, f"{ben}#") == ("s12", "wrong-pin")
+        assert outcome_of(pad.type, f"{ada}#") == ("s12", "face-pin")
+        door.show(frames_of((3,)), interval=1)
+        type_first(ben)
+        assert outcome_of(door.show, frames_of((6, BEN))) == ("s05", "face-pin")
         assert len(door.events("granted")) == 2
-        door.camera.showing = frames(BEN)  # he has not left, and his PIN brings another look
-        time.sleep(1)
-        assert door.after(pad.type, f"{ben}#") == ("s05", "face-pin")
-    door.config.write_text(lock_settings() + '[modes]\ncard_and_pin = ["Sun"]\n')
-    assert "needs a keypad" in refusal("check", "--config", door.config)
+        door.show(frames_of((10, BEN)))
+        type_first(ben)  # he has not left, and his PIN brings another look
+        assert outcome_of(door.show, frames_of((6, BEN))) == ("s05", "face-pin")
+    config.write_text(lock_settings() + '[modes]\ncard_and_pin = ["Sun"]\n')
+    assert "needs a keypad" in refusal("check", "--config", config)
 
 
 def test_osdp_from_a_new_reader_to_a_grant(folder, tmp_path):
