@@ -3,7 +3,9 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from consoles import Form, secret_on, words_on
+from consoles import ADA, Browser, Form, photo, secret_on, words_on
+from facevote_console.people import people
+from facevote_console.site.core import TERMINAL
 from in_process_door import InProcessDoor
 
 
@@ -114,3 +116,17 @@ def test_a_pin_is_never_replaced_without_a_question(local, front, kind):
     assert "will stop working" in pin_form(owner, bob, kind)["data-confirm"]
     Form(owner, pin_form(owner, bob, kind)).save()
     assert front.sync().present(pin=first) == "wrong-pin"
+
+
+def test_an_old_page_approves_no_photos_that_there_is_now_a_warning_about(local):
+    carl, owner = local.add("Carl"), local.owner()
+    link = f"/enrol/{people.invite(local.site, TERMINAL, carl)}"
+    files = [("file", (f"{number}.png", photo(ADA, number))) for number in range(6, 11)]
+    Browser(local.url, local.transport).do(link, consent="on", files=files)
+    old_tab = owner.form(f"/people/{carl}", f"/people/{carl}/pending")
+    local.add("Ada", ADA)
+    local.train()
+    refusal = old_tab.send(answer="approve")
+    assert refusal.status_code == 409 and "look like Ada" in refusal.text
+    owner.form(f"/people/{carl}", f"/people/{carl}/pending").save(answer="approve")
+    assert local.get(f"people/{carl}")["photos"] == 5

@@ -161,7 +161,8 @@ def invite(request: ConsoleRequest, id: FromPath[str]) -> Page:
 @action("/people/{id:str}/pending", "manager")
 def decide_pending(request: ConsoleRequest, id: FromPath[str]) -> Page:
     approve = request.text("answer") == "approve"
-    photos.decide_pending(request.site, request.actor, id, request.texts("photos"), approve)
+    shown, warnings = request.texts("photos"), request.texts("warnings")
+    photos.decide_pending(request.site, request.actor, id, shown, approve, warnings)
     return done(request, f"/people/{id}", "Approved." if approve else "Declined, and deleted.")
 
 
