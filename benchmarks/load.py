@@ -114,12 +114,16 @@ def worst_uploads(work):
 
 @contextmanager
 def sampling_memory(pid):
-    """Give a list to which the memory of a process and its workers is added every 10 ms."""
+    """Give a list to which the memory of a process and its workers is added every 10 ms.
+
+    Each sample is all that is resident, which counts a shared library once for each process, and
+    then the part that is the processes' own.
+    """
     samples, is_over = [], threading.Event()
 
     def sample():
         while not is_over.wait(0.01):
-            samples.append(megabytes(pid))
+            samples.append((megabytes(pid), megabytes(pid, "RssAnon")))
 
     sampler = threading.Thread(target=sample)
     sampler.start()
@@ -136,17 +140,21 @@ def memory():
         owner = console.browser()
         owner.timeout = 900
         console.call("POST", "doors", {"name": "Front"})
-        for number, (title, files, at_once) in enumerate(worst_uploads(work)):
+        for title, files, at_once in worst_uploads(work):
             # Their first photo wakes both workers, as on a site where people are being enrolled.
-            path = f"/people/{console.add(f'Person {number}', ADA + number, [1])}/photos"
+            ada = console.add("Ada", ADA, [1])
+            path = f"/people/{ada}/photos"
             with sampling_memory(console.child.pid) as samples, ThreadPoolExecutor(at_once) as pool:
                 parts = [("file", each) for each in files]
                 sent = [pool.submit(owner.submit, path, files=parts) for _ in range(at_once)]
                 statuses = {each.result().status_code for each in sent}
                 time.sleep(2)  # the training that follows
-            peaks.append(max(samples))
-            kept = len(console.get(path.removeprefix("/"))) - 1
-            print(f"  {title:42} {peaks[-1]:5.0f} MB, status {statuses}, {kept} kept", flush=True)
+            resident, own = np.max(samples, axis=0)
+            peaks.append(resident)
+            kept = len(console.get(f"people/{ada}/photos")) - 1
+            console.call("DELETE", f"people/{ada}")
+            outcome = f"status {statuses}, {kept} kept"
+            print(f"  {title:42} {resident:5.0f} MB ({own:.0f} not shared), {outcome}", flush=True)
     print(f"At most {max(peaks):.0f} MB (target: 1,024)")
     shutil.rmtree(work)
 
