@@ -25,7 +25,6 @@ from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.history import WEBHOOKS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import FACTS
-from facevote_console.errors import DamagedSite
 from facevote_console.site.clock import Clock
 from facevote_console.site.core import Actor, Site
 from facevote_console.storage import drafts
@@ -114,7 +113,8 @@ def _opened(root: Path, clock: Clock) -> Iterator[Site | None]:
     """Yield the site at `root`, or None if there is none that can be read."""
     with ExitStack() as stack:
         site = None
-        with suppress(FacevoteError):  # it is damaged, which may be why it is being replaced
+        # It may be damaged, which may be why it is being replaced.
+        with suppress(FacevoteError, *replaced_site.DAMAGE):
             opened = stack.enter_context(closing(Site(root, clock=clock)))
             site = opened if opened.id else None
         yield site
@@ -122,9 +122,9 @@ def _opened(root: Path, clock: Clock) -> Iterator[Site | None]:
 
 def _prepare(site: Site, made: datetime, later: Site | None) -> bool:
     """Make an unpacked backup safe to run. Return False if part of `later` could not be read."""
-    known, is_read = restored_values.known_to_backup(site), True
+    known = restored_values.known_to_backup(site)
     if later:
-        with suppress(DamagedSite), site.db.write():
+        with suppress(*replaced_site.DAMAGE), site.db.write():
             later_history.continue_numbering(site, later)
     with site.db.write():
         site.db.execute(delete(SESSIONS))
@@ -135,8 +135,11 @@ def _prepare(site: Site, made: datetime, later: Site | None) -> bool:
         site.db.execute(update(WEBHOOKS).values(cursors_at_the_end(site)))
         site.db.set_fact("restored", made.timestamp())
         site.record(RESTORE, BACKUP_RESTORED, after={"made": made.timestamp()}, retrain=True)
-    if later and (is_read := replaced_site.carry_over(site, later)):
-        known[restored_values.BACKUP_TIMEZONE] = None  # no door has heard of a later one
+    is_read = True
+    if later:
+        is_read = replaced_site.carry_over(site, later)
+        if is_read:  # its time zone is then the latest, whatever a door remembers
+            known[restored_values.BACKUP_TIMEZONE] = None
     with site.db.write():
         restored_values.await_doors(site, known)
     site.forget_deleted()

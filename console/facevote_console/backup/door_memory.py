@@ -37,13 +37,15 @@ def stricter_values(
 
     Both hold limits that are this door's alone, and those say nothing about the rest of the site.
     """
-    expected = _values_shown(site, door, ours, restored)
-    return {
-        item: value
-        for item, value in _values_shown(site, door, later, restored).items()
-        if item not in expected
-        or ASPECTS[item.kind].stricter(site, expected[item], value) != expected[item]
-    }
+    expected, stricter = _values_shown(site, door, ours, restored), {}
+    for item, value in _values_shown(site, door, later, restored).items():
+        if item not in expected or _is_stricter(site, item, value, expected[item]):
+            stricter[item] = value
+    return stricter
+
+
+def _is_stricter(site: Site, item: Item, value: Any, than: Any) -> bool:
+    return value != than and ASPECTS[item.kind].stricter(site, than, value) != than
 
 
 def _values_shown(site: Site, door: str, revision: Revision, restored: Values) -> Values:

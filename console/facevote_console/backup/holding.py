@@ -33,7 +33,7 @@ def hold_stricter(site: Site, restored: Values, later: Values, edited: set[Item]
         narrowings = []
         for item in [each for each in later if each.kind == kind and each not in edited]:
             ours = aspect.value_in(restored, item)
-            if ours is GONE:
+            if ours is GONE or ours == later[item]:
                 continue
             kept = aspect.stricter(site, ours, later[item])
             if kept != ours:

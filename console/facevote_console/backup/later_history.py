@@ -9,7 +9,7 @@ from facevote_console.db.tables.backup import BACKUPS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
-from facevote_console.db.tables.people import PEOPLE
+from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.history.dating import UNDATED
 from facevote_console.site.core import Site
 
@@ -47,12 +47,15 @@ def _copy_events(site: Site, later: Site) -> None:
     people = set(site.db.scalars(select(PEOPLE.c.id)))
     names = {row["id"]: row["name"] for row in later.db.rows(select(PEOPLE.c.id, PEOPLE.c.name))}
     forgotten = {id: name for id, name in names.items() if id not in people}
+    erased = set(site.db.scalars(select(ERASED.c.id)))  # the backup may be the newer of the two
     doors = site.db.scalars(select(DOORS.c.id))
     last = site.db.scalar(select(func.max(EVENTS.c.id))) or 0
     query = select(EVENTS).where(EVENTS.c.door.in_(doors)).order_by(EVENTS.c.id).limit(AT_ONCE)
     while events := later.db.rows(query.where(EVENTS.c.id > last)):
-        rows = [_with_names(event, forgotten) for event in events]
-        site.db.execute(insert(EVENTS).prefix_with("OR IGNORE"), rows)
+        kept = [x for x in events if erased.isdisjoint((x["person"], x["nearest"], x["other_id"]))]
+        if kept:
+            rows = [_with_names(event, forgotten) for event in kept]
+            site.db.execute(insert(EVENTS).prefix_with("OR IGNORE"), rows)
         if site.preferences.snapshots:
             _copy_snapshots(site, later, last + 1, events[-1]["id"])
         last = events[-1]["id"]

@@ -1,43 +1,51 @@
 """Taking from the site that a restore replaces everything by which it keeps someone out."""
 
 import shutil
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 from sqlalchemy import Table, delete, insert, select
+from sqlalchemy.exc import DatabaseError
 
 from facevote_access.protocol import Revision
 from facevote_console.backup import holding, later_doors, later_history
 from facevote_console.backup.aspects import ASPECTS, read_values
-from facevote_console.backup.items import Item, Values
+from facevote_console.backup.items import Aspect, Item, Values
 from facevote_console.backup.records import Record
+from facevote_console.changes.faces import KEPT_OUT_ERASED
+from facevote_console.db.tables.access import GROUPS
 from facevote_console.db.tables.auth import ACCOUNTS, TOKENS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS, THUMBNAILS
 from facevote_console.db.tables.history import WEBHOOKS
-from facevote_console.db.tables.people import ERASED
+from facevote_console.db.tables.people import ERASED, PEOPLE
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import DamagedSite
 from facevote_console.site.core import Site
 from facevote_console.site.snapshot import SiteSnapshot
 
+DAMAGE = (DamagedSite, DatabaseError)
+
 
 def carry_over(site: Site, later: Site) -> bool:
     """Make `site` as strict as `later`. Return False if part of `later` is too damaged to read."""
-    steps = (
+    steps: list[Callable[[Site, Site], None]] = [
         _erase_again,
         later_doors.carry_over,
-        _hold_stricter,
+        *(partial(_hold_stricter, x) for x in ASPECTS.values() if x.kind != "kept-out"),
         _keep_faces_out,
         _take_accounts,
         _shut_out_whoever_gains,
         later_history.carry_over,
-    )
+    ]
     is_whole = True
     for step in steps:
         try:
             with site.db.write():
                 step(site, later)
-        except DamagedSite:
+        except DAMAGE:
             is_whole = False
     return is_whole
 
@@ -46,27 +54,35 @@ def _erase_again(site: Site, later: Site) -> None:
     holding.erase_again(site, {row["id"]: row["former"] for row in later.db.rows(select(ERASED))})
 
 
-def _hold_stricter(site: Site, later: Site) -> None:
-    ours, theirs = read_values(site, ASPECTS.values()), read_values(later, ASPECTS.values())
-    shown = {item: value for item, value in theirs.items() if item.kind != "kept-out"}
-    for item in [each for each in ours if each not in theirs]:
-        if isinstance(ASPECTS[item.kind], Record) and _was_taken_away(item, theirs):
-            shown[item] = False
-    holding.hold_stricter(site, ours, shown, edited=set())
+def _hold_stricter(aspect: Aspect, site: Site, later: Site) -> None:
+    ours, theirs = aspect.read(site), aspect.read(later)
+    if isinstance(aspect, Record):
+        lacking = [item for item in ours if item not in theirs]
+        theirs = dict.fromkeys(_taken_away(later, lacking), False)
+    holding.hold_stricter(site, ours, theirs, edited=set())
 
 
-def _was_taken_away(item: Item, theirs: Values) -> bool:
-    """Say whether a row that the later site lacks is to go from the restored one too."""
-    if item.kind == "kept-out":
-        return False  # here the backup is the stricter
-    if item.kind == "membership" and Item("group-hours", grp=item.grp) not in theirs:
-        return False  # a group that was deleted loses its doors, which is one row for each
-    # Someone whom the later site never had is revoked instead, and keeps their photos.
-    return item.person is None or Item("revoked", person=item.person) in theirs
+def _taken_away(later: Site, lacking: list[Item]) -> Iterator[Item]:
+    """Yield those of the rows that the later site lacks which are to go from the restored one."""
+    people = set(later.db.scalars(select(PEOPLE.c.id)))
+    groups = set(later.db.scalars(select(GROUPS.c.id)))
+    for item in lacking:
+        if item.kind == "photo" and item.person is None:
+            continue  # it keeps a face out
+        if item.kind == "membership" and item.grp not in groups:
+            continue  # a group that was deleted loses its doors instead
+        # Someone whom the later site never had is revoked instead, and keeps their photos.
+        if item.person is None or item.person in people:
+            yield item
 
 
 def _keep_faces_out(site: Site, later: Site) -> None:
     known = set(site.db.scalars(select(KEPT_OUT.c.id)))
+    erased = select(CHANGES.c.subject).where(CHANGES.c.kind == KEPT_OUT_ERASED.name)
+    for id in known.intersection(later.db.scalars(erased)):
+        site.db.execute(delete(KEPT_OUT).where(KEPT_OUT.c.id == id))
+        site.record(holding.RESTORE, KEPT_OUT_ERASED, subject=id, retrain=True)
+        holding.note(site, Item("erased", subject=id), backup=False, kept=True)
     for face in later.db.rows(select(KEPT_OUT)):
         if face["id"] in known:
             continue

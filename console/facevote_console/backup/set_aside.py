@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import select
+from sqlalchemy.exc import DatabaseError
 
 from facevote_console.backup.holding import erase_again
 from facevote_console.changes.backup import REPLACED_SITE_DELETED
@@ -29,7 +30,7 @@ def follow_erasures(site: Site) -> None:
     """Erase in the replaced sites whoever is erased in this one: now, and after each erasure."""
     if not copies(site):  # none can appear while the console runs
         return
-    guard, done = threading.Lock(), -1
+    guard, done = threading.Lock(), 0
 
     def catch_up() -> None:
         nonlocal done
@@ -55,7 +56,7 @@ def _erase_in(path: Path, site: Site, erased: dict[str, str | None]) -> None:
                     erase_again(copy, erased)
                 erasing.discard_models(copy)
                 copy.forget_deleted()
-    except (FacevoteError, OSError):
+    except (FacevoteError, OSError, DatabaseError):
         logger.warning("Erasures cannot reach %s. Delete it once you can do without it.", path)
 
 

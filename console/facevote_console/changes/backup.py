@@ -57,7 +57,7 @@ _PAIRINGS = {
     "unpaired": "unpaired",
 }
 WORDINGS = {
-    "erased": Wording("A person or a guest pass", _yes_or_no("erased", "there")),
+    "erased": Wording("A person, a guest pass or a face", _yes_or_no("erased", "there")),
     "pairing": Wording("Pairing", _PAIRINGS.__getitem__),
     "timezone": Wording("Time zone"),
     "snapshots": Wording("Snapshots", _yes_or_no("on", "off")),

@@ -1,8 +1,10 @@
 """Where the replaced site or a newer door is stricter than the backup, the stricter holds."""
 
+import io
 from datetime import date
 
 import pytest
+from sqlalchemy import delete, select
 
 from consoles import ADA, BEN, STRANGER, photo, traces
 from facevote_console.access import holidays, passes
@@ -14,7 +16,7 @@ from facevote_console.backup.later_doors import OF_THE_DEVICE
 from facevote_console.changes.backup import WORDINGS
 from facevote_console.db.tables.access import GROUPS, PASSES
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.db.tables.faces import KEPT_OUT, SNAPSHOTS
+from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS, SNAPSHOTS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.people import kept_out
 from facevote_console.people.photos import Upload
@@ -247,6 +249,20 @@ def test_a_later_erasure_takes_what_was_held_back_and_reaches_the_replaced_site(
     assert traces(local.root, b"Quillfeather", *pictures) == []
     assert traces(aside, b"Quillfeather", *pictures) == []
     assert list(aside.glob("faces/*")) == []
+
+
+def test_a_face_that_was_kept_out_comes_back_unless_it_was_erased(local, front):
+    for person in (ADA, STRANGER):
+        upload = Upload("face.png", io.BytesIO(photo(person)))
+        kept_out.keep_photos_out(local.site, TERMINAL, [upload])
+    erased, undone = local.site.db.scalars(select(KEPT_OUT.c.id))
+    backup = back_up(local)
+    kept_out.erase(local.site, TERMINAL, erased)
+    with local.site.db.write():  # as undoing an answer does
+        local.site.db.execute(delete(KEPT_OUT))
+    restore(local, backup)
+    assert local.site.db.scalars(select(PHOTOS.c.kept_out)) == [undone]
+    assert held(local) == [("erased", "")] and len(list(local.root.glob("photos/*"))) == 1
 
 
 def test_someone_whom_nothing_narrower_stops_is_revoked(local, front, member):
