@@ -104,6 +104,7 @@ def confirm(site: Site, by: Actor, newest: int | None = None) -> None:
         listed = select(HELD_BACK.c.person).where(HELD_BACK.c.kind == "revoked")
         unlisted = PEOPLE.c.held, PEOPLE.c.id.not_in(listed)
         site.db.execute(update(PEOPLE).where(*unlisted).values(held=False))
+        restored_values.drop_if_unneeded(site)  # the last door may have been paired anew instead
         site.record(by, RESTORE_CHECKED)
     site.forget_deleted()
 

@@ -16,6 +16,17 @@ from facevote_console.site.narrowing import narrowed
 from facevote_console.site.snapshot import SiteSnapshot
 
 
+def may_be_stricter(site: Site, door: str, later: Revision, restored: Values) -> bool:
+    """Say whether `hold_stricter` could find anything to do. This only reads."""
+    revision = _revision(site, door, restored)
+    shown = stricter_values(site, door, later, revision, restored)
+    return (
+        later.timezone != revision.timezone
+        or any(item in restored or item.kind == "holiday" for item in shown)
+        or bool(holding.gains(site, later, revision))
+    )
+
+
 def hold_stricter(site: Site, door: str, later: Revision, restored: Values) -> None:
     """Hold back what `later` does not allow, but for what was edited after the restore."""
     current = read_values(site, KNOWN_TO_DOORS)

@@ -21,23 +21,32 @@ def unheard_doors(site: Site) -> list[str]:
 def reconcile(site: Site, door: Row, memory: bytes) -> None:
     """Hold back whatever this door knew to have been taken away. `memory` is its last revision."""
     id, later, remembered = door["id"], read_memory(site, memory), digest(memory)
+    # This is the slow part, and most doors have no news, so no lock-down need wait for it.
+    with site.db.read():
+        has_news = later is not None and _has_news(site, id, later, remembered)
     with site.db.write():
         if not site.row(DOORS, id)["must_reconcile"]:  # it called twice
             return
-        site.db.update(DOORS, id, must_reconcile=False)
         if later:
             _erase_again(site, later)
-        restored = restored_values.load(site)
-        if later and restored_values.old_memory(id, remembered) not in restored:
+        if later and has_news:
+            restored = restored_values.load(site)
             newer_door.hold_stricter(site, id, later, restored)
-        restored_values.store(site, restored)
-        site.db.update(DOORS, id, has_revision=remembered if later else None)
+            restored_values.store(site, restored)
+        site.db.update(DOORS, id, must_reconcile=False, has_revision=remembered if later else None)
+        restored_values.drop_if_unneeded(site)
         site.advance()
     if later:  # so that the pages compare with what it obeys, and not with what the backup knew
         site.revisions.current()
         site.revisions.holdings.hear(id, remembered, remembered, {remembered: memory})
     erasing.discard_models(site)
     site.forget_deleted()
+
+
+def _has_news(site: Site, door: str, later: Revision, remembered: str) -> bool:
+    restored = restored_values.load(site)
+    is_old = restored_values.old_memory(door, remembered) in restored
+    return not is_old and newer_door.may_be_stricter(site, door, later, restored)
 
 
 def _erase_again(site: Site, later: Revision) -> None:

@@ -26,6 +26,7 @@ def await_doors(site: Site, known: Values) -> None:
     """Remember the site as it now is, to compare each door's memory with."""
     site.db.execute(update(DOORS).values(must_reconcile=DOORS.c.secret.is_not(None)))
     store(site, known | _as_it_is(site))
+    drop_if_unneeded(site)
 
 
 def old_memory(door: str, revision: str) -> Item:
@@ -44,8 +45,12 @@ def load(site: Site) -> Values:
 
 
 def store(site: Site, restored: Values) -> None:
-    """Keep these values, for as long as any door has yet to call."""
     site.db.execute(delete(RESTORED_VALUES))
-    if site.db.has(DOORS, DOORS.c.must_reconcile):
-        rows = [item._asdict() | {"value": value} for item, value in restored.items()]
-        site.db.execute(insert(RESTORED_VALUES), rows)
+    rows = [item._asdict() | {"value": value} for item, value in restored.items()]
+    site.db.execute(insert(RESTORED_VALUES), rows)
+
+
+def drop_if_unneeded(site: Site) -> None:
+    """Forget the site as it was restored, if no door has yet to call."""
+    if not site.db.has(DOORS, DOORS.c.must_reconcile):
+        site.db.execute(delete(RESTORED_VALUES))
