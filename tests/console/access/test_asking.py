@@ -3,6 +3,7 @@
 import pytest
 from bs4 import BeautifulSoup
 
+from consoles import ADA
 from in_process_door import SETTINGS, InProcessDoor
 
 NO_READER = SETTINGS.partition("[readers.both]")[0]
@@ -56,3 +57,13 @@ def test_an_answer_says_when_the_door_lacks_the_rules_that_it_rests_on(local, bo
     (answer,) = local.get(f"people/{bob}/access")
     assert (answer["code"], answer["has_rules"]) == ("revoked", False)
     assert "may answer otherwise" in local.owner().page("/access?person=Bob")
+
+
+def test_a_face_at_a_door_that_is_not_theirs(local, tmp_path):
+    bob = local.add("Bob", ADA)
+    InProcessDoor(local, tmp_path / "front")
+    vault = InProcessDoor(local, tmp_path / "vault", "Vault")
+    assert not vault.admits(bob)
+    assert [each["code"] for each in local.get(f"people/{bob}/access")] == [None, "no-access"]
+    local.call("PATCH", f"doors/{vault.id}", {"locked_down": True})
+    assert local.get(f"people/{bob}/access")[1]["code"] == "locked-down"
