@@ -54,7 +54,7 @@ def ask(site: Site, person: str, when: datetime) -> list[Answer]:
     def answer(door: Door) -> Answer:
         revision, now = snapshot.about_member(door.id, person), _doors_time(door, when)
         rules = _rules(site, door, revision)
-        name = rules.names.get(person, "")
+        name = rules.names.get(person, who.name)
         verdict = check_member(rules, name, has_face, now, has_spoof_check)
         by_group = [
             (group, _group_objection(snapshot, door, group.id, person, now))
