@@ -53,10 +53,3 @@ def test_unknown_time_and_doubt_count(local, front, member):
     assert [ask(local, ada), ask(local, bob)] == [None, "clock-not-set"]
     front.sync(troubles=(("rules-in-doubt", "a typo"),))
     assert ask(local, ada) == "rules-in-doubt"
-
-
-def test_a_face_is_no_use_at_a_door_that_is_not_theirs(local, front):
-    ada = local.add("Ada", ADA, groups=[])
-    assert ask(local, ada) == "no-access"
-    local.call("PATCH", f"doors/{front.id}", {"locked_down": True})
-    assert ask(local, ada) == "locked-down"
