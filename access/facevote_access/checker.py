@@ -50,7 +50,7 @@ def _credentials(
 ) -> dict[Factor, Face | Key]:
     keys, id = rules.keys, rules.ids.get(name)
     shown: dict[Factor, Face | Key] = {}
-    if has_face:
+    if has_face and id:
         shown["face"] = Face(name, "face", "", is_live=checks_pictures, is_solid=True)
     pin = keys.pins.get(id or "")
     for digest, holder in keys.people.items():

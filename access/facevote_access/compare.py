@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import date, datetime, tzinfo
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from facevote_access.hours import minutes_between, minutes_of_day
+from facevote_access.hours import minutes_between
+from facevote_access.moments import parse_moment
 from facevote_access.policy import Guest, Policy
 from facevote_access.protocol import Mode
 from facevote_access.terms import EARLIEST, LATEST, Terms
@@ -89,39 +91,33 @@ def _needs_less(policy: Policy, other: Policy, mode: Mode) -> bool:
 
 def admits_more(options: Options, others: Options, since: datetime, zone: tzinfo | None) -> bool:
     """Say whether, at some moment from `since` on, `options` admit someone and `others` do not."""
-    both = options + others
-    edges = {since, LATEST, *(x.starts for x in both), *(x.expires for x in both)}
-    holidays = frozenset[date]().union(*(terms.holidays for terms in both))
+    if options == others:
+        return False
+    edges = {since, LATEST}
+    for terms in options + others:
+        edges |= {terms.starts, terms.expires, *_midnights(terms.holidays, zone)}
     # Between two edges the same terms are in force, so one week stands for every week.
     for start, end in pairwise(sorted(edge for edge in edges if edge >= since)):
-        ours, theirs = _in_force(options, start), _in_force(others, start)
-        if _minutes(ours) & ~_minutes(theirs) & minutes_between(start, end, zone):
+        extra = _minutes(options, start, zone) & ~_minutes(others, start, zone)
+        if extra and extra & minutes_between(start, end, zone):
             return True
-        for day in holidays:
-            extra = _minutes(ours, day) & ~_minutes(theirs, day) & minutes_of_day(day.weekday())
-            if extra and extra & _minutes_within(day, start, end, zone):
-                return True
     return False
 
 
-def _in_force(options: Options, moment: datetime) -> list[Terms]:
-    return [x for x in options if not x.refusal and x.starts <= moment < x.expires]
-
-
-def _minutes(options: list[Terms], day: date | None = None) -> int:
-    """Return the minutes of the week that any of these admit, less those that rest on `day`."""
+def _minutes(options: Options, moment: datetime, zone: tzinfo | None) -> int:
+    """Return the minutes of the week that are open by the terms in force at this moment."""
     minutes = 0
     for terms in options:
-        if day not in terms.holidays:
+        if terms.refusal or not terms.starts <= moment < terms.expires:
+            continue
+        if moment == EARLIEST or moment.astimezone(zone).date() not in terms.holidays:
             minutes |= terms.hours.minutes
     return minutes
 
 
-def _minutes_within(day: date, start: datetime, end: datetime, zone: tzinfo | None) -> int:
-    if not date(1971, 1, 1) <= day <= date(3000, 1, 1):  # no system can place such a day
-        return 0
-    midnight = datetime(day.year, day.month, day.day)
-    first, last = (
-        x.replace(tzinfo=zone).astimezone(zone) for x in (midnight, midnight + timedelta(1))
+@lru_cache(maxsize=16)  # every group of a site has the same holidays
+def _midnights(days: frozenset[date], zone: tzinfo | None) -> frozenset[datetime]:
+    """Return the moments at which these days begin and end."""
+    return frozenset(
+        parse_moment(str(day), zone, is_end) for day in days for is_end in (False, True)
     )
-    return minutes_between(max(start, first), min(end, last), zone)

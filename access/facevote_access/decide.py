@@ -74,7 +74,7 @@ def _refusal(code: Code, person: str | None = None) -> Decision:
 
 def _decide_face(rules: Rules, face: Face, now: datetime | None, context: Context) -> Decision:
     facts = face.person, face.score, face.snapshot
-    code = rules.objection(face.person, now) if face.person else None
+    code = None if face.person is None else rules.objection(face.person, now)
     counts_by_night = _is_whole_by_infrared(rules, face) or _may_lean_on_pin(rules, face, now)
     if not code and (face.person is None or (face.code != "face" and not counts_by_night)):
         nearest = None if face.person else face.nearest

@@ -191,10 +191,6 @@ def week_in_words(minutes: int) -> list[str]:
     return spans
 
 
-def minutes_of_day(weekday: int) -> int:
-    return ((1 << DAY) - 1) << weekday * DAY
-
-
 def minutes_between(start: datetime, end: datetime, zone: tzinfo | None) -> int:
     """Return the minutes of the week that the wall clock shows from `start` until `end`."""
     if end <= start:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from facevote_access.compare import Excess, compare
@@ -17,6 +17,7 @@ ZONE = ZoneInfo("Asia/Tokyo")
 START = datetime(2030, 1, 7, tzinfo=UTC)
 HOURS = [START + timedelta(hours=number) for number in range(24 * 29)]
 SPANS = ["always", "Mon-Fri 08:00-18:00", "Mon-Fri 08:00-12:00", "Fri 22:00-02:00", "Sat-Sun"]
+INSIDE_A_HOLIDAY = Terms(ALWAYS.hours, HOURS[1], HOURS[2], holidays=frozenset({START.date()}))
 
 moments = st.sampled_from(HOURS[: 24 * 14])
 terms = st.builds(
@@ -35,6 +36,7 @@ def open_hours(policy):
 
 
 @settings(max_examples=300)
+@example(Policy(ZONE), Policy(ZONE, {"ada": (INSIDE_A_HOLIDAY,)}))
 @given(policies, policies)
 def test_someone_gains_exactly_when_an_hour_opens_to_them(before, after):
     gained, lost = compare(before, after, START)
