@@ -1,8 +1,7 @@
 """Opening a door: a live one on a camera, or a replay of a recording."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 from facevote_device.app.live import open_live_door
@@ -10,7 +9,6 @@ from facevote_device.app.loop import DoorLoop
 from facevote_device.app.replay import open_replay
 from facevote_device.hardware.cameras.sources import Source
 from facevote_device.hardware.locks.gpio import system_pin
-from facevote_device.hardware.pins import Pins
 from facevote_device.integrations.listeners import Listener
 from facevote_device.settings.address import is_live
 from facevote_device.settings.schema import SettingsError
@@ -27,12 +25,11 @@ def open_door(
     listeners: Iterable[Listener] = (),
     start: datetime | None = None,
     clock: Clock | None = None,
-    pins: Pins = system_pin,
 ) -> DoorLoop:
     """Start a door, which the caller must run or close.
 
     `source` takes the place of the settings' camera. `start` is a replay's calendar time, and
-    `clock` and `pins` are a live door's.
+    `clock` is a live door's.
     """
     model, state = model.absolute(), DoorState(config)
     try:
@@ -43,20 +40,10 @@ def open_door(
         return open_replay(model, state, source, listeners, start)
     if start:
         raise FacevoteError("--at is for replaying a file, not for a live camera")
-    return open_live_door(model, state, source, listeners, clock or DoorClock(state), pins)
+    return open_live_door(model, state, source, listeners, clock or DoorClock(state), system_pin)
 
 
 def _is_replay(state: DoorState, source: str | Source | None) -> bool:
     if source is None:
         source = str(state.wiring().camera.source)
     return not is_live(source) if isinstance(source, str) else source.is_replay
-
-
-class Door:
-    """TRANSITIONAL: this goes once the demo no longer runs a door in its own process."""
-
-    def __init__(self, model: Path, config: Path, source: Source, pins: Pins) -> None:
-        self._open = partial(open_door, model, config, source, pins=pins)
-
-    def run(self, should_stop: Callable[[], bool]) -> None:
-        self._open().run(should_stop)
