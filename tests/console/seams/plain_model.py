@@ -1,0 +1,85 @@
+"""Who should get in, said as plainly as it can be. It shares no code with the product."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+HOURS = {
+    "always": lambda now: True,
+    "Mon-Fri 08:00-18:00": lambda now: now.weekday() < 5 and 8 <= now.hour < 18,
+    "daily 22:00-02:00": lambda now: now.hour >= 22 or now.hour < 2,
+}
+
+
+@dataclass
+class Person:
+    name: str
+    groups: set[int]
+    pin: str | None = None
+    card: str | None = None
+    revoked: bool = False
+    ends: date | None = None
+
+
+@dataclass
+class Group:
+    doors: set[str]
+    hours: list[str]
+    rests_on_holidays: bool = False
+
+
+@dataclass
+class Pass:
+    code: str
+    doors: set[str]
+    ends: date
+    withdrawn: bool = False
+
+
+@dataclass
+class Door:
+    locked_down: bool = False
+    card_and_pin: list[str] = field(default_factory=list)  # the hours in which both are needed
+    refuses: set[str] = field(default_factory=set)  # the people revoked at the door itself
+
+
+@dataclass
+class Site:
+    people: dict[str, Person] = field(default_factory=dict)
+    groups: dict[int, Group] = field(default_factory=dict)
+    passes: dict[str, Pass] = field(default_factory=dict)
+    doors: dict[str, Door] = field(default_factory=dict)
+    holidays: set[date] = field(default_factory=set)
+
+    def is_allowed(self, id, door, now):
+        person = self.people[id]
+        if person.revoked or id in self.doors[door].refuses:
+            return False
+        if person.ends and now.date() > person.ends:
+            return False
+        return any(
+            door in group.doors
+            and any(HOURS[span](now) for span in group.hours)
+            and not (group.rests_on_holidays and now.date() in self.holidays)
+            for group in map(self.groups.get, person.groups)
+        )
+
+    def ways_in(self, door, now):
+        """Return each run of keys that should open this door, as (kind, text) pairs."""
+        if self.doors[door].locked_down:
+            return set()
+        needs_both = any(HOURS[span](now) for span in self.doors[door].card_and_pin)
+        ways = set()
+        for id, person in self.people.items():
+            if self.is_allowed(id, door, now):
+                ways |= ways_of(person, needs_both)
+        for each in self.passes.values():
+            is_valid = door in each.doors and now.date() <= each.ends and not each.withdrawn
+            if is_valid and not needs_both:
+                ways.add((("pass", each.code),))
+        return ways
+
+
+def ways_of(person, needs_both=False):
+    card, pin = ("card", person.card), ("pin", person.pin)
+    ways = {(card, pin)} if needs_both else {(card, pin), (card,), (pin,)}
+    return {way for way in ways if all(text for _, text in way)}
