@@ -8,7 +8,7 @@ import httpx
 from anyio.from_thread import start_blocking_portal
 
 from consoles import Api, Browser
-from facevote_console.auth import accounts
+from facevote_console.auth import accounts, sessions, tokens
 from facevote_console.jobs import Jobs
 from facevote_console.site import preferences
 from facevote_console.site.clock import Clock
@@ -64,7 +64,7 @@ class InProcessConsole(Api):
         self.clock, self.transport = ConsoleClock(self.time), httpx.MockTransport(self._answer)
         self.start()
         preferences.change(self.site, TERMINAL, profile="classic", timezone="UTC")
-        self.api = self.client(accounts.add_token(self.site, TERMINAL, "tests", "owner"))
+        self.api = self.client(tokens.add_token(self.site, TERMINAL, "tests", "owner"))
 
     def start(self):
         self._parts = parts = ExitStack()
@@ -97,7 +97,7 @@ class InProcessConsole(Api):
             (id,) = self.site.db.sqlite.execute(
                 "SELECT id FROM accounts WHERE key = 'olga'"
             ).fetchone()
-            secret = accounts.begin_session(self.site, id, "A test")
+            secret = sessions.begin_session(self.site, id, "A test")
         browser = Browser(self.url, self.transport)
         browser.cookies.set(f"facevote-{self.site.id[:8]}", secret)
         return browser

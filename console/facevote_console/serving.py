@@ -16,7 +16,7 @@ from facevote_console.jobs import Jobs
 from facevote_console.limits import MAX_CONNECTIONS
 from facevote_console.site.core import Site
 from facevote_console.storage.certificate import own_names
-from facevote_console.storage.folder import locked
+from facevote_console.storage.locks import locked
 from facevote_console.web.app import application
 from facevote_console.web.request import Console, Demo
 from facevote_console.web.server import serve

@@ -1,11 +1,14 @@
 """The tables that queries see are the ones that the migrations make."""
 
+import re
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 
 import pytest
 from sqlalchemy import inspect
 
+from facevote_console import web
 from facevote_console.db import tables
 from facevote_console.db.tables.site import metadata
 from in_process_door import InProcessDoor
@@ -38,3 +41,10 @@ def test_people_and_their_keys_outlive_a_restart(local, tmp_path):
     assert door.present(pin=pin) == "pin" and door.admits(ada) and door.state["in_sync"]
     assert local.owner().form(f"/people/{ada}", f"/people/{ada}/revoke").send().status_code == 303
     assert door.sync().present(pin=pin) == "revoked"
+
+
+def test_no_page_or_call_touches_the_database():
+    """The import contracts cannot see a use of the site's own attributes."""
+    for path in Path(web.__file__).parent.rglob("*"):
+        if path.suffix in (".py", ".html"):
+            assert not re.search(r"site\.(db|row|record)\b", path.read_text()), path

@@ -9,9 +9,11 @@ import pytest
 from consoles import ADA, BEN, Console, PairedDoor, ScriptedDoor, words_on
 from facevote_access.events import Code, Event, Record
 from facevote_access.protocol import Logged
+from facevote_console.db.database import SITE_VERSION
 from facevote_device.audit.writer import LogWriter
 from facevote_device.settings.schema import Log
 from facevote_device.sync.console_client import LinkError
+from released.comparing import assert_holds
 from support import run, wait_until
 
 
@@ -111,7 +113,7 @@ def test_a_site_its_backup_and_its_door_outlive_an_upgrade(old_console, first_co
     run("restore", backup, tmp_path / "restored")
     for root in (old_console.root, tmp_path / "restored"):
         with Console(root) as console:
-            assert contents(console) == before
+            assert_holds(contents(console), before)
             assert console.get(f"doors/{door.id}")["infrared_face"] is False
-            assert console.sql("PRAGMA user_version") == [(2,)]
+            assert console.sql("PRAGMA user_version") == [(SITE_VERSION,)]
             assert console.call("PATCH", f"doors/{door.id}", {"infrared_face": True})

@@ -78,11 +78,20 @@ def test_the_released_site_has_something_of_everything(released_site):
     assert codes >= {"holiday", "no-access"}
 
 
+def corrected(old, new):
+    """The release said yes for someone who lacked what the door asks for. Its door said no."""
+    if old["allowed"] and new["lacks"] and new["code"] in ("no-credential", "second-factor"):
+        return old | {"allowed": False, "code": new["code"]}
+    return old
+
+
 def test_the_api_says_the_same(untouched, released_site):
     for path, old in released_site.said.items():
         new = untouched.call("GET", path)
         if path == "changes" and untouched.is_restored:
             assert new["items"].pop(0)["what"] == "put back a backup"
+        if "/access" in path:
+            old = {"items": [*map(corrected, old["items"], new["items"])]}
         assert_holds(new, old, path)
 
 
@@ -161,7 +170,9 @@ def test_paired_doors_are_told_the_same(released_site, tmp_path, how):
         for name, old in released_site.revisions.items():
             door = released_site.doors[name]
             new = msgpack.decode(door.offered(console))
-            if name != "Shed":
+            if name == "Shed":  # it is unpaired, and must take no unlock over MQTT either
+                old = old | {"is_locked_down": True}
+            else:
                 assert door.post(console, "model", new["model"]).content
             if how == "restored":  # a backup holds no model, so they are trained again
                 new["model"] = old["model"]

@@ -1,7 +1,7 @@
 """Can someone get in at some time, and why? The door's own `decide` answers."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -38,8 +38,11 @@ class Objection(NamedTuple):
     code: Code
 
 
-def ask(site: Site, person: str, when: datetime) -> list[Answer]:
-    """Answer for each door, by today's rules and by what that door last said of itself."""
+def ask(site: Site, person: str, when: datetime | None = None) -> list[Answer]:
+    """Answer for each door, by today's rules and by what that door last said of itself.
+
+    With no `when`, it answers for now, which a door may know better than the console.
+    """
     in_use, snapshot = _doors_in_use(site), site.revisions.current()
     with site.db.read():
         who = people.get(site, person)
@@ -52,7 +55,7 @@ def ask(site: Site, person: str, when: datetime) -> list[Answer]:
     has_spoof_check = site.preferences.profile != "classic"
 
     def answer(door: Door) -> Answer:
-        revision, now = snapshot.about_member(door.id, person), _doors_time(door, when)
+        revision, now = snapshot.about_member(door.id, person), _doors_time(site, door, when)
         rules = _rules(site, door, revision)
         name = rules.names.get(person, who.name)
         verdict = check_member(rules, name, has_face, now, has_spoof_check)
@@ -88,7 +91,7 @@ def pass_objections(site: Site, pass_id: str, when: datetime) -> list[Objection]
         if door.id not in json.loads(given["doors"]):
             continue
         rules = _rules(site, door, snapshot.about_pass(door.id, pass_id))
-        if code := check_pass(rules, given["digest"], _doors_time(door, when)):
+        if code := check_pass(rules, given["digest"], _doors_time(site, door, when)):
             objections.append(Objection(door, code))
     return objections
 
@@ -97,8 +100,17 @@ def _doors_in_use(site: Site) -> list[Door]:
     return [door for door in doors.every(site) if door.state != "unpaired"]
 
 
-def _doors_time(door: Door, when: datetime) -> datetime | None:
-    return None if door.abilities and door.abilities.is_time_known is False else when
+def _doors_time(site: Site, door: Door, when: datetime | None) -> datetime | None:
+    is_known = door.abilities.is_time_known if door.abilities else None
+    if is_known is False:
+        return None
+    if when:
+        return when
+    if site.clock.is_known():
+        return site.clock.now()
+    if is_known and door.status:
+        return site.clock.now() + timedelta(seconds=door.clock_ahead or 0)
+    return None
 
 
 def _rules(site: Site, door: Door, revision: Revision) -> Rules:

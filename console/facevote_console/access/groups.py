@@ -7,7 +7,6 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import delete, func, insert, select
 
-from facevote_console.access import holidays
 from facevote_console.changes import access as kinds
 from facevote_console.db.database import Row
 from facevote_console.db.tables.access import ADMISSIONS, GROUPS, MEMBERSHIPS
@@ -18,8 +17,6 @@ from facevote_console.limits import MAX_GROUPS
 from facevote_console.people.people import USUAL_GROUP
 from facevote_console.site.checks import check_count, checked_hours, checked_period, free_name
 from facevote_console.site.core import Actor, Site
-
-add_holidays = holidays.add  # TRANSITIONAL
 
 
 class Rule(Struct, forbid_unknown_fields=True, kw_only=True):

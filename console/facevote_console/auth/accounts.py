@@ -5,14 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import delete, select
 
 from facevote_console.auth.links import end_links_above, make_link
-from facevote_console.auth.passwords import set_password as set_password  # TRANSITIONAL
-from facevote_console.auth.roles import ROLES as ROLES  # TRANSITIONAL
 from facevote_console.auth.roles import checked_role
-from facevote_console.auth.sessions import begin_session as begin_session  # TRANSITIONAL
-from facevote_console.auth.sessions import session_actor as session_actor  # TRANSITIONAL
-from facevote_console.auth.tokens import add_token as add_token  # TRANSITIONAL
 from facevote_console.auth.tokens import demote_tokens_of, end_tokens_of
-from facevote_console.auth.tokens import token_actor as token_actor  # TRANSITIONAL
 from facevote_console.changes.settings import (
     ACCOUNT_ADDED,
     ACCOUNT_CHANGED,

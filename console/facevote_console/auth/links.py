@@ -5,9 +5,7 @@ from typing import Literal
 
 from sqlalchemy import delete, select
 
-from facevote_console.auth.guesses import count_guess as count_guess  # TRANSITIONAL
-from facevote_console.auth.guesses import take_back_guess as take_back_guess  # TRANSITIONAL
-from facevote_console.auth.hashes import hashed as hashed  # TRANSITIONAL: only the "as"
+from facevote_console.auth.hashes import hashed
 from facevote_console.auth.roles import check_still_has, roles_above
 from facevote_console.db.database import Row
 from facevote_console.db.tables.auth import LINKS

@@ -114,12 +114,11 @@ class Database:
     def has(self, table: Table, *conditions: ColumnElement[bool]) -> bool:
         return bool(self.scalar(select(1).select_from(table).where(*conditions).limit(1)))
 
-    def insert(self, table: Table | str, /, **values: Any) -> int:
+    def insert(self, table: Table, /, **values: Any) -> int:
         """Insert one row, and return its rowid."""
-        return self.execute(insert(table_named(table)), values).lastrowid
+        return self.execute(insert(table), values).lastrowid
 
-    def update(self, table: Table | str, id: str | int, /, **values: Any) -> None:
-        table = table_named(table)
+    def update(self, table: Table, id: str | int, /, **values: Any) -> None:
         self.execute(update(table).where(table.c.id == id).values(values))
 
     def fact(self, name: str) -> Any:
@@ -127,27 +126,6 @@ class Database:
 
     def set_fact(self, name: str, value: Any) -> None:
         self.execute(WRITE_FACT, {"name": name, "value": value})
-
-    # TRANSITIONAL: SQL as text. These five go once every feature is on Core.
-    def run(self, sql: str, *values: Any) -> Any:
-        cursor = self.sqlite.cursor()
-        cursor.row_factory = sqlite3.Row
-        try:
-            return cursor.execute(sql, values)
-        except sqlite3.Error as error:
-            raise (_in_our_terms(error) or error) from error
-
-    def all(self, sql: str, *values: Any) -> list[Any]:
-        return self.run(sql, *values).fetchall()
-
-    def one(self, sql: str, *values: Any) -> Any:
-        return next(iter(self.all(sql, *values)), None)
-
-    def column(self, sql: str, *values: Any) -> list[Any]:
-        return [row[0] for row in self.run(sql, *values)]
-
-    def value(self, sql: str, *values: Any) -> Any:
-        return next(iter(self.column(sql, *values)), None)
 
     @contextmanager
     def write(self) -> Iterator[None]:
@@ -196,12 +174,6 @@ class Database:
             self.sqlite.rollback()  # it does nothing after a commit
 
 
-def table_named(table: Table | str) -> Table:  # TRANSITIONAL
-    from facevote_console.db.tables import access, auth, backup, doors, faces, history, people  # noqa: F401
-
-    return FACTS.metadata.tables[table] if isinstance(table, str) else table
-
-
 class _CompilerWithHints(SQLiteCompiler):
     """Lets a query name its index, as in `with_hint(EVENTS, "INDEXED BY events_by_code")`."""
 
@@ -218,16 +190,13 @@ def _engine(path: Path) -> sqlalchemy.Engine:
         hide_parameters=True,  # they hold names, which must stay out of the console's output
     )
     engine.dialect.statement_compiler = _CompilerWithHints
-    sqlalchemy.event.listen(engine, "handle_error", _translate)
+    sqlalchemy.event.listen(engine, "handle_error", _in_our_terms)
     return engine
 
 
-def _translate(context: ExceptionContext) -> Exception | None:
-    return _in_our_terms(context.original_exception)
-
-
-def _in_our_terms(error: BaseException) -> Exception | None:
+def _in_our_terms(context: ExceptionContext) -> Exception | None:
     """Return our own error for a fault of the disk or the file, and None for any other."""
+    error = context.original_exception
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return DamagedSite("The site's database is damaged. Restore a backup.")

@@ -13,9 +13,9 @@ from facevote.media.pictures import encode
 from facevote_access.events import Code, Kind
 from facevote_access.hours import parse_hours
 from facevote_access.protocol import Logged
-from facevote_console.access import groups
+from facevote_console.access import groups, holidays
 from facevote_console.access.groups import Rule
-from facevote_console.auth import accounts
+from facevote_console.auth import accounts, passwords
 from facevote_console.db.tables.auth import ACCOUNTS, SESSIONS
 from facevote_console.doors import doors
 from facevote_console.history import intake
@@ -37,7 +37,7 @@ REFUSALS: dict[Code, int] = {"unknown": 9, "outside-hours": 5, "too-dark": 3, "s
 def make_up(site: Site) -> str:
     """Fill an empty site, and return the id of its owner's account."""
     link = accounts.add_account(site, OWNER, OWNER.name, "owner")
-    accounts.set_password(site, link, "", secrets.token_hex(), "")
+    passwords.set_password(site, link, "", secrets.token_hex(), "")
     site.db.execute(delete(SESSIONS))
     front, store = (doors.add(site, OWNER, name) for name in ("Front door", "Store room"))
     office = Rule(
@@ -55,7 +55,7 @@ def make_up(site: Site) -> str:
         photos.add(site, OWNER, id, [Upload("orl.png", io.BytesIO(each)) for each in pictures])
         people.change(site, OWNER, id, PersonChange(revoked=name in REVOKED))
     new_year = date(site.clock.now().year + 1, 1, 1)
-    groups.add_holidays(site, OWNER, "New Year's Day", new_year, new_year)
+    holidays.add(site, OWNER, "New Year's Day", new_year, new_year)
     intake.take(site, front, _week(site, ids, 24), False)
     is_open = parse_hours(tuple(office.hours)).covers
     intake.take(site, store, (each for each in _week(site, ids, 7) if is_open(each.time)))

@@ -12,7 +12,7 @@ from sqlalchemy import delete, literal_column, select
 
 from facevote_access import protocol
 from facevote_access.protocol import Mode, Status, Zone, is_empty_zone
-from facevote_console.auth.links import hashed
+from facevote_console.auth.hashes import hashed
 from facevote_console.changes import doors as kinds
 from facevote_console.changes.kind import Kind
 from facevote_console.db.database import Row

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from facevote_console.faces.values import DUPLICATE as DUPLICATE
 from facevote_console.faces.values import (
     Gallery,
     Plan,
@@ -13,10 +12,10 @@ from facevote_console.faces.values import (
     SortedSighting,
     Source,
     Tell,
+    Tools,
     Trained,
     Verdict,
 )
-from facevote_console.faces.values import Tools as Tools
 
 Result = TypeVar("Result")
 

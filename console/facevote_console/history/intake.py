@@ -17,7 +17,6 @@ from facevote_console.db.tables.history import EVENTS
 from facevote_console.history.dating import Dating, as_text, note_undated
 from facevote_console.history.history import Topic
 from facevote_console.history.naming import GIVEN, Names
-from facevote_console.history.pruning import prune as prune  # TRANSITIONAL
 from facevote_console.site.core import Site
 
 Columns = dict[str, Any]

@@ -10,7 +10,7 @@ from facevote_console.changes.people import PERSON_ERASED, PERSON_RENAMED
 from facevote_console.db.tables.access import PASSES
 from facevote_console.db.tables.backup import BACKUPS
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.db.tables.faces import ANSWERS, SNAPSHOTS
+from facevote_console.db.tables.faces import ANSWERS, RESEMBLANCES, SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.db.tables.site import CHANGES
@@ -39,7 +39,9 @@ def delete(site: Site, by: Actor, id: str) -> int:
         _strike_out(site, id, name)
     resembling = SNAPSHOTS.c.event.in_(select(EVENTS.c.id).where(EVENTS.c.nearest == id))
     answered = SNAPSHOTS.c.answer.in_(select(ANSWERS.c.id).where(ANSWERS.c.person == id))
-    db.execute(sqlalchemy.delete(SNAPSHOTS).where(or_(resembling, answered)))
+    surely_theirs = RESEMBLANCES.c.person == id, RESEMBLANCES.c.is_sure
+    at_other_doors = SNAPSHOTS.c.event.in_(select(RESEMBLANCES.c.event).where(*surely_theirs))
+    db.execute(sqlalchemy.delete(SNAPSHOTS).where(or_(resembling, answered, at_other_doors)))
     db.execute(update(EVENTS).where(EVENTS.c.nearest == id).values(score=None))
     site.forget_details(id)
     _forget_doors_limits(site, id)

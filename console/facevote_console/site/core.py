@@ -14,15 +14,16 @@ from sqlalchemy import Table, or_, select, update
 from facevote.media.folders import entries
 from facevote_access.keys import new_salt
 from facevote_console.changes.kind import Fields, Kind
-from facevote_console.db.database import Database, Row, table_named
+from facevote_console.db.database import Database, Row
 from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import NotFound
-from facevote_console.faces.tasks import Tools
+from facevote_console.faces.values import Tools
 from facevote_console.faces.worker import Worker
 from facevote_console.site.clock import Clock
 from facevote_console.site.presence import Presence
 from facevote_console.site.snapshot import Revisions
+from facevote_console.storage import drafts
 from facevote_console.storage.certificate import make_certificate
 from facevote_console.storage.folder import DATABASE, Folder
 from facevote_models.errors import FacevoteError
@@ -62,7 +63,7 @@ class Site:
             raise FacevoteError(f"there is no site at {root}; `facevote serve` makes one")
         self.db = Database(root.absolute() / DATABASE)
         self.folder, self._networks = Folder(root), networks and networks.absolute()
-        self.clock = clock or Clock()
+        self.clock = clock or Clock(self.folder.root)
         self.presence, self.revisions = Presence(self.clock), Revisions(self.db, self.clock)
         self.inspector, self.trainer = Worker(niceness=5), Worker(niceness=10)
         self.is_untidy = True  # files of deleted photos may remain
@@ -71,6 +72,7 @@ class Site:
     def open_or_make(
         cls, root: Path, networks: Path | None = None, clock: Clock | None = None
     ) -> Self:
+        drafts.settle(root.resolve().parent)  # a restore that was killed may hold the only site
         if not (root / DATABASE).exists():
             if root.exists() and (not root.is_dir() or set(entries(root)) - {"lost+found"}):
                 raise FacevoteError(f"{root} is in use, and is no site: name a new or empty folder")
@@ -112,9 +114,8 @@ class Site:
     def is_trained(self) -> bool:
         return self.db.fact("trained") == self.db.fact("faces")
 
-    def row(self, table: Table | str, id: str | int) -> Row:
+    def row(self, table: Table, id: str | int) -> Row:
         """Return the row with this id, or refuse with a sentence that says what is missing."""
-        table = table_named(table)
         is_storable = isinstance(id, str) or abs(id) < 2**63
         row = self.db.first(select(table).where(table.c.id == id)) if is_storable else None
         if row is None:
@@ -122,9 +123,8 @@ class Site:
             raise NotFound(f"There is no such {noun}, or not any more.")
         return row
 
-    def id_for(self, table: Table | str, id_or_name: str) -> str:
+    def id_for(self, table: Table, id_or_name: str) -> str:
         """Return the id for this name. Anything else comes back as it is, and matches nothing."""
-        table = table_named(table)
         query = select(table.c.id).where(table.c.key == name_key(id_or_name))
         return self.db.scalar(query) or id_or_name
 
@@ -164,32 +164,10 @@ class Site:
             update(CHANGES).where(about).values(before=None, after=None, old_detail=None)
         )
 
-    def record_sentence(  # TRANSITIONAL
-        self,
-        by: Actor,
-        what: str,
-        person: str | None = None,
-        door: str | None = None,
-        detail: str | None = None,
-        *,
-        retrain: bool = False,
-        shuts_out: bool = False,
-    ) -> None:
-        self.db.insert(
-            CHANGES,
-            number=self.advance(retrain),
-            stamp=self.clock.stamp(),
-            actor=by.name,
-            kind="untyped",
-            old_sentence=what.replace("{}", "{person}"),
-            person=person,
-            door=door,
-            old_detail=detail,
-        )
-
     def advance(self, retrain: bool = False) -> int:
-        """Doors' revisions are made anew, and with `retrain` their models too."""
-        self.db.set_fact("number", number := (self.db.fact("number") or 0) + 1)
+        """Have the doors' revisions made anew, and with `retrain` their models too."""
+        number = (self.db.fact("number") or 0) + 1
+        self.db.set_fact("number", number)
         if retrain:
             self.db.set_fact("faces", number)
             self.db.set_fact("failure", None)
@@ -202,7 +180,8 @@ class Site:
             with self.db.write():
                 return set(self.db.scalars(select(PHOTOS.c.id)))
 
-        self.is_untidy = not (self.folder.keep_only(photo_ids) & self.db.scrub())
+        are_files_gone, are_rows_gone = self.folder.keep_only(photo_ids), self.db.scrub()
+        self.is_untidy = not (are_files_gone and are_rows_gone)
 
     def close(self) -> None:
         self.inspector.stop()

@@ -59,7 +59,7 @@ class Presence:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self.connections: defaultdict[str, Connection] = defaultdict(lambda: Connection(clock))
-        self.ring: Callable[[str], None] = lambda door: None
+        self._wake_poll: Callable[[str], None] = lambda door: None
         self._alarms: dict[float, float] = {}  # the calendar's time, by steady seconds
         self._guard = threading.Lock()
 
@@ -84,10 +84,14 @@ class Presence:
         self.connections[door] = Connection(self._clock)
         self.wake(door)
 
+    def on_wake(self, listener: Callable[[str], None]) -> None:
+        """Have `listener` called with a door's id whenever its held poll should end."""
+        self._wake_poll = listener
+
     def wake(self, door: str) -> None:
         """End a door's held request."""
         self.connections[door].woken = self._clock.seconds()
-        self.ring(door)
+        self._wake_poll(door)
 
     def send(self, door: str, command: Command) -> None:
         with self._guard:

@@ -19,7 +19,7 @@ from pathlib import Path
 from facevote_console.errors import Unavailable
 from facevote_console.limits import RESERVE_BYTES
 from facevote_console.storage import drafts
-from facevote_console.storage.locks import locked as locked
+from facevote_console.storage.locks import locked
 from facevote_models.private import private_folder
 
 DATABASE, CERTIFICATE = "site.sqlite", "console.pem"

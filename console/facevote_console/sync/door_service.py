@@ -7,7 +7,8 @@ from pathlib import Path
 from sqlalchemy import bindparam, delete, literal, select
 
 from facevote_access.protocol import Logged, Poll, Reply, Status, Welcome, bearer, digest
-from facevote_console.auth.links import count_guess, hashed, take_back_guess
+from facevote_console.auth.guesses import count_guess, take_back_guess
+from facevote_console.auth.hashes import hashed
 from facevote_console.backup.reconciling import reconcile
 from facevote_console.changes.doors import DOOR_PAIRED
 from facevote_console.db.database import Row
@@ -160,7 +161,7 @@ def take_events(site: Site, door: Row, events: list[Logged]) -> None:
     if door["state"] != "paired":
         raise Forbidden("this door is unpaired")
     commands.note_outcomes(site, door["id"], events)
-    alarms = [event for event in events if event.event == "alarm"]
+    alarms = intake.alarming(site, events)
     if alarms:
         site.presence.note_alarm()
     if site.folder.is_nearly_full:

@@ -9,8 +9,8 @@ from litestar.datastructures import Headers, MutableScopeHeaders
 from litestar.response.base import ASGIResponse
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
-from facevote_console.auth import accounts, links
-from facevote_console.auth.accounts import ROLES
+from facevote_console.auth import links, sessions, tokens
+from facevote_console.auth.roles import ROLES
 from facevote_console.errors import Anonymous, Forbidden, Refused
 from facevote_console.site.core import Role
 from facevote_console.sync import door_service
@@ -103,12 +103,12 @@ def _check_link(request: ConsoleRequest) -> None:
 
 def _check_role(request: ConsoleRequest, needs: Role) -> None:
     if request.is_api:
-        actor = accounts.token_actor(request.site, request.bearer)
+        actor = tokens.token_actor(request.site, request.bearer)
         if not actor:
             raise Anonymous("Send a token as `Authorization: Bearer`.")
     else:
         secret = request.cookies.get(request.console.cookie_name, "")
-        actor = accounts.session_actor(request.site, secret, not request.is_refresh)
+        actor = sessions.session_actor(request.site, secret, not request.is_refresh)
         if not actor:
             raise Anonymous("You are signed out.")
     request.state.actor = actor

@@ -15,10 +15,10 @@ from litestar import MediaType, Response
 from litestar.utils.scope.state import ScopeState
 
 from facevote.summary import plural
-from facevote_access.hours import DAYS, Runs, parse_hours, runs_by_day, times, week_in_words
 from facevote_access.moments import parse_moment
 from facevote_console import limits
-from facevote_console.auth.accounts import ROLES
+from facevote_console.access import weeks
+from facevote_console.auth.roles import ROLES
 from facevote_console.history import labels
 from facevote_console.web.notices import Notice
 from facevote_console.web.request import ConsoleRequest
@@ -35,17 +35,6 @@ def when(now: datetime, moment: datetime | float, with_time: bool = True) -> str
     year = "" if local.year == today.year else f" {local.year}"
     day = near.get(local.date()) or f"{local:%a} {local.day} {local:%b}{year}"
     return f"{day} {local:%H:%M}" if with_time else day
-
-
-def hours_in_words(hours: list[str]) -> str:
-    spans = week_in_words(parse_hours(tuple(hours)).minutes) or ["never"]
-    text = ", ".join(spans).replace("00:00-24:00", "all day").replace("-", "\N{EN DASH}")
-    return text[0].upper() + text[1:]
-
-
-def week(hours: list[str]) -> list[tuple[str, Runs, str]]:
-    days = runs_by_day(parse_hours(tuple(hours)).minutes)
-    return [(day, runs, ", ".join(times(runs))) for day, runs in zip(DAYS, days)]
 
 
 def inputs(typed: str, zone: ZoneInfo) -> tuple[str, str]:
@@ -74,8 +63,8 @@ templates.globals |= {
 }
 templates.filters |= {
     "plural": plural,
-    "hours": hours_in_words,
-    "week": week,
+    "hours": weeks.in_words,
+    "week": weeks.grid,
     "inputs": inputs,
     "upfirst": lambda text: text[:1].upper() + text[1:],
     "initials": lambda name: "".join(word[0] for word in name.split()[:2]).upper(),
@@ -108,7 +97,6 @@ def show(request: ConsoleRequest, template: str, status: int = 200, **values: An
         zone=zone,
         when=partial(when, request.site.clock.now().astimezone(zone)),
         demo=console.demo,
-        stage=console.demo,  # TRANSITIONAL: sign_in.html should say `demo`
         **values,
     )
     return Response(text, media_type=MediaType.HTML, status_code=status)

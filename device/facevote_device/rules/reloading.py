@@ -35,22 +35,28 @@ class Reloader:
             watcher.close()
 
     def read(self) -> Setup | Doubt:
-        outcome: Setup | Doubt
-        try:
-            if self._rulebook.own.put_back():
-                self.updates.put(Event("fault", "state", "restored the door's deleted state"))
-            outcome = self._rulebook.read(self._recognizer)
-        except Exception as error:  # whatever went wrong, the rules are not known
-            outcome = self._rulebook.doubt(self._recognizer, describe(error))
-        try:
-            self._rulebook.keep(self._model)
-        except (OSError, FacevoteError) as error:
-            self.updates.put(Event("fault", "state", f"cannot remember former names: {error}"))
+        outcome = self._read_rules()
+        self._remember_names()
         return outcome
 
     def reload_rules(self) -> None:
         with self._guard:
-            self.updates.put(self.read())
+            self.updates.put(self._read_rules())  # first, so that a slow disk holds up no lock-down
+            self._remember_names()
+
+    def _read_rules(self) -> Setup | Doubt:
+        try:
+            if self._rulebook.own.put_back():
+                self.updates.put(Event("fault", "state", "restored the door's deleted state"))
+            return self._rulebook.read(self._recognizer)
+        except Exception as error:  # whatever went wrong, the rules are not known
+            return self._rulebook.doubt(self._recognizer, describe(error))
+
+    def _remember_names(self) -> None:
+        try:
+            self._rulebook.keep(self._model)
+        except (OSError, FacevoteError) as error:
+            self.updates.put(Event("fault", "state", f"cannot remember former names: {error}"))
 
     def reload_model(self) -> None:
         try:

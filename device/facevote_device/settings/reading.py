@@ -28,7 +28,7 @@ WITH_LEVELS = ("lock", "exit_button", "contact", "indicator", "lamp")  # their o
 NAMED_TABLES = {"groups": Group, "people": Rule, "readers": Reader}
 CURLY_QUOTES = re.compile("[\u2018-\u201f]")
 COMMENT = re.compile(r"""(".*?"|'.*?')|#.*""")  # a string is matched only to be kept
-NEARLY_BOOLEAN = re.compile(r"=\s*(true|false|yes|no|on|off)\s*$", re.IGNORECASE)
+NEARLY_BOOLEAN = re.compile(r"=\s*([true]{3,5}|[false]{4,6}|yes|no|on|off)\s*$", re.IGNORECASE)
 TRUE_OR_FALSE = "write true or false, in lower case and without quotes"
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from consoles import ADA, photo, secret_on, words_on
 from facevote_access.view import SeenFace, View
-from facevote_console.auth import accounts
+from facevote_console.auth import tokens
 from facevote_console.doors import doors
 from facevote_console.people import review
 from facevote_console.site.core import TERMINAL
@@ -106,7 +106,7 @@ def test_now_offers_infrared_and_only_an_owner_can_allow_it(local, front, owner,
     assert "infrared" not in now(needs_turn=False) + now(infrared_face=True)
 
     path = f"doors/{front.id}"
-    program = local.client(accounts.add_token(local.site, TERMINAL, "a program", "manager"))
+    program = local.client(tokens.add_token(local.site, TERMINAL, "a program", "manager"))
     assert program.patch(path, json={"infrared_face": True, "locked_down": True}).status_code == 403
     manager = local.browser(secret_on(owner.do("/settings/accounts", name="M", role="manager")))
     assert manager.submit(f"/{path}/infrared", infrared_face="on").status_code == 403

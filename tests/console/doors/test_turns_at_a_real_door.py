@@ -5,7 +5,7 @@ import pytest
 from consoles import ADA, ScriptedDoor, frames, traces, words_on
 from doors import TURN, SteppedDoor, frames_of
 from facevote_access.signs import TURN_INSTRUCTION
-from facevote_device.app.scenery import stored_scene
+from facevote_device.app.scene_file import stored_scene
 from facevote_device.state.folder import DoorState
 from support import wait_until
 
@@ -61,7 +61,7 @@ def sync(door, console, until=lambda: None):
 def test_a_lock_down_while_a_turn_is_awaited(console, front, waiting):
     console.call("PATCH", f"doors/{front.id}", {"locked_down": True})
     sync(waiting, console)
-    assert not waiting.door._gate.is_asking_for_turn()
+    assert not waiting.core.gate.is_asking_for_turn()
     waiting.show(frames_of((TURN, ADA), (20,), turns=True))
     waiting.door.close()
     assert [each.code for each in waiting.events("granted", "denied")] == ["locked-down"]
@@ -70,7 +70,7 @@ def test_a_lock_down_while_a_turn_is_awaited(console, front, waiting):
 @pytest.mark.parametrize("turns", [True, False])
 def test_an_erasure_while_a_turn_is_awaited(console, front, ada, waiting, turns):
     console.call("DELETE", f"people/{ada}")
-    sync(waiting, console, until=lambda: not waiting.door._gate.is_asking_for_turn())
+    sync(waiting, console, until=lambda: not waiting.core.gate.is_asking_for_turn())
     waiting.show(frames_of((TURN, ADA), (20,), turns=turns))
     sync(waiting, console)
     waiting.door.close()

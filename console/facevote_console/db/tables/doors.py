@@ -24,7 +24,6 @@ DOORS = Table(
     Column("version", Text),
     Column("has_revision", Text),
     Column("has_model", Text),
-    Column("has_number", Integer),  # no longer used
     Column("must_reconcile", Boolean),
     Column("infrared_face", Boolean),
     Column("abilities", Text),  # as it last reported them

@@ -26,7 +26,7 @@ class Access(Struct):
 
 @api("GET", "/people/{id:str}/access", "viewer")
 def ask_access(request: ConsoleRequest, id: FromPath[str], at: Moment = None) -> Items[Access]:
-    when = request.moment("at") or request.site.clock.now()
+    when = request.moment("at")
     return Items(
         [
             Access(

@@ -14,14 +14,12 @@ from facevote_console.errors import Refused
 from facevote_console.people import people
 from facevote_console.people.people import USUAL_GROUP
 from facevote_console.web.paging import paging
-from facevote_console.web.rendering import Page, done, show, templates
+from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
 
 PER_PAGE = 30
 OFFICE_HOURS = "Mon-Fri 08:00-18:00"
-
-templates.filters |= {"hours": weeks.in_words, "week": weeks.grid}
 
 
 @page("/access", "viewer")
@@ -38,7 +36,7 @@ def access(request: ConsoleRequest) -> Page:
         holidays=[each for each in every_holiday if each.last >= now.date()],
         past_holidays=[each for each in every_holiday if each.last < now.date()],
         names=people.some_names(site),
-        now=f"{now:%Y-%m-%dT%H:%M}",
+        now=f"{now:%Y-%m-%dT%H:%M}" if site.clock.is_known() else "",
         timezone=site.preferences.timezone,
         **pages,
         **_question(request),
@@ -51,7 +49,7 @@ def _question(request: ConsoleRequest) -> dict[str, Any]:
     site = request.site
     try:
         who = people.named(site, request.text("person"))
-        at = request.moment("at") or site.clock.now()
+        at = request.moment("at")
         return {"who": who, "at": at, "answers": access_check.ask(site, who["id"], at)}
     except Refused as error:
         return {"problem": str(error)}

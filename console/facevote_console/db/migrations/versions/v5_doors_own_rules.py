@@ -5,6 +5,8 @@ from alembic import op
 revision, down_revision = "5", "4"
 
 STATEMENTS = (
+    "ALTER TABLE doors DROP COLUMN has_number",
+    "DROP VIEW barred",
     "ALTER TABLE doors ADD COLUMN abilities TEXT",
     "ALTER TABLE doors ADD COLUMN own_rules BLOB",
     "ALTER TABLE doors ADD COLUMN own_digest TEXT",
