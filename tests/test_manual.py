@@ -19,6 +19,7 @@ from benchmarks.data import ROOT
 from consoles import Console
 from doors import frames_of
 from facevote_access.events import Code
+from facevote_console.db.database import SITE_VERSION
 from facevote_device.settings.reading import load_settings
 from facevote_device.settings.schema import Settings
 from facevote_trainer.doorstep import scene, write_clip
@@ -174,6 +175,19 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in headings], anchor
+
+
+def test_every_path_for_developers_exists():
+    """Each starts at the repository's root, or at a package's folder."""
+    starts = [ROOT, *(each.parent for each in ROOT.glob("*/facevote*/__init__.py"))]
+    quoted = re.findall(r"`(\w[\w./-]*)`", (ROOT / "docs/development.md").read_text())
+    paths = {text for text in quoted if "/" in text or text.endswith((".py", ".toml"))}
+    missing = {path for path in paths if not any((start / path).exists() for start in starts)}
+    assert paths and not missing
+
+
+def test_the_sites_format_is_todays():
+    assert f"| Site | {SITE_VERSION} |" in (ROOT / "docs/development.md").read_text()
 
 
 def test_every_code_is_explained():
