@@ -43,7 +43,7 @@ def describe(recognizer: Recognizer) -> list[str]:
         f"Spoof check: {'yes' if facts['spoof_check'] else 'none'}",
         f"People: {len(facts['people'])}; known strangers kept out: {facts['known_strangers']}",
         *(f"  {name} ({plural(count, 'photo')})" for name, count in facts["photos"].items()),
-        *[f"Strangers remembered: {facts['strangers']:,}, since {since[:10]}"] * bool(since),
+        *([f"Strangers remembered: {facts['strangers']:,}, since {since[:10]}"] if since else []),
         *facts["evidence"],
     ]
 
@@ -53,7 +53,8 @@ def plural(count: int, one: str, many: str = "") -> str:
 
 
 def first_of(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    listed = ", ".join(names[:most])
+    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
 
 
 def evidence(calibration: Calibration) -> list[str]:

@@ -49,7 +49,7 @@ class Doors:
             ok, said = _run("receive", f"--model={model}", f"--config={self.config}", order)
             yield Step(f"The door of {self.config}", ok, said)
         for host in self.hosts:
-            sent = [str(model)] * is_sent
+            sent = [str(model)] if is_sent else []
             ok, said = _run("deploy", order, *self.deploy_options, "--json", "--", *sent, host)
             yield Step(host, ok, json.loads(said)["message"] if said.startswith("{") else said)
 
@@ -150,7 +150,9 @@ class Erasure:
 
 
 def _recipe(metadata: Metadata) -> Recipe:
-    keys = ["weighting", "vote", *(["method", "grid", "shift"] * (metadata.profile == "classic"))]
+    keys = ["weighting", "vote"]
+    if metadata.profile == "classic":
+        keys += ["method", "grid", "shift"]
     return Recipe(**{key: getattr(metadata, key) for key in keys})
 
 
@@ -162,5 +164,5 @@ def _delete(folder: Path) -> Step:
     files = [path for path in folder.rglob("*") if not path.is_dir()]
     linked = sum(path.is_symlink() for path in files)
     shutil.rmtree(folder)
-    rest = f" Still there: what {plural(linked, 'link')} pointed to." * bool(linked)
+    rest = f" Still there: what {plural(linked, 'link')} pointed to." if linked else ""
     return Step(str(folder), True, f"deleted, with its {plural(len(files), 'file')}.{rest}")

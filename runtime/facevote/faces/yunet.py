@@ -82,7 +82,8 @@ class YunetFinder:
         elif abs(_tilt(face)) > TILTED:
             turns = (copysign(TURNS[0], _tilt(face)),)
         else:  # it seems upright, so only a clear gain counts
-            turns, gain = (copysign(TURNS[0], _tilt(face)),) * (face.confidence < SURE), 0.013
+            turns = (copysign(TURNS[0], _tilt(face)),) if face.confidence < SURE else ()
+            gain = 0.013
         turn, best = 0.0, face.confidence
         for other in turns:
             row = _middle(self._boxes(warp(pixels, _window(proposal, other), WINDOW)))

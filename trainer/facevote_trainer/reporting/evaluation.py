@@ -149,7 +149,8 @@ def evaluate(
     notes = _notes(probes, unknown, len(listing.loose))
     if table:
         unlisted = [name for _, name, _ in folders if name_key(name) not in table]
-        notes += [f"In no group: {first_of(unlisted, 10)}."] * bool(unlisted)
+        if unlisted:
+            notes.append(f"In no group: {first_of(unlisted, 10)}.")
         notes.append("A group's intervals count its people, not their pictures.")
     return Evaluation(recognizer.metadata, probes, notes, table)
 
