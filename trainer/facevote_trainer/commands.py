@@ -89,8 +89,8 @@ def _show(model: facevote_trainer.Model, output: Path, as_json: bool) -> None:
     else:
         enrolled = f"{plural(len(people), 'person', 'people')}, {plural(used, 'photo')}"
         missing = sum(each.kind == "not enrolled" for each in model.findings)
-        left_out = f"; {plural(missing, 'person', 'people')} left out, as said above"
-        lacking = left_out if missing else ""
+        note = f"; {plural(missing, 'person', 'people')} left out, as said above"
+        lacking = note if missing else ""
         say(f"Wrote {output}: {enrolled}{lacking}.", *evidence(calibration))
 
 
