@@ -5,6 +5,7 @@ import os
 import signal
 from dataclasses import dataclass
 
+from facevote_console.faces.memory import LARGE_DECODING
 from facevote_console.faces.tasks import Task
 from facevote_console.faces.values import Progress
 
@@ -32,6 +33,9 @@ class Hang(Task):
 class Allocate(Task):
     megabytes: int
     is_memory_limited: bool = True
+
+    def memory_limit(self):
+        return LARGE_DECODING if self.is_memory_limited else None
 
     def run(self, tell):
         return len(bytes(self.megabytes * 2**20)) // 2**20

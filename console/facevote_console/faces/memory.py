@@ -9,6 +9,9 @@ from pathlib import Path
 
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # glibc's numbers for these options
 LARGE_BLOCK = 4 * 2**20  # bytes
+# The console and its workers must stay under 1 GB, so only an ordinary decoding may run beside a
+# training. A 48-megapixel HEIC or a 4K clip can need nearly all of the larger limit.
+ORDINARY_DECODING, LARGE_DECODING = 370 * 2**20, 500 * 2**20
 
 
 def release_free_memory() -> None:

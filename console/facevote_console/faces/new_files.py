@@ -2,11 +2,14 @@
 
 import threading
 import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from contextvars import ContextVar
 
 from facevote.media.content import is_video
-from facevote_console.faces.tasks import DecodingStep, PictureDecoding, WarmUp
+from facevote_console.faces.tasks import ClipClosing, DecodingStep, PictureDecoding, WarmUp
 from facevote_console.faces.values import Source, Tools
-from facevote_console.faces.worker import CutShort, TooSlow, Worker
+from facevote_console.faces.worker import CutShort, TooSlow, Worker, others_paused
 
 PICTURES_A_TASK = 8
 LONGEST_CLIP_DECODING = 900.0  # seconds; a Pi needs a few minutes for the most that is read
@@ -15,6 +18,11 @@ TOO_LARGE = "it needs too much memory to decode, or it is damaged: choose a smal
 
 # A clip stays open in the worker between its steps, and there is memory for only one.
 _decoding_alone = threading.Lock()
+_next_clip = threading.Lock()  # clips queue here first, so that no picture waits for them all
+_next_large_file = threading.Lock()
+
+# It is called before a file that may take minutes, so that a caller can let other uploads go first.
+before_long_wait: ContextVar[Callable[[], object]] = ContextVar("wait", default=lambda: None)
 
 
 def decode(worker: Worker, tools: Tools, sources: list[Source]) -> dict[str, str]:
@@ -34,14 +42,30 @@ def decode(worker: Worker, tools: Tools, sources: list[Source]) -> dict[str, str
 
 def _decode_alone(worker: Worker, tools: Tools, source: Source) -> str | None:
     """Return what went wrong, if anything. Other uploads' pictures go between a clip's steps."""
-    with _decoding_alone:
-        deadline = time.monotonic() + LONGEST_CLIP_DECODING
+    before_long_wait.get()()
+    with _next_clip if is_video(source.path) else nullcontext():
         try:
-            while not worker.do(DecodingStep(tools, source)):
-                if time.monotonic() > deadline:
-                    return TOO_SLOW
+            _decode_in_enough_memory(worker, tools, source)
         except TooSlow:
             return TOO_SLOW
         except CutShort:
             return TOO_LARGE
     return None
+
+
+def _decode_in_enough_memory(worker: Worker, tools: Tools, source: Source) -> None:
+    """Only a file that needs the larger limit waits for a training, and keeps the next waiting."""
+    try:
+        _decode_in_steps(worker, DecodingStep(tools, source, is_large=False))
+    except CutShort:
+        with _next_large_file, others_paused(worker):
+            _decode_in_steps(worker, DecodingStep(tools, source, is_large=True))
+
+
+def _decode_in_steps(worker: Worker, step: DecodingStep) -> None:
+    with _decoding_alone:
+        deadline = time.monotonic() + LONGEST_CLIP_DECODING
+        while not worker.do(step):
+            if time.monotonic() > deadline:
+                worker.do(ClipClosing())
+                raise TooSlow

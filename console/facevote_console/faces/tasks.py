@@ -25,7 +25,10 @@ DECODING_SECONDS = 60.0  # a 48-megapixel HEIC takes under 2 on a desktop's core
 
 class Task(ABC, Generic[Result]):
     seconds = HOUR  # after which it counts as stuck
-    is_memory_limited = False
+
+    def memory_limit(self) -> int | None:
+        """Return how many bytes its worker may hold meanwhile. It is called in that worker."""
+        return None
 
     @abstractmethod
     def run(self, tell: Tell) -> Result: ...
@@ -47,7 +50,12 @@ class PictureDecoding(Task[list[Source]]):
 
     tools: Tools
     sources: list[Source]
-    seconds, is_memory_limited = DECODING_SECONDS, True
+    seconds = DECODING_SECONDS
+
+    def memory_limit(self) -> int:
+        from facevote_console.faces.decoding import memory_limit
+
+        return memory_limit(self.tools, is_large=False)
 
     def run(self, tell: Tell) -> list[Source]:
         from facevote_console.faces.decoding import decode_pictures
@@ -61,12 +69,27 @@ class DecodingStep(Task[bool]):
 
     tools: Tools
     source: Source
-    seconds, is_memory_limited = DECODING_SECONDS, True
+    is_large: bool  # the other workers are paused, so it may take their memory
+    seconds = DECODING_SECONDS
+
+    def memory_limit(self) -> int:
+        from facevote_console.faces.decoding import memory_limit
+
+        return memory_limit(self.tools, self.is_large)
 
     def run(self, tell: Tell) -> bool:
         from facevote_console.faces.decoding import decode_further
 
-        return decode_further(self.tools, self.source)
+        return decode_further(self.tools, self.source, self.is_large)
+
+
+class ClipClosing(Task[None]):
+    """Gives up the clip that is being decoded."""
+
+    def run(self, tell: Tell) -> None:
+        from facevote_console.faces.decoding import close_clip
+
+        close_clip()
 
 
 @dataclass

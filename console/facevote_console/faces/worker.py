@@ -6,10 +6,12 @@ import signal
 import threading
 import time
 import traceback
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from multiprocessing.connection import Connection
 from typing import Any, cast
+from weakref import WeakSet
 
 from pebble import ProcessExpired, ProcessPool
 
@@ -20,8 +22,6 @@ from facevote_console.faces.values import Progress
 from facevote_models.errors import FacevoteError
 
 IDLE = 15.0  # seconds
-# A 48-megapixel photo can need nearly this. With the console and a training, it stays under 1 GB.
-DECODER_MEMORY = 500 * 2**20
 
 _progress_pipe: Connection  # only in the worker's process
 
@@ -46,13 +46,19 @@ class Worker:
 
     def __init__(self, niceness: int) -> None:
         self.progress: Progress | None = None
-        self._niceness, self._guard = niceness, threading.Lock()
+        self._niceness, self._guard = niceness, threading.Condition()
         self._pool: ProcessPool | None = None
         self._unfinished: set[Future[Any]] = set()
         self._is_stopped, self._used = False, 0.0
+        self._is_paused, self._waiting = False, 0  # tasks that wait for a pause to end
+        _workers.add(self)
 
     def do(self, task: Task[Result]) -> Result:
         with self._guard:
+            self._waiting += 1
+            self._guard.wait_for(lambda: self._is_stopped or not self._is_paused)
+            self._waiting -= 1
+            self._guard.notify_all()
             if self._is_stopped:
                 raise Stopped
             if not (self._pool and self._pool.active):
@@ -67,6 +73,24 @@ class Worker:
             with self._guard:
                 self._unfinished.discard(future)
                 self.progress, self._used = None, time.monotonic()
+                self._guard.notify_all()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Wait until the work is done, end the process, and start none until the block is over.
+
+        Tasks that came during one pause are done before the next begins.
+        """
+        with self._guard:
+            self._guard.wait_for(lambda: not (self._unfinished or self._waiting or self._is_paused))
+            self._end_process()
+            self._is_paused = True
+        try:
+            yield
+        finally:
+            with self._guard:
+                self._is_paused = False
+                self._guard.notify_all()
 
     def rest_if_idle(self) -> None:
         with self._guard:
@@ -77,6 +101,7 @@ class Worker:
         """End the work that is under way or waiting, and take no more."""
         with self._guard:
             self._is_stopped = True
+            self._guard.notify_all()
             self._end_process()
 
     def _result(self, pool: ProcessPool, future: Future[Result]) -> Result:
@@ -114,6 +139,19 @@ class Worker:
             self._pool = None
 
 
+_workers: WeakSet[Worker] = WeakSet()
+
+
+@contextmanager
+def others_paused(worker: Worker) -> Iterator[None]:
+    """Let this worker have the memory of all the others. One thread at a time may use this."""
+    with ExitStack() as pauses:
+        for other in list(_workers):
+            if other is not worker:
+                pauses.enter_context(other.paused())
+        yield
+
+
 def _prepare(niceness: int, progress_pipe: Connection) -> None:
     global _progress_pipe
     _progress_pipe = progress_pipe
@@ -124,7 +162,8 @@ def _prepare(niceness: int, progress_pipe: Connection) -> None:
 
 def _run(task: Task[Result]) -> Result:
     try:
-        with resident_at_most(DECODER_MEMORY) if task.is_memory_limited else nullcontext():
+        limit = task.memory_limit()
+        with resident_at_most(limit) if limit else nullcontext():
             return task.run(_progress_pipe.send)
     except MemoryError:
         raise MemoryError from None  # NumPy's own kind cannot always be unpickled

@@ -14,8 +14,10 @@ from PIL import ExifTags, Image
 
 from consoles import ADA, BEN, Console, photo
 from facevote.media.pictures import encode
+from facevote_console.faces import new_files
 from facevote_console.faces import worker as workers
-from facevote_console.faces.worker import CutShort, Stopped, TooSlow, Worker
+from facevote_console.faces.values import Source, Tools
+from facevote_console.faces.worker import CutShort, Stopped, TooSlow, Worker, others_paused
 from support import portrait, wait_until
 from worker_tasks import Allocate, Crash, Hang, Pid
 
@@ -62,6 +64,42 @@ def test_a_worker_that_rested_or_was_killed_starts_again(worker, monkeypatch):
     with suppress(CutShort):  # one task may come before the pool has noticed
         worker.do(Pid())
     assert worker.do(Pid()) not in (first, second)
+
+
+@pytest.fixture
+def trainer():
+    yield (made := Worker(niceness=0))
+    made.stop()
+
+
+def test_a_pause_ends_an_idle_worker_and_its_tasks_go_before_the_next_pause(worker, trainer):
+    idle, own = trainer.do(Pid()), worker.do(Pid())
+    with ThreadPoolExecutor(1) as threads:
+        with others_paused(worker):
+            assert not psutil.pid_exists(idle)
+            training = threads.submit(trainer.do, Pid())
+            wait_until(lambda: trainer._waiting)
+            assert worker.do(Pid()) == own and not training.done()
+        with others_paused(worker):
+            assert not psutil.pid_exists(training.result(timeout=30))
+
+
+def test_only_a_large_picture_waits_for_a_training(worker, trainer, tmp_path):
+    def decode(name, size):
+        Image.fromarray(portrait(ADA)).resize(size).save(path := tmp_path / name)
+        return new_files.decode(worker, Tools("classic", None), [Source(name, path, tmp_path)])
+
+    with ThreadPoolExecutor(2) as threads:
+        try:
+            threads.submit(trainer.do, Hang())
+            wait_until(lambda: trainer.progress)
+            large = threads.submit(decode, "large.bmp", (6000, 5000))
+            wait_until(new_files._next_large_file.locked)
+            assert decode("phone.jpg", (8064, 6048)) == {}
+            assert not large.done()
+        finally:
+            trainer.stop()
+        assert large.result() == {}
 
 
 def family_of(console):
@@ -171,4 +209,4 @@ def test_no_upload_takes_the_console_over_a_gigabyte(tmp_path, networks, long_cl
             ben = console.add(f"Ben {number}", BEN, [1])  # so that a training runs meanwhile
             assert cause in console.upload(ben, data)["left_out"][0]["reason"]
     print(f"peak: {peak.megabytes:.0f} MB")
-    assert peak.megabytes < 1000
+    assert peak.megabytes < 850
