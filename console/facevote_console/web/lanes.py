@@ -1,12 +1,14 @@
 """Threads for each kind of work, so that a revocation or an alarm never waits for a slow kind."""
 
+import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
 from facevote_console.errors import Unavailable
+from facevote_console.faces.new_files import before_long_wait
 from facevote_console.limits import MAX_CONNECTIONS, MAX_DOWNLOADS, MAX_SIGN_INS, MAX_UPLOADS
 
 Result = TypeVar("Result")
@@ -45,6 +47,25 @@ class Lane:
             )
 
 
+class UploadsLane(Lane):
+    """Works on a few uploads at once. One that comes to a clip gives its turn to the next.
+
+    It keeps its thread, which sleeps until the clips before it have been decoded.
+    """
+
+    def __init__(self, at_once: int) -> None:
+        super().__init__("uploads", threads=MAX_UPLOADS)
+        self._turns = asyncio.Semaphore(at_once)
+
+    async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        loop = asyncio.get_running_loop()
+        await self._turns.acquire()
+        with ExitStack() as turn:
+            turn.callback(self._turns.release)
+            before_long_wait.set(lambda: loop.call_soon_threadsafe(turn.close))
+            return await super().run(work, *arguments)
+
+
 class Lanes:
     def __init__(self) -> None:
         self.doors = Lane("calls from doors", threads=8)
@@ -54,7 +75,7 @@ class Lanes:
         self.changes = Lane("changes", threads=8)
 
         self.arriving_uploads = Places("uploads", MAX_UPLOADS)  # from their first byte on
-        self.uploads = Lane("uploads", threads=4)
+        self.uploads = UploadsLane(at_once=4)
         self.downloads = Lane("downloads", threads=2, most=MAX_DOWNLOADS)
         self.sign_ins = Lane("sign-ins", threads=2, most=MAX_SIGN_INS)
         reviews = Lane("answers", threads=2, most=20)

@@ -12,6 +12,7 @@ import pytest
 from consoles import ADA, PASSWORD, Browser, photo
 from facevote_console.auth import passwords
 from facevote_console.backup import backups
+from facevote_console.faces.tasks import DecodingStep
 from facevote_console.limits import MAX_DOWNLOADS, MAX_FORM_BYTES, MAX_SIGN_INS, MAX_UPLOADS
 from facevote_console.people import photos
 from facevote_console.storage.folder import Folder
@@ -92,6 +93,26 @@ def test_a_form_that_could_hold_files_but_has_none_waits_for_no_upload(local, ad
             form.save(name="Bob", how="none", files={"file": ("", b"")})
         finally:
             may_go_on.set()
+
+
+def test_photos_pass_any_number_of_long_clips(local, ada, monkeypatch):
+    may_go_on, do = threading.Event(), local.site.inspector.do
+
+    def slow_on_clips(task):
+        if isinstance(task, DecodingStep):
+            may_go_on.wait()
+        return do(task)
+
+    monkeypatch.setattr(local.site.inspector, "do", slow_on_clips)
+    with ThreadPoolExecutor(11) as senders:
+        try:
+            clips = [senders.submit(local.upload, ada, b"a clip", "a.mts") for _ in range(10)]
+            wait_until(lambda: len(list(local.site.folder.incoming.glob("*/*.mts"))) == 10, 30)
+            assert senders.submit(local.upload, ada, photo(ADA)).result(timeout=60)["kept"] == 1
+            assert not any(clip.done() for clip in clips)
+        finally:
+            may_go_on.set()
+    assert [clip.result()["kept"] for clip in clips] == [0] * 10
 
 
 def test_each_slow_change_is_a_route(site):
