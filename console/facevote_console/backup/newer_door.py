@@ -1,19 +1,36 @@
-"""Following a door whose last revision is newer than the backup."""
+"""Following a door whose last revision is newer than the backup.
+
+Comparing a large site takes seconds, so it is done while only reading. What is found is then held
+back in short writes, each of which first leaves out whatever has been edited in the meantime.
+"""
+
+from typing import NamedTuple
 
 import msgspec
 
 from facevote_access.protocol import Revision
-from facevote_console.backup import holding
+from facevote_console.backup import holding, restored_values
 from facevote_console.backup.aspects import ASPECTS, KNOWN_TO_DOORS, read_values
 from facevote_console.backup.door_memory import stricter_values
 from facevote_console.backup.edits_since import edits_since
 from facevote_console.backup.fields import limits_in
-from facevote_console.backup.items import Item, Values
+from facevote_console.backup.items import GONE, Aspect, Item, Values
 from facevote_console.backup.restored_values import BACKUP_TIMEZONE, NUMBER, TIMEZONE
 from facevote_console.backup.strictness import minutes
+from facevote_console.db.tables.doors import DOORS
 from facevote_console.site.core import Site
 from facevote_console.site.narrowing import narrowed
 from facevote_console.site.snapshot import SiteSnapshot
+
+ITEMS_A_WRITE = 100
+
+
+class _Finding(NamedTuple):
+    """What a comparison found to hold back, and what the site was like then."""
+
+    stricter: Values
+    edited: set[Item]  # after the restore
+    number: int  # the site's count of changes
 
 
 def may_be_stricter(site: Site, door: str, later: Revision, restored: Values) -> bool:
@@ -27,25 +44,75 @@ def may_be_stricter(site: Site, door: str, later: Revision, restored: Values) ->
     )
 
 
-def hold_stricter(site: Site, door: str, later: Revision, restored: Values) -> None:
-    """Hold back what `later` does not allow, but for what was edited after the restore."""
-    current = read_values(site, KNOWN_TO_DOORS)
-    edited = set(edits_since(site, restored[NUMBER])) | _differing(restored, current)
-    shown = stricter_values(site, door, later, _revision(site, door, restored), restored)
-    is_zone_news = restored[BACKUP_TIMEZONE] not in (None, later.timezone)
-    if is_zone_news and restored[TIMEZONE] == restored[BACKUP_TIMEZONE]:
-        shown[TIMEZONE] = later.timezone
-    tightened = _tightened_modes(restored, current)
-    restored |= tightened
-    holding.hold_stricter(site, restored, shown, edited - tightened.keys())
+def hold_stricter(site: Site, door: str, later: Revision) -> None:
+    """Hold back what `later` does not allow, but for what was edited after the restore.
 
-    # Whoever still gains is shut out, unless the gain may be one that was given after the restore.
+    Call it outside a transaction, for one door at a time. If it is cut short, call it again.
+    """
+    restored_values.store_if_missing(site)
+    restored = restored_values.load(site)
+    for compare in (_stricter_items, _remaining_gains):
+        with site.db.read():
+            current = read_values(site, KNOWN_TO_DOORS)
+            edited = set(edits_since(site, restored[NUMBER])) | _differing(restored, current)
+            stricter = compare(site, door, later, restored, edited)
+            finding = _Finding(stricter, edited, site.db.fact("number") or 0)
+        for aspect in KNOWN_TO_DOORS:
+            for values in _in_portions(aspect, restored, finding.stricter):
+                with site.db.write():
+                    if site.row(DOORS, door)["must_reconcile"]:  # or it was paired anew
+                        _hold(site, aspect, values, restored, finding)
+
+
+def _stricter_items(
+    site: Site, door: str, later: Revision, restored: Values, edited: set[Item]
+) -> Values:
+    shown = stricter_values(site, door, later, _revision(site, door, restored), restored)
+    if _is_zone_news(later, restored) and restored[TIMEZONE] == restored[BACKUP_TIMEZONE]:
+        shown[TIMEZONE] = later.timezone
+    return shown
+
+
+def _remaining_gains(
+    site: Site, door: str, later: Revision, restored: Values, edited: set[Item]
+) -> Values:
+    """Shut out whoever still gains, unless the gain may be one that was given after the restore."""
     revision = _revision(site, door, restored)
     gained = holding.gains(site, later, revision)
     people = set(gained.people) - _touched_by(edited, door, revision)
-    if later.timezone != revision.timezone and (TIMEZONE in edited or not is_zone_news):
+    is_zone_settled = TIMEZONE in edited or not _is_zone_news(later, restored)
+    if later.timezone != revision.timezone and is_zone_settled:
         people = set()  # the door has only missed a change of zone
-    holding.hold_stricter(site, restored, holding.shut_out(sorted(people), gained.passes), edited)
+    return holding.shut_out(sorted(people), gained.passes)
+
+
+def _is_zone_news(later: Revision, restored: Values) -> bool:
+    return restored[BACKUP_TIMEZONE] not in (None, later.timezone)
+
+
+def _in_portions(aspect: Aspect, restored: Values, stricter: Values) -> list[Values]:
+    """Return this aspect's part of `stricter`, as much at a time as one write should take."""
+    own = [
+        (item, value)
+        for item, value in stricter.items()
+        if item.kind == aspect.kind and aspect.value_in(restored, item) not in (GONE, value)
+    ]
+    if aspect.kind == "holiday":  # a run of days is listed as one thing
+        return [dict(own)] if own else []
+    return [dict(own[at : at + ITEMS_A_WRITE]) for at in range(0, len(own), ITEMS_A_WRITE)]
+
+
+def _hold(site: Site, aspect: Aspect, values: Values, restored: Values, finding: _Finding) -> None:
+    """Hold back these values, but for the items that have been edited or deleted by now."""
+    current = aspect.read(site)
+    ours = {item: restored[item] for item in values if item in restored}
+    now = {item: current[item] for item in values if item in current}
+    edited = finding.edited | set(edits_since(site, finding.number)) | _differing(ours, now)
+    tightened = _tightened_modes(ours, now)
+    restored |= tightened
+    holding.hold_stricter(site, restored, values, edited - tightened.keys())
+    changed = [item for item in values if restored.get(item) != ours.get(item)]
+    restored_values.store_some(site, restored, changed)
 
 
 def _revision(site: Site, door: str, restored: Values) -> Revision:

@@ -1,6 +1,8 @@
 """The site as it was restored, which each door's memory is compared with, however late it calls."""
 
-from sqlalchemy import delete, insert, select, update
+from collections.abc import Iterable
+
+from sqlalchemy import bindparam, delete, insert, select, update
 
 from facevote_console.backup.aspects import KNOWN_TO_DOORS, read_values
 from facevote_console.backup.items import Item, Values
@@ -10,6 +12,10 @@ from facevote_console.site.core import Site
 
 # These are kept among the restored values. The last is None if a replaced site settled the zone.
 NUMBER, TIMEZONE, BACKUP_TIMEZONE = Item("number"), Item("timezone"), Item("backup-timezone")
+
+DELETE_ITEM = delete(RESTORED_VALUES).where(
+    *(RESTORED_VALUES.c[field].is_not_distinct_from(bindparam(field)) for field in Item._fields)
+)
 
 
 def known_to_backup(site: Site) -> Values:
@@ -48,6 +54,20 @@ def store(site: Site, restored: Values) -> None:
     site.db.execute(delete(RESTORED_VALUES))
     rows = [item._asdict() | {"value": value} for item, value in restored.items()]
     site.db.execute(insert(RESTORED_VALUES), rows)
+
+
+def store_if_missing(site: Site) -> None:
+    """Keep the site as it is now, if the first console restored it."""
+    with site.db.write():
+        if not site.db.has(RESTORED_VALUES):
+            store(site, load(site))
+
+
+def store_some(site: Site, restored: Values, items: Iterable[Item]) -> None:
+    """Store the new values of these items, and leave the others."""
+    if rows := [item._asdict() | {"value": restored[item]} for item in items]:
+        site.db.execute(DELETE_ITEM, rows)
+        site.db.execute(insert(RESTORED_VALUES), rows)
 
 
 def drop_if_unneeded(site: Site) -> None:

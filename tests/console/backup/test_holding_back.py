@@ -318,7 +318,7 @@ def test_every_column_that_a_restore_must_judge_is_known():
         PEOPLE: "id name key search_key consented created former held",
         GROUPS: "id name key owner",
         PASSES: "id digest name starts ends once created",
-        DOORS: "id name key code code_expires model has_number must_reconcile",
+        DOORS: "id name key code code_expires model must_reconcile",
     }
     for table, names in as_in_the_backup.items():
         assert {x.name for x in table.c if (table.name, x.name) not in judged} == {*names.split()}
