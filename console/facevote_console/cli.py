@@ -9,7 +9,7 @@ from facevote.cli.terminal import PATH, check_output, say, tell
 from facevote.summary import plural
 from facevote_console.auth import accounts, tokens
 from facevote_console.auth.roles import ROLES
-from facevote_console.backup import backups, set_aside
+from facevote_console.backup import backups
 from facevote_console.importers.standalone import check_rules_are_free, import_standalone
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL, Site
@@ -75,7 +75,6 @@ def serve(
         url = server.address.url()
         with site.db.write():
             site.db.set_fact("url", url)
-        set_aside.follow_erasures(site)
         say(f"The console is at {url}")
         if not accounts.has_owner(site):
             secret = accounts.recover(site, TERMINAL, None)

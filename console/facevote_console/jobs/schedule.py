@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from facevote_console.backup import set_aside
 from facevote_console.errors import Unavailable
 from facevote_console.faces.tasks import WarmUp
 from facevote_console.history import pruning
@@ -14,7 +15,7 @@ from facevote_console.jobs.deliveries import Deliveries
 from facevote_console.jobs.timer import TICK, Timer
 from facevote_console.people import resemblances, review
 from facevote_console.site.core import Site
-from facevote_console.training import training
+from facevote_console.training import bars, training
 
 # All in seconds.
 SETTLE, LONGEST_SETTLE = 0.4, 10.0  # for which a training waits for more photos
@@ -42,11 +43,16 @@ class Jobs:
 
     def start(self) -> None:
         training.check_models(self._site)
+        set_aside.follow_erasures(self._site)
         for jobs in (
             [self.train],
             [self.sort_visits, self.compare_pending_photos],
             [self.prune, self.tidy],
-            [partial(tidying.rest_workers, self._site), self._deliveries.start_missing],
+            [
+                self.lift_bars,
+                partial(tidying.rest_workers, self._site),
+                self._deliveries.start_missing,
+            ],
         ):
             threading.Thread(target=self._repeat, args=[jobs], daemon=True).start()
 
@@ -65,6 +71,9 @@ class Jobs:
             self._wait_for_more_photos()
             training.train(site)
             self._training_retry.restart()
+
+    def lift_bars(self) -> None:
+        bars.lift_where_confirmed(self._site)
 
     def sort_visits(self) -> None:
         if not (self.wants_sorting or self._sorting.is_due):

@@ -18,7 +18,7 @@ from facevote_access.protocol import (
 )
 from facevote_console.db.database import Database
 from facevote_console.db.tables.access import ADMISSIONS, GROUPS, HOLIDAYS, PASSES
-from facevote_console.db.tables.faces import BARRED
+from facevote_console.db.tables.faces import BARRED, BARRED_AT_DOORS
 from facevote_console.db.tables.people import ERASED, KEYS, PEOPLE
 from facevote_console.site.clock import Clock
 
@@ -91,6 +91,14 @@ def read_members(
             duress=pins.get((id, "duress")),
             cards=cards.get(id, ()),
         )
+
+
+def read_bars(db: Database) -> defaultdict[str, set[str]]:
+    """Return, by door, those whom it refuses because its model may hold a wrong face of theirs."""
+    bars = defaultdict(set)
+    for row in db.rows(select(BARRED_AT_DOORS)):
+        bars[row["door"]].add(row["person"])
+    return bars
 
 
 def read_passes(db: Database, clock: Clock) -> defaultdict[str, list[GuestPass]]:

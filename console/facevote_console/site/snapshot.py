@@ -31,6 +31,7 @@ from facevote_console.site.holdings import Held, Holdings
 from facevote_console.site.narrowing import narrowed
 from facevote_console.site.revision_parts import (
     plain_rows,
+    read_bars,
     read_common,
     read_members,
     read_passes,
@@ -60,6 +61,7 @@ class SiteSnapshot:
         zone = ZoneInfo(self.common.timezone)
         self._permits = read_permits(db, zone)
         self._passes = read_passes(db, clock)
+        self._bars = read_bars(db)
         self._ids: defaultdict[int, list[str]] = defaultdict(list)  # by group
         groups: defaultdict[str, tuple[int, ...]] = defaultdict(tuple)
         for person, group in plain_rows(db, select(MEMBERSHIPS.c.person, MEMBERSHIPS.c.grp)):
@@ -83,7 +85,8 @@ class SiteSnapshot:
         """Say whether any member or guest has access to this door that has not ended."""
         for group, permit in self._permits[door].items():
             is_open = permit.hours and now < (permit.ends or LATEST)
-            if is_open and any(now < self._ends.get(id, LATEST) for id in self._ids[group]):
+            unbarred = (id for id in self._ids[group] if id not in self._bars[door])
+            if is_open and any(now < self._ends.get(id, LATEST) for id in unbarred):
                 return True
         unspent = (x for x in self._passes[door] if not (x.is_single and x.is_used))
         return any(now < given.ends and not given.is_withdrawn for given in unspent)
@@ -141,10 +144,15 @@ class SiteSnapshot:
             infrared_face=row["infrared_face"],
         )
         inherited, enforces = row["inherited_rules"], Abilities.stored(row["abilities"]).enforces
-        if not inherited and {*FIRST_RULES, *revision.modes} <= set(enforces):
+        barred = self._bars[door]
+        if not (inherited or barred) and {*FIRST_RULES, *revision.modes} <= set(enforces):
             return revision, []
         # Only such a door pays for decoding its members again.
         revision = msgspec.msgpack.decode(msgspec.msgpack.encode(revision), type=Revision)
+        revision.members = [
+            replace(member, is_revoked=True) if member.id in barred else member
+            for member in revision.members
+        ]
         if inherited:
             revision = narrowed(revision, msgspec.msgpack.decode(inherited, type=OwnRules))
         return within_abilities(revision, enforces)

@@ -29,6 +29,8 @@ def read_inputs(site: Site) -> Inputs:
         needed = set(audiences.values())
         if db.fact("empty model"):
             needed.discard(NOBODY)
+        else:
+            needed.add(NOBODY)  # a device that is replaced takes it, and so drops its faces
         plan = Plan(site.tools, site.id, site.preferences.risk, known, needed, site.folder.models)
         return Inputs(db.fact("faces"), plan, audiences)
 

@@ -13,6 +13,7 @@ from facevote_console.faces.values import Progress, Trained
 from facevote_console.faces.worker import Stopped
 from facevote_console.privacy import erasing
 from facevote_console.site.core import Site
+from facevote_console.training import bars
 from facevote_console.training.inputs import NOBODY, Inputs, is_safe_to_publish, read_inputs
 from facevote_models.errors import FacevoteError
 from facevote_models.seal import checksum_of
@@ -41,10 +42,7 @@ def _note_failure(site: Site, inputs: Inputs, cause: str) -> None:
         if site.db.fact("faces") != inputs.version:  # a photo may just have been deleted under it
             return
         site.db.set_fact("failure", cause)
-        # The doors cannot be rid of a wrong face, so they refuse the name under which it passes.
-        bar = update(DISOWNED_FACES).where(~DISOWNED_FACES.c.is_barred).values(is_barred=True)
-        if site.db.execute(bar).rowcount:
-            site.advance()
+        bars.impose(site)
 
 
 def _publish(site: Site, inputs: Inputs, trained: Trained) -> None:
@@ -52,7 +50,7 @@ def _publish(site: Site, inputs: Inputs, trained: Trained) -> None:
     models = {NOBODY: db.fact("empty model"), **trained.models}
     for door, audience in inputs.audiences.items():
         db.update(DOORS, door, model=models[audience])
-    db.execute(delete(DISOWNED_FACES))
+    bars.leave_to_each_door(site)
     db.execute(delete(FINDINGS))
     findings = [
         {"kind": kind, "person": person, "other": other}
@@ -101,7 +99,8 @@ def check_models(site: Site) -> None:
     db = site.db
     named = {*db.scalars(select(DOORS.c.model)), db.fact("empty model")} - {None}
     lost = [checksum for checksum in named if checksum_of(site.folder.model(checksum)) != checksum]
-    if lost:
+    lacks_empty_model = db.has(DOORS) and not db.fact("empty model")
+    if lost or lacks_empty_model:
         with db.write():
             db.execute(update(DOORS).where(DOORS.c.model.in_(lost)).values(model=None))
             if db.fact("empty model") in lost:

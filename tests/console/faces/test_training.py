@@ -12,6 +12,7 @@ from facevote_console.people import photos, review_answers
 from facevote_console.site.core import TERMINAL
 from facevote_console.training import training
 from facevote_trainer import training as trainer
+from in_process_door import InProcessDoor
 from visitors import cards, let_in_as, visit
 
 
@@ -107,6 +108,63 @@ def test_a_wrong_face_is_refused_though_the_training_fails(local, front, worker,
     local.upload(local.add("Eve"), photo(20))
     assert let_in_as(front.sync(), CARL) is None
     assert local.sql("SELECT * FROM disowned_faces") == []
+
+
+@pytest.fixture
+def dora(local, front, worker):
+    """Someone with Carl's face, which a failed training left at the doors. The next succeeds."""
+    dora = local.add("Dora", CARL)
+    assert let_in_as(front.sync(), CARL) == "Dora"
+    worker.failure = Unavailable("It broke.")
+    remove_photos(local, dora)
+    assert let_in_as(front.sync(), CARL) is None
+    worker.failure = None
+    local.upload(dora, photo(20))
+    return dora
+
+
+def test_each_door_refuses_a_wrong_face_until_it_has_a_model_without_it(
+    local, front, dora, tmp_path, monkeypatch
+):
+    back = InProcessDoor(local, tmp_path / "back", "Back door")
+    local.call(
+        "PUT", "groups/1", {"name": "All", "doors": [front.id, back.id], "hours": ["always"]}
+    )
+    for restarts in (False, True):
+        if restarts:
+            local.restart()
+        with monkeypatch.context() as full_disk:
+            full_disk.setattr(front.syncer, "fetch_model", lambda: None)
+            front.sync(), back.sync()
+            Jobs(local.site).lift_bars()
+            assert (let_in_as(front.sync(), CARL), let_in_as(front, BEN)) == (None, "Ben")
+            assert let_in_as(back.sync(), 20) == "Dora"
+
+    front.sync()
+    Jobs(local.site).lift_bars()
+    assert (let_in_as(front.sync(), CARL), let_in_as(front, 20)) == (None, "Dora")
+    assert front.state["in_sync"] and local.sql("SELECT * FROM barred_at_doors") == []
+
+
+def test_a_model_that_is_only_on_a_doors_disk_lifts_no_bar(local, front, dora):
+    front.sync(mode="not running")
+    Jobs(local.site).lift_bars()
+    assert not front.sync(mode="not running").admits(dora)
+
+
+def test_a_replaced_device_drops_its_faces(local, front, tmp_path):
+    assert b"Ada" in (front.folder / "model.onnx").read_bytes()
+    InProcessDoor(local, tmp_path / "new", id=front.id)
+    front.syncer.poll(front._status({}), hold=False)
+    front.syncer.fetch_model()
+    assert b"Ada" not in (front.folder / "model.onnx").read_bytes()
+
+
+def test_a_site_that_lacks_the_empty_model_makes_it_at_its_start(local, front):
+    local.sql("DELETE FROM facts WHERE name = 'empty model'")
+    training.check_models(local.site)
+    local.train()
+    assert local.site.folder.model(local.site.db.fact("empty model")).is_file()
 
 
 def test_a_failed_training_bars_nobody_whose_photos_were_only_added_to(local, front, worker, ada):

@@ -91,6 +91,14 @@ DISOWNED_FACES = Table(
     Column("is_barred", Boolean),  # the training that would take it off the doors has failed
 )
 
+# A training has since succeeded, but this door has yet to confirm a model without the wrong face.
+BARRED_AT_DOORS = Table(
+    "barred_at_doors",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("door", Text, primary_key=True),
+)
+
 _REVOKED_TWIN = PEOPLE.alias("revoked_twin")
 _IS_OF_A_REVOKED_TWIN = (FINDINGS.c.kind == "same person") & _REVOKED_TWIN.c.revoked
 

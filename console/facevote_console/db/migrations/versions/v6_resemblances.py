@@ -35,6 +35,13 @@ STATEMENTS = (
         is_barred INTEGER NOT NULL DEFAULT 0
     ) WITHOUT ROWID
     """,
+    """
+    CREATE TABLE barred_at_doors (
+        person TEXT REFERENCES people ON DELETE CASCADE,
+        door TEXT REFERENCES doors ON DELETE CASCADE,
+        PRIMARY KEY (person, door)
+    ) WITHOUT ROWID
+    """,
 )
 
 
