@@ -347,6 +347,14 @@ class TwoDoors(RuleBasedStateMachine):
         self.owes_memory = {door.id for door in self.doors if door.is_cut_off}
         self.take_the_sites_word(earlier)
 
+    @rule(who=picks, door=picks, hours=hours, is_lost=st.booleans())
+    def tighten_and_restore(self, who, door, hours, is_lost):
+        self.back_up()
+        self.replace_card(who)
+        self.ask_for_card_and_pin(door, hours)
+        self.sync()
+        self.restore(len(self.backups) - 1, is_lost)
+
     def take_the_sites_word(self, earlier):
         """A restore may keep more or less, so the model is read again. Nobody may have gained."""
         before, get = self.model, self.console.get
