@@ -3,11 +3,18 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-HOURS = {
-    "always": lambda now: True,
-    "Mon-Fri 08:00-18:00": lambda now: now.weekday() < 5 and 8 <= now.hour < 18,
-    "daily 22:00-02:00": lambda now: now.hour >= 22 or now.hour < 2,
-}
+HOURS = ["always", "Mon-Fri 08:00-18:00", "daily 22:00-02:00"]
+DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+
+
+def covers(span, now):
+    """It also reads the spans that a restore makes of these. Only a daily one passes midnight."""
+    if span == "always":
+        return True
+    days, times = span.replace("daily", "Mon-Sun").split()
+    start, end, time = times[:5], times[-5:], f"{now:%H:%M}"
+    is_day = DAYS.index(days[:3]) <= now.weekday() <= DAYS.index(days[-3:])
+    return is_day and (start <= time < end if start < end else not end <= time < start)
 
 
 @dataclass
@@ -58,7 +65,7 @@ class Site:
             return False
         return any(
             door in group.doors
-            and any(HOURS[span](now) for span in group.hours)
+            and any(covers(span, now) for span in group.hours)
             and not (group.rests_on_holidays and now.date() in self.holidays)
             for group in map(self.groups.get, person.groups)
         )
@@ -67,7 +74,7 @@ class Site:
         """Return each run of keys that should open this door, as (kind, text) pairs."""
         if self.doors[door].locked_down:
             return set()
-        needs_both = any(HOURS[span](now) for span in self.doors[door].card_and_pin)
+        needs_both = any(covers(span, now) for span in self.doors[door].card_and_pin)
         ways = set()
         for id, person in self.people.items():
             if self.is_allowed(id, door, now):

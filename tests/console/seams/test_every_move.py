@@ -289,6 +289,8 @@ class TwoDoors(RuleBasedStateMachine):
         new = InProcessDoor(self.console, self.folder / str(next(self.numbers)), id=old.id)
         self.doors[self.doors.index(old)], self.replaced = new, [old]
         old.is_cut_off = False
+        if not self.console.clock.known:
+            new.become_pi()  # a PC would be believed, and nothing could correct it
 
     # Time
 
