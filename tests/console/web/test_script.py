@@ -88,6 +88,35 @@ def test_a_refusal_outlives_the_button_that_caused_it(console, page, tmp_path):
     sees(page, "Lift that first")
 
 
+def test_a_confirmed_form_leaves_within_the_click_and_shows_it(console, page, tmp_path):
+    door = ScriptedDoor(console, tmp_path / "front")
+    door.poll()
+    page.reload()
+    press(page, "Lock down")
+    seen = page.evaluate("""() => {
+      const real = fetch, sent = [];
+      window.fetch = (address, options) => (sent.push(options.keepalive), real(address, options));
+      document.querySelector("dialog .primary").click();
+      const seen = [[...sent], document.querySelector("form[aria-busy] .working").innerText];
+      location.assign("/people");
+      return seen;
+    }""")
+    assert seen == [[True], "Sending…"]
+    wait_until(lambda: console.get(f"doors/{door.id}")["locked_down"])
+
+
+def test_a_late_refresh_changes_nothing_under_an_open_question(console, page, tmp_path):
+    door = ScriptedDoor(console, tmp_path / "front")
+    door.poll()
+    page.reload()
+    press(page, "Lock down")
+    console.call("PATCH", f"doors/{door.id}", {"locked_down": True})
+    page.evaluate("async () => (await import('/static/live.js')).refresh()")
+    assert page.locator("[name=lift]").count() == 0
+    press(page, "Cancel")
+    expect(page.locator("[name=lift]")).to_have_count(1)
+
+
 def test_erasing_is_confirmed_in_red_and_a_first_backup_shows(console, page):
     page.goto(f"{console.url}/people/{console.add('Ada')}")
     opener = page.get_by_role("button", name=re.compile("^Erase"))

@@ -3,6 +3,8 @@ import { forgetTyping, refresh, refreshAround, showRefusal } from "./live.js";
 
 export const senders = new Map(); // by a form's selector, for those that are not one request
 
+const MOST_KEPT_ALIVE = 32_000; // bytes; a browser refuses more than 64 KiB of such requests at a time
+
 // The console acts once for each key. A form keeps its key until it has had an answer that it acted.
 const keys = new WeakMap();
 
@@ -15,35 +17,54 @@ export function add(parent, tag, properties) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
-export function send(form, data, onProgress = () => {}) {
+// The request leaves at once. Without files, it goes on even if the page is then left.
+export async function send(form, data, onProgress = () => {}) {
   data.set("_once", keyOf(form));
+  const post = form.enctype === "multipart/form-data" ? postFiles : postFields;
+  const { status, statusText, disposition, body } = await post(form.getAttribute("action"), data, onProgress).catch(() => {
+    throw { detail: "The console did not answer. What you typed is still here: try again." };
+  });
+  const name = disposition?.match(/"(.*)"/)?.[1];
+  if (name) return { name, file: body };
+  const answer = await new Response(body).json().catch(() => ({ detail: statusText }));
+  if (status >= 300) throw answer;
+  return answer;
+}
+
+async function postFields(address, data) {
+  const body = new URLSearchParams(data);
+  const keepalive = String(body).length < MOST_KEPT_ALIVE;
+  const response = await fetch(address, { method: "POST", headers: { "X-Facevote": "form" }, body, keepalive });
+  const { status, statusText, headers } = response;
+  return { status, statusText, disposition: headers.get("Content-Disposition"), body: await response.blob() };
+}
+
+// Unlike `fetch`, this reports how much has been sent.
+function postFiles(address, data, onProgress) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("POST", form.getAttribute("action"));
+    request.open("POST", address);
     request.setRequestHeader("X-Facevote", "form");
     request.responseType = "blob";
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    request.onerror = () => reject({ detail: "The console did not answer. What you typed is still here: try again." });
-    request.onload = async () => {
-      const name = request.getResponseHeader("Content-Disposition")?.match(/"(.*)"/)?.[1];
-      if (name) return resolve({ name, file: request.response });
-      const answer = await new Response(request.response).json().catch(() => ({ detail: request.statusText }));
-      (request.status < 300 ? resolve : reject)(answer);
-    };
-    request.send(form.enctype === "multipart/form-data" ? data : new URLSearchParams(data));
+    request.onerror = reject;
+    request.onload = () => resolve({ status: request.status, statusText: request.statusText, body: request.response });
+    request.send(data);
   });
 }
 
-function confirmed(form, button) {
+// Call `act` within the confirming click. The dialog's `close` event may come after the page is left.
+function askFirst(form, button, act) {
   const dialog = document.getElementById("confirm");
   dialog.querySelector("p").textContent = form.dataset.confirm;
   const label = [...(button?.childNodes ?? [])].filter((node) => node.nodeType === Node.TEXT_NODE);
   const yes = dialog.querySelector(".primary");
   yes.textContent = label.map((node) => node.data).join("").trim() || "Yes";
   yes.classList.toggle("danger", Boolean(button?.matches(".danger")));
-  dialog.returnValue = "";
+  dialog.onsubmit = ({ submitter }) => {
+    if (submitter === yes) act();
+  };
   dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
 function complain(form, { detail, field, status_code }) {
@@ -106,11 +127,17 @@ document.addEventListener("click", (event) => {
 // A page that comes back from the browser's cache is as it was left, with its form still busy.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-document.addEventListener("submit", async (event) => {
+document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.method !== "post") return;
   event.preventDefault();
-  if (form.ariaBusy || (form.dataset.confirm && !(await confirmed(form, event.submitter)))) return;
+  if (form.ariaBusy) return;
+  const act = () => submit(form, event.submitter);
+  if (form.dataset.confirm) askFirst(form, event.submitter, act);
+  else act();
+});
+
+async function submit(form, button) {
   form.querySelectorAll(".problem, [data-answer]").forEach((each) => each.remove());
   form.querySelectorAll("[aria-invalid]").forEach((each) => each.removeAttribute("aria-invalid"));
   showRefusal("");
@@ -121,9 +148,10 @@ document.addEventListener("submit", async (event) => {
     [working.hidden, words.textContent] = [false, text];
     share === undefined ? bar.removeAttribute("value") : (bar.value = share);
   };
+  if (form.dataset.confirm) show("Sending…");
   try {
     const special = [...senders].find(([selector]) => form.matches(selector))?.[1];
-    const isLeaving = await (special ?? sendWhole)(form, event.submitter, show);
+    const isLeaving = await (special ?? sendWhole)(form, button, show);
     if (isLeaving === true) return;
     keys.delete(form);
     forgetTyping(form);
@@ -133,4 +161,4 @@ document.addEventListener("submit", async (event) => {
   }
   working.remove();
   form.ariaBusy = null;
-});
+}

@@ -3,6 +3,7 @@ const parts = () => [...document.querySelectorAll("[data-live]")];
 const pause = Math.min(...parts().map((part) => Number(part.dataset.live) || 1000));
 const lost = document.getElementById("lost");
 const touched = new WeakSet(); // fields in which someone has typed or ticked
+const isAsking = () => Boolean(document.querySelector("dialog[open]"));
 let asked = 0;
 
 document.addEventListener("input", ({ target }) => touched.add(target));
@@ -38,6 +39,8 @@ function purpose(form) {
 
 function followForm(old, fresh) {
   if (holdsTyping(old) || old.ariaBusy) return;
+  // This token moves with every change to the site, which is no reason to take the focus away.
+  if (old.elements._since && fresh.elements._since) old.elements._since.value = fresh.elements._since.value;
   const isInUse = old.contains(document.activeElement) || old.querySelector(".problem, [data-answer]");
   if (!isInUse || purpose(old) !== purpose(fresh)) old.replaceWith(fresh);
 }
@@ -125,6 +128,7 @@ function followPart(part, page) {
 }
 
 // Return the page as the server has it now. If it cannot be had, say so, and return nothing.
+// Return nothing too if a question has opened meanwhile: its answer is about the page as it was.
 async function fetchPage() {
   try {
     const response = await fetch(location.href, { headers: { "X-Facevote": "refresh" }, signal: AbortSignal.timeout(8000) });
@@ -132,7 +136,7 @@ async function fetchPage() {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     dropKeys(page);
     warn("");
-    return page;
+    return isAsking() ? undefined : page;
   } catch {
     warn("The console does not answer, so what you see may be out of date. The doors go on without it.");
   }
@@ -153,7 +157,7 @@ export async function refreshAround(form) {
 }
 
 async function keepFresh() {
-  if (!document.hidden && !document.querySelector("dialog[open]")) await refresh();
+  if (!document.hidden && !isAsking()) await refresh();
   setTimeout(keepFresh, pause);
 }
 
