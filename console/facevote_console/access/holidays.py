@@ -8,10 +8,12 @@ from sqlalchemy import delete, insert, select
 from facevote_console.changes.access import HOLIDAY_ADDED, HOLIDAY_REMOVED
 from facevote_console.changes.kind import Fields
 from facevote_console.db.tables.access import HOLIDAYS
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict, Refused
 from facevote_console.limits import MAX_HOLIDAYS
 from facevote_console.site.checks import clean_name
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.since import refuse_if_changed
 
 
 class Holiday(NamedTuple):
@@ -54,15 +56,40 @@ def add(site: Site, by: Actor, name: str, first: date, last: date) -> None:
         site.record(by, HOLIDAY_ADDED, after=_fields(Holiday(name, first, last)))
 
 
-def remove(site: Site, by: Actor, first: date, last: date, name: str | None = None) -> None:
-    """Remove these days. With a `name`, a day that another holiday has taken since stays."""
+def remove(
+    site: Site,
+    by: Actor,
+    first: date,
+    last: date,
+    name: str | None = None,
+    since: str | None = None,
+) -> None:
+    """Remove these days. With a `name`, a day that another holiday has taken since stays.
+
+    `since` is the token of the page that asks.
+    """
     with site.db.write():
+        if since is not None:
+            _refuse_if_added_again(site, since, Holiday(name or "", first, last))
         for holiday in every(site):
             part = Holiday(holiday.name, max(first, holiday.first), min(last, holiday.last))
             if part.first <= part.last and name in (None, holiday.name):
                 within = HOLIDAYS.c.day.between(str(part.first), str(part.last))
                 site.db.execute(delete(HOLIDAYS).where(within))
                 site.record(by, HOLIDAY_REMOVED, before=_fields(part))
+
+
+def _refuse_if_added_again(site: Site, since: str, shown: Holiday) -> None:
+    added = CHANGES.c.after
+    refuse_if_changed(
+        site,
+        since,
+        "This holiday has been added again since this page was opened.",
+        CHANGES.c.kind == HOLIDAY_ADDED.name,
+        added["name"].as_string() == shown.name,
+        added["first"].as_string() <= str(shown.last),
+        added["last"].as_string() >= str(shown.first),
+    )
 
 
 def _fields(holiday: Holiday) -> Fields:

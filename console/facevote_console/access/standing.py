@@ -1,8 +1,9 @@
 """What a page may say of a person or a pass: no more than the doors have confirmed."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from facevote_access.compare import admits_more
 from facevote_access.moments import parse_moment
@@ -21,6 +22,7 @@ from facevote_console.site.core import Site
 class Standing(NamedTuple):
     has_doors: bool  # one of their groups has a door
     open_to_them: list[Door]  # at some time to come, by the site's rules and by the door's own
+    unable: list[Door]  # these would be open to them, but can read nothing that they have
     lagging: list[Door]  # these may still allow them more than the site does
     limits: list[Limit]  # that doors put on them by themselves
 
@@ -37,12 +39,40 @@ def of(site: Site, person: Person, theirs: Sequence[Group]) -> Standing:
     every_door, limits = doors.every(site), own_rules.limits_on(site, person.id)
     ids = {door for group in _yet_to_admit(site, person, theirs) for door in group.doors}
     ids -= {limit.door.id for limit in limits if limit.is_refusal}
+    allowed = [door for door in every_door if door.id in ids]
     return Standing(
         has_doors=any(group.doors for group in theirs),
-        open_to_them=[door for door in every_door if door.id in ids],
+        open_to_them=[door for door in allowed if not _cannot_read(door, person)],
+        unable=[door for door in allowed if _cannot_read(door, person)],
         lagging=confirmed.still_admitting(site, person.id) if _any_lags(every_door) else [],
         limits=limits,
     )
+
+
+def _cannot_read(door: Door, person: Person) -> bool:
+    """Say whether they have only keys, and the door has reported no reader for any of those."""
+    if person.photos or door.abilities is None:
+        return False
+    held = {kind for kind, has in (("pin", person.has_pin), ("card", person.cards)) if has}
+    return bool(held) and held.isdisjoint(door.abilities.reads)
+
+
+def refused_by_doors(
+    site: Site, listed: Sequence[Person], every_group: Sequence[Group]
+) -> dict[str, Literal["all", "some"]]:
+    """Return those of a list whom all of their doors, or some, refuse by themselves."""
+    refusing: defaultdict[str, set[str]] = defaultdict(set)  # doors, by person
+    for door, ids in own_rules.refused_among(site, {person.id for person in listed}).items():
+        for id in ids:
+            refusing[id].add(door)
+    doors_of = {group.id: group.doors for group in every_group}
+    found: dict[str, Literal["all", "some"]] = {}
+    for person in listed:
+        if person.id in refusing:
+            theirs = {door for group in person.groups for door in doors_of.get(group, ())}
+            if theirs & refusing[person.id]:
+                found[person.id] = "all" if theirs <= refusing[person.id] else "some"
+    return found
 
 
 def _yet_to_admit(site: Site, person: Person, theirs: Sequence[Group]) -> list[Group]:

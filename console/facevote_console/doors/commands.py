@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 from facevote_access.protocol import Command, Logged
 from facevote_console.changes.doors import ADOPTION_ASKED, PAUSE_CLEARED
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import doors
 from facevote_console.doors.doors import Door
 from facevote_console.errors import Conflict
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.since import refuse_if_changed
 
 # In seconds. A door drops a command after 3, and tries to adopt a view for 15.
 ANSWERED_WITHIN = {"unlock": 5.0, "adopt": 20.0}
@@ -33,9 +35,14 @@ def unlock(site: Site, by: Actor, id: str) -> None:
     site.presence.send(id, Command("unlock", by.name))
 
 
-def clear_pause(site: Site, by: Actor, id: str) -> None:
+def clear_pause(site: Site, by: Actor, id: str, since: str | None = None) -> None:
+    """End a door's pause of PINs. `since` is the token of the page that asks."""
     _check_connected(doors.get(site, id))
     with site.db.write():
+        if since is not None:
+            sentence = "The pause that this page showed has already been cleared."
+            is_clearing = CHANGES.c.kind == PAUSE_CLEARED.name
+            refuse_if_changed(site, since, sentence, CHANGES.c.door == id, is_clearing)
         site.record(by, PAUSE_CLEARED, door=id)
     site.presence.send(id, Command("forgive", by.name))
 

@@ -4,6 +4,8 @@ A device reports the limits of its door.toml and of `facevote revoke`. When anot
 place, the door inherits them: they go into its revisions until an owner lifts them.
 """
 
+from collections import defaultdict
+from collections.abc import Set
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -13,20 +15,25 @@ from sqlalchemy import select
 
 from facevote_access.compare import admits_more
 from facevote_access.policy import Policy
-from facevote_access.protocol import OwnRules, digest
+from facevote_access.protocol import OwnRules, OwnTerms, digest
 from facevote_access.revisions import own_policy
 from facevote_access.terms import ALWAYS, EARLIEST
 from facevote_console.changes.doors import LIMITS_INHERITED, LIMITS_LIFTED, PERSONS_LIMIT_LIFTED
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import doors
 from facevote_console.doors.doors import Door
 from facevote_console.doors.limit_words import Listing, in_words, listing
 from facevote_console.errors import Conflict
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.narrowing import UNLIMITED, minutes_of, together
+from facevote_console.site.since import refuse_if_changed
 
 SOURCES = {"own_rules": "by its own rules", "inherited_rules": "as its former device did"}
+DOORS_WITH_LIMITS = select(*DOORS.c["id", "own_rules", "inherited_rules"]).where(
+    DOORS.c.own_rules.is_not(None) | DOORS.c.inherited_rules.is_not(None)
+)
 
 
 class Limit(NamedTuple):
@@ -80,14 +87,23 @@ def inherit(site: Site, by: Actor, door: Row) -> None:
         )
 
 
-def lift(site: Site, by: Actor, id: str, shown: str, person: str | None = None) -> None:
-    """Lift the inherited limit on one person, or else all. `shown` is the listing's digest."""
+def lift(
+    site: Site, by: Actor, id: str, shown: str, person: str | None = None, since: str | None = None
+) -> None:
+    """Lift the inherited limit on one person, or else all.
+
+    `shown` is the listing's digest, and `since` is the token of the page that showed it.
+    """
     with site.db.write():
         data = site.row(DOORS, id)["inherited_rules"]
         if data is None:
             return
         if digest(data) != shown:
             raise Conflict("These limits have changed. Nothing was lifted: look at them again.")
+        if since is not None:
+            sentence = "This door has inherited limits again since this page was opened."
+            is_inheriting = CHANGES.c.kind == LIMITS_INHERITED.name
+            refuse_if_changed(site, since, sentence, CHANGES.c.door == id, is_inheriting)
         rules = stored(data)
         if person is None:
             _keep(site, id, OwnRules())
@@ -123,11 +139,27 @@ def limits_on(site: Site, person_id: str) -> list[Limit]:
             words = in_words(terms, rules, zone)
             if words is None:
                 continue
-            is_refusal = bool(terms.refusal) or not minutes_of(terms.hours)
+            is_refusal = _never_admits(terms)
             effect = "refuses them" if is_refusal else f"lets them in {words}"
             sentence = f"{door.name} {effect}, {source}."
             limits.append(Limit(door, sentence, column == "inherited_rules", is_refusal))
     return limits
+
+
+def refused_among(site: Site, ids: Set[str]) -> dict[str, set[str]]:
+    """Return, for each door that by itself never lets some of these people in, who they are."""
+    refused: defaultdict[str, set[str]] = defaultdict(set)
+    for row in site.db.rows(DOORS_WITH_LIMITS):
+        for column in SOURCES:
+            rules = stored(row[column])
+            named = {id for id in rules.people.keys() & ids if _never_admits(rules.people[id])}
+            others = ids - rules.people.keys() if _never_admits(rules.usual) else set()
+            refused[row["id"]].update(named, others)
+    return {door: people for door, people in refused.items() if people}
+
+
+def _never_admits(terms: OwnTerms) -> bool:
+    return bool(terms.refusal) or not minutes_of(terms.hours)
 
 
 def listings(site: Site, id: str) -> tuple[Listing | None, Listing | None]:

@@ -21,6 +21,7 @@ def items(site: Site, doors: list[Door]) -> list[Item]:
         *door_items.of_waiting(doors),
         *time_items.of_console(site),
         *site_items.of_site(site),
+        *refusal_items.of_bars(site, doors),
         *refusal_items.of_turns(site, doors),
         *refusal_items.of_nights(site, doors),
         *site_items.of_people(site),

@@ -1,12 +1,40 @@
 """Members who keep being refused for something that the site can mend."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
+from sqlalchemy import exists, select
+
 from facevote.summary import first_of, plural
+from facevote_console.db.tables.access import ADMISSIONS, MEMBERSHIPS
+from facevote_console.db.tables.faces import BARRED_AT_DOORS
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.doors.doors import Door
 from facevote_console.history import refusals
-from facevote_console.notifications.items import LISTED, Item
+from facevote_console.notifications.items import LISTED, Item, names_of
 from facevote_console.site.core import Site
+
+_IS_THEIR_DOOR = exists().where(
+    MEMBERSHIPS.c.person == BARRED_AT_DOORS.c.person,
+    ADMISSIONS.c.grp == MEMBERSHIPS.c.grp,
+    ADMISSIONS.c.door == BARRED_AT_DOORS.c.door,
+)
+_IS_REVOKED = exists().where(PEOPLE.c.id == BARRED_AT_DOORS.c.person, PEOPLE.c.revoked)
+BARS_THAT_MATTER = select(BARRED_AT_DOORS).where(_IS_THEIR_DOOR, ~_IS_REVOKED)
+
+
+def of_bars(site: Site, doors: list[Door]) -> Iterator[Item]:
+    """Name those whom a door refuses until it has a model without a wrong face of theirs."""
+    barred: defaultdict[str, list[str]] = defaultdict(list)
+    for row in site.db.rows(BARS_THAT_MATTER):
+        barred[row["door"]].append(row["person"])
+    for door in doors:
+        if names := names_of(site, barred[door.id]):
+            text = (
+                f"{door.name} is told to refuse {names} until it is running with the newest "
+                "faces, because its old ones may let someone else in under that name."
+            )
+            yield Item("warning", text, f"/doors/{door.id}")
 
 
 def of_turns(site: Site, doors: list[Door]) -> Iterator[Item]:

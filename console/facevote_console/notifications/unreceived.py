@@ -47,11 +47,17 @@ def items(site: Site, door: Door) -> Iterator[Item]:
         return
     opening = f"{door.name} has not confirmed the latest changes"
     if found.too_much:
-        yield Item("urgent", f"{opening}. It may still {'; '.join(found.too_much)}.", link)
+        yield Item("urgent", f"{opening}. {_sentences(found.too_much)}", link)
     if found.too_little:
-        yield Item("warning", f"{opening}. It may still {'; '.join(found.too_little)}.", link)
+        yield Item("warning", f"{opening}. {_sentences(found.too_little)}", link)
     if not found.is_known and not door.online:
         yield Item("urgent", f"{opening}, and which rules it goes by is not known.", link)
+
+
+def _sentences(phrases: list[str]) -> str:
+    """Give each phrase its own subject, or the later ones would read as orders."""
+    first, *rest = phrases
+    return " ".join([f"It may still {first}.", *(f"It may also {each}." for each in rest)])
 
 
 def _too_much(site: Site, behind: Lag) -> Iterator[str]:

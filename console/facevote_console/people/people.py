@@ -28,9 +28,11 @@ from facevote_console.db.tables.access import GROUPS, MEMBERSHIPS
 from facevote_console.db.tables.auth import LINKS
 from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.people import KEYS, PEOPLE
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import NotFound, Refused
 from facevote_console.site.checks import check_count, checked_period, free_name, namesakes
 from facevote_console.site.core import Actor, Site, new_id
+from facevote_console.site.since import refuse_if_changed
 from facevote_models.names import name_key, search_key, suggestion, tidy
 from facevote_models.schema import MAX_PEOPLE
 
@@ -207,6 +209,18 @@ def change(site: Site, by: Actor, id: str, wanted: PersonChange, consent: str = 
             _set_groups(site, by, old, wanted.groups)
         if consent:
             record_consent(site, by, id, consent)
+
+
+def let_back_in(site: Site, by: Actor, id: str, since: str) -> None:
+    """End the revocation that a page showed, and no later one. `since` is that page's token."""
+    with site.db.write():
+        if get(site, id).revoked:
+            sentence = "They have been revoked again since this page was opened."
+            is_switch = CHANGES.c.kind.in_(
+                [kinds.PERSON_REVOKED.name, kinds.PERSON_LET_BACK_IN.name]
+            )
+            refuse_if_changed(site, since, sentence, CHANGES.c.person == id, is_switch)
+            _set_revoked(site, by, id, False)
 
 
 def _set_revoked(site: Site, by: Actor, id: str, is_revoked: bool) -> None:

@@ -45,7 +45,7 @@ def test_a_withdrawn_pass_and_a_replaced_pin_are_named(local, front, member, att
     local.call("POST", f"people/{ada}/pin", {})
     assert names(confirmed.still_accepting(local.site, given["id"])) == ["Front door"]
     assert names(confirmed.still_admitting(local.site, ada)) == ["Front door"]
-    assert "take a former PIN or card of Ada; take the pass of Gus" in attention("urgent")
+    assert "PIN or card of Ada. It may also take the pass of Gus." in attention("urgent")
     assert "refuse a new PIN or card of Ada" in attention("warning")
     local.time.advance(days=3)
     assert confirmed.still_accepting(local.site, given["id"]) == []

@@ -7,12 +7,13 @@ from litestar.params import FromPath
 
 from facevote.summary import first_of
 from facevote_access.hours import DAYS
-from facevote_console.access import access_check, editing, groups, holidays, passes, weeks
+from facevote_console.access import access_check, editing, groups, holidays, passes, standing, weeks
 from facevote_console.access.groups import Rule
 from facevote_console.doors import doors
 from facevote_console.errors import Refused
 from facevote_console.people import people
 from facevote_console.people.people import USUAL_GROUP
+from facevote_console.site.since import newest_change
 from facevote_console.web.paging import paging
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
@@ -32,6 +33,7 @@ def access(request: ConsoleRequest) -> Page:
         "access",
         200,
         groups=every[pages["offset"] :][:PER_PAGE],
+        since=newest_change(site),
         door_names=groups.door_names(site),
         holidays=[each for each in every_holiday if each.last >= now.date()],
         past_holidays=[each for each in every_holiday if each.last < now.date()],
@@ -76,7 +78,8 @@ def group(request: ConsoleRequest, id: FromPath[int]) -> Page:
         theirs = [each for each in groups.of(site, found.owner) if each.id != id]
         return _editor(request, found, owner=people.get(site, found.owner), theirs=theirs)
     members, _ = people.search(site, group=id, limit=12)
-    return _editor(request, found, members=members, is_usual=id == USUAL_GROUP)
+    refused = standing.refused_by_doors(site, members, groups.every(site))
+    return _editor(request, found, members=members, refused=refused, is_usual=id == USUAL_GROUP)
 
 
 def _editor(request: ConsoleRequest, group: Rule, **more: object) -> Page:
@@ -169,5 +172,6 @@ def add_holiday(request: ConsoleRequest) -> Page:
 
 @action("/holidays/delete", "manager")
 def delete_holiday(request: ConsoleRequest) -> Page:
-    holidays.remove(request.site, request.actor, *_days(request), request.text("name") or None)
+    name, since = request.text("name") or None, request.text("_since")
+    holidays.remove(request.site, request.actor, *_days(request), name, since)
     return done(request, "/access", "The holiday is removed.")

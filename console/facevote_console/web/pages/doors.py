@@ -13,6 +13,7 @@ from facevote_console.history import history
 from facevote_console.history.labels import MODES
 from facevote_console.notifications import door_items, unreceived
 from facevote_console.site import first_door
+from facevote_console.site.since import newest_change
 from facevote_console.training import training
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
@@ -68,6 +69,7 @@ def door(request: ConsoleRequest, id: FromPath[str]) -> Page:
         card=cards_of(request, [found])[0],
         items=list(door_items.of_door(site, found)),
         unreceived=unreceived.of_door(site, found),
+        since=newest_change(site),
         own=own,
         inherited=inherited,
         groups=[group for group in groups.every(site) if id in group.doors],
@@ -91,7 +93,9 @@ def unpair(request: ConsoleRequest, id: FromPath[str]) -> Page:
 @action("/doors/{id:str}/lift-limits", "owner")
 def lift_limits(request: ConsoleRequest, id: FromPath[str]) -> Page:
     person = request.text("person") or None
-    own_rules.lift(request.site, request.actor, id, request.text("shown"), person)
+    own_rules.lift(
+        request.site, request.actor, id, request.text("shown"), person, request.text("_since")
+    )
     return done(request, f"/doors/{id}", "Lifted. The door follows once it hears of it.")
 
 
@@ -103,7 +107,10 @@ def unlock(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/doors/{id:str}/lock-down", "manager")
 def lock_down(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    doors.lock_down(request.site, request.actor, id, not request.text("lift"))
+    if request.text("lift"):
+        doors.lift_lock_down(request.site, request.actor, id, request.text("_since"))
+    else:
+        doors.lock_down(request.site, request.actor, id, True)
     return done(request, "")
 
 
@@ -187,5 +194,5 @@ def set_mode(request: ConsoleRequest, id: FromPath[str], mode: FromPath[str]) ->
 
 @action("/doors/{id:str}/clear-pause", "manager")
 def clear_pause(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    commands.clear_pause(request.site, request.actor, id)
+    commands.clear_pause(request.site, request.actor, id, request.text("_since"))
     return done(request, "")

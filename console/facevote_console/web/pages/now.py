@@ -4,6 +4,7 @@ from facevote_console.doors import door_time, doors
 from facevote_console.errors import NotFound
 from facevote_console.history import history
 from facevote_console.notifications import attention, first_steps
+from facevote_console.site.since import newest_change
 from facevote_console.training import training
 from facevote_console.web.pages.doors import cards_of
 from facevote_console.web.rendering import Page, done, show
@@ -21,6 +22,7 @@ def now(request: ConsoleRequest) -> Page:
         request,
         "now",
         cards=cards_of(request, [door for door in every if door.state != "unpaired"]),
+        since=newest_change(site),
         items=attention.items(site, every),
         visits=history.events(site, history.Filter("visit"), LATEST),
         steps=first_steps.taken(site, every),

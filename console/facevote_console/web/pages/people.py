@@ -18,6 +18,7 @@ from facevote_console.people import keys, people, photos
 from facevote_console.people.people import PersonChange
 from facevote_console.people.photos import Outcome
 from facevote_console.privacy import erasing, exporting
+from facevote_console.site.since import newest_change
 from facevote_console.training import training
 from facevote_console.web.paging import paging
 from facevote_console.web.rendering import Page, done, show
@@ -35,13 +36,15 @@ def everyone(request: ConsoleRequest) -> Page:
     pages = paging(request, total, PER_PAGE)
     if pages["offset"] != offset:
         found, _ = people.search(site, *wanted, PER_PAGE, pages["offset"])
+    every_group = groups.every(site)
     return show(
         request,
         "people",
         200,
         people=found,
         pictures={person.id: photos.first(site, person.id) for person in found},
-        groups={group.id: group for group in groups.every(site)},
+        groups={group.id: group for group in every_group},
+        refused=standing.refused_by_doors(site, found, every_group),
         **pages,
     )
 
@@ -110,6 +113,7 @@ def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
         request,
         "person",
         person=who,
+        since=newest_change(site),
         opened=editing.person_as_shown(site, who),
         row=people.stored(site, id),
         photos=photos.of(site, id),
@@ -139,9 +143,11 @@ def change_person(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/people/{id:str}/revoke", "manager")
 def revoke(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    is_revoked = not request.text("undo")
-    people.change(request.site, request.actor, id, PersonChange(revoked=is_revoked))
-    return done(request, f"/people/{id}", "Revoked." if is_revoked else "Their access is back.")
+    if request.text("undo"):
+        people.let_back_in(request.site, request.actor, id, request.text("_since"))
+        return done(request, f"/people/{id}", "Their access is back.")
+    people.change(request.site, request.actor, id, PersonChange(revoked=True))
+    return done(request, f"/people/{id}", "Revoked.")
 
 
 @action("/people/{id:str}/photos", "manager", takes_files=True)
