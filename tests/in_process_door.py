@@ -23,8 +23,9 @@ from facevote_device.audit.writer import LogWriter
 from facevote_device.rules.rulebook import Rulebook
 from facevote_device.settings.schema import Settings, SettingsError
 from facevote_device.state.clock import DoorClock
-from facevote_device.state.folder import PAIRING, DoorState, Pairing
+from facevote_device.state.folder import DoorState, Pairing
 from facevote_device.sync.console_client import ConsoleClient, LinkError, _refusal
+from facevote_device.sync.pairing import keep_pairing
 from facevote_device.sync.syncing import Syncer
 
 SETTINGS = """
@@ -123,17 +124,20 @@ class InProcessDoor:
         self._http = httpx.Client(base_url=console.url, transport=console.transport)
         self._rows, self.machine = itertools.count(1), FakeMachine(console.time)
         self.log, self._wiring = folder / "door.sqlite", Settings()
-        made = console.call("POST", *((f"doors/{id}/code",) if id else ("doors", {"name": name})))
-        self.id, self.config = made["id"], folder / "door.toml"
+        self.config = folder / "door.toml"
         folder.mkdir()
         self.config.write_text(settings)
+        self.pair(name, id).sync()
+
+    def pair(self, name="Front door", id=None):
+        """Pair this device as a new door or, with `id`, as that one. It does not call yet."""
+        console = self.console
+        made = console.call("POST", *((f"doors/{id}/code",) if id else ("doors", {"name": name})))
+        self.id = made["id"]
         answer = self.post("pair", Greeting(made["code"].replace("-", "")), b"")
         secret = msgspec.msgpack.decode(answer.content, type=Welcome).secret
-        DoorState(self.config).write(
-            PAIRING, msgspec.json.encode(Pairing(console.url, None, secret))
-        )
-        self.restart()
-        self.sync()
+        keep_pairing(DoorState(self.config), Pairing(console.url, None, secret))
+        return self.restart()
 
     def post(self, call, message, secret):
         headers = {"Authorization": f"Bearer {protocol.bearer(secret)}"}

@@ -192,6 +192,10 @@ def restore(file: Path, root: Path) -> None:
         say("That site could not be read whole, so what only it knew to be taken away is back.")
     if restored.held_back:
         say(f"Held back {plural(restored.held_back, 'thing')} that had changed since the backup.")
+    if restored.lost.people:
+        say(f"Added since the backup, and now gone: {', '.join(restored.lost.people)}.")
+    for rename in restored.lost.renames:
+        say(f"{rename.before} is called {rename.now} again.")
     say(
         "Whatever a door knows to have been taken away is held back when it calls. An owner can "
         "accept the backup's version on the console's page /restore. Check the people before you "

@@ -13,10 +13,12 @@ from facevote_console.backup import (
     archive,
     held_back,
     later_history,
+    reconciling,
     replaced_site,
     restored_values,
 )
 from facevote_console.backup.holding import RESTORE
+from facevote_console.backup.lost_people import Lost, lost_from
 from facevote_console.backup.records import cursors_at_the_end
 from facevote_console.changes.backup import BACKUP_MADE, BACKUP_RESTORED, RESTORE_CHECKED
 from facevote_console.db.tables.auth import LINKS, SESSIONS
@@ -43,6 +45,7 @@ class Restored(NamedTuple):
     aside: Path | None  # where the site that was in the way now is
     is_aside_unread: bool  # it is damaged or too new, so what it refused may be allowed again
     held_back: int
+    lost: Lost
 
 
 def latest(site: Site, limit: int) -> list[Backup]:
@@ -86,8 +89,9 @@ def restore(backup: Path, root: Path, clock: Clock | None = None) -> Restored:
             is_read = _prepare(site, made, later if later and later.id == site.id else None)
             is_unread = has_site and not (later and is_read)
             count = held_back.count(site)
+            lost = lost_from(site, [later] if later else [])
         aside = drafts.put_in_place(draft, root, clock.now())
-    return Restored(made, aside, is_unread, count)
+    return Restored(made, aside, is_unread, count, lost)
 
 
 def confirm(site: Site, by: Actor, newest: int | None = None) -> None:
@@ -97,14 +101,16 @@ def confirm(site: Site, by: Actor, newest: int | None = None) -> None:
     """
     with site.db.write():
         seen = true() if newest is None else HELD_BACK.c.id <= newest
-        if not (restored_at(site) or site.db.has(HELD_BACK, seen)):
+        if not (
+            restored_at(site) or site.db.has(HELD_BACK, seen) or reconciling.unchecked_doors(site)
+        ):
             return
         site.db.set_fact("restored", None)
         site.db.execute(delete(HELD_BACK).where(seen))
         listed = select(HELD_BACK.c.person).where(HELD_BACK.c.kind == "revoked")
         unlisted = PEOPLE.c.held, PEOPLE.c.id.not_in(listed)
         site.db.execute(update(PEOPLE).where(*unlisted).values(held=False))
-        restored_values.drop_if_unneeded(site)  # the last door may have been paired anew instead
+        reconciling.dismiss_unchecked(site)
         site.record(by, RESTORE_CHECKED)
     site.forget_deleted()
 

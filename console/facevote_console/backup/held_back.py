@@ -1,14 +1,15 @@
 """What a restore held back, and an owner's choice about it."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import delete, func, select
 
 from facevote_console.backup import holding
 from facevote_console.backup.aspects import ASPECTS, read_values
 from facevote_console.backup.edits_since import edits_since
-from facevote_console.backup.items import Item
+from facevote_console.backup.fields import limits_in
+from facevote_console.backup.items import GONE, Item
 from facevote_console.backup.records import Removed
 from facevote_console.changes.backup import ITEM_ACCEPTED, PERSON_ACCEPTED, WORDINGS, title
 from facevote_console.db.database import Row
@@ -17,17 +18,22 @@ from facevote_console.db.tables.backup import HELD_BACK
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.people import PEOPLE
+from facevote_console.doors import limit_words
 from facevote_console.errors import Conflict, Forbidden, NotFound
 from facevote_console.site.core import Actor, Site
 
-CHANGED_SINCE = "It has been changed since the restore."
-FINAL = {"erased": "An erasure always holds.", "pairing": "A pairing is changed under Doors."}
+CHANGED_SINCE = "A change made after the restore comes first."
+FINAL = {
+    "erased": "An erasure cannot be undone.",
+    "pairing": "A pairing can be changed only under Doors.",
+}
 
 _WHOSE = func.coalesce(HELD_BACK.c.person, GROUPS.c.owner)
 _ROWS = (
     select(
         *(column for column in HELD_BACK.c if column is not HELD_BACK.c.removed),
         PEOPLE.c.id.label("person_id"),
+        DOORS.c.state.label("door_state"),
         func.coalesce(PEOPLE.c.name, DOORS.c.name, PASSES.c.name).label("name"),
     )
     .outerjoin(GROUPS, GROUPS.c.id == HELD_BACK.c.grp)
@@ -45,7 +51,7 @@ class Held(NamedTuple):
     person: str | None
     title: str
     backup: str  # in words, like the next
-    kept: str
+    kept: str  # as it is now
     obstacle: str | None  # why the backup's version cannot be accepted
     photo: str | None  # of a face that is kept out
 
@@ -64,8 +70,9 @@ def listed(site: Site, limit: int | None = None, offset: int = 0) -> list[Held]:
     """Return what is held back: of the site as a whole, then of each door, then of each person."""
     with site.db.read():
         rows = site.db.rows(_ROWS.limit(limit).offset(offset))
-        obstacles = _obstacles(site, rows)
-        return [_held(site, row, obstacles.get(row["id"])) for row in rows]
+        now = _values_now(site, rows)
+        obstacles = _obstacles(site, rows, now)
+        return [_held(site, row, now[row["id"]], obstacles.get(row["id"])) for row in rows]
 
 
 def thumbnail(site: Site, id: int) -> bytes:
@@ -84,7 +91,7 @@ def accept(site: Site, by: Actor, ids: Collection[int]) -> Accepted:
     with site.db.write():
         chosen = set(ids)
         rows = [row for row in site.db.rows(_ROWS) if row["id"] in chosen]
-        obstacles = _obstacles(site, rows)
+        obstacles = _obstacles(site, rows, _values_now(site, rows))
         waiting = [row for row in rows if row["id"] not in obstacles]
         # One may need another, as a token needs its account, so go on while any succeeds.
         while True:
@@ -120,32 +127,49 @@ def _put_back(site: Site, by: Actor, row: Row) -> str | None:
     return None
 
 
-def _obstacles(site: Site, rows: Sequence[Row]) -> dict[int, str]:
+def _values_now(site: Site, rows: Sequence[Row]) -> dict[int, Any]:
+    kinds = {row["kind"] for row in rows} - FINAL.keys()
+    current, values = read_values(site, (ASPECTS[kind] for kind in kinds)), {}
+    for row in rows:
+        if row["kind"] in kinds:
+            values[row["id"]] = ASPECTS[row["kind"]].value_in(current, Item.of(row))
+        elif row["kind"] == "pairing" and row["door_state"] != "paired":
+            values[row["id"]] = row["door_state"]
+        else:
+            values[row["id"]] = row["kept"]
+    return values
+
+
+def _obstacles(site: Site, rows: Sequence[Row], now: dict[int, Any]) -> dict[int, str]:
     found = {row["id"]: FINAL[row["kind"]] for row in rows if row["kind"] in FINAL}
     if rows := [row for row in rows if row["id"] not in found]:
-        current = read_values(site, (ASPECTS[kind] for kind in {row["kind"] for row in rows}))
         edits = edits_since(site, min(row["number"] for row in rows))
         for row in rows:
-            item = Item.of(row)
-            value = ASPECTS[item.kind].value_in(current, item)
-            if value != row["kept"] or edits.get(item, 0) > row["number"]:
+            if now[row["id"]] != row["kept"] or edits.get(Item.of(row), 0) > row["number"]:
                 found[row["id"]] = CHANGED_SINCE
     return found
 
 
-def _held(site: Site, row: Row, obstacle: str | None) -> Held:
+def _in_words(site: Site, kind: str, value: Any) -> str:
+    if value is GONE:
+        return "changed for some of these days" if kind == "holiday" else "deleted"
+    if kind == "inherited-limits":
+        return limit_words.summary(site, limits_in(value))
+    return WORDINGS[kind].value(value)
+
+
+def _held(site: Site, row: Row, now: Any, obstacle: str | None) -> Held:
     kind, photo = row["kind"], None
     if kind == "kept-out":
         photo = site.db.scalar(select(PHOTOS.c.id).where(PHOTOS.c.kept_out == row["subject"]))
-    in_words = WORDINGS[kind].value
     return Held(
         row["id"],
         kind,
         row["name"],
         row["person_id"],
         title(kind, row["label"]),
-        backup=in_words(row["backup"]),
-        kept=in_words(row["kept"]),
+        backup=_in_words(site, kind, row["backup"]),
+        kept=_in_words(site, kind, now),
         obstacle=obstacle,
         photo=photo,
     )

@@ -17,7 +17,6 @@ from facevote_console.backup.fields import limits_in
 from facevote_console.backup.items import GONE, Aspect, Item, Values
 from facevote_console.backup.restored_values import BACKUP_TIMEZONE, NUMBER, TIMEZONE
 from facevote_console.backup.strictness import minutes
-from facevote_console.db.tables.doors import DOORS
 from facevote_console.site.core import Site
 from facevote_console.site.narrowing import narrowed
 from facevote_console.site.snapshot import SiteSnapshot
@@ -44,14 +43,15 @@ def may_be_stricter(site: Site, door: str, later: Revision, restored: Values) ->
     )
 
 
-def hold_stricter(site: Site, door: str, later: Revision) -> None:
+def hold_stricter(site: Site, door: str, later: Revision, is_own: bool) -> None:
     """Hold back what `later` does not allow, but for what was edited after the restore.
 
+    If `later` may be another door's, only what it shows of the whole site counts.
     Call it outside a transaction, for one door at a time. If it is cut short, call it again.
     """
-    restored_values.store_if_missing(site)
     restored = restored_values.load(site)
-    for compare in (_stricter_items, _remaining_gains):
+    comparisons = [_stricter_items, _remaining_gains] if is_own else [_stricter_across_the_site]
+    for compare in comparisons:
         with site.db.read():
             current = read_values(site, KNOWN_TO_DOORS)
             edited = set(edits_since(site, restored[NUMBER])) | _differing(restored, current)
@@ -60,8 +60,7 @@ def hold_stricter(site: Site, door: str, later: Revision) -> None:
         for aspect in KNOWN_TO_DOORS:
             for values in _in_portions(aspect, restored, finding.stricter):
                 with site.db.write():
-                    if site.row(DOORS, door)["must_reconcile"]:  # or it was paired anew
-                        _hold(site, aspect, values, restored, finding)
+                    _hold(site, aspect, values, restored, finding)
 
 
 def _stricter_items(
@@ -71,6 +70,13 @@ def _stricter_items(
     if _is_zone_news(later, restored) and restored[TIMEZONE] == restored[BACKUP_TIMEZONE]:
         shown[TIMEZONE] = later.timezone
     return shown
+
+
+def _stricter_across_the_site(
+    site: Site, door: str, later: Revision, restored: Values, edited: set[Item]
+) -> Values:
+    shown = _stricter_items(site, door, later, restored, edited)
+    return {item: value for item, value in shown.items() if item.door is None}
 
 
 def _remaining_gains(

@@ -1,4 +1,7 @@
-"""The site as it was restored, which each door's memory is compared with, however late it calls."""
+"""The site as it was restored, which each door's memory is compared with, however late it calls.
+
+It is kept until the next restore, since a device that the backup lacks may be paired at any time.
+"""
 
 from collections.abc import Iterable
 
@@ -12,6 +15,7 @@ from facevote_console.site.core import Site
 
 # These are kept among the restored values. The last is None if a replaced site settled the zone.
 NUMBER, TIMEZONE, BACKUP_TIMEZONE = Item("number"), Item("timezone"), Item("backup-timezone")
+UNCHECKED = "unchecked"
 
 DELETE_ITEM = delete(RESTORED_VALUES).where(
     *(RESTORED_VALUES.c[field].is_not_distinct_from(bindparam(field)) for field in Item._fields)
@@ -32,7 +36,6 @@ def await_doors(site: Site, known: Values) -> None:
     """Remember the site as it now is, to compare each door's memory with."""
     site.db.execute(update(DOORS).values(must_reconcile=DOORS.c.secret.is_not(None)))
     store(site, known | _as_it_is(site))
-    drop_if_unneeded(site)
 
 
 def old_memory(door: str, revision: str) -> Item:
@@ -40,8 +43,24 @@ def old_memory(door: str, revision: str) -> Item:
     return Item("old-memory", door=door, subject=revision)
 
 
+def unchecked(door: str) -> Item:
+    """Return the item that is present while no device has told this door's latest memory."""
+    return Item(UNCHECKED, door=door)
+
+
+def paired_anew(door: str) -> Item:
+    """Return the item that is present if this door's device was paired after the restore."""
+    return Item("paired-anew", door=door)
+
+
+def has_door(restored: Values, door: str) -> bool:
+    return Item("lock-down", door=door) in restored
+
+
 def _as_it_is(site: Site) -> Values:
-    return read_values(site, KNOWN_TO_DOORS) | {NUMBER: site.db.fact("number") or 0}
+    awaited = site.db.scalars(select(DOORS.c.id).where(DOORS.c.must_reconcile))
+    values = read_values(site, KNOWN_TO_DOORS) | {unchecked(door): True for door in awaited}
+    return values | {NUMBER: site.db.fact("number") or 0}
 
 
 def load(site: Site) -> Values:
@@ -57,10 +76,9 @@ def store(site: Site, restored: Values) -> None:
 
 
 def store_if_missing(site: Site) -> None:
-    """Keep the site as it is now, if the first console restored it."""
-    with site.db.write():
-        if not site.db.has(RESTORED_VALUES):
-            store(site, load(site))
+    """Keep the site as it is now, if the first console restored it. Call it in a write."""
+    if not site.db.has(RESTORED_VALUES):
+        store(site, load(site))
 
 
 def store_some(site: Site, restored: Values, items: Iterable[Item]) -> None:
@@ -70,7 +88,9 @@ def store_some(site: Site, restored: Values, items: Iterable[Item]) -> None:
         site.db.execute(insert(RESTORED_VALUES), rows)
 
 
-def drop_if_unneeded(site: Site) -> None:
-    """Forget the site as it was restored, if no door has yet to call."""
-    if not site.db.has(DOORS, DOORS.c.must_reconcile):
-        site.db.execute(delete(RESTORED_VALUES))
+def mark(site: Site, item: Item) -> None:
+    store_some(site, {item: True}, [item])
+
+
+def unmark(site: Site, item: Item) -> None:
+    site.db.execute(DELETE_ITEM, [item._asdict()])

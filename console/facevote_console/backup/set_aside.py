@@ -3,13 +3,15 @@
 import logging
 import shutil
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sqlalchemy import select
 from sqlalchemy.exc import DatabaseError
 
 from facevote_console.backup.holding import erase_again
+from facevote_console.backup.lost_people import Lost, Namesakes, lost_from
 from facevote_console.changes.backup import REPLACED_SITE_DELETED
 from facevote_console.db.tables.people import ERASED
 from facevote_console.errors import Conflict, NotFound
@@ -26,20 +28,40 @@ def copies(site: Site) -> list[Path]:
     return drafts.set_aside(site.folder.root)
 
 
+def lost(site: Site) -> Lost:
+    """Return whom the restore took out of the site, and the renames that it undid."""
+    return lost_from(site, _readable_copies(site))
+
+
+def _readable_copies(site: Site) -> Iterator[Site]:
+    for path in copies(site):
+        with (
+            suppress(FacevoteError, OSError, DatabaseError),
+            closing(Site(path, clock=site.clock)) as copy,
+        ):
+            yield copy
+
+
 def follow_erasures(site: Site) -> None:
     """Erase in the replaced sites whoever is erased in this one: now, and after each erasure."""
     if not copies(site):  # none can appear while the console runs
         return
     guard, done = threading.Lock(), 0
+    namesakes = Namesakes(site, _readable_copies(site))
 
     def catch_up() -> None:
         nonlocal done
+        namesakes.look()
         # Another thread's change never waits for this. A later commit does what it has missed.
         if site.db.count(ERASED) != done and guard.acquire(blocking=False):
             try:
                 while len(rows := site.db.rows(select(ERASED))) != done:
+                    erased = {row["id"]: row["former"] for row in rows}
+                    for id, lost_id in namesakes.lost_ids.copy().items():
+                        if id in erased:
+                            erased.setdefault(lost_id, None)
                     for path in copies(site):
-                        _erase_in(path, site, {row["id"]: row["former"] for row in rows})
+                        _erase_in(path, site, erased)
                     done = len(rows)
             finally:
                 guard.release()

@@ -4,8 +4,11 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+import msgspec
+
 from facevote.summary import plural
 from facevote_access.hours import parse_hours
+from facevote_access.protocol import OwnRules
 from facevote_console.changes.kind import Fields, Kind
 
 
@@ -40,14 +43,20 @@ def _zone(edges: list[float] | None) -> str:
 
 
 def _limits(rules: Fields | None) -> str:
+    """Describe a door's inherited limits with no names, which a change may not hold."""
     if not rules:
         return "none"
-    if not rules["people"]:
-        return "on everyone alike"
-    return f"with special ones for {plural(len(rules['people']), 'person', 'people')}"
+    people = msgspec.convert(rules, OwnRules).people
+    revoked = sum(1 for terms in people.values() if terms.refusal)
+    parts = []
+    if revoked:
+        parts.append(f"{plural(revoked, 'person', 'people')} revoked")
+    if others := len(people) - revoked:
+        parts.append(f"{plural(others, 'person', 'people')} with hours or dates of their own")
+    return ", ".join(parts) or "on everyone alike"
 
 
-_PRESENT, _ALLOWED = _yes_or_no("there", "removed"), _yes_or_no("allowed", "forbidden")
+_PRESENT, _ALLOWED = _yes_or_no("not removed", "removed"), _yes_or_no("allowed", "forbidden")
 _WORKS = _yes_or_no("works", "taken away")
 _PAIRINGS = {
     None: "no such door",
@@ -57,7 +66,7 @@ _PAIRINGS = {
     "unpaired": "unpaired",
 }
 WORDINGS = {
-    "erased": Wording("A person, a guest pass or a face", _yes_or_no("erased", "there")),
+    "erased": Wording("A person, a guest pass or a face", _yes_or_no("erased", "not yet erased")),
     "pairing": Wording("Pairing", _PAIRINGS.__getitem__),
     "timezone": Wording("Time zone"),
     "snapshots": Wording("Snapshots", _yes_or_no("on", "off")),

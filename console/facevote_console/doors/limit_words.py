@@ -49,6 +49,14 @@ def listing(site: Site, data: bytes | None) -> Listing | None:
     return Listing(people, general, rules.infrared_face is False, digest(data))
 
 
+def summary(site: Site, rules: OwnRules) -> str:
+    """Say in one line whom these rules limit, and how."""
+    found = listing(site, msgspec.msgpack.encode(rules))
+    if found is None:
+        return "none"
+    return "; ".join([*(f"{each.name}: {each.words}" for each in found.people), *found.general])
+
+
 def _general(rules: OwnRules, zone: ZoneInfo) -> Iterator[str]:
     if words := in_words(rules.usual, rules, zone):
         yield f"{'Everyone else' if rules.people else 'Everyone'}, and guests: {words}"

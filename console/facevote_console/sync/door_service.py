@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, delete, literal, select
 from facevote_access.protocol import Logged, Poll, Reply, Status, Welcome, bearer, digest
 from facevote_console.auth.guesses import count_guess, take_back_guess
 from facevote_console.auth.hashes import hashed
-from facevote_console.backup.reconciling import reconcile
+from facevote_console.backup.reconciling import await_new_device, reconcile
 from facevote_console.changes.doors import DOOR_PAIRED
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS, REPLACED_DEVICES
@@ -46,6 +46,7 @@ def pair(site: Site, code: str, address: str) -> Welcome:
         if door["secret"]:
             _retire_device(site, door)
         own_rules.inherit(site, by, door)
+        await_new_device(site, door)
         secret = secrets.token_bytes(32)
         site.db.update(
             DOORS,
@@ -53,7 +54,6 @@ def pair(site: Site, code: str, address: str) -> Welcome:
             state="paired",
             secret=secret,
             bearer=hashed(bearer(secret)),
-            must_reconcile=False,
             **dict.fromkeys(("code", "has_revision", "has_model", "abilities")),
         )
         site.record(

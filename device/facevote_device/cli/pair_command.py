@@ -6,7 +6,6 @@ from importlib.resources import files
 from pathlib import Path
 
 import click
-import msgspec
 
 from facevote.cli.terminal import PATH, say, tell
 from facevote_device.rules.loading import INSTALLED_MODEL
@@ -15,8 +14,9 @@ from facevote_device.settings.reading import INSTALLED, load_settings, log_path
 from facevote_device.settings.schema import Access, Settings
 from facevote_device.state.folder import DISOWNED, KEYS, PAIRING, REVISION, SIGNS, DoorState
 from facevote_device.state.revision import read_revision
-from facevote_device.sync.console_client import LinkError
-from facevote_device.sync.pairing import catch_up, greet
+from facevote_device.sync import former_revision
+from facevote_device.sync.console_client import Disowned, LinkError, Unrecognised
+from facevote_device.sync.pairing import catch_up, greet, keep_pairing
 from facevote_models.errors import FacevoteError
 from facevote_models.private import check_writable, private_folder, write_private
 
@@ -42,6 +42,7 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
         # Its old keys go too, since they know of no revocation since the pairing.
         for name in (KEYS, PAIRING, REVISION, DISOWNED, SIGNS):
             state.remove(name)
+        former_revision.forget(state)
         say(
             "This door has no console now. No face opens it until you deploy a model to it.",
             "Any PINs and cards from before it was paired are gone: give them out again.",
@@ -54,6 +55,8 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
     settings = load_settings(config)
     try:
         catch_up(state, log_path(settings), until_trained=True)
+    except (Disowned, Unrecognised):  # trying again would not help
+        raise
     except LinkError as error:
         again = "facevote pair" + (f" --into {into}" if into else "")
         raise FacevoteError(f"{error}. The pairing stands: run `{again}` to go on") from None
@@ -76,9 +79,7 @@ def _introduce(state: DoorState, model: Path, config: Path, url: str, code: str)
     pairing, name = greet(url, code)
     if not config.exists():
         write_private(config, _starter().encode())
-    for stale in (REVISION, DISOWNED, SIGNS):
-        state.remove(stale)
-    state.write(PAIRING, msgspec.json.encode(pairing))
+    keep_pairing(state, pairing)
     tell(f'Paired as "{name}". Waiting for its rules and its model...')
 
 

@@ -17,6 +17,10 @@ from facevote_models.errors import FacevoteError
 
 PATIENCE = protocol.HOLD + 1.5  # seconds of silence
 MAX_REPLY_BYTES = 64 * 2**20
+PAIR_AGAIN = (
+    "If the console was restored from a backup, make a new code on this door's page, and run "
+    "`facevote pair` with it on this device, in the same folder as before"
+)
 
 
 class LinkError(FacevoteError):
@@ -31,8 +35,18 @@ class Disowned(Unwelcome):
     """The console has no door with this secret. Over plain HTTP, any program can claim that."""
 
     def __init__(self, detail: str) -> None:
-        super().__init__(f"the console says: {detail}")
+        super().__init__(f"the console says: {detail}. {PAIR_AGAIN}")
         self.detail = detail
+
+
+class Unrecognised(LinkError):
+    """Something denies this door, and nothing proves that it is the door's console."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(
+            f"what answers at {url} does not know this door, so the door keeps its last rules. "
+            f"{PAIR_AGAIN}. If not, check that no other program has the console's port"
+        )
 
 
 class ConsoleClient:

@@ -24,7 +24,8 @@ from facevote_access.protocol import (
 )
 from facevote_device.rules.rulebook import Rulebook
 from facevote_device.state.clock import DoorClock
-from facevote_device.state.folder import DoorState, Pairing
+from facevote_device.state.folder import DISOWNED, PAIRING, SIGNS, DoorState, Pairing
+from facevote_device.sync import former_revision
 from facevote_device.sync.console_client import PATIENCE, ConsoleClient, LinkError
 from facevote_device.sync.syncing import Syncer
 from facevote_models.errors import FacevoteError
@@ -51,6 +52,14 @@ def greet(url: str, code: str) -> tuple[Pairing, str]:
     except msgspec.DecodeError:
         raise LinkError(f"no console answers at {url}") from None
     return Pairing(url, fingerprint, welcome.secret), welcome.name
+
+
+def keep_pairing(state: DoorState, pairing: Pairing) -> None:
+    """Store a new pairing. The door admits nobody until that console has sent its rules."""
+    former_revision.set_aside(state)
+    for stale in (DISOWNED, SIGNS):
+        state.remove(stale)
+    state.write(PAIRING, msgspec.json.encode(pairing))
 
 
 def tidy_url(url: str) -> str:

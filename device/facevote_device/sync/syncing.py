@@ -24,7 +24,8 @@ from facevote_device.state import revocations
 from facevote_device.state.clock import DoorClock
 from facevote_device.state.folder import DISOWNED, REVISION, SIGNS, DoorState
 from facevote_device.state.revision import ConsoleRules, read_revision
-from facevote_device.sync.console_client import ConsoleClient, Disowned, LinkError
+from facevote_device.sync import former_revision
+from facevote_device.sync.console_client import ConsoleClient, Disowned, Unrecognised
 from facevote_device.system.clock import Clock
 from facevote_device.system.owner import share_with_folder
 from facevote_device.system.watching import stamp
@@ -51,6 +52,7 @@ class Syncer:
         self._has_own: str | None = None  # the digest of the own rules that the console has
         self._signs_denials = (state.folder / SIGNS).exists()
         self._must_resend = False
+        self._is_heard = False  # the console has answered, and wants no memory
 
     @property
     def digest(self) -> str:
@@ -63,13 +65,25 @@ class Syncer:
             status = replace(status, revision="")
         reply = self._wait(status, None, hold)
         if reply.wants_memory:
-            self._must_resend, received = True, self._site.latest
-            reply = self._wait(status, received.data if received else b"", hold=False)
+            reply = self._tell_memory(status)
+        self._is_heard = not reply.wants_memory
         if reply.revision:
             self._site.latest = read_revision(reply.revision)
         self._site.is_disowned = False
         self._clock.hear(reply.clock, reply.is_time_known)
         return reply
+
+    def _tell_memory(self, status: Status) -> Reply:
+        """Send a restored console the last revision and, if that is this site's, the log again."""
+        memory = self._site.latest or former_revision.recall(self._state)
+        is_same_site = memory is not None
+        try:
+            reply = self._wait(status, memory.data if memory else b"", hold=False)
+            if memory and reply.revision:
+                is_same_site = read_revision(reply.revision).revision.site == memory.revision.site
+            return reply
+        finally:  # if only the answer is lost, the console does not ask again
+            self._must_resend = is_same_site
 
     def _wait(self, status: Status, memory: bytes | None, hold: bool) -> Reply:
         own = self._site.own
@@ -79,7 +93,7 @@ class Syncer:
             reply = self.client.wait(status, self.digest, memory, hold, own)
         except Disowned as denial:
             if not self._believes(denial):
-                raise LinkError(f"{self.client.pairing.url} refuses this door, unsigned") from None
+                raise Unrecognised(self.client.pairing.url) from None
             self._site.is_disowned = True
             raise
         if reply.has_own is not None or reply.is_time_known is not None:
@@ -114,6 +128,8 @@ class Syncer:
             self._stored = ""
             state.remove(REVISION)
             raise
+        if self._is_heard:
+            former_revision.forget(state)
         if self._signs_denials:
             state.write(SIGNS, b"")
 

@@ -48,7 +48,7 @@ def test_accepting_overwrites_nothing_that_was_changed_since(local, front, revok
     whole = local.owner().form("/restore", "/restore/accept-all")
     local.change(revoked[0], revoked=False)
     local.change(revoked[0], revoked=True)
-    assert "Left 1: it has been changed since the restore" in words_on(whole.save())
+    assert "1 thing stays as it is, because a change made after" in words_on(whole.save())
     assert [front.sync().admits(id) for id in revoked] == [False, True, True]
 
 

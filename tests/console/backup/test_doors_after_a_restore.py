@@ -4,7 +4,6 @@ import msgspec
 import pytest
 
 from facevote_console.backup import reconciling
-from facevote_console.db.tables.backup import RESTORED_VALUES
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.doors import doors, own_rules
 from facevote_console.site.core import TERMINAL
@@ -80,7 +79,7 @@ def test_a_memory_from_before_the_backup_changes_nothing(local, front, member):
     restore(local, back_up(local), "the door")
     assert front.sync().admits(ada) and front.admits(ben)
     assert held(local) == []
-    assert local.site.db.count(RESTORED_VALUES) == 0
+    assert reconciling.unchecked_doors(local.site) == []
 
 
 def test_a_late_door_undoes_nothing_that_was_done_after_the_restore(local, front, member, group):
@@ -160,4 +159,5 @@ def test_a_memory_that_cannot_be_used_holds_up_nothing(local, front, member, dam
     memory = damage if isinstance(damage, bytes) else msgspec.msgpack.encode(memory | damage)
     reconciling.reconcile(local.site, local.site.row(DOORS, front.id), memory)
     assert reconciling.unheard_doors(local.site) == []
+    assert reconciling.unchecked_doors(local.site) == ["Front door"]
     assert front.sync().admits(ada)

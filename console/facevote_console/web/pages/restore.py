@@ -30,6 +30,8 @@ def restore_page(request: ConsoleRequest) -> Page:
         offset=offset,
         per_page=PER_PAGE,
         unheard=reconciling.unheard_doors(site),
+        unchecked=reconciling.unchecked_doors(site),
+        lost=set_aside.lost(site),
         copies=set_aside.copies(site),
     )
 
@@ -67,7 +69,11 @@ def delete_copy(request: ConsoleRequest) -> Page:
 
 
 def _told(request: ConsoleRequest, accepted: held_back.Accepted) -> Page:
-    sentences = [f"Accepted the backup's version of {plural(accepted.done, 'thing')}."]
+    sentences = ["Nothing was put back."]
+    if accepted.done:
+        sentences = [f"Put back {plural(accepted.done, 'thing')} from the backup."]
     for obstacle, number in Counter(accepted.obstacles).items():
-        sentences.append(f"Left {number:,}: {obstacle[0].lower()}{obstacle[1:]}")
+        stay = "stays as it is" if number == 1 else "stay as they are"
+        reason = obstacle[0].lower() + obstacle[1:]
+        sentences.append(f"{plural(number, 'thing')} {stay}, because {reason}")
     return done(request, "/restore", " ".join(sentences))
