@@ -9,6 +9,7 @@ clock.json     what the door has learnt of its clock
 guesses.json, used.json, card.json     see `counters`
 pairing.json   its console's address and certificate, and this door's secret
 revision       the console's latest rules
+former-revision   the rules from before a new pairing, which are shown and never obeyed
 disowned       is there while the console denies this door
 signs          is there once the console is known to sign such a denial
 """

@@ -28,7 +28,7 @@ HELD_BACK = Table(
     Column("removed", LargeBinary),  # the rows and the file that were taken out, as MessagePack
 )
 
-# The site as it was restored, kept until every door has said what it remembers.
+# The site as it was restored, for any door that calls later. The next restore replaces it.
 RESTORED_VALUES = Table(
     "restored_values",
     metadata,
