@@ -56,7 +56,8 @@ def test_it_answers_and_stops_behind_uploads_and_silent_connections(console, wor
         assert console.call("PATCH", f"doors/{door}", {"locked_down": True})["locked_down"]
         owner.form(f"/people/{ada}", f"/people/{ada}/revoke").save()
         assert console.get(f"people/{ada}")["revoked"]
-        assert silent(uploads) == uploads and len(silent(strangers)) < 1000
+        wait_until(lambda: len(silent(strangers)) < 1000)  # it may still be accepting them
+        assert silent(uploads) == uploads
 
         console.child.send_signal(stop)
         console.child.wait(20)
