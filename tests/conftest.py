@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -22,6 +23,10 @@ hypothesis.settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="run the slow tests too; fail on a skip")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the imported libraries are most of what each collection would search
 
 
 def pytest_runtest_setup(item):

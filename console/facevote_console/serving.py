@@ -1,6 +1,7 @@
 """Listening: plain HTTP on loopback, and only HTTPS anywhere else."""
 
 import asyncio
+import gc
 import os
 import resource
 import socket
@@ -76,6 +77,8 @@ class Server:
     async def _serve(self, console: Console) -> None:
         given = (self.address.host, *self.address.names, protocol.DOOR_NAME)
         app = application(console, {*own_names(), *(name.lower() for name in given)})
+        # The libraries' objects last for good. Searching them would add 70 ms to many a change.
+        gc.freeze()
         await serve(app, self._socket, self._tls, _allow_many_connections())
 
 

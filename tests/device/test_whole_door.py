@@ -37,6 +37,8 @@ from facevote_models.private import write_private
 from readers import Keyboard
 from support import free_port, lines, run, wait_until
 
+pytestmark = pytest.mark.slow
+
 EMPTY = list(frames_of((2,)))
 SECONDS = 30  # longer than any step takes, so that only the test's clock ends an unlock
 # What each text means: whom it refuses, or None if it is faulty.

@@ -19,6 +19,8 @@ from readers import Keyboard
 from released.comparing import assert_holds
 from support import FACEVOTE, lines, parsed, run, wait_until
 
+pytestmark = pytest.mark.slow
+
 BETWEEN_PASSES = 3.7  # seconds, so that the door has seen the first one go
 
 

@@ -16,6 +16,8 @@ from facevote_device.sync.console_client import LinkError
 from released.comparing import assert_holds
 from support import run, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def old_console(tmp_path, first_console):

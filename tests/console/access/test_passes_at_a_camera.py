@@ -4,11 +4,14 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import pytest
 import segno
 
 from consoles import STRANGER, frames, traces
 from facevote.media.pictures import encode, read_picture
 from support import run, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def holding(code, person=None):

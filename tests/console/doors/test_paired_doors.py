@@ -16,6 +16,8 @@ from facevote_models.errors import FacevoteError
 from facevote_trainer.doorstep import write_clip
 from support import is_private, lines, refusal, run, wait_until
 
+pytestmark = pytest.mark.slow
+
 NAME = "Ada Quillfeather"
 
 

@@ -9,6 +9,8 @@ from facevote_device.app.scene_file import stored_scene
 from facevote_device.state.folder import DoorState
 from support import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def front(console, ada, tmp_path):

@@ -21,6 +21,8 @@ from facevote_console.faces.worker import CutShort, Stopped, TooSlow, Worker, ot
 from support import portrait, wait_until
 from worker_tasks import Allocate, Crash, Hang, Pid
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def worker():
@@ -174,7 +176,6 @@ def saved(image, kind, **options):
     return file.getvalue()
 
 
-@pytest.mark.slow
 @pytest.mark.needs("ffmpeg")
 def test_no_upload_takes_the_console_over_a_gigabyte(tmp_path, networks, long_clip, monkeypatch):
     monkeypatch.setattr(pillow_heif.options, "GRID_TILE_SIZE", 512)  # as a phone does

@@ -3,11 +3,15 @@
 import shutil
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from consoles import ADA, BEN, CARL, Console, PairedDoor
 from doors import WIRING, frames_of
 from facevote_trainer.doorstep import write_clip
 from facevote_trainer.photos.orl import write_orl
 from support import lines, refusal, run, wait_until
+
+pytestmark = pytest.mark.slow
 
 RULES = """
 [access]

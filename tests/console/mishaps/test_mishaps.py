@@ -16,6 +16,8 @@ from facevote_device.state.revision import read_revision
 from restores import dump
 from support import run, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def received(console):
     return sorted((x["time"], x["event"], x["code"]) for x in console.get("events", limit=1000))
@@ -54,7 +56,6 @@ def full_disk(process):
     resource.prlimit(process.child.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
 
 
-@pytest.mark.slow
 def test_kills_at_random_lose_nothing_and_apply_nothing_by_half(console, door, ada):
     def work(turn):
         console.api.post(f"doors/{door.id}/unlock")

@@ -15,6 +15,8 @@ from facevote_console.notifications import webhooks
 from facevote_console.site.core import TERMINAL
 from support import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 class Receiver(ThreadingHTTPServer):
     def __init__(self, status=200, delay=0):

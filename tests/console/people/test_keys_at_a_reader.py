@@ -4,10 +4,14 @@ import re
 import time
 from contextlib import closing
 
+import pytest
+
 from consoles import Console, secret_on, traces
 from doors import lock_settings
 from readers import Keyboard
 from support import run, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_member_with_no_face_a_mode_and_a_restore(console, tmp_path):

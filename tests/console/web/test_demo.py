@@ -11,6 +11,8 @@ import pytest
 from consoles import ADA, Browser, Console, Process
 from support import free_port, wait_until
 
+pytestmark = pytest.mark.slow
+
 WITHOUT_THE_DEMO = """
 import importlib.metadata, sys
 

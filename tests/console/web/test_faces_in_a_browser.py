@@ -9,7 +9,7 @@ from facevote_console.faces.looking import profile_for
 from facevote_console.faces.values import Tools
 from facevote_trainer.photos.shots import look_at_picture
 
-pytestmark = pytest.mark.needs("chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.needs("chromium")]
 
 
 def signed_in(console, page):

@@ -9,7 +9,7 @@ from facevote.media.pictures import read_picture
 from facevote_device.vision.passes import read_codes
 from support import free_port, run, wait_until
 
-pytestmark = pytest.mark.needs("chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.needs("chromium")]
 
 
 def test_an_owner_prints_the_sign_and_allows_infrared(console, ada, open_page, tmp_path):

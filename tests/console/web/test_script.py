@@ -12,7 +12,7 @@ from consoles import ScriptedDoor
 from facevote_access.protocol import Status
 from support import wait_until
 
-pytestmark = pytest.mark.needs("chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.needs("chromium")]
 SMALL_PHONE = {"viewport": {"width": 320, "height": 568}}
 
 

@@ -12,6 +12,8 @@ from consoles import ADA, Console, photo
 from crowds import Crowd, family, head_of, silent
 from support import FACEVOTE, wait_until
 
+pytestmark = pytest.mark.slow
+
 WITH_FEW_FILES = ["sh", "-c", 'ulimit -Sn 1024 && exec "$@"', "sh", *FACEVOTE]  # as under systemd
 
 

@@ -26,6 +26,8 @@ from facevote_trainer.doorstep import cut_out, scene, wall, write_clip
 from facevote_trainer.photos.orl import read_orl
 from support import lines, parsed, run, wait_until
 
+pytestmark = pytest.mark.slow
+
 LOCK = '[lock]\npin = 17\nunlocks_on = "high"\n'
 
 

@@ -5,7 +5,7 @@ import pytest
 from benchmarks import turn_scripts, turns
 from support import lines
 
-pytestmark = pytest.mark.needs("ffmpeg")
+pytestmark = [pytest.mark.slow, pytest.mark.needs("ffmpeg")]
 # Masks that are curled or worn, and have a nose, pass now and then. The benchmark counts those.
 REFUSED = [*turn_scripts.PRINTS, *turn_scripts.SCREENS, "folded, with a nose", "worn, flat or bent"]
 

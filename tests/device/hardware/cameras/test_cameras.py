@@ -25,6 +25,8 @@ from facevote_device.vision import health
 from facevote_trainer.doorstep import write_clip
 from support import FACEVOTE, free_port, process, refusal, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def first_frame(source):
     return next(frame for frame, _ in zip(source, range(100)) if frame)

@@ -21,7 +21,7 @@ from facevote_device.settings.schema import Camera
 from facevote_trainer.doorstep import write_clip
 from support import FACEVOTE, free_port, lines, process, wait_until
 
-pytestmark = pytest.mark.needs("mediamtx", "ffmpeg")
+pytestmark = [pytest.mark.slow, pytest.mark.needs("mediamtx", "ffmpeg")]
 
 X264 = ["-c:v", "libx264", "-pix_fmt", "yuv420p"]
 LIVE = [*X264, "-preset", "ultrafast", "-tune", "zerolatency", "-g", "15"]
