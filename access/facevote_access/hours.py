@@ -41,8 +41,7 @@ class Span:
     def minutes(self) -> int:
         """A bit for each minute of the week."""
         one = (1 << self.end) - (1 << self.start)
-        bits = reduce(or_, (one << day * DAY for day in self.days))
-        return (bits | bits >> WEEK) & ALL_WEEK
+        return reduce(or_, (rotated(one, day * DAY) for day in self.days))
 
     def __str__(self) -> str:
         if not self.time_words:
@@ -64,7 +63,7 @@ class Hours:
         return self.minutes == ALL_WEEK
 
     def covers(self, local: datetime) -> bool:
-        return bool(self.minutes >> (local.weekday() * DAY + local.hour * HOUR + local.minute) & 1)
+        return bool(self.minutes >> minute_of_week(local) & 1)
 
     def __str__(self) -> str:
         return "always" if self.is_always else ", and ".join(map(str, self.spans)) or "never"
@@ -191,6 +190,16 @@ def week_in_words(minutes: int) -> list[str]:
     return spans
 
 
+def minute_of_week(local: datetime) -> int:
+    return local.weekday() * DAY + local.hour * HOUR + local.minute
+
+
+def rotated(minutes: int, later_by: int) -> int:
+    """Move these minutes later in the week. Any that pass Sunday's end come round to Monday."""
+    bits = minutes << later_by % WEEK
+    return (bits | bits >> WEEK) & ALL_WEEK
+
+
 def minutes_between(start: datetime, end: datetime, zone: tzinfo | None) -> int:
     """Return the minutes of the week that the wall clock shows from `start` until `end`."""
     if end <= start:
@@ -201,5 +210,4 @@ def minutes_between(start: datetime, end: datetime, zone: tzinfo | None) -> int:
     first = first.replace(second=0, microsecond=0)
     # When the clocks go back, the wall clock shows less time than has passed.
     length = math.ceil(max(last - first, end - start) / timedelta(minutes=1))
-    bits = ((1 << length) - 1) << first.weekday() * DAY + first.hour * HOUR + first.minute
-    return (bits | bits >> WEEK) & ALL_WEEK
+    return rotated((1 << length) - 1, minute_of_week(first))

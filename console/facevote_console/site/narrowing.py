@@ -8,7 +8,14 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from facevote_access.hours import ALL_WEEK, WEEK, minutes_between, parse_hours, week_in_words
+from facevote_access.hours import (
+    WEEK,
+    minute_of_week,
+    minutes_between,
+    parse_hours,
+    rotated,
+    week_in_words,
+)
 from facevote_access.policy import PAIRS
 from facevote_access.protocol import GuestPass, Member, OwnRules, OwnTerms, Permit, Revision
 
@@ -75,7 +82,7 @@ def in_zone(limits: OwnRules, timezone: str) -> OwnRules:
     shifts = _shifts(limits.timezone, timezone)
 
     def readings(hours: tuple[str, ...]) -> list[int]:
-        return [_rotated(minutes_of(hours), shift) for shift in shifts]
+        return [rotated(minutes_of(hours), shift) for shift in shifts]
 
     def moved(terms: OwnTerms) -> OwnTerms:
         return replace(terms, hours=_hours(reduce(and_, readings(terms.hours))))
@@ -99,11 +106,6 @@ def minutes_of(hours: tuple[str, ...]) -> int:
 
 def _hours(minutes: int) -> tuple[str, ...]:
     return tuple(week_in_words(minutes))
-
-
-def _rotated(minutes: int, later_by: int) -> int:
-    bits = minutes << later_by % WEEK
-    return (bits | bits >> WEEK) & ALL_WEEK
 
 
 @cache
@@ -156,8 +158,7 @@ def _pass(given: GuestPass, terms: OwnTerms, zone: ZoneInfo) -> GuestPass:
 def _first_stretch(allowed: int, since: datetime) -> tuple[datetime, datetime]:
     """Return when these minutes of the week next open and close, on the wall clock of `since`."""
     since = since.replace(second=0, microsecond=0)
-    into_week = timedelta(since.weekday(), hours=since.hour, minutes=since.minute)
-    ahead = f"{_rotated(allowed, -(into_week // timedelta(minutes=1))):0{WEEK}b}"[::-1]
+    ahead = f"{rotated(allowed, -minute_of_week(since)):0{WEEK}b}"[::-1]
     from_opening = ahead.lstrip("0")
     from_closing = from_opening.lstrip("1")
     opens, closes = (
