@@ -20,7 +20,9 @@ from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.doors import limit_words
 from facevote_console.errors import Conflict, Forbidden, NotFound
+from facevote_console.site import repeats
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.repeats import Limit
 
 CHANGED_SINCE = "A change made after the restore comes first."
 FINAL = {
@@ -145,9 +147,17 @@ def _obstacles(site: Site, rows: Sequence[Row], now: dict[int, Any]) -> dict[int
     if rows := [row for row in rows if row["id"] not in found]:
         edits = edits_since(site, min(row["number"] for row in rows))
         for row in rows:
-            if now[row["id"]] != row["kept"] or edits.get(Item.of(row), 0) > row["number"]:
+            is_edited = edits.get(Item.of(row), 0) > row["number"]
+            if now[row["id"]] != row["kept"] or is_edited or _is_repeated(site, row):
                 found[row["id"]] = CHANGED_SINCE
     return found
+
+
+def _is_repeated(site: Site, row: Row) -> bool:
+    """Say whether someone has repeated this revocation or lock-down since the restore."""
+    if row["kind"] not in ("revoked", "lock-down"):
+        return False
+    return repeats.last(site, Limit(row["kind"], row["person"] or row["door"])) > 0
 
 
 def _in_words(site: Site, kind: str, value: Any) -> str:

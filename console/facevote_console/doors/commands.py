@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 
-from facevote_access.protocol import Command, Logged
+from facevote_access.protocol import Command, Logged, Status
 from facevote_console.changes.doors import ADOPTION_ASKED, PAUSE_CLEARED
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import doors
 from facevote_console.doors.doors import Door
 from facevote_console.errors import Conflict
+from facevote_console.site import repeats
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.repeats import Limit
 from facevote_console.site.since import refuse_if_changed
 
 # In seconds. A door drops a command after 3, and tries to adopt a view for 15.
@@ -40,11 +42,30 @@ def clear_pause(site: Site, by: Actor, id: str, since: str | None = None) -> Non
     _check_connected(doors.get(site, id))
     with site.db.write():
         if since is not None:
-            sentence = "The pause that this page showed has already been cleared."
+            sentence = "The pause that this page showed may be over, and this may be a new one."
             is_clearing = CHANGES.c.kind == PAUSE_CLEARED.name
-            refuse_if_changed(site, since, sentence, CHANGES.c.door == id, is_clearing)
+            limit = Limit("pin-pause", id)
+            refuse_if_changed(site, since, sentence, CHANGES.c.door == id, is_clearing, limit=limit)
         site.record(by, PAUSE_CLEARED, door=id)
     site.presence.send(id, Command("forgive", by.name))
+
+
+def note_pause(site: Site, id: str, status: Status) -> None:
+    """Count a pause of PINs as new, unless the door's last status, a moment ago, had it too."""
+    before = site.presence.connections[id].live
+    is_going_on = before is not None and before.run == status.run and _is_paused(before)
+    if _is_paused(status) and not is_going_on:
+        repeats.note(site, Limit("pin-pause", id))
+
+
+def note_wrong_pins(site: Site, id: str, events: Iterable[Logged]) -> None:
+    """Count a wrong PIN as a new pause, since one can end and the next begin between two polls."""
+    if any(event.code == "wrong-pin" and not event.replay for event in events):
+        repeats.note(site, Limit("pin-pause", id))
+
+
+def _is_paused(status: Status) -> bool:
+    return "pin-paused" in dict(status.standing)
 
 
 def look(site: Site, by: Actor, door: Door) -> None:

@@ -23,10 +23,11 @@ from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Forbidden, Refused
 from facevote_console.limits import MAX_DOORS, MAX_NAME
 from facevote_console.people.people import USUAL_GROUP
-from facevote_console.site import first_door
+from facevote_console.site import first_door, repeats
 from facevote_console.site.abilities import Abilities
 from facevote_console.site.checks import check_count, checked_hours, clean_name, free_name
 from facevote_console.site.core import Actor, Site, new_id
+from facevote_console.site.repeats import Limit
 from facevote_console.site.since import refuse_if_changed
 from facevote_console.site.snapshot import SiteSnapshot
 from facevote_console.storage.certificate import read_certificate
@@ -173,7 +174,10 @@ def unpair(site: Site, by: Actor, id: str) -> None:
 
 def lock_down(site: Site, by: Actor, id: str, is_on: bool) -> None:
     kind = kinds.LOCKED_DOWN if is_on else kinds.LOCK_DOWN_LIFTED
-    _switch(site, by, id, "locked_down", is_on, kind)
+    with site.db.write():
+        if is_on and site.row(DOORS, id)["locked_down"]:
+            repeats.note(site, Limit("lock-down", id))
+        _switch(site, by, id, "locked_down", is_on, kind)
 
 
 def lift_lock_down(site: Site, by: Actor, id: str, since: str) -> None:
@@ -182,7 +186,8 @@ def lift_lock_down(site: Site, by: Actor, id: str, since: str) -> None:
         if site.row(DOORS, id)["locked_down"]:
             sentence = "This door has been locked down again since this page was opened."
             is_switch = CHANGES.c.kind.in_([kinds.LOCKED_DOWN.name, kinds.LOCK_DOWN_LIFTED.name])
-            refuse_if_changed(site, since, sentence, CHANGES.c.door == id, is_switch)
+            limit = Limit("lock-down", id)
+            refuse_if_changed(site, since, sentence, CHANGES.c.door == id, is_switch, limit=limit)
             lock_down(site, by, id, False)
 
 

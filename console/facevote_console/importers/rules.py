@@ -7,6 +7,7 @@ from operator import or_
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from msgspec import UNSET
 from msgspec.structs import replace
 from sqlalchemy import select
 
@@ -72,9 +73,9 @@ def import_rules(
             joined = list(theirs)
             if not _add_up_to(theirs.values(), terms):
                 joined = [groups.add(site, by, _rule("", door, terms, site.zone), person.id)]
-            is_revoked = person.revoked or bool(terms.refusal) or hashed in revoked
+            is_revoked = bool(terms.refusal) or hashed in revoked
             kept = [id for id in person.groups if id != others]
-            wanted = PersonChange(revoked=is_revoked, groups=kept + joined)
+            wanted = PersonChange(revoked=True if is_revoked else UNSET, groups=kept + joined)
             people.change(site, by, person.id, wanted)
         for mode in PAIRS:
             doors.set_mode(site, by, door, mode, list(settings.modes.hours.get(mode) or ()))

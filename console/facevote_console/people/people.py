@@ -30,8 +30,10 @@ from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.people import KEYS, PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import NotFound, Refused
+from facevote_console.site import repeats
 from facevote_console.site.checks import check_count, checked_period, free_name, namesakes
 from facevote_console.site.core import Actor, Site, new_id
+from facevote_console.site.repeats import Limit
 from facevote_console.site.since import refuse_if_changed
 from facevote_models.names import name_key, search_key, suggestion, tidy
 from facevote_models.schema import MAX_PEOPLE
@@ -201,6 +203,8 @@ def change(site: Site, by: Actor, id: str, wanted: PersonChange, consent: str = 
         old = get(site, id)
         if wanted.revoked is not UNSET and wanted.revoked != old.revoked:
             _set_revoked(site, by, id, wanted.revoked)
+        elif wanted.revoked is True:
+            repeats.note(site, Limit("revoked", id))
         if wanted.name is not UNSET and wanted.name != old.name:
             _rename(site, by, old, wanted.name)
         if wanted.starts is not UNSET or wanted.ends is not UNSET:
@@ -219,7 +223,8 @@ def let_back_in(site: Site, by: Actor, id: str, since: str) -> None:
             is_switch = CHANGES.c.kind.in_(
                 [kinds.PERSON_REVOKED.name, kinds.PERSON_LET_BACK_IN.name]
             )
-            refuse_if_changed(site, since, sentence, CHANGES.c.person == id, is_switch)
+            is_theirs, limit = CHANGES.c.person == id, Limit("revoked", id)
+            refuse_if_changed(site, since, sentence, is_theirs, is_switch, limit=limit)
             _set_revoked(site, by, id, False)
 
 

@@ -15,8 +15,10 @@ from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import own_rules
+from facevote_console.site import repeats
 from facevote_console.site.checks import namesakes
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.repeats import Limit
 from facevote_models.names import name_key, visible_key
 
 
@@ -44,6 +46,7 @@ def delete(site: Site, by: Actor, id: str) -> int:
     db.execute(sqlalchemy.delete(SNAPSHOTS).where(or_(resembling, answered, at_other_doors)))
     db.execute(update(EVENTS).where(EVENTS.c.nearest == id).values(score=None))
     site.forget_details(id)
+    repeats.forget(site, Limit("revoked", id))
     _forget_doors_limits(site, id)
     db.execute(sqlalchemy.delete(PEOPLE).where(PEOPLE.c.id == id))
     db.execute(insert(ERASED).prefix_with("OR REPLACE"), {"id": id, "former": person["former"]})

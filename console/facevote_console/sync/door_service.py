@@ -89,6 +89,8 @@ def hear(site: Site, door: Row, poll: Poll) -> bool:
     """Take in a poll. Say whether the door has news, and so may have more in a moment."""
     if door["state"] == "replaced":
         return False
+    with suppress(DiskFailure):  # no pause can be cleared on a full disk either
+        commands.note_pause(site, door["id"], poll.status)
     has_news = site.presence.hear(door["id"], poll.status)
     if door["must_reconcile"]:  # what it last confirmed is needed for that, so it stays
         if poll.memory is not None:
@@ -169,6 +171,7 @@ def take_events(site: Site, door: Row, events: list[Logged]) -> None:
         site.folder.check_room()
     with site.db.write():
         intake.take(site, door["id"], events)
+        commands.note_wrong_pins(site, door["id"], events)
         if any(event.event == "granted" and not event.replay for event in events):
             site.db.set_fact("has let in", True)
     site.presence.wake(door["id"])  # so that it says how it is now

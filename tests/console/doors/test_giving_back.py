@@ -7,6 +7,7 @@ import pytest
 
 from consoles import words_on
 from in_process_door import SETTINGS, InProcessDoor
+from restores import back_up, restore
 
 
 class Restriction(NamedTuple):
@@ -68,6 +69,39 @@ def test_an_old_page_still_takes_access_away(owner, restriction):
     assert is_in_force()
 
 
+@pytest.mark.parametrize("restriction", ["revocation", "lock-down"], indirect=True)
+def test_an_old_page_does_not_lift_what_was_repeated_since(local, front, owner, restriction):
+    page, action, impose, is_in_force = restriction
+    bob = local.add("Bob")
+    local.change(bob, revoked=True)
+    impose()
+    old = owner.form(page, action)
+    revision, changes = front.sync().syncer.digest, local.get("changes")
+    for _ in range(3):
+        impose()
+    assert (front.sync().syncer.digest, local.get("changes")) == (revision, changes)
+    assert old.send().status_code == 409 and is_in_force()
+
+    new = owner.form(page, action)
+    local.change(bob, revoked=True)  # a repeat of another limit is no conflict
+    new.save()
+    assert not is_in_force()
+
+
+@pytest.mark.parametrize("restriction", ["revocation", "lock-down"], indirect=True)
+@pytest.mark.parametrize("is_repeated", [False, True])
+def test_accepting_a_backup_does_not_lift_what_was_repeated(local, restriction, is_repeated):
+    backup = back_up(local)
+    restriction.impose()
+    restriction.impose()
+    restore(local, backup)
+    old = local.owner().form("/restore", "/restore/accept-all")
+    if is_repeated:
+        restriction.impose()
+    old.save()
+    assert restriction.is_in_force() == is_repeated
+
+
 def test_an_old_page_does_not_lift_the_same_limit_inherited_again(
     local, front, member, owner, tmp_path
 ):
@@ -93,3 +127,23 @@ def test_an_old_page_does_not_clear_the_next_pause_of_pins(front, owner):
     other.save()
     assert len(front.sync(**paused).commands) == 1
     assert old.send().status_code == 409 and front.sync(**paused).commands == []
+
+
+@pytest.mark.parametrize("how", ["seen to end", "between polls", "out of touch", "restarted"])
+def test_an_old_page_does_not_clear_a_pause_after_one_that_ran_out(local, front, owner, how):
+    paused, button = {"troubles": (("pin-paused", ""),)}, ("/", f"/doors/{front.id}/clear-pause")
+    front.sync(**paused)
+    old = owner.form(*button)
+    {
+        "seen to end": front.sync,
+        "between polls": lambda: front.saw("denied", "wrong-pin"),
+        "out of touch": lambda: local.time.advance(minutes=10),
+        "restarted": front.restart,
+    }[how]()
+    front.sync(**paused)
+    assert old.send().status_code == 409 and front.sync(**paused).commands == []
+
+    new = owner.form(*button)
+    front.sync(**paused).saw("denied", "pin-paused")  # the same pause goes on
+    new.save()
+    assert len(front.sync(**paused).commands) == 1

@@ -40,6 +40,7 @@ def test_a_member_with_no_face_a_mode_and_a_restore(console, tmp_path):
 
         assert [door.after(pad.type, "1#") for _ in range(6)][-1] == "pin-paused"
         wait_until(lambda: "pin-paused" in dict(door.state["status"]["troubles"]))
+        wait_until(lambda: console.get("events", code="pin-paused"))  # after every wrong PIN
         owner.form("/", f"/doors/{door.id}/clear-pause").save()
         wait_until(lambda: not door.state["status"]["troubles"])
 
