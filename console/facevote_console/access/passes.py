@@ -25,6 +25,7 @@ from facevote_console.limits import LONGEST_PASS, MAX_PASSES
 from facevote_console.site import first_door
 from facevote_console.site.checks import checked_period, clean_name
 from facevote_console.site.core import Actor, Site, new_id
+from facevote_console.site.typed_dates import day_in_words
 
 State = Literal["valid", "not started", "ended", "used", "withdrawn"]
 
@@ -182,7 +183,7 @@ def period_in_words(given: Pass) -> str:
     starts, ends = given.starts, given.ends
     ends_at_midnight = ends.time() == time()
     last_day = ends.date() - timedelta(days=1) if ends_at_midnight else ends.date()
-    first, last = (f"{day:%a} {day.day} {day:%b %Y}" for day in (starts, last_day))
+    first, last = day_in_words(starts), day_in_words(last_day)
     if ends_at_midnight and starts.time() == time():
         return f"{first}, all day" if first == last else f"{first} to the end of {last}"
     if first == last:

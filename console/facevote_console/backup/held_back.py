@@ -23,6 +23,7 @@ from facevote_console.errors import Conflict, Forbidden, NotFound
 from facevote_console.site import repeats
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.repeats import Limit
+from facevote_console.site.typed_dates import typed_in_words
 
 CHANGED_SINCE = "A change made after the restore comes first."
 FINAL = {
@@ -165,6 +166,8 @@ def _in_words(site: Site, kind: str, value: Any) -> str:
         return "changed for some of these days" if kind == "holiday" else "deleted"
     if kind == "inherited-limits":
         return limit_words.summary(site, limits_in(value))
+    if value and kind.endswith(("-starts", "-ends")):
+        return typed_in_words(value, site.zone, is_end=kind.endswith("-ends"))
     return WORDINGS[kind].value(value)
 
 

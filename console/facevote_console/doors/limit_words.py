@@ -1,7 +1,6 @@
 """A door's own limits, in words."""
 
 from collections.abc import Iterator
-from datetime import datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -14,6 +13,7 @@ from facevote_console.db.tables.people import PEOPLE
 from facevote_console.history.labels import MODES
 from facevote_console.site.core import Site
 from facevote_console.site.narrowing import UNLIMITED, minutes_of
+from facevote_console.site.typed_dates import moment_in_words
 
 
 class Listed(NamedTuple):
@@ -71,11 +71,6 @@ def _general(rules: OwnRules, zone: ZoneInfo) -> Iterator[str]:
 
 def in_words(terms: OwnTerms, rules: OwnRules, zone: ZoneInfo) -> str | None:
     """Say when these terms let someone in. Return None if they always do."""
-
-    def shown(moment: datetime) -> str:
-        local = moment.astimezone(zone)
-        return f"{local.day} {local:%b %Y %H:%M}"
-
     if terms.refusal:
         return f"never ({'renamed' if terms.refusal == 'renamed' else 'revoked'} at the door)"
     if not minutes_of(terms.hours):
@@ -85,14 +80,7 @@ def in_words(terms: OwnTerms, rules: OwnRules, zone: ZoneInfo) -> str | None:
         elsewhere = "" if rules.timezone in (None, zone.key) else f" in {rules.timezone}"
         parts.append(f"{parse_hours(terms.hours)}{elsewhere}")
     if terms.starts:
-        parts.append(f"from {shown(terms.starts)}")
+        parts.append(f"from {moment_in_words(terms.starts, zone)}")
     if terms.ends:
-        local = terms.ends.astimezone(zone)
-        is_whole_day = local.time() == time()
-        last_day = local - timedelta(days=1)
-        parts.append(
-            f"until the end of {last_day.day} {last_day:%b %Y}"
-            if is_whole_day
-            else f"until {shown(local)}"
-        )
+        parts.append(f"until {moment_in_words(terms.ends, zone, is_end=True)}")
     return f"only {', '.join(parts)}" if parts else None

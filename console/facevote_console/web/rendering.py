@@ -20,6 +20,7 @@ from facevote_console import limits
 from facevote_console.access import weeks
 from facevote_console.auth.roles import ROLES
 from facevote_console.history import labels
+from facevote_console.site.typed_dates import typed_in_words
 from facevote_console.web.notices import Notice
 from facevote_console.web.request import ConsoleRequest
 
@@ -66,6 +67,7 @@ templates.filters |= {
     "hours": weeks.in_words,
     "week": weeks.grid,
     "inputs": inputs,
+    "moment": typed_in_words,
     "upfirst": lambda text: text[:1].upper() + text[1:],
     "initials": lambda name: "".join(word[0] for word in name.split()[:2]).upper(),
     "hue": lambda name: sum(map(ord, name)) % HUES,

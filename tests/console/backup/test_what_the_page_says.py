@@ -59,9 +59,10 @@ def test_a_row_shows_its_value_as_it_is_now(local, front, member):
     local.change(ada, ends="2030-02-01")
     local.call("DELETE", f"people/{vera}")
     restore(local, backup)
-    assert "Now: 2030-02-01" in shown(local) and "In the backup: not yet erased" in shown(local)
+    assert "Now: the end of Fri 1 Feb 2030" in shown(local)
+    assert "In the backup: not yet erased" in shown(local)
     whole = local.owner().form("/restore", "/restore/accept-all")
     local.change(ada, ends="2030-03-01")
-    assert "Now: 2030-03-01" in shown(local) and "2030-02-01" not in shown(local)
+    assert "Now: the end of Fri 1 Mar 2030" in shown(local) and "1 Feb" not in shown(local)
     told = words_on(whole.save())
     assert "Nothing was put back. 1 thing stays as it is, because an erasure cannot be" in told

@@ -64,7 +64,7 @@ def test_limits_add_up_over_devices_and_are_lifted_one_by_one(local, front, memb
     assert [third.present(pin=ada), third.present(pin=bob)] == ["expired", "revoked"]
     assert traces(local.root, b"Quillfeather") == []
     assert old_tab.send().status_code == 409
-    assert "Ada: only until the end of 1 Jan 2030" in words_on(owner.page(f"/doors/{front.id}"))
+    assert "Ada: only until the end of Tue 1 Jan 2030" in words_on(owner.page(f"/doors/{front.id}"))
 
     lift_forms(owner, front)[0].save()
     assert [third.sync().present(pin=ada), third.present(pin=bob)] == ["pin", "revoked"]
