@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from bs4 import BeautifulSoup
 
-from consoles import secret_on
+from consoles import secret_on, words_on
 from facevote_access.protocol import Logged
 from facevote_console.history import intake
 from facevote_console.storage.folder import Folder
@@ -151,3 +151,11 @@ def test_a_lack_of_colour_is_said_once_and_names_the_tick(front, member, attenti
     assert attention().count("“Let a face in under infrared”") == 1
     assert "infrared_face" not in attention()
     assert "infrared for two minutes" in owner.page(f"/doors/{front.id}")
+
+
+@pytest.mark.parametrize(("key", "body"), [("pin", {}), ("cards", {"number": "98765432"})])
+def test_someone_with_only_a_key_counts_as_the_first_person(local, owner, key, body):
+    ada, done = local.add("Ada"), "Add the first person (done)"
+    assert done not in words_on(owner.page("/"))
+    local.call("POST", f"people/{ada}/{key}", body)
+    assert done in words_on(owner.page("/"))
