@@ -61,6 +61,11 @@ def restored_at(site: Site) -> datetime | None:
     return datetime.fromtimestamp(stamp, UTC) if stamp else None
 
 
+def may_lack_pairings(site: Site) -> bool:
+    """Say whether a restore that is not yet checked had no site to take later pairings from."""
+    return bool(site.db.fact("restored") and site.db.fact("pairings lost"))
+
+
 def back_up(site: Site, by: Actor, file: BinaryIO) -> None:
     """Write the site to `file`. It is recorded first, so that the backup knows of itself."""
     site.folder.check_room()
@@ -151,5 +156,7 @@ def _prepare(site: Site, made: datetime, later: Site | None) -> bool:
             known[restored_values.BACKUP_TIMEZONE] = None
     with site.db.write():
         restored_values.await_doors(site, known)
+        knows_pairings = later is not None and is_read and not may_lack_pairings(later)
+        site.db.set_fact("pairings lost", not knows_pairings)
     site.forget_deleted()
     return is_read

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from facevote.summary import first_of
 from facevote_access.protocol import ENFORCED, Status
 from facevote_access.view import TURN_FPS
+from facevote_console.db.tables.doors import DOORS
 from facevote_console.doors.doors import Door
 from facevote_console.history.labels import MILD_TROUBLES, RULES, trouble_in_words
 from facevote_console.notifications import time_items
@@ -29,6 +30,8 @@ def of_door(site: Site, door: Door) -> Iterator[Item]:
             yield Item("warning", fooled, link)
     else:
         rest = "It goes on with its last rules, if it is running."
+        if site.db.fact("pairings lost") and site.row(DOORS, door.id)["must_reconcile"]:
+            rest += " If its device was paired after the backup, it must be paired again."
         yield Item("warning", f"{door.name} is offline. {rest}", link)
     yield from _lacks(door)
     yield from time_items.of_door(site, door)

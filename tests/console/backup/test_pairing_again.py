@@ -46,6 +46,23 @@ def test_a_device_that_the_backup_lacks_is_told_what_to_do_and_loses_nothing(loc
     assert DoorState(lost.new.config).read(FORMER_REVISION) is None
 
 
+def test_the_pages_say_that_such_a_device_must_be_paired_again(local, front, lost):
+    def pages_that_say_so():
+        owner, pages = local.owner(), ("/", f"/doors/{front.id}", "/restore")
+        return [page for page in pages if "must be paired again" in words_on(owner.page(page))]
+
+    assert len(pages_that_say_so()) == 3
+    restore(local, back_up(local, "again.zip"))  # the replaced site knew no better
+    assert len(pages_that_say_so()) == 3
+    lost.new.pair(id=front.id).sync()
+    local.time.advance(minutes=10)  # it is now merely offline
+    assert pages_that_say_so() == ["/restore"]
+    local.owner().form("/restore", "/restore/checked").save()
+    assert pages_that_say_so() == []
+    restore(local, back_up(local, "later.zip"))
+    assert pages_that_say_so() == []
+
+
 def test_the_pair_command_hands_over_the_memory(local, front, lost, monkeypatch):
     class Client(InProcessClient):
         def open(self, call, message):

@@ -31,6 +31,7 @@ def restore_page(request: ConsoleRequest) -> Page:
         per_page=PER_PAGE,
         unheard=reconciling.unheard_doors(site),
         unchecked=reconciling.unchecked_doors(site),
+        may_lack_pairings=backups.may_lack_pairings(site),
         lost=set_aside.lost(site),
         copies=set_aside.copies(site),
     )
