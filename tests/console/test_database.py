@@ -6,10 +6,11 @@ from pathlib import Path
 from pkgutil import iter_modules
 
 import pytest
-from sqlalchemy import inspect
+from sqlalchemy import inspect, select
 
 from facevote_console import web
 from facevote_console.db import tables
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import metadata
 from in_process_door import InProcessDoor
 
@@ -48,3 +49,13 @@ def test_no_page_or_call_touches_the_database():
     for path in Path(web.__file__).parent.rglob("*"):
         if path.suffix in (".py", ".html"):
             assert not re.search(r"site\.(db|row|record)\b", path.read_text()), path
+
+
+def test_a_scan_gives_what_a_query_gives(site):
+    columns = PEOPLE.c.id, PEOPLE.c.name, PEOPLE.c.revoked, PEOPLE.c.ends
+    assert list(site.db.scan(*columns)) == []
+    for n, name in enumerate(["Zoë 李 🙂", 'a "b", \\c', "null", "[1]", "007"]):
+        ends = "2031-01-01" if n % 2 else None
+        site.db.insert(PEOPLE, id=str(n), name=name, key=name, revoked=n < 2, ends=ends, created=0)
+    expected = [tuple(row) for row in site.db.execute(select(*columns))]
+    assert repr(list(site.db.scan(*columns))) == repr(expected)  # which tells 1 from True

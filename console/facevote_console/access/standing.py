@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from facevote_access.compare import admits_more
-from facevote_access.moments import parse_moment
 from facevote_access.terms import EARLIEST, LATEST
 from facevote_console.access import access_check, overlaps
 from facevote_console.access.access_check import Objection
@@ -17,6 +16,7 @@ from facevote_console.doors.doors import Door
 from facevote_console.doors.own_rules import Limit
 from facevote_console.people.people import Person
 from facevote_console.site.core import Site
+from facevote_console.site.revision_parts import parse_period
 
 
 class Standing(NamedTuple):
@@ -78,12 +78,11 @@ def refused_by_doors(
 def _yet_to_admit(site: Site, person: Person, theirs: Sequence[Group]) -> list[Group]:
     """Return the groups that admit this person at some time to come."""
     zone, terms = site.zone, overlaps.terms_by_group(site, theirs)
-    starts = parse_moment(person.starts, zone) if person.starts else EARLIEST
-    ends = parse_moment(person.ends, zone, is_end=True) if person.ends else LATEST
+    starts, ends = parse_period(person.starts, person.ends, zone)
     found = []
     for group in theirs:
-        own = replace(terms[group.id], expires=min(ends, terms[group.id].expires))
-        if admits_more((own,), (), max(starts, site.clock.now()), zone):
+        own = replace(terms[group.id], expires=min(ends or LATEST, terms[group.id].expires))
+        if admits_more((own,), (), max(starts or EARLIEST, site.clock.now()), zone):
             found.append(group)
     return found
 

@@ -1,5 +1,6 @@
 """The site's SQLite file, through SQLAlchemy Core. Any thread, and any process, may use it."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,6 +10,8 @@ from typing import Any
 
 import sqlalchemy
 from sqlalchemy import (
+    Boolean,
+    Column,
     ColumnElement,
     Connection,
     CursorResult,
@@ -107,6 +110,18 @@ class Database:
 
     def scalar(self, query: Executable, values: Values = None) -> Any:
         return self.execute(query, values).scalar()
+
+    def scan(self, *columns: Column[Any]) -> Iterator[tuple[Any, ...]]:
+        """Return every row of one table, as tuples of text, integers and booleans.
+
+        Each column comes as one JSON array. For thousands of rows that is several times quicker.
+        """
+        arrays = self.execute(select(*map(func.json_group_array, columns))).one()
+        lists = [
+            map(bool, values) if isinstance(column.type, Boolean) else values
+            for column, values in zip(columns, map(json.loads, arrays))
+        ]
+        return zip(*lists)
 
     def count(self, table: Table, *conditions: ColumnElement[bool]) -> int:
         return self.scalar(select(func.count()).select_from(table).where(*conditions))

@@ -2,12 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
-from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Executable, select
+from sqlalchemy import select
 
 from facevote_access.moments import parse_moment
 from facevote_access.protocol import (
@@ -23,11 +22,6 @@ from facevote_console.db.tables.people import ERASED, KEYS, PEOPLE
 from facevote_console.site.clock import Clock
 
 ENDED_PASSES_STAY = 86400  # seconds, so that a door can say that a pass has ended
-
-
-def plain_rows(db: Database, query: Executable) -> Sequence[Any]:
-    """Return rows as tuples. With thousands of people, that is much quicker than by name."""
-    return db.execute(query).all()
 
 
 def read_common(db: Database) -> Revision:
@@ -47,9 +41,10 @@ def read_common(db: Database) -> Revision:
     )
 
 
-def _period(
+def parse_period(
     starts: str | None, ends: str | None, zone: ZoneInfo
 ) -> tuple[datetime | None, datetime | None]:
+    """Return when a stored start and end fall. An end that is a date takes in that whole day."""
     return (
         parse_moment(starts, zone) if starts else None,
         parse_moment(ends, zone, is_end=True) if ends else None,
@@ -60,10 +55,13 @@ def read_permits(db: Database, zone: ZoneInfo) -> defaultdict[str, dict[int, Per
     """Return each door's permits, by group."""
     permits = {}
     for row in db.rows(select(GROUPS)):
-        hours, period = tuple(json.loads(row["hours"])), _period(row["starts"], row["ends"], zone)
+        hours, period = (
+            tuple(json.loads(row["hours"])),
+            parse_period(row["starts"], row["ends"], zone),
+        )
         permits[row["id"]] = Permit(hours, *period, row["rests_on_holidays"])
     by_door: defaultdict[str, dict[int, Permit]] = defaultdict(dict)
-    for door, group in plain_rows(db, select(ADMISSIONS.c.door, ADMISSIONS.c.grp)):
+    for door, group in db.scan(ADMISSIONS.c.door, ADMISSIONS.c.grp):
         by_door[door][group] = permits[group]
     return by_door
 
@@ -73,20 +71,20 @@ def read_members(
 ) -> Iterable[Member]:
     pins: dict[tuple[str, str], str] = {}
     cards: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
-    for person, kind, key in plain_rows(db, select(KEYS.c.person, KEYS.c.kind, KEYS.c.digest)):
+    for person, kind, key in db.scan(KEYS.c.person, KEYS.c.kind, KEYS.c.digest):
         if kind == "card":
             cards[person] += (key,)
         else:
             pins[person, kind] = key
     barred = set(db.scalars(BARRED))
-    people = select(PEOPLE.c.id, PEOPLE.c.name, PEOPLE.c.revoked, PEOPLE.c.starts, PEOPLE.c.ends)
-    for id, name, is_revoked, starts, ends in plain_rows(db, people):
+    people = db.scan(PEOPLE.c.id, PEOPLE.c.name, PEOPLE.c.revoked, PEOPLE.c.starts, PEOPLE.c.ends)
+    for id, name, is_revoked, starts, ends in people:
         yield Member(
             id,
             name,
             groups[id],
             is_revoked or id in barred,
-            *_period(starts, ends, zone),
+            *parse_period(starts, ends, zone),
             pin=pins.get((id, "pin")),
             duress=pins.get((id, "duress")),
             cards=cards.get(id, ()),

@@ -2,7 +2,6 @@
 
 import json
 import threading
-from collections import defaultdict
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -21,19 +20,17 @@ from facevote_access.protocol import (
     Revision,
     digest,
 )
-from facevote_access.terms import EARLIEST, LATEST
+from facevote_access.terms import LATEST
 from facevote_console.db.database import Database
-from facevote_console.db.tables.access import MEMBERSHIPS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.site.abilities import Abilities
 from facevote_console.site.clock import Clock
 from facevote_console.site.holdings import Held, Holdings
+from facevote_console.site.members import Members
 from facevote_console.site.narrowing import narrowed
 from facevote_console.site.revision_parts import (
-    plain_rows,
     read_bars,
     read_common,
-    read_members,
     read_passes,
     read_permits,
 )
@@ -51,7 +48,7 @@ class Issued(NamedTuple):
 
 
 class SiteSnapshot:
-    """Each person is encoded once, however many doors they may use."""
+    """It is read whole from the database, and takes nothing from an earlier snapshot."""
 
     def __init__(self, db: Database, clock: Clock) -> None:
         self.number: int = db.fact("number") or 0
@@ -62,31 +59,20 @@ class SiteSnapshot:
         self._permits = read_permits(db, zone)
         self._passes = read_passes(db, clock)
         self._bars = read_bars(db)
-        self._ids: defaultdict[int, list[str]] = defaultdict(list)  # by group
-        groups: defaultdict[str, tuple[int, ...]] = defaultdict(tuple)
-        for person, group in plain_rows(db, select(MEMBERSHIPS.c.person, MEMBERSHIPS.c.grp)):
-            self._ids[group].append(person)
-            groups[person] += (group,)
-        self._members: dict[str, Any] = {}
-        self._ends: dict[str, datetime] = {}  # only of those whose access has an end
-        encode = msgspec.msgpack.Encoder().encode
-        for member in read_members(db, groups, zone):
-            self._members[member.id] = msgspec.Raw(encode(member))
-            if ends := (EARLIEST if member.is_revoked else member.ends):
-                self._ends[member.id] = ends
+        self._members = Members(db, zone)
         self._audiences: dict[frozenset[int], list[Any]] = {}
         self._issued: dict[str, Issued] = {}
 
     def audience(self, door: str) -> frozenset[str]:
         """Return everyone in a group that has this door. The revoked too, so that it names them."""
-        return frozenset().union(*(self._ids[group] for group in self._permits[door]))
+        return frozenset(self._members.ids_in(self._permits[door]))
 
     def admits_anyone(self, door: str, now: datetime) -> bool:
         """Say whether any member or guest has access to this door that has not ended."""
         for group, permit in self._permits[door].items():
             is_open = permit.hours and now < (permit.ends or LATEST)
-            unbarred = (id for id in self._ids[group] if id not in self._bars[door])
-            if is_open and any(now < self._ends.get(id, LATEST) for id in unbarred):
+            theirs = self._members.with_access(group, now)
+            if is_open and any(id not in self._bars[door] for id in theirs):
                 return True
         unspent = (x for x in self._passes[door] if not (x.is_single and x.is_used))
         return any(now < given.ends and not given.is_withdrawn for given in unspent)
@@ -111,8 +97,7 @@ class SiteSnapshot:
         return self._revision(door, [], [x for x in self._passes[door] if x.id == id])[0]
 
     def member(self, person: str) -> Member | None:
-        data = self._members.get(person)
-        return None if data is None else msgspec.msgpack.decode(data, type=Member)
+        return self._members.get(person)
 
     def permits(self, door: str) -> dict[int, Permit]:
         """Return what the groups give, before any limit of the door's own."""
@@ -121,8 +106,7 @@ class SiteSnapshot:
     def _encoded_audience(self, door: str) -> list[Any]:
         groups = frozenset(self._permits[door])  # doors often have the same ones
         if groups not in self._audiences:
-            audience = self.audience(door)
-            self._audiences[groups] = [x for id, x in self._members.items() if id in audience]
+            self._audiences[groups] = self._members.encoded_in(groups)
         return self._audiences[groups]
 
     def _revision(
@@ -187,10 +171,11 @@ class Revisions:
     def current(self) -> SiteSnapshot:
         """Return the site as it is now. Never call it in a write, which may be rolled back."""
         assert not self._db.in_transaction
-        with self._guard, self._db.read():
+        with self._guard:
             if not self._snapshot or self._snapshot.number != (self._db.fact("number") or 0):
-                self._snapshot = SiteSnapshot(self._db, self._clock)
-                self._recall_holdings(self._snapshot)
+                with self._db.read():
+                    self._snapshot = SiteSnapshot(self._db, self._clock)
+                    self._recall_holdings(self._snapshot)
             return self._snapshot
 
     def _recall_holdings(self, snapshot: SiteSnapshot) -> None:
