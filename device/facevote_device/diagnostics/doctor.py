@@ -19,7 +19,8 @@ from facevote_device.diagnostics.who_gets_in import NOBODY_YET
 from facevote_device.hardware.locks.gpio import are_mock, header_chip
 from facevote_device.hardware.readers.reader import explain, open_device
 from facevote_device.integrations.mqtt import make_client
-from facevote_device.integrations.speaker import speaker_problems
+from facevote_device.integrations.sounds import silence
+from facevote_device.integrations.speaker import play, speaker_problems
 from facevote_device.rules.loading import load_model
 from facevote_device.rules.rulebook import Rulebook, Setup
 from facevote_device.settings.reading import load_settings, log_path
@@ -88,7 +89,12 @@ def _console(pairing: Pairing, setup: Setup | None) -> Check:
 def _speaker(speaker: Speaker) -> Check:
     if problems := speaker_problems(speaker):
         return Check("speaker", "warn", "; ".join(problems), "This keeps nobody out.")
-    return Check("speaker", "ok", "aplay and the sound are there; nothing was played")
+    try:
+        play(speaker.device, silence())
+    except (FacevoteError, OSError) as error:
+        fix = "Plug it in, and check speaker.device. This keeps nobody out."
+        return Check("speaker", "warn", str(error), fix)
+    return Check("speaker", "ok", f'"{speaker.device}" took a moment of silence')
 
 
 def _reader(name: str, reader: Reader) -> Check:

@@ -130,7 +130,9 @@ def test_a_replay_makes_no_sound(model, config, pins, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("words", ["no such file", "PCM WAV", "aplay is not installed", None])
-def test_check_and_doctor_warn_and_play_nothing(model, config, tmp_path, monkeypatch, words):
+def test_check_and_doctor_warn_and_only_doctor_tries_the_device(
+    model, config, tmp_path, monkeypatch, words
+):
     config.write_text('[speaker]\nsound = "turn.wav"')
     sound, player = config.with_name("turn.wav"), tmp_path / "aplay"
     if words == "PCM WAV":
@@ -144,9 +146,20 @@ def test_check_and_doctor_warn_and_play_nothing(model, config, tmp_path, monkeyp
     monkeypatch.setenv("PATH", f"{tmp_path}")
     monkeypatch.setattr("facevote_device.diagnostics.doctor.may_use", lambda _: True)
     said = run("check", "--config", config).stdout
+    assert not (tmp_path / "played").exists()
     options = "--config", config, "--source", clip, "--frame", tmp_path / "aim.jpg"
     (check,) = (each for each in lines("doctor", model, *options) if each["name"] == "speaker")
     assert check["status"] == ("warn" if words else "ok")
     assert ("Warning: the speaker" in said) == bool(words)
     assert not words or (words in said and words in check["detail"])
-    assert not (tmp_path / "played").exists()
+    assert (tmp_path / "played").exists() == (not words)
+
+
+@pytest.mark.needs("aplay")
+@pytest.mark.parametrize(("device", "status"), [("misspelt", "warn"), ("null", "ok")])
+def test_doctor_finds_a_missing_device(model, config, tmp_path, device, status):
+    config.write_text(f'[speaker]\ndevice = "{device}"')
+    clip = write_clip(tmp_path / "clip.avi", frames_of((10, 12)))
+    options = "--config", config, "--source", clip, "--frame", tmp_path / "aim.jpg"
+    (check,) = (each for each in lines("doctor", model, *options) if each["name"] == "speaker")
+    assert check["status"] == status and device in check["detail"]
