@@ -4,6 +4,8 @@ from bs4 import BeautifulSoup
 
 from consoles import Form, photo
 from facevote.media.pictures import encode
+from facevote_access.credentials import Face
+from facevote_access.decide import decide
 from facevote_console.people import review
 
 
@@ -14,8 +16,13 @@ def _face_at(door, person, number):
 def let_in_as(door, person, number=1):
     """Return the name under which a door admits this ORL person's face, or None."""
     name = _face_at(door, person, number).person
-    ids = {name: id for id, name in door.setup.rules.names.items()}
-    return name if name in ids and door.admits(ids[name]) else None
+    return name if name and code_for_face(door, name) == "face" else None
+
+
+def code_for_face(door, name):
+    """Return what a door says to a live face that it takes for this member's."""
+    face = Face(name, "face", "", is_live=True, is_solid=True)
+    return decide(door.setup.rules, face, door.clock.known_time()).event.code
 
 
 def visit(door, person, number=6, event="denied", code="unknown", **more):

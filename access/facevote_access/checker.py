@@ -29,15 +29,19 @@ def check_member(
     shown = _credentials(rules, name, has_face, checks_pictures)
     needed = [factor for factor in FACTORS if factor in rules.needed(now)]
     code: Reason | None = rules.objection(name, now) or "no-credential"
+    is_withheld = "face" in shown and rules.is_face_withheld(name)
+    usable = [factor for factor in shown if not (factor == "face" and is_withheld)]
     context = Context()
     for credential in shown.values():
         decision = decide(rules, credential, now, context)
         if decision.unlocks:
-            return Verdict(None, needed, list(shown))
+            return Verdict(None, needed, usable)
         if decision.wants:
             context = Context((*context.earlier, credential))
         code = decision.event.code
-    return Verdict(code, needed, list(shown))
+    if code == "second-factor" and is_withheld and "face" in needed:
+        code = "face-withheld"
+    return Verdict(code, needed, usable)
 
 
 def check_pass(rules: Rules, digest: str, now: datetime | None) -> Code | None:

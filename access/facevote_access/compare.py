@@ -20,7 +20,7 @@ Options = tuple[Terms, ...]  # any one of them admits its holder
 class Excess:
     """What one policy allows and another does not. It is false if there is nothing."""
 
-    people: list[str] = field(default_factory=list)  # ids of those who get in at more times
+    people: list[str] = field(default_factory=list)  # ids; they get in at more times, or by face
     keys: dict[str, str] = field(default_factory=dict)  # the holder's id, by digest
     passes: list[str] = field(default_factory=list)  # ids
     modes: list[Mode] = field(default_factory=list)  # pairs that are needed at fewer times
@@ -73,7 +73,8 @@ def _people(policy: Policy, other: Policy, since: datetime) -> Iterator[str]:
             if policy.zone != other.zone:  # the same hours then mean other moments
                 others = tuple(x for x in others if x.hours.is_always and not x.holidays)
             known[pair] = admits_more(options, others, since, policy.zone)
-        if known[pair]:
+        has_face_only_here = person in other.withheld_faces and person not in policy.withheld_faces
+        if known[pair] or (has_face_only_here and admits_more(options, (), since, policy.zone)):
             yield person
 
 

@@ -25,6 +25,7 @@ REASONS: dict[Code, str] = {
     "no-access": "they have no access to this door",
     "holiday": "a holiday",
     "locked-down": "the door is locked down",
+    "face-withheld": "the console has withheld this person's face",
     "wrong-pin": "a wrong PIN",
     "pin-paused": "PINs are paused after wrong ones",
     "unknown-card": "a card that nobody has",
@@ -75,6 +76,8 @@ def _refusal(code: Code, person: str | None = None) -> Decision:
 def _decide_face(rules: Rules, face: Face, now: datetime | None, context: Context) -> Decision:
     facts = face.person, face.score, face.snapshot
     code = None if face.person is None else rules.objection(face.person, now)
+    if not code and rules.is_face_withheld(face.person):
+        code = "face-withheld"
     counts_by_night = _is_whole_by_infrared(rules, face) or _may_lean_on_pin(rules, face, now)
     if not code and (face.person is None or (face.code != "face" and not counts_by_night)):
         nearest = None if face.person else face.nearest
@@ -125,6 +128,8 @@ def _add_up(rules: Rules, last: Face | Key, now: datetime | None, context: Conte
     """`last` is good, and its person may come in."""
     person, needed = whose(rules, last), rules.needed(now)
     own = {_factor(x): x for x in (*context.earlier, last) if whose(rules, x) == person}
+    if rules.is_face_withheld(person):  # it may have been shown just before these rules came
+        own.pop("face", None)
     face = next((each for each in own.values() if isinstance(each, Face)), None)
     is_by_infrared = face is not None and _is_whole_by_infrared(rules, face)
     if face and face.code != "face" and not is_by_infrared:

@@ -35,6 +35,7 @@ Code = Literal[
     # the rules
     "revoked", "renamed", "not-started", "expired", "outside-hours", "clock-not-set",
     "rules-in-doubt", "no-spoof-check", "remote-off", "no-access", "holiday", "locked-down",
+    "face-withheld",
     # the door itself
     "contact", "forced-open", "held-open", "many-refusals", "live", "replay", "reload",
     "scene-adopted", "duress", "pin-guessing",

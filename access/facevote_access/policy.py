@@ -69,6 +69,7 @@ class Policy:
     people: Mapping[str, tuple[Terms, ...]] = field(default_factory=dict)  # any one will do
     others: tuple[Terms, ...] = ()  # for whoever is not in `people`, such as a guest
     keys: Keyring = Keyring()
+    withheld_faces: frozenset[str] = frozenset()  # ids of those whose face counts for nothing
     modes: Mapping[Mode, Hours] = field(default_factory=dict)  # when each pair is needed
     is_locked_down: bool = False
     infrared_with_pin: bool = True

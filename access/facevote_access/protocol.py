@@ -36,6 +36,7 @@ STAND_INS = {  # for each later code, the nearest that the first console knows
     "no-arrival": "scene-unknown",
     "camera-behind": "too-slow",
     "camera-slow": "too-slow",
+    "face-withheld": "no-access",
 }
 # The rules that every released door enforces. A later kind of rule adds its name to `ENFORCED`.
 FIRST_RULES = (
@@ -47,7 +48,7 @@ FIRST_RULES = (
     "face_and_card",
     "card_and_pin",
 )
-ENFORCED = (*FIRST_RULES, "known-time")
+ENFORCED = (*FIRST_RULES, "known-time", "face-withheld")
 
 Word = Annotated[str, Meta(max_length=100)]
 Text = Annotated[str, Meta(max_length=100_000)]
@@ -76,6 +77,7 @@ class Member(Struct, frozen=True, array_like=True):
     pin: str | None = None  # digests, like the next two
     duress: str | None = None
     cards: tuple[str, ...] = ()
+    is_face_withheld: bool = False  # their face counts for nothing, but their keys still do
 
 
 class GuestPass(Struct, frozen=True, array_like=True):

@@ -29,6 +29,7 @@ def site_policy(revision: Revision) -> Policy:
             for id, x in members.items()
         },
         keys=keyring(revision.salt, members, guests),
+        withheld_faces=frozenset(x.id for x in revision.members if x.is_face_withheld),
         # A console sends only the modes that a door has said it can enforce.
         modes=parse_modes({mode: revision.modes.get(mode, []) for mode in PAIRS}),
         is_locked_down=revision.is_locked_down,

@@ -64,6 +64,10 @@ class Rules:
                 return code
         return None
 
+    def is_face_withheld(self, name: str | None) -> bool:
+        """Say whether a face that passes as this member counts for nothing. Their keys still do."""
+        return any(self.ids.get(name or "") in policy.withheld_faces for policy in self.policies)
+
     def needed(self, now: datetime | None) -> frozenset[Factor]:
         """Return the factors that must all be shown. It is empty if any one will do."""
         return frozenset(factor for policy in self.policies for factor in policy.needed(now))

@@ -31,6 +31,7 @@ class Answer(NamedTuple):
     lacking: list[Factor]  # of those, what they do not have; all three if they have nothing
     unread: list[Factor]  # what they have or need, and the door has no reader for
     is_doors_own: bool  # a group lets them in then, and a limit of the door's does not
+    is_face_withheld: bool  # a door that is too old for that refuses them altogether, as "revoked"
 
 
 class Objection(NamedTuple):
@@ -68,6 +69,8 @@ def ask(site: Site, person: str, when: datetime | None = None) -> list[Answer]:
         wanted = verdict.needed or [factor for factor in FACTORS if held[factor]]
         is_let_in_by_a_group = any(code is None for _, code in by_group)
         objection = rules.objection(name, now)
+        is_face_withheld = rules.is_face_withheld(name)
+        is_wholly_withheld = is_face_withheld and "face-withheld" in door.unenforced
         return Answer(
             door,
             verdict.code,
@@ -76,7 +79,9 @@ def ask(site: Site, person: str, when: datetime | None = None) -> list[Answer]:
             lacking=lacking if any(held.values()) else list(FACTORS),
             unread=[factor for factor in wanted if factor not in ("face", *rules.reads)],
             is_doors_own=is_let_in_by_a_group
+            and not is_wholly_withheld
             and objection not in (None, "locked-down", "rules-in-doubt"),
+            is_face_withheld=is_face_withheld,
         )
 
     return [answer(door) for door in in_use]

@@ -21,6 +21,7 @@ CAUSES: dict[Code, str] = {
     "expired": "Access had ended",
     "outside-hours": "Outside their hours",
     "holiday": "A holiday",
+    "face-withheld": "Their face was withheld",
     "no-access": "No access to this door",
     "locked-down": "The door was locked down",
     "clock-not-set": "The door's clock was not set",
@@ -100,6 +101,7 @@ RULES: dict[str, str] = {
     "face_and_pin": "face and PIN together",
     "face_and_card": "face and card together",
     "card_and_pin": "card and PIN together",
+    "face-withheld": "withholding only a person's face",
     "known-time": "known time: it trusts its own clock, even after a power cut",
 }
 

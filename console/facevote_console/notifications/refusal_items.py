@@ -24,15 +24,15 @@ BARS_THAT_MATTER = select(BARRED_AT_DOORS).where(_IS_THEIR_DOOR, ~_IS_REVOKED)
 
 
 def of_bars(site: Site, doors: list[Door]) -> Iterator[Item]:
-    """Name those whom a door refuses until it has a model without a wrong face of theirs."""
+    """Name those whose face a door refuses until it has a model without the wrong one."""
     barred: defaultdict[str, list[str]] = defaultdict(list)
     for row in site.db.rows(BARS_THAT_MATTER):
         barred[row["door"]].append(row["person"])
     for door in doors:
         if names := names_of(site, barred[door.id]):
             text = (
-                f"{door.name} is told to refuse {names} until it is running with the newest "
-                "faces, because its old ones may let someone else in under that name."
+                f"{door.name} is told to refuse {names} by face until it is running with the "
+                "newest faces, because its old ones may let someone else in under that name."
             )
             yield Item("warning", text, f"/doors/{door.id}")
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from sqlalchemy import literal_column, select
 
 from facevote_console.db.database import Row
-from facevote_console.db.tables.faces import DISOWNED_FACES, PHOTOS
+from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.faces.values import Enrolled, Gallery, Source
 from facevote_console.site.core import Site
@@ -39,8 +39,3 @@ def current(site: Site) -> Gallery:
 def version(site: Site) -> int:
     """Return a number that changes whenever the gallery may have."""
     return site.db.fact("faces") or 0
-
-
-def disown(site: Site, person: str) -> None:
-    """Note that a face in the doors' models may pass as this person, and must not."""
-    site.db.execute(DISOWNED_FACES.insert().prefix_with("OR IGNORE"), {"person": person})

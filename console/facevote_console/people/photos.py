@@ -17,6 +17,7 @@ from facevote_console.people.people import record_consent
 from facevote_console.people.uploads import Outcome as Outcome
 from facevote_console.people.uploads import Upload as Upload
 from facevote_console.people.uploads import judged
+from facevote_console.people.withheld_faces import withhold_face, withhold_face_if_training_fails
 from facevote_console.site.core import Actor, Site
 
 TRIES_A_LINK = 10  # in a quarter of an hour
@@ -67,8 +68,10 @@ def remove(site: Site, by: Actor, id: str) -> str | None:
         site.record(by, kinds.PHOTO_DELETED, person=person, subject=id, retrain=True)
         if photo["is_pending"]:
             _drop_link_consent(site, by, person)
+        elif photo["answer"] is not None:  # a visitor's snapshot, so this is like an undo
+            withhold_face(site, person)
         else:
-            gallery.disown(site, person)
+            withhold_face_if_training_fails(site, person)
     site.forget_deleted()
     return person
 

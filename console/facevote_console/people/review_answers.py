@@ -13,8 +13,9 @@ from facevote_console.db.tables.faces import ANSWERS, KEPT_OUT, PHOTOS, SNAPSHOT
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import Conflict, Refused
-from facevote_console.people import gallery, kept_out, photos, resemblances, review
+from facevote_console.people import kept_out, photos, resemblances, review
 from facevote_console.people.uploads import Upload, judged
+from facevote_console.people.withheld_faces import withhold_face
 from facevote_console.site.core import Actor, Site
 
 AnswerKind = Literal["is", "is not", "keep out", "dismissed"]
@@ -104,7 +105,7 @@ def undo(site: Site, by: Actor, id: int) -> None:
         answer = site.row(ANSWERS, id)
         has_photos = site.db.has(PHOTOS, PHOTOS.c.answer == id)
         if has_photos:
-            gallery.disown(site, answer["person"])
+            withhold_face(site, answer["person"])
         retrain = has_photos or site.db.has(KEPT_OUT, KEPT_OUT.c.answer == id)
         site.db.execute(delete(ANSWERS).where(ANSWERS.c.id == id))
         before = {"answer": answer["kind"], "visits": answer["visits"]}
@@ -150,7 +151,7 @@ def _check_knowingly(members: Sequence[Row], despite: Collection[str]) -> None:
 def _disown_wrong_grants(site: Site, visits: Sequence[Row], real_person: str | None) -> None:
     for visit in visits:
         if visit["event"] == "granted" and visit["guess"] not in (None, real_person):
-            gallery.disown(site, visit["guess"])
+            withhold_face(site, visit["guess"])
 
 
 def _unanswered(site: Site, events: Sequence[int]) -> Sequence[Row]:

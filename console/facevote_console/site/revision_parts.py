@@ -17,7 +17,7 @@ from facevote_access.protocol import (
 )
 from facevote_console.db.database import Database
 from facevote_console.db.tables.access import ADMISSIONS, GROUPS, HOLIDAYS, PASSES
-from facevote_console.db.tables.faces import BARRED, BARRED_AT_DOORS
+from facevote_console.db.tables.faces import BARRED, BARRED_AT_DOORS, WITHHELD_EVERYWHERE
 from facevote_console.db.tables.people import ERASED, KEYS, PEOPLE
 from facevote_console.site.clock import Clock
 
@@ -92,8 +92,9 @@ def read_members(
 
 
 def read_bars(db: Database) -> defaultdict[str, set[str]]:
-    """Return, by door, those whom it refuses because its model may hold a wrong face of theirs."""
-    bars = defaultdict(set)
+    """Return, by door, the ids of those whose face is withheld from it."""
+    everywhere = set(db.scalars(WITHHELD_EVERYWHERE))
+    bars: defaultdict[str, set[str]] = defaultdict(everywhere.copy)
     for row in db.rows(select(BARRED_AT_DOORS)):
         bars[row["door"]].add(row["person"])
     return bars

@@ -71,8 +71,7 @@ class SiteSnapshot:
         """Say whether any member or guest has access to this door that has not ended."""
         for group, permit in self._permits[door].items():
             is_open = permit.hours and now < (permit.ends or LATEST)
-            theirs = self._members.with_access(group, now)
-            if is_open and any(id not in self._bars[door] for id in theirs):
+            if is_open and any(self._members.with_access(group, now)):
                 return True
         unspent = (x for x in self._passes[door] if not (x.is_single and x.is_used))
         return any(now < given.ends and not given.is_withdrawn for given in unspent)
@@ -134,7 +133,7 @@ class SiteSnapshot:
         # Only such a door pays for decoding its members again.
         revision = msgspec.msgpack.decode(msgspec.msgpack.encode(revision), type=Revision)
         revision.members = [
-            replace(member, is_revoked=True) if member.id in barred else member
+            replace(member, is_face_withheld=True) if member.id in barred else member
             for member in revision.members
         ]
         if inherited:

@@ -55,9 +55,15 @@ def _without_passes(revision: Revision) -> Revision:
     return replace(revision, passes=[])
 
 
+def _without_withheld_faces(revision: Revision) -> Revision:
+    members = [replace(x, is_revoked=True) if x.is_face_withheld else x for x in revision.members]
+    return replace(revision, members=members)
+
+
 WITHOUT = {
     "hours": _without_hours,
     "holidays": _without_holidays,
     "lock-down": _without_lock_down,
     "passes": _without_passes,
+    "face-withheld": _without_withheld_faces,
 }

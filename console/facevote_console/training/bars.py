@@ -1,4 +1,7 @@
-"""Refusing the name under which a wrong face passes, for as long as a door may hold that face."""
+"""Keeping a person's face withheld from each door, until it confirms a model without the wrong one.
+
+Such a withholding is a *bar*. Most begin in `people/withheld_faces.py`.
+"""
 
 from sqlalchemy import delete, insert, select, true, update
 
@@ -12,14 +15,18 @@ DOORS_WITH_BARS = select(DOORS).where(DOORS.c.id.in_(select(BARRED_AT_DOORS.c.do
 
 
 def impose(site: Site) -> None:
-    """Bar everywhere those whose wrong face a failed training has left. Call it in a write."""
+    """Bar each face of which a failed training has left a deleted photo. Call it in a write."""
     bar = update(DISOWNED_FACES).where(~DISOWNED_FACES.c.is_barred).values(is_barred=True)
     if site.db.execute(bar).rowcount:
         site.advance()
 
 
-def leave_to_each_door(site: Site) -> None:
+def leave_to_each_door(site: Site, trained_version: int | None) -> None:
     """Keep the bars only until each door has its new model. Call it in the write that publishes."""
+    if trained_version != site.db.fact("faces"):
+        # These models hold no deleted photo, but may be older than the reason for a bar.
+        site.db.execute(delete(DISOWNED_FACES).where(~DISOWNED_FACES.c.is_barred))
+        return
     at_each_door = (
         select(DISOWNED_FACES.c.person, DOORS.c.id)
         .join(DOORS, true())

@@ -6,7 +6,7 @@ from sqlalchemy import delete, insert, select, update
 
 from facevote.summary import first_of
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.db.tables.faces import DISOWNED_FACES, FINDINGS
+from facevote_console.db.tables.faces import FINDINGS, WITHHELD_EVERYWHERE
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.faces.tasks import Training
 from facevote_console.faces.values import Progress, Trained
@@ -50,7 +50,7 @@ def _publish(site: Site, inputs: Inputs, trained: Trained) -> None:
     models = {NOBODY: db.fact("empty model"), **trained.models}
     for door, audience in inputs.audiences.items():
         db.update(DOORS, door, model=models[audience])
-    bars.leave_to_each_door(site)
+    bars.leave_to_each_door(site, inputs.version)
     db.execute(delete(FINDINGS))
     findings = [
         {"kind": kind, "person": person, "other": other}
@@ -79,13 +79,13 @@ def state(site: Site) -> State:
 
 
 def _with_the_barred(site: Site, failure: str) -> str:
-    barred = select(DISOWNED_FACES.c.person).where(DISOWNED_FACES.c.is_barred)
-    names = site.db.scalars(select(PEOPLE.c.name).where(PEOPLE.c.id.in_(barred)))
+    names = site.db.scalars(select(PEOPLE.c.name).where(PEOPLE.c.id.in_(WITHHELD_EVERYWHERE)))
     if not names:
         return failure
     return (
         f"{failure.removesuffix('.')}. The doors still hold a face that you took away from "
-        f"{first_of(names, 5)}, so they are told to refuse them until a training succeeds."
+        f"{first_of(names, 5)}, so they are told to take no face for them until a training "
+        "succeeds."
     )
 
 

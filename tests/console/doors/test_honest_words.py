@@ -65,6 +65,6 @@ def test_now_explains_a_bar_that_waits_for_a_clean_model(local, front, member, a
     front.sync()
     for person in (ada, bob, cy):
         local.sql("INSERT INTO barred_at_doors VALUES (?, ?)", person, front.id)
-    assert "Front door is told to refuse Ada until it is running" in attention("warning")
+    assert "Front door is told to refuse Ada by face until it is running" in attention("warning")
     Jobs(local.site).lift_bars()
     assert "told to refuse" not in attention()

@@ -83,12 +83,12 @@ RESEMBLANCES = Table(
     Column("is_sure", Boolean),
 )
 
-# Since the last training, a face that passed as this person was said not to be theirs.
+# Since the last training, a face that passed as this person has been taken away from them.
 DISOWNED_FACES = Table(
     "disowned_faces",
     metadata,
     Column("person", Text, primary_key=True),
-    Column("is_barred", Boolean),  # the training that would take it off the doors has failed
+    Column("is_barred", Boolean),  # their face is withheld; if not, a failed training does that
 )
 
 # A training has since succeeded, but this door has yet to confirm a model without the wrong face.
@@ -103,8 +103,7 @@ _REVOKED_TWIN = PEOPLE.alias("revoked_twin")
 _IS_OF_A_REVOKED_TWIN = (FINDINGS.c.kind == "same person") & _REVOKED_TWIN.c.revoked
 
 # The ids of those whom doors refuse though they are not revoked, as in `PEOPLE.c.id.in_(BARRED)`.
-# A face that is revoked under one name does not get in under another, and neither does a face
-# that a failed training has left in the models.
+# A face that is revoked under one name does not get in under another.
 BARRED = union(
     select(FINDINGS.c.person.label("id"))
     .join(_REVOKED_TWIN, _REVOKED_TWIN.c.id == FINDINGS.c.other)
@@ -112,5 +111,7 @@ BARRED = union(
     select(FINDINGS.c.other)
     .join(_REVOKED_TWIN, _REVOKED_TWIN.c.id == FINDINGS.c.person)
     .where(_IS_OF_A_REVOKED_TWIN),
-    select(DISOWNED_FACES.c.person).where(DISOWNED_FACES.c.is_barred),
 )
+
+# The ids of those whose face is withheld from every door, since no model without it exists yet.
+WITHHELD_EVERYWHERE = select(DISOWNED_FACES.c.person).where(DISOWNED_FACES.c.is_barred)
