@@ -12,8 +12,9 @@ from facevote_access.hours import DAYS
 from facevote_console.access import groups, overlaps, weeks
 from facevote_console.access.groups import Rule
 from facevote_console.errors import Refused
-from facevote_console.people import people
-from facevote_console.people.people import Person, PersonChange
+from facevote_console.people import changing, people
+from facevote_console.people.changing import PersonChange
+from facevote_console.people.people import Person
 from facevote_console.site.checks import as_shown, checked_hours, checked_period
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.edits import edited_choices, edited_fields
@@ -45,7 +46,7 @@ def add_person(
     overlap: str,
 ) -> str:
     with site.db.write():
-        id = people.add(site, by, name, consent, chosen, period["starts"], period["ends"])
+        id = changing.add(site, by, name, consent, chosen, period["starts"], period["ends"])
         overlaps.settle(site, by, id, overlap)
     return id
 
@@ -60,7 +61,7 @@ def edit_person(site: Site, by: Actor, id: str, opened: Shown, typed: Shown, ove
             ends=edits.get("ends", UNSET),
             groups=chosen,
         )
-        people.change(site, by, id, wanted)
+        changing.change(site, by, id, wanted)
 
 
 def add_group(site: Site, by: Actor, rule: Rule, owner: str | None, overlap: str) -> int:
@@ -99,7 +100,7 @@ def join(site: Site, by: Actor, group: int, person: str, overlap: str) -> Person
     """Put someone in a group, and return them as they then are."""
     with overlaps.settled(site, by, person, overlap):
         theirs = people.get(site, person).groups
-        people.change(site, by, person, PersonChange(groups=[*theirs, group]))
+        changing.change(site, by, person, PersonChange(groups=[*theirs, group]))
     return people.get(site, person)
 
 
@@ -107,7 +108,7 @@ def leave(site: Site, by: Actor, group: int, person: str) -> Person:
     """Take someone out of a group, and return them as they then are."""
     with site.db.write():
         kept = [id for id in people.get(site, person).groups if id != group]
-        people.change(site, by, person, PersonChange(groups=kept))
+        changing.change(site, by, person, PersonChange(groups=kept))
         return people.get(site, person)
 
 

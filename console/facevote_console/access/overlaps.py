@@ -14,8 +14,8 @@ from facevote_access.terms import EARLIEST, LATEST, Terms
 from facevote_console.access import groups, holidays
 from facevote_console.access.groups import Group
 from facevote_console.errors import Conflict
-from facevote_console.people import people
-from facevote_console.people.people import PersonChange
+from facevote_console.people import changing
+from facevote_console.people.changing import PersonChange
 from facevote_console.site.core import Actor, Site
 
 KEEP, LEAVE = "keep", "leave"  # the answers to an overlap; any other asks for one
@@ -115,7 +115,7 @@ def settle(site: Site, by: Actor, person: str, answer: str, known: Sequence[Over
         raise Conflict(f"{new[0].effect} {QUESTION}", "overlap")
     wider = {group.id for overlap in new for group in overlap.wider}
     kept = [group.id for group in theirs if group.id not in wider]
-    people.change(site, by, person, PersonChange(groups=kept))
+    changing.change(site, by, person, PersonChange(groups=kept))
 
 
 @contextmanager

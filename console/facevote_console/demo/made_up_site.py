@@ -19,8 +19,9 @@ from facevote_console.auth import accounts, passwords
 from facevote_console.db.tables.auth import ACCOUNTS, SESSIONS
 from facevote_console.doors import doors
 from facevote_console.history import intake
-from facevote_console.people import people, photos
-from facevote_console.people.people import USUAL_GROUP, PersonChange
+from facevote_console.people import changing, photos
+from facevote_console.people.changing import PersonChange
+from facevote_console.people.people import USUAL_GROUP
 from facevote_console.people.photos import Upload
 from facevote_console.site.core import Actor, Site
 from facevote_trainer.photos.orl import read_orl
@@ -50,10 +51,10 @@ def make_up(site: Site) -> str:
     ids = {}
     for name, number in CAST.items():
         theirs = [cleaners] if name in CLEANER else [USUAL_GROUP, by_day]
-        ids[name] = id = people.add(site, OWNER, name, "made up for the demo", theirs)
+        ids[name] = id = changing.add(site, OWNER, name, "made up for the demo", theirs)
         pictures = (encode(read_orl(number, photo), ".png") for photo in range(1, 6))
         photos.add(site, OWNER, id, [Upload("orl.png", io.BytesIO(each)) for each in pictures])
-        people.change(site, OWNER, id, PersonChange(revoked=name in REVOKED))
+        changing.change(site, OWNER, id, PersonChange(revoked=name in REVOKED))
     new_year = date(site.clock.now().year + 1, 1, 1)
     holidays.add(site, OWNER, "New Year's Day", new_year, new_year)
     intake.take(site, front, _week(site, ids, 24), False)

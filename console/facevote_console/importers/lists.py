@@ -13,7 +13,7 @@ from facevote_console.db.tables.access import GROUPS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import Refused
 from facevote_console.importers.folders import consent_in_an_import
-from facevote_console.people import people
+from facevote_console.people import changing, people
 from facevote_console.site.checks import clean_name
 from facevote_console.site.core import Actor, Site
 from facevote_models.names import name_key, printable, suggestion
@@ -81,13 +81,13 @@ def _unread_columns(headings: list[str]) -> list[str]:
 def _add(site: Site, by: Actor, cells: dict[str, str], groups: dict[str, int]) -> str:
     consent = consent_in_an_import(by) if _is_yes(cells, "consent") else None
     chosen = _chosen_groups(cells["groups"], groups) if "groups" in cells else [people.USUAL_GROUP]
-    id = people.add(
+    id = changing.add(
         site, by, cells["name"], consent, chosen, cells.get("starts"), cells.get("ends")
     )
     if cells.get("consent") and not consent:
         site.db.update(PEOPLE, id, declined=True)
     if _is_yes(cells, "revoked"):
-        people.change(site, by, id, people.PersonChange(revoked=True))
+        changing.change(site, by, id, changing.PersonChange(revoked=True))
     return id
 
 

@@ -12,7 +12,7 @@ from facevote_console.changes.backup import LOG_IMPORTED
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.history import intake
 from facevote_console.importers.matching import was_imported
-from facevote_console.people import people
+from facevote_console.people import changing
 from facevote_console.site import preferences
 from facevote_console.site.core import Actor, Site
 from facevote_device.audit.log import AuditLog
@@ -40,7 +40,7 @@ def import_log(site: Site, by: Actor, door: str, path: Path) -> int:
         if not was_imported(site, LOG_IMPORTED, door):
             # A door keeps `facevote revoke` in its state, which may not have come along.
             for id in _last_refused_as_revoked(site, door):
-                people.change(site, by, id, people.PersonChange(revoked=True))
+                changing.change(site, by, id, changing.PersonChange(revoked=True))
         site.record(by, LOG_IMPORTED, door=door, after={"events": count})
     return count
 

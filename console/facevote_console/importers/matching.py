@@ -11,7 +11,7 @@ from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import doors
 from facevote_console.errors import Conflict
-from facevote_console.people import people
+from facevote_console.people import changing, people
 from facevote_console.site.checks import clean_name, namesakes
 from facevote_console.site.core import Actor, Site
 
@@ -26,7 +26,7 @@ def person_named(site: Site, by: Actor, name: str, groups: Sequence[int]) -> str
         # Someone who was renamed here must not come back with a newcomer's access.
         renamed = site.db.first(select(PEOPLE).where(PEOPLE.c.former == former))
         known = people.find(site, name) or renamed
-        id = known["id"] if known else people.add(site, by, name, None, groups)
+        id = known["id"] if known else changing.add(site, by, name, None, groups)
         is_taken = renamed or site.db.has(ERASED, ERASED.c.former == former)
         if not is_taken and not (known and known["former"]):
             site.db.update(PEOPLE, id, former=former)

@@ -24,8 +24,9 @@ from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.doors import doors
 from facevote_console.errors import Conflict
 from facevote_console.importers import matching
-from facevote_console.people import people
-from facevote_console.people.people import USUAL_GROUP, PersonChange
+from facevote_console.people import changing, people
+from facevote_console.people.changing import PersonChange
+from facevote_console.people.people import USUAL_GROUP
 from facevote_console.site import preferences
 from facevote_console.site.checks import namesakes
 from facevote_console.site.core import Actor, Site
@@ -76,7 +77,7 @@ def import_rules(
             is_revoked = bool(terms.refusal) or hashed in revoked
             kept = [id for id in person.groups if id != others]
             wanted = PersonChange(revoked=True if is_revoked else UNSET, groups=kept + joined)
-            people.change(site, by, person.id, wanted)
+            changing.change(site, by, person.id, wanted)
         for mode in PAIRS:
             doors.set_mode(site, by, door, mode, list(settings.modes.hours.get(mode) or ()))
         doors.allow_infrared(site, by, door, settings.modes.infrared_with_pin)

@@ -17,7 +17,7 @@ from facevote_console.backup import backups, held_back, reconciling
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.doors import doors
 from facevote_console.errors import Refused
-from facevote_console.people import keys, people
+from facevote_console.people import changing, keys, people
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL, Site
 from facevote_console.sync import door_service
@@ -44,7 +44,7 @@ def edit(site, chance):
         )
 
     def change(**wanted):
-        people.change(site, by, person, people.PersonChange(**wanted))
+        changing.change(site, by, person, changing.PersonChange(**wanted))
 
     def flip():
         return pick([True, False])
@@ -54,7 +54,7 @@ def edit(site, chance):
     person, door = pick(people.search(site)[0]).id, pick(door_ids)
     day = date(2030, 2, chance.randint(1, 6))
     moves = [
-        lambda: people.add(site, by, f"Person {chance.random()}", None, some(group_ids)),
+        lambda: changing.add(site, by, f"Person {chance.random()}", None, some(group_ids)),
         lambda: change(revoked=flip()),
         lambda: change(starts=pick(STARTS), ends=pick(ENDS)),
         lambda: change(groups=some(group_ids)),
@@ -93,7 +93,7 @@ def test_nobody_gains_until_an_owner_accepts(tmp_path, seed, witness):
         for name in ("Front", "Back"):
             code = doors.new_code(site, TERMINAL, doors.add(site, TERMINAL, name))
             door_service.pair(site, code.replace("-", ""), "127.0.0.1")
-            people.add(site, TERMINAL, f"At the {name}", None)
+            changing.add(site, TERMINAL, f"At the {name}", None)
         for _ in range(50):
             edit(site, chance)
         with backup.open("wb") as file:

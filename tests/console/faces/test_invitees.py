@@ -6,7 +6,7 @@ from consoles import ADA, CARL, STRANGER, Browser, photo, words_on
 from facevote_console.auth.links import make_link
 from facevote_console.errors import Conflict
 from facevote_console.jobs import Jobs
-from facevote_console.people import people, photos
+from facevote_console.people import changing, photos
 from facevote_console.site.core import TERMINAL
 from visitors import cards, let_in_as, visit
 
@@ -29,7 +29,7 @@ def send(console, person, face, numbers=range(1, 6)):
 
 @pytest.fixture
 def carl(local):
-    return people.add(local.site, TERMINAL, "Carl", consent=None)
+    return changing.add(local.site, TERMINAL, "Carl", consent=None)
 
 
 def consent_of(console, person):

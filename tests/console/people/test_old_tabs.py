@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from consoles import ADA, Browser, Form, photo, secret_on, words_on
-from facevote_console.people import people
+from facevote_console.people import changing
 from facevote_console.site.core import TERMINAL
 from in_process_door import InProcessDoor
 
@@ -120,7 +120,7 @@ def test_a_pin_is_never_replaced_without_a_question(local, front, kind):
 
 def test_an_old_page_approves_no_photos_that_there_is_now_a_warning_about(local):
     carl, owner = local.add("Carl"), local.owner()
-    link = f"/enrol/{people.invite(local.site, TERMINAL, carl)}"
+    link = f"/enrol/{changing.invite(local.site, TERMINAL, carl)}"
     files = [("file", (f"{number}.png", photo(ADA, number))) for number in range(6, 11)]
     Browser(local.url, local.transport).do(link, consent="on", files=files)
     old_tab = owner.form(f"/people/{carl}", f"/people/{carl}/pending")

@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from consoles import ADA, words_on
-from facevote_console.people import people
+from facevote_console.people import changing
 from facevote_console.site.core import TERMINAL
 from facevote_console.web.pages.people import _is_only_this_computer
 from in_process_door import SETTINGS, InProcessDoor
@@ -96,7 +96,7 @@ def test_an_offset_past_the_end_shows_the_last_page(local, bob, path, shown):
 def test_the_last_of_several_pages(local):
     with local.site.db.write():
         for number in range(52):
-            people.add(local.site, TERMINAL, f"Person {number:02}", None)
+            changing.add(local.site, TERMINAL, f"Person {number:02}", None)
     words = words_on(local.owner().page("/people?offset=500"))
     assert "51 to 52 of 52" in words and "Person 51" in words and "Person 49" not in words
 

@@ -8,8 +8,9 @@ from litestar.response import Stream
 from msgspec import UNSET, Struct, UnsetType, field
 
 from facevote_console.errors import Refused
-from facevote_console.people import people, photos
-from facevote_console.people.people import USUAL_GROUP, Person, PersonChange
+from facevote_console.people import changing, people, photos
+from facevote_console.people.changing import PersonChange
+from facevote_console.people.people import USUAL_GROUP, Person
 from facevote_console.privacy import erasing, exporting
 from facevote_console.web import routes
 from facevote_console.web.api.shapes import Items, Limit, Number, api
@@ -48,7 +49,7 @@ def add_person(request: ConsoleRequest, data: JSONBody[NewPerson]) -> Person:
     if data.face and not data.consent:
         raise Refused("Add only people who have agreed to it: send consent as true.", "consent")
     site, by = request.site, request.actor
-    id = people.add(
+    id = changing.add(
         site,
         by,
         data.name,
@@ -72,7 +73,7 @@ def change_person(
     if data.consent is False:
         raise Refused("When someone withdraws their consent, erase them.", "consent")
     site, by = request.site, request.actor
-    people.change(
+    changing.change(
         site, by, id, data, consent=people.confirmed_by(by) if data.consent is True else ""
     )
     return people.get(site, id)

@@ -14,8 +14,8 @@ from facevote_console.access import editing, groups, overlaps, standing
 from facevote_console.errors import Refused
 from facevote_console.history import history
 from facevote_console.notifications import attention
-from facevote_console.people import keys, people, photos
-from facevote_console.people.people import PersonChange
+from facevote_console.people import changing, keys, people, photos
+from facevote_console.people.changing import PersonChange
 from facevote_console.people.photos import Outcome
 from facevote_console.privacy import erasing, exporting
 from facevote_console.site.since import newest_change
@@ -91,7 +91,7 @@ def _added(request: ConsoleRequest, id: str, outcomes: list[Outcome]) -> Page:
 
 
 def _invited(request: ConsoleRequest, id: str) -> Page:
-    link = f"{request.origin}/enrol/{people.invite(request.site, request.actor, id)}"
+    link = f"{request.origin}/enrol/{changing.invite(request.site, request.actor, id)}"
     return done(request, f"/people/{id}", invitation=link, is_local=_is_only_this_computer(link))
 
 
@@ -144,9 +144,9 @@ def change_person(request: ConsoleRequest, id: FromPath[str]) -> Page:
 @action("/people/{id:str}/revoke", "manager")
 def revoke(request: ConsoleRequest, id: FromPath[str]) -> Page:
     if request.text("undo"):
-        people.let_back_in(request.site, request.actor, id, request.text("_since"))
+        changing.let_back_in(request.site, request.actor, id, request.text("_since"))
         return done(request, f"/people/{id}", "Their access is back.")
-    people.change(request.site, request.actor, id, PersonChange(revoked=True))
+    changing.change(request.site, request.actor, id, PersonChange(revoked=True))
     return done(request, f"/people/{id}", "Revoked.")
 
 
