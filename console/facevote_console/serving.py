@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from facevote_access import protocol
 from facevote_access.protocol import is_loopback
+from facevote_console.faces.memory import share_one_heap
 from facevote_console.jobs import Jobs
 from facevote_console.limits import MAX_CONNECTIONS
 from facevote_console.site.core import Site
@@ -67,6 +68,7 @@ class Server:
 
     def run(self, demo: Demo | None = None) -> None:
         """Serve until a signal comes."""
+        share_one_heap()  # any thread may be the one that makes the next snapshot
         with closing(Jobs(self._site)) as jobs:
             jobs.start()
             asyncio.run(self._serve(Console(self._site, jobs, self.address.is_secure, demo)))

@@ -1,4 +1,4 @@
-"""A worker's memory: handing back what is free, and capping what a decoder may take."""
+"""A process's memory: handing back what is free, and capping what a decoder may take."""
 
 import ctypes
 import resource
@@ -18,6 +18,12 @@ def release_free_memory() -> None:
     """Have glibc hand back its free pages, of which loading the networks leaves about 100 MB."""
     with suppress(AttributeError):  # other C libraries have no such call
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def share_one_heap() -> None:
+    """Have glibc keep one heap. Otherwise what one thread frees is of no use to the next."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 @contextmanager
@@ -43,9 +49,8 @@ def resident_at_most(size: int) -> Iterator[None]:
 def _keep_no_large_blocks() -> None:
     """Have glibc unmap each large block once it is free. Using one again would escape the limit."""
     with suppress(AttributeError):
-        library = ctypes.CDLL(None)
-        library.mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK)
-        library.mallopt(M_ARENA_MAX, 1)
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK)
+    share_one_heap()
 
 
 def _status(name: str) -> int:
