@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from facevote_access.checker import Reason, check_member, check_pass
 from facevote_access.events import Code
-from facevote_access.policy import FACTORS, Factor
+from facevote_access.policy import FACTORS, Factor, Policy
 from facevote_access.protocol import Revision
 from facevote_access.revisions import site_policy
 from facevote_access.rules import Rules
@@ -54,10 +54,11 @@ def ask(site: Site, person: str, when: datetime | None = None) -> list[Answer]:
     has_face = who.photos > 0 and not is_left_out
     held = {"face": has_face, "card": bool(who.cards), "pin": who.has_pin}
     has_spoof_check = site.preferences.profile != "classic"
+    own = own_rules.policies(site)
 
     def answer(door: Door) -> Answer:
         revision, now = snapshot.about_member(door.id, person), _doors_time(site, door, when)
-        rules = _rules(site, door, revision)
+        rules = _rules(door, own[door.id], revision)
         name = rules.names.get(person, who.name)
         verdict = check_member(rules, name, has_face, now, has_spoof_check)
         by_group = [
@@ -91,11 +92,11 @@ def pass_objections(site: Site, pass_id: str, when: datetime) -> list[Objection]
     """Return each of a pass's doors that would refuse it at this time, with the reason."""
     given = site.row(PASSES, pass_id)
     in_use, snapshot = _doors_in_use(site), site.revisions.current()
-    objections = []
+    own, objections = own_rules.policies(site), []
     for door in in_use:
         if door.id not in json.loads(given["doors"]):
             continue
-        rules = _rules(site, door, snapshot.about_pass(door.id, pass_id))
+        rules = _rules(door, own[door.id], snapshot.about_pass(door.id, pass_id))
         if code := check_pass(rules, given["digest"], _doors_time(site, door, when)):
             objections.append(Objection(door, code))
     return objections
@@ -118,12 +119,12 @@ def _doors_time(site: Site, door: Door, when: datetime | None) -> datetime | Non
     return None
 
 
-def _rules(site: Site, door: Door, revision: Revision) -> Rules:
+def _rules(door: Door, own: Policy, revision: Revision) -> Rules:
     """Return the rules as this door would put them together."""
     abilities = door.abilities or Abilities()
     troubles = dict(door.status.standing) if door.status else {}
     return Rules(
-        own_rules.policy(site, door.id),
+        own,
         site_policy(revision),
         names={member.id: member.name for member in revision.members},
         reads=abilities.reads,

@@ -6,6 +6,7 @@ place, the door inherits them: they go into its revisions until an owner lifts t
 
 from collections import defaultdict
 from collections.abc import Set
+from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -53,6 +54,14 @@ def policy(site: Site, id: str) -> Policy:
     """Return the policy that this door's device last said that it obeys beside the console's."""
     query = select(DOORS.c.own_rules).where(DOORS.c.id == id)
     return own_policy(stored(site.db.scalar(query)), site.zone)
+
+
+def policies(site: Site) -> defaultdict[str, Policy]:
+    """Return `policy` for every door, by id. Doors that say the same share one."""
+    zone = site.zone
+    compiled = cache(lambda data: own_policy(stored(data), zone))
+    reported = {row["id"]: compiled(row["own_rules"]) for row in site.db.rows(DOORS_WITH_LIMITS)}
+    return defaultdict(lambda: compiled(None), reported)
 
 
 def take_report(site: Site, door: Row, data: bytes) -> None:

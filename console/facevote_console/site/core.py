@@ -1,7 +1,7 @@
 """A site: its folder, its database, its preferences, and the record of who changed what."""
 
 import secrets
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo
@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 import tzlocal
 from msgspec import Meta, Struct
-from sqlalchemy import Table, or_, select, update
+from sqlalchemy import Executable, Table, bindparam, or_, select, update
 
 from facevote.media.folders import entries
 from facevote_access.keys import new_salt
@@ -117,7 +117,7 @@ class Site:
     def row(self, table: Table, id: str | int) -> Row:
         """Return the row with this id, or refuse with a sentence that says what is missing."""
         is_storable = isinstance(id, str) or abs(id) < 2**63
-        row = self.db.first(select(table).where(table.c.id == id)) if is_storable else None
+        row = self.db.first(_by_id(table), {"id": id}) if is_storable else None
         if row is None:
             noun = NOUNS.get(table.name, table.name.removesuffix("s"))
             raise NotFound(f"There is no such {noun}, or not any more.")
@@ -187,6 +187,11 @@ class Site:
         self.inspector.stop()
         self.trainer.stop()
         self.db.close()
+
+
+@cache
+def _by_id(table: Table) -> Executable:
+    return select(table).where(table.c.id == bindparam("id"))
 
 
 def new_id() -> str:

@@ -2,8 +2,9 @@
 
 import base64
 import secrets
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
-from functools import partial
+from functools import lru_cache, partial
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlencode
@@ -46,6 +47,12 @@ def inputs(typed: str, zone: ZoneInfo) -> tuple[str, str]:
     return f"{local:%Y-%m-%d}", f"{local:%H:%M}"
 
 
+def _once_for_each(describe: Callable[[Sequence[str]], Any]) -> Callable[[Sequence[str]], Any]:
+    """Remember what `describe` makes of some hours, since many groups have the same ones."""
+    remembered = lru_cache(maxsize=256)(describe)
+    return lambda hours: remembered(tuple(hours))
+
+
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=True,
@@ -64,8 +71,8 @@ templates.globals |= {
 }
 templates.filters |= {
     "plural": plural,
-    "hours": weeks.in_words,
-    "week": weeks.grid,
+    "hours": _once_for_each(weeks.in_words),
+    "week": _once_for_each(weeks.grid),
     "inputs": inputs,
     "moment": typed_in_words,
     "upfirst": lambda text: text[:1].upper() + text[1:],
