@@ -35,7 +35,13 @@ def checked(console, person):
     return answer["code"]
 
 
-@pytest.mark.parametrize("word", ["is not", "keep out", "undo", "delete the snapshot"])
+OTHER_WORDS = [
+    pytest.param(word, marks=pytest.mark.slow)
+    for word in ("keep out", "undo", "delete the snapshot")
+]
+
+
+@pytest.mark.parametrize("word", ["is not", *OTHER_WORDS])
 def test_a_wrong_face_is_refused_until_the_door_confirms_a_new_model(local, front, owner, word):
     dora = local.add("Dora")
     pin = give_pin(local, dora)
