@@ -14,7 +14,7 @@ console: $(VENV)/.console
 	$(BIN)/facevote serve --demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n auto $(PYTEST_FLAGS)
+	$(BIN)/pytest -n auto --dist worksteal $(PYTEST_FLAGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

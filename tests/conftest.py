@@ -25,6 +25,11 @@ def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="run the slow tests too; fail on a skip")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return os.cpu_count() + 1  # a test of a live door mostly waits
+
+
 def pytest_collection_finish():
     gc.freeze()  # the imported libraries are most of what each collection would search
 

@@ -3,19 +3,28 @@
 import time
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import httpx
 from anyio.from_thread import start_blocking_portal
 
 from consoles import Api, Browser
 from facevote_console.auth import accounts, sessions, tokens
+from facevote_console.db.database import Database
 from facevote_console.jobs import Jobs
 from facevote_console.site import preferences
 from facevote_console.site.clock import Clock
 from facevote_console.site.core import TERMINAL, Site
+from facevote_console.storage.folder import DATABASE
 from facevote_console.training import training
 from facevote_console.web.app import application
 from facevote_console.web.request import Console
+from facevote_models.private import private_folder
+from facevote_trainer.profiles.classic import Classic
 
 URL = "http://127.0.0.1:8470"
 MONDAY_NOON = datetime(2030, 1, 7, 12, tzinfo=UTC)
@@ -46,11 +55,33 @@ class ConsoleClock(Clock):
         return self.known
 
 
+SPACES, learn = {}, Classic.learn
+
+
+def learn_once(profile, faces, labels):
+    """Most tests train on the same few faces, and fitting them again would only take time."""
+    key = sha256(faces.tobytes() + labels.tobytes()).digest(), profile.recipe
+    if key not in SPACES:
+        if len(SPACES) == 32:
+            del SPACES[next(iter(SPACES))]
+        SPACES[key] = learn(profile, faces, labels)
+    return SPACES[key]
+
+
+@cache
+def blank_database():
+    """Return a database on which every migration has run, so that each test need not run them."""
+    with TemporaryDirectory() as folder:
+        Database(path := Path(folder, DATABASE)).close()
+        return path.read_bytes()
+
+
 class InlineWorker:
     progress = None
 
     def do(self, task):
-        return task.run(lambda progress: None)
+        with patch.object(Classic, "learn", learn_once):
+            return task.run(lambda progress: None)
 
     def stop(self):
         pass
@@ -62,6 +93,10 @@ class InProcessConsole(Api):
     def __init__(self, root, true_time=None):
         self.root, self.url, self.time = root, URL, true_time or Time()
         self.clock, self.transport = ConsoleClock(self.time), httpx.MockTransport(self._answer)
+        if not root.exists():
+            private_folder(root).chmod(0o700)
+            (root / DATABASE).touch(0o600)
+            (root / DATABASE).write_bytes(blank_database())
         self.start()
         preferences.change(self.site, TERMINAL, profile="classic", timezone="UTC")
         self.api = self.client(tokens.add_token(self.site, TERMINAL, "tests", "owner"))

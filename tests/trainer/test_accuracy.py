@@ -15,7 +15,9 @@ def test_classic_eyes_on_imm():
     assert np.mean(np.array(list(accuracy.eye_errors(Classic(Recipe()).finder))) <= 0.1) >= 0.95
 
 
-@pytest.mark.parametrize("size", [1, 3, 7])
+@pytest.mark.parametrize(
+    "size", [pytest.param(1, marks=pytest.mark.slow), 3, pytest.param(7, marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize(
     ("profile", "admitted", "let_in"), [("deep", 0.97, 0), ("classic", 0.6, 0.04)]
 )

@@ -50,6 +50,7 @@ def test_a_composed_attack_opens_nothing(webcam_model, tmp_path, kind):
         assert codes and "face" not in codes
 
 
+@pytest.mark.slow
 @pytest.mark.needs("ffmpeg")
 @pytest.mark.parametrize("kind", [x for x in scripts.VISITS if x not in scripts.NOT_TO_BE_GRANTED])
 def test_a_composed_visit_is_granted_once(webcam_model, tmp_path, kind):

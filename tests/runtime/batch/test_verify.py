@@ -156,6 +156,7 @@ def test_a_full_disk_keeps_the_earlier_output(model, claims, tmp_path):
     assert output.read_text() == "earlier" and not list(tmp_path.glob(".*"))
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_output_even_when_a_worker_is_killed(
     recognizer, model, claims
 ):

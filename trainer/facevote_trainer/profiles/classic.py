@@ -1,7 +1,7 @@
 """The classic profile: Haar eyes, and pixel regions with projections learned from the gallery."""
 
 import dataclasses
-from functools import cache
+from functools import cache, lru_cache
 from typing import ClassVar
 
 import cv2
@@ -33,6 +33,7 @@ REAL_OVER_SYNTHETIC = 1.2
 MAX_GALLERY_BYTES = 2**30
 
 
+@lru_cache(maxsize=4)  # every fit of a training asks for the same ones
 def synthetic_faces(people: int, photos: int, seed: int) -> Array:
     """Faces of nobody, drawn from the shipped eigenfaces: alike for one person, unlike for two."""
     random, eigenfaces = np.random.default_rng(seed), statistics.aggregate("eigenfaces")
@@ -41,7 +42,9 @@ def synthetic_faces(people: int, photos: int, seed: int) -> Array:
     faces = statistics.aggregate("mean_face") + np.tensordot(mix, eigenfaces, 1)
     faces = faces.reshape(-1, SIDE, SIDE)
     grain = [cv2.GaussianBlur(random.normal(0, 10, (SIDE, SIDE)), (0, 0), 1) for _ in faces]
-    return (faces + grain).clip(0, 255).astype(np.uint8)
+    faces = (faces + grain).clip(0, 255).astype(np.uint8)
+    faces.flags.writeable = False
+    return faces
 
 
 class ClassicSpace(PixelSpace):
