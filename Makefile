@@ -5,6 +5,9 @@ SUPPORTED := (3, 11) <= sys.version_info[:2] <= (3, 14)
 WHICH_PYTHON := facevote needs Python 3.11, 3.12, 3.13 or 3.14, for which onnxruntime has wheels. \
 	Name one, as in: make demo PYTHON=python3.13
 
+# The tests start many processes, each of which would otherwise compile the sources again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo console test lint install
 
 demo: $(VENV)/.demo

@@ -97,6 +97,7 @@ def test_a_stranger_who_turns_is_not_asked_to(replay):
 
 
 @pytest.mark.needs("mosquitto", "mediamtx", "ffmpeg")
+@pytest.mark.slow
 def test_a_live_door_asks_for_a_turn_and_opens_for_it_but_not_for_a_cut_out(
     deep_model, config, pins, tmp_path
 ):

@@ -15,9 +15,8 @@ def test_classic_eyes_on_imm():
     assert np.mean(np.array(list(accuracy.eye_errors(Classic(Recipe()).finder))) <= 0.1) >= 0.95
 
 
-@pytest.mark.parametrize(
-    "size", [pytest.param(1, marks=pytest.mark.slow), 3, pytest.param(7, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [1, 3, 7])
 @pytest.mark.parametrize(
     ("profile", "admitted", "let_in"), [("deep", 0.97, 0), ("classic", 0.6, 0.04)]
 )
@@ -37,6 +36,7 @@ def test_caltech_households(data, size, profile, admitted, let_in):
     # One region cannot reach the default risk, so it must refuse nearly everyone.
     [(Recipe(grid=1), 0), (Recipe("fisherfaces"), 0.6), (Recipe("slpp"), 0.6)],
 )
+@pytest.mark.slow
 def test_other_classic_recipes_are_calibrated_too(data, recipe, admitted):
     recognizer = accuracy.trained(data / "caltech/enrol", "classic", recipe=recipe)
     paths, truths = accuracy.probes("caltech", recognizer.people)

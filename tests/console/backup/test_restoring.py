@@ -169,6 +169,7 @@ def test_the_first_backup_is_listed(local):
     assert backups.latest(local.site, 3) == [(local.time.now, TERMINAL.name)]
 
 
+@pytest.mark.slow
 def test_the_commands_restore_over_a_stopped_site_and_its_door_follows(console, door, ada, ben):
     run("backup", console.root, "-o", backup := console.root.with_name("old.zip"))
     assert "stop it first" in refusal("restore", backup, console.root)

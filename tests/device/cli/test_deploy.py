@@ -31,6 +31,7 @@ def target(tmp_path):
 
 
 @pytest.mark.needs("sshd", "ssh")
+@pytest.mark.slow
 def test_deploy_and_roll_back_under_a_running_door(model, other_model, target, tmp_path, home):
     old, new = (Recognizer.load(each).id for each in (model, other_model))
     with sshd(tmp_path) as ssh:

@@ -89,6 +89,7 @@ def test_enrol_refuses_and_leaves_nothing(tmp_path, name, words):
     assert list(tmp_path.iterdir()) == [clip]
 
 
+@pytest.mark.slow
 def test_doctor_times_stock_where_its_network_is_at_hand(webcam_model, networks, data, tmp_path):
     def stock(folder):
         clip = sorted(data.glob("webcam/visits/p04/*"))[0]

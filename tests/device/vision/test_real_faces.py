@@ -42,6 +42,7 @@ def test_dusk_never_blames_the_visitor(data, webcam_model):
     assert code in ("face", "too-dark")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", scripts.ATTACKS | scripts.UNSEEN_ATTACKS)
 def test_a_composed_attack_opens_nothing(webcam_model, tmp_path, kind):
     for number in (0, 3):

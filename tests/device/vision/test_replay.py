@@ -165,6 +165,7 @@ def grants(webcam_model, config):
     return grants
 
 
+@pytest.mark.slow
 def test_webcam_visits_are_granted_once_and_quickly(data, grants):
     results = {clip: grants(clip) for clip in sorted(data.glob("webcam/visits/*/*"))}
     assert all(
@@ -176,6 +177,7 @@ def test_webcam_visits_are_granted_once_and_quickly(data, grants):
     assert in_half_a_second >= 0.9 * len(results) and np.median(frames) <= 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["webcam/photo-attack/*", "webcam/strangers/*", "video"])
 def test_photos_strangers_and_passers_by_get_no_grant(data, grants, folder):
     clips = [clip for clip in data.glob(f"{folder}/*") if clip.suffix]
