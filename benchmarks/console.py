@@ -34,7 +34,8 @@ from facevote_console.access import groups
 from facevote_console.changes.people import PERSON_ADDED
 from facevote_console.db.tables.access import ADMISSIONS, MEMBERSHIPS
 from facevote_console.db.tables.faces import PHOTOS, THUMBNAILS
-from facevote_console.db.tables.people import KEYS, PEOPLE
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.doors import doors
 from facevote_console.faces.looking import nobody, profile_for
 from facevote_console.site.core import TERMINAL, Site

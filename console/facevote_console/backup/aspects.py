@@ -19,7 +19,8 @@ from facevote_console.db.tables.auth import ACCOUNTS, TOKENS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS
 from facevote_console.db.tables.history import WEBHOOKS
-from facevote_console.db.tables.people import KEYS, PEOPLE
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.site.core import Site
 
 PERSON, GROUP, DOOR, SUBJECT = {"person": "id"}, {"grp": "id"}, {"door": "id"}, {"subject": "id"}

@@ -13,7 +13,7 @@ from facevote_access.protocol import Member, Revision
 from facevote_access.revisions import site_policy
 from facevote_console.backup.aspects import ASPECTS
 from facevote_console.backup.items import Item, Values
-from facevote_console.db.tables.people import KEYS
+from facevote_console.db.tables.keys import KEYS
 from facevote_console.site.core import Site
 from facevote_console.site.typed_dates import as_typed
 

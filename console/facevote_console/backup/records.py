@@ -14,7 +14,7 @@ from facevote_console.db.tables.access import GROUPS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import ANSWERS, THUMBNAILS
 from facevote_console.db.tables.history import EVENTS
-from facevote_console.db.tables.people import KEYS
+from facevote_console.db.tables.keys import KEYS
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict
 from facevote_console.limits import MAX_CARDS_EACH

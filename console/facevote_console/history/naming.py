@@ -10,7 +10,8 @@ from facevote_access.protocol import Logged
 from facevote_access.redaction import ERASED as ERASED_NAME
 from facevote_access.redaction import LISTED, name_hash
 from facevote_console.db.database import Row
-from facevote_console.db.tables.people import ERASED, KEYS, PEOPLE
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.site.core import Site
 
 # A list goes in as JSON, so that one statement serves lists of every length.

@@ -6,7 +6,8 @@ from sqlalchemy import bindparam, exists, func, select
 
 from facevote_console.db.database import Row
 from facevote_console.db.tables.history import EVENTS
-from facevote_console.db.tables.people import KEYS, PEOPLE
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.site.core import Site
 
 LATELY = 7 * 86400  # seconds

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from facevote_console.db.tables.faces import PHOTOS
-from facevote_console.db.tables.people import KEYS
+from facevote_console.db.tables.keys import KEYS
 from facevote_console.doors.doors import Door
 from facevote_console.site.core import Site
 

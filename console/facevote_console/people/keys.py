@@ -20,7 +20,8 @@ from facevote_console.changes.kind import Fields
 from facevote_console.db.database import Row
 from facevote_console.db.tables.access import PASSES
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.db.tables.people import KEYS, PEOPLE
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import Conflict, NotFound, Refused
 from facevote_console.limits import MAX_CARDS_EACH
 from facevote_console.people import people

@@ -22,7 +22,8 @@ from facevote_console.changes import people as kinds
 from facevote_console.db.database import Row
 from facevote_console.db.tables.access import MEMBERSHIPS
 from facevote_console.db.tables.faces import PHOTOS
-from facevote_console.db.tables.people import KEYS, PEOPLE
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import NotFound, Refused
 from facevote_console.site.checks import namesakes
 from facevote_console.site.core import Actor, Site

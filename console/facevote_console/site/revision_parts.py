@@ -18,7 +18,8 @@ from facevote_access.protocol import (
 from facevote_console.db.database import Database
 from facevote_console.db.tables.access import ADMISSIONS, GROUPS, HOLIDAYS, PASSES
 from facevote_console.db.tables.faces import BARRED, BARRED_AT_DOORS, WITHHELD_EVERYWHERE
-from facevote_console.db.tables.people import ERASED, KEYS, PEOPLE
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.site.clock import Clock
 
 ENDED_PASSES_STAY = 86400  # seconds, so that a door can say that a pass has ended

@@ -1,6 +1,6 @@
-"""People, their keys, and who has been erased."""
+"""People, and who has been erased."""
 
-from sqlalchemy import Boolean, Column, Float, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Float, Table, Text
 
 from facevote_console.db.tables.site import metadata
 
@@ -20,18 +20,6 @@ PEOPLE = Table(
     Column("created", Float),
     Column("former", Text),  # the hash of the name that a door knew them by before it had a console
     Column("held", Boolean),  # revoked by a restore, for an owner to look at
-)
-
-KEYS = Table(
-    "keys",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("digest", Text),
-    Column("kind", Text),  # pin, duress or card
-    Column("person", Text),
-    Column("length", Integer),  # of a PIN
-    Column("ending", Text),  # a card's last digits
-    Column("created", Float),
 )
 
 ERASED = Table(
