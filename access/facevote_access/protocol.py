@@ -91,6 +91,14 @@ class GuestPass(Struct, frozen=True, array_like=True):
     is_withdrawn: bool
 
 
+class Retention(Struct, frozen=True):
+    """How long the site keeps what its doors log. A door's own settings may keep it for less."""
+
+    days: Annotated[int, Meta(ge=1)]
+    snapshot_days: Number  # 0 keeps none
+    is_agreed: bool  # until an owner has agreed, a door only counts what it would delete
+
+
 class Revision(Struct):
     """All that the console has to say to one door. It is applied whole."""
 
@@ -110,6 +118,7 @@ class Revision(Struct):
     modes: dict[str, list[str]] = {}  # the hours of each
     infrared_with_pin: bool = True
     infrared_face: bool = False  # the door's own settings win, if they set it
+    retention: Retention | None = None  # None from a console that is too old to say
 
 
 class OwnTerms(Struct, frozen=True, array_like=True):
@@ -138,6 +147,15 @@ class ShownCard(Struct, frozen=True):
     time: Annotated[float, Meta(ge=0, le=2**37)]  # by the door's clock
 
 
+class LogState(Struct, frozen=True):
+    """What a door's log held beyond a `retention`, when it was last pruned."""
+
+    own_days: Number  # for which its own settings keep events
+    retention: Retention | None = None  # None until it has counted by its console's
+    events: Number = 0
+    snapshots: Number = 0
+
+
 class Status(Struct, frozen=True):
     mode: Word  # "live" or "not running"
     version: Word
@@ -160,6 +178,7 @@ class Status(Struct, frozen=True):
     is_time_known: bool | None = None  # None from a door that is too old to say
     is_awaiting_turn: bool = False
     run: Word = ""  # random for each start, so that two copies of one door can be told apart
+    log: LogState | None = None  # None from a door that is too old to obey a retention
 
     @property
     def standing(self) -> Troubles:
