@@ -30,7 +30,7 @@ from facevote_console.db.tables.site import FACTS
 from facevote_console.site import repeats
 from facevote_console.site.clock import Clock
 from facevote_console.site.core import Actor, Site
-from facevote_console.storage import drafts
+from facevote_console.storage import drafts, imports
 from facevote_console.storage.folder import DATABASE
 from facevote_console.storage.locks import locked
 from facevote_models.errors import FacevoteError
@@ -96,6 +96,8 @@ def restore(backup: Path, root: Path, clock: Clock | None = None) -> Restored:
             is_unread = has_site and not (later and is_read)
             count = held_back.count(site)
             lost = lost_from(site, [later] if later else [])
+            if later:  # nothing would ever clear them from a site that is set aside
+                imports.end_all(later.folder, imports.Ending.RESTORE)
         aside = drafts.put_in_place(draft, root, clock.now())
     return Restored(made, aside, is_unread, count, lost)
 

@@ -79,6 +79,7 @@ class Lanes:
         self.downloads = Lane("downloads", threads=2, most=MAX_DOWNLOADS)
         self.sign_ins = Lane("sign-ins", threads=2, most=MAX_SIGN_INS)
         reviews = Lane("answers", threads=2, most=20)
+        imports = Lane("imports", threads=2, most=20)
         webhook_tests = Lane("webhooks", threads=2, most=20)
         # These hash a password, or wait for a worker or for another machine.
         self.slow_changes = {
@@ -87,5 +88,7 @@ class Lanes:
             "/settings/password": self.sign_ins,
             "/review": reviews,
             "/people/{id:str}/pending": reviews,
+            "/import/{id:str}/apply": imports,
+            "/import/{id:str}/add-photos": imports,
             "/settings/webhooks/{id:str}": webhook_tests,
         }
