@@ -22,6 +22,7 @@ from facevote_console.faces.values import Tools
 from facevote_console.faces.worker import Worker
 from facevote_console.site.clock import Clock
 from facevote_console.site.presence import Presence
+from facevote_console.site.revision_parts import AGREED
 from facevote_console.site.snapshot import Revisions
 from facevote_console.storage import drafts
 from facevote_console.storage.certificate import make_certificate
@@ -33,6 +34,7 @@ from facevote_models.schema import ProfileName
 
 Role = Literal["viewer", "manager", "owner"]  # each may do all that those before it may
 Days = Annotated[int, Meta(ge=1, le=3650)]
+NOTICE_DAYS = 14  # for which Now gives notice before a leaver's face is erased
 NOUNS = {"people": "person", "kept_out": "face", "passes": "pass"}
 
 
@@ -53,6 +55,7 @@ class Preferences(Struct, frozen=True):
     days: Days = 90
     snapshots: bool = False
     snapshot_days: Days = 14
+    leaver_days: Annotated[int, Meta(ge=NOTICE_DAYS, le=3650)] | None = 90  # None is never
 
 
 class Site:
@@ -87,6 +90,7 @@ class Site:
                     ("id", new_id()),
                     ("csrf", secrets.token_hex()),
                     ("salt", new_salt()),
+                    (AGREED, True),
                 ):
                     site.db.set_fact(name, value)
         return site

@@ -23,6 +23,7 @@ from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.site.clock import Clock
 
 ENDED_PASSES_STAY = 86400  # seconds, so that a door can say that a pass has ended
+AGREED = "retention agreed"  # a fact that a new site has, and an upgraded one gets from an owner
 
 
 def read_common(db: Database) -> Revision:
