@@ -36,6 +36,8 @@ STAND_INS = {  # for each later code, the nearest that the first console knows
     "no-arrival": "scene-unknown",
     "camera-behind": "too-slow",
     "camera-slow": "too-slow",
+    "tamper": "reader",
+    "reader-power": "reader",
     "face-withheld": "no-access",
 }
 # The rules that every released door enforces. A later kind of rule adds its name to `ENFORCED`.
