@@ -3,6 +3,8 @@
 Call each function in the write that changes the photos. `training/bars.py` ends the withholding.
 """
 
+from collections.abc import Collection
+
 from sqlalchemy import insert
 
 from facevote_console.db.tables.faces import DISOWNED_FACES
@@ -14,8 +16,12 @@ def withhold_face(site: Site, person: str) -> None:
 
     Their PIN and cards go on working, except at a door that is too old to withhold only a face.
     """
-    row = {"person": person, "is_barred": True}
-    site.db.execute(insert(DISOWNED_FACES).prefix_with("OR REPLACE"), row)
+    withhold_faces(site, [person])
+
+
+def withhold_faces(site: Site, people: Collection[str]) -> None:
+    rows = [{"person": person, "is_barred": True} for person in people]
+    site.db.execute(insert(DISOWNED_FACES).prefix_with("OR REPLACE"), rows)
     site.advance(retrain=True)
 
 

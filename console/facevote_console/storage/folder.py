@@ -5,6 +5,7 @@ photos/        as they were given, under their ids; those to keep out too
 faces/         what each photo showed, so that a training looks at it once
 models/        one for each set of people that a door has, under its checksum
 incoming/      uploads and backups on their way
+imports/       lists and photos that wait to be imported
 console.pem    the console's own key and certificate
 """
 

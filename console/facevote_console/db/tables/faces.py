@@ -19,6 +19,7 @@ PHOTOS = Table(
     Column("created", Float),
     Column("is_self_sent", Boolean),  # it came through the person's own link
     Column("compared", Integer),  # the fact "faces", when its resemblances were found
+    Column("is_stripped", Boolean),  # its file is known to hold no location
 )
 
 THUMBNAILS = Table(
