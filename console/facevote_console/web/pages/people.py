@@ -1,12 +1,10 @@
 """People: the list, adding someone, and each person's own page."""
 
-from functools import partial
 from ipaddress import ip_address
 from urllib.parse import urlencode, urlsplit
 
 from litestar import Response
 from litestar.params import FromPath
-from litestar.response import Stream
 
 from facevote.summary import plural
 from facevote_access.keys import pin_length
@@ -17,13 +15,12 @@ from facevote_console.notifications import attention
 from facevote_console.people import changing, keys, people, photos
 from facevote_console.people.changing import PersonChange
 from facevote_console.people.photos import Outcome
-from facevote_console.privacy import erasing, exporting
 from facevote_console.site.since import newest_change
 from facevote_console.training import training
 from facevote_console.web.paging import paging
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
-from facevote_console.web.routes import action, download, jpeg, page
+from facevote_console.web.routes import action, jpeg, page
 
 PER_PAGE = 50
 
@@ -170,22 +167,6 @@ def decide_pending(request: ConsoleRequest, id: FromPath[str]) -> Page:
     shown, warnings = request.texts("photos"), request.texts("warnings")
     photos.decide_pending(request.site, request.actor, id, shown, approve, warnings)
     return done(request, f"/people/{id}", "Approved." if approve else "Declined, and deleted.")
-
-
-@action("/people/{id:str}/export", "manager")
-def export(request: ConsoleRequest, id: FromPath[str]) -> Stream:
-    write = partial(exporting.export, request.site, request.actor, id)
-    return download(request.site, "person.zip", "application/zip", write)
-
-
-@action("/people/{id:str}/erase", "manager")
-def erase(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    count = erasing.erase(request.site, request.actor, id)
-    message = "Erased. Each door erases them as soon as it is connected."
-    if count:
-        backups = plural(count, "backup")
-        message += f" {backups} made since they were added may still hold them: delete those."
-    return done(request, "/people", message)
 
 
 @page("/photos/{id:str}", "viewer")
