@@ -23,6 +23,16 @@ PERSON_REVOKED = Kind("person-revoked", "revoked {person}")
 PERSON_LET_BACK_IN = Kind("person-let-back-in", "let {person} back in")
 PERSON_DATES_CHANGED = Kind("person-dates-changed", "changed the dates of {person}", _dates)
 PERSON_GROUPS_CHANGED = Kind("person-groups-changed", "changed the groups of {person}", _groups)
+PERSON_EXTERNAL_ID_CHANGED = Kind(
+    "person-external-id-changed",
+    "changed the id of {person}",
+    lambda _, after: f"now {after['external_id'] or 'none'}",
+)
+PERSON_EMAIL_CHANGED = Kind(
+    "person-email-changed",
+    "changed the e-mail address of {person}",
+    lambda _, after: f"now {after['email'] or 'none'}",
+)
 PERSON_INVITED = Kind("person-invited", "made an enrolment link for {person}")
 PERSON_EXPORTED = Kind("person-exported", "exported the data of {person}")
 PERSON_ERASED = Kind("person-erased", "erased {person}")

@@ -4,10 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
-from sqlalchemy import (
-    delete,
-    insert,
-)
+from sqlalchemy import bindparam, delete, insert, select
 
 from facevote_console.auth.links import make_link
 from facevote_console.changes import people as kinds
@@ -15,15 +12,26 @@ from facevote_console.db.tables.access import GROUPS, MEMBERSHIPS
 from facevote_console.db.tables.auth import LINKS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import CHANGES
-from facevote_console.errors import Refused
+from facevote_console.errors import Conflict, Refused
 from facevote_console.people.people import USUAL_GROUP, Person, get, record_consent
 from facevote_console.site import repeats
-from facevote_console.site.checks import check_count, checked_period, free_name
+from facevote_console.site.checks import (
+    check_count,
+    checked_period,
+    clean_email,
+    clean_external_id,
+    external_key,
+    free_name,
+)
 from facevote_console.site.core import Actor, Site, new_id
 from facevote_console.site.repeats import Limit
 from facevote_console.site.since import refuse_if_changed
-from facevote_models.names import search_key
+from facevote_models.names import name_key, search_key
 from facevote_models.schema import MAX_PEOPLE
+
+OTHER_HOLDER = select(PEOPLE.c.name).where(
+    PEOPLE.c.external_key == bindparam("key"), PEOPLE.c.id != bindparam("id")
+)
 
 
 class PersonChange(Struct, forbid_unknown_fields=True):
@@ -32,6 +40,8 @@ class PersonChange(Struct, forbid_unknown_fields=True):
     starts: str | UnsetType | None = UNSET
     ends: str | UnsetType | None = UNSET
     groups: list[int] | UnsetType = UNSET
+    external_id: str | UnsetType | None = UNSET
+    email: str | UnsetType | None = UNSET
 
 
 def add(
@@ -42,6 +52,8 @@ def add(
     groups: Collection[int] = (USUAL_GROUP,),
     starts: str | None = None,
     ends: str | None = None,
+    external_id: str | None = None,
+    email: str | None = None,
 ) -> str:
     """Add someone, and return their id. `consent` says how they agreed to photos, if they have."""
     id, now = new_id(), site.clock.stamp()
@@ -50,7 +62,17 @@ def add(
         names, period = _free_name(site, name, id), checked_period(site, starts, ends)
         consented = now if consent else None
         site.db.insert(
-            PEOPLE, id=id, consent=consent, consented=consented, created=now, **names, **period
+            PEOPLE,
+            id=id,
+            consent=consent,
+            consented=consented,
+            created=now,
+            email=clean_email(email),
+            given_starts=period["starts"],
+            given_ends=period["ends"],
+            **_free_external_id(site, external_id, id),
+            **names,
+            **period,
         )
         joined = _join(site, id, groups)
         site.record(by, kinds.PERSON_ADDED, person=id, after=joined | period)
@@ -65,12 +87,17 @@ def change(site: Site, by: Actor, id: str, wanted: PersonChange, consent: str = 
             _set_revoked(site, by, id, wanted.revoked)
         elif wanted.revoked is True:
             repeats.note(site, Limit("revoked", id))
+            site.db.update(PEOPLE, id, list_revocation=None)  # now no list can lift it
         if wanted.name is not UNSET and wanted.name != old.name:
             _rename(site, by, old, wanted.name)
         if wanted.starts is not UNSET or wanted.ends is not UNSET:
             _set_dates(site, by, old, wanted)
         if wanted.groups is not UNSET and set(wanted.groups) != set(old.groups):
             _set_groups(site, by, old, wanted.groups)
+        if wanted.external_id is not UNSET:
+            _set_external_id(site, by, old, wanted.external_id)
+        if wanted.email is not UNSET:
+            _set_email(site, by, old, wanted.email)
         if consent:
             record_consent(site, by, id, consent)
 
@@ -89,7 +116,7 @@ def let_back_in(site: Site, by: Actor, id: str, since: str) -> None:
 
 
 def _set_revoked(site: Site, by: Actor, id: str, is_revoked: bool) -> None:
-    site.db.update(PEOPLE, id, revoked=is_revoked, held=False)
+    site.db.update(PEOPLE, id, revoked=is_revoked, held=False, list_revocation=None)
     if is_revoked:
         site.db.execute(delete(LINKS).where(LINKS.c.person == id))
     kind = kinds.PERSON_REVOKED if is_revoked else kinds.PERSON_LET_BACK_IN
@@ -112,9 +139,35 @@ def _rename(site: Site, by: Actor, old: Person, name: str) -> None:
 
 
 def _free_name(site: Site, name: str, id: str) -> dict[str, str | None]:
-    names = free_name(site, PEOPLE, name, id)
-    found_by = search_key(names["name"])
-    return {**names, "search_key": None if found_by == names["key"] else found_by}
+    return name_columns(free_name(site, PEOPLE, name, id)["name"])
+
+
+def name_columns(name: str) -> dict[str, str | None]:
+    key, found_by = name_key(name), search_key(name)
+    return {"name": name, "key": key, "search_key": None if found_by == key else found_by}
+
+
+def _set_external_id(site: Site, by: Actor, old: Person, text: str | None) -> None:
+    columns = _free_external_id(site, text, old.id)
+    before, after = {"external_id": old.external_id}, {"external_id": columns["external_id"]}
+    if after != before:
+        site.db.update(PEOPLE, old.id, **columns)
+        site.record(by, kinds.PERSON_EXTERNAL_ID_CHANGED, person=old.id, before=before, after=after)
+
+
+def _free_external_id(site: Site, text: str | None, id: str) -> dict[str, str | None]:
+    external_id = clean_external_id(text)
+    key = external_id and external_key(external_id)
+    if key and (holder := site.db.scalar(OTHER_HOLDER, {"key": key, "id": id})):
+        raise Conflict(f"{holder} has the id “{external_id}”.", "external_id")
+    return {"external_id": external_id, "external_key": key}
+
+
+def _set_email(site: Site, by: Actor, old: Person, text: str | None) -> None:
+    before, after = {"email": old.email}, {"email": clean_email(text)}
+    if after != before:
+        site.db.update(PEOPLE, old.id, **after)
+        site.record(by, kinds.PERSON_EMAIL_CHANGED, person=old.id, before=before, after=after)
 
 
 def _set_dates(site: Site, by: Actor, old: Person, wanted: PersonChange) -> None:

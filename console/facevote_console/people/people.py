@@ -1,6 +1,7 @@
 """Reading and searching the site's people, and their consent."""
 
 import json
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -8,11 +9,13 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 from sqlalchemy import (
     ColumnElement,
+    and_,
     bindparam,
     exists,
     false,
     func,
     literal_column,
+    or_,
     select,
     true,
 )
@@ -25,7 +28,7 @@ from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.keys import KEYS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import NotFound, Refused
-from facevote_console.site.checks import namesakes
+from facevote_console.site.checks import external_key, namesakes
 from facevote_console.site.core import Actor, Site
 from facevote_models.names import name_key, search_key, suggestion, tidy
 
@@ -46,6 +49,8 @@ class Person(Struct):
     has_pin: bool
     cards: int
     has_ended: bool  # `ends` has passed
+    external_id: str | None  # in the site's own list of people
+    email: str | None
 
 
 THEIR_PHOTO, THEIR_KEY = PHOTOS.c.person == PEOPLE.c.id, KEYS.c.person == PEOPLE.c.id
@@ -54,7 +59,7 @@ THEIR_GROUPS = select(func.json_group_array(MEMBERSHIPS.c.grp)).where(
     MEMBERSHIPS.c.person == PEOPLE.c.id
 )
 EVERYONE = select(
-    *PEOPLE.c["id", "name", "revoked", "starts", "ends", "consent"],
+    *PEOPLE.c["id", "name", "revoked", "starts", "ends", "consent", "external_id", "email"],
     THEIR_GROUPS.label("groups"),
     select(func.count()).where(THEIR_PHOTO, IS_APPROVED).label("photos"),
     select(func.count()).where(THEIR_PHOTO, PHOTOS.c.is_pending).label("pending"),
@@ -89,6 +94,13 @@ def get(site: Site, id: str) -> Person:
     return _person(row, site.zone, site.clock.now())
 
 
+def with_ids(site: Site, ids: Collection[str]) -> list[Person]:
+    """Return those of these people who are still here, by name."""
+    zone, now = site.zone, site.clock.now()
+    query = EVERYONE.where(PEOPLE.c.id.in_(ids)).order_by(PEOPLE.c.key)
+    return [_person(row, zone, now) for row in site.db.rows(query)]
+
+
 def stored(site: Site, id: str) -> Row:
     """Return their row, which also says when they consented and whether a restore held them."""
     return site.row(PEOPLE, id)
@@ -101,10 +113,14 @@ def count(site: Site) -> int:
 def search(
     site: Site, text: str = "", only: str = "", group: int = 0, limit: int = 50, offset: int = 0
 ) -> tuple[list[Person], int]:
-    """Return a page of them by name, and how many there are. Accents make no difference."""
+    """Return a page of them by name, and how many there are. Accents make no difference.
+
+    `text` is parts of a name, a whole external id, or a part of an e-mail address with its @.
+    """
     zone, now = site.zone, site.clock.now()
     conditions = [FILTERS.get(only, true())]
-    conditions += [func.instr(FOUND_BY, word) > 0 for word in search_key(text).split()[:10]]
+    if search_key(text):
+        conditions.append(_is_found_by(text))
     if group:
         members = select(MEMBERSHIPS.c.person).where(MEMBERSHIPS.c.grp == group)
         conditions.append(PEOPLE.c.id.in_(members))
@@ -115,6 +131,14 @@ def search(
         query = EVERYONE.where(*conditions).order_by(PEOPLE.c.key).limit(limit).offset(offset)
         found = [_person(row, zone, now) for row in site.db.rows(query)]
         return found, site.db.count(PEOPLE, *conditions)
+
+
+def _is_found_by(text: str) -> ColumnElement[bool]:
+    has_words = [func.instr(FOUND_BY, word) > 0 for word in search_key(text).split()[:10]]
+    ways = [and_(*has_words), PEOPLE.c.external_key == external_key(text)]
+    if "@" in text:
+        ways.append(func.instr(func.lower(PEOPLE.c.email), func.lower(tidy(text))) > 0)
+    return or_(*ways)
 
 
 def some_names(site: Site) -> list[str]:

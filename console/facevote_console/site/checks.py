@@ -1,5 +1,6 @@
 """Checking what people type."""
 
+import re
 import unicodedata
 from zoneinfo import ZoneInfo
 
@@ -24,6 +25,8 @@ from facevote_models.names import (
 PEOPLE_SPELT_LIKE = select(PEOPLE).where(
     or_(PEOPLE.c.key == bindparam("key"), PEOPLE.c.search_key == bindparam("key"))
 )
+EMAIL = re.compile(r"[^\s@,;<>]+@[^\s@,;<>]+")
+LONGEST_EMAIL = 254
 
 
 def clean_name(text: str) -> str:
@@ -54,6 +57,26 @@ def free_name(site: Site, table: Table, text: str, own: str | int | None = None)
                 f"The name “{twin['name']}” is taken. Add something to tell them apart.", "name"
             )
     return {"name": name, "key": name_key(name)}
+
+
+def clean_external_id(text: str | None) -> str | None:
+    external_id = tidy(without_invisible(text or ""))
+    if len(external_id) > MAX_NAME:
+        raise Refused(f"An id can have at most {MAX_NAME} letters.", "external_id")
+    return external_id or None
+
+
+def external_key(external_id: str) -> str:
+    """Return a key that is equal for two spellings of one id. Spreadsheets drop leading zeros."""
+    key = visible_key(external_id)
+    return (key.lstrip("0") or "0") if key.isdecimal() else key
+
+
+def clean_email(text: str | None) -> str | None:
+    email = tidy(without_invisible(text or ""))
+    if email and (len(email) > LONGEST_EMAIL or not EMAIL.fullmatch(email)):
+        raise Refused(f"“{email[:60]}” is not an e-mail address.", "email")
+    return email or None
 
 
 def checked_period(site: Site, starts: str | None, ends: str | None) -> dict[str, str | None]:

@@ -20,6 +20,15 @@ PEOPLE = Table(
     Column("created", Float),
     Column("former", Text),  # the hash of the name that a door knew them by before it had a console
     Column("held", Boolean),  # revoked by a restore, for an owner to look at
+    Column("external_id", Text),  # in the site's own list of people
+    Column("external_key", Text),
+    Column("email", Text),  # a family may share one
+    Column("listed_name", Text),  # as a list last gave it, if any list has
+    # The dates with which they were added, or that a list last gave. Any others were set by hand.
+    Column("given_starts", Text),
+    Column("given_ends", Text),
+    # Why a list revoked them: "marked" or "missing". No list lifts a revocation that has neither.
+    Column("list_revocation", Text),
 )
 
 ERASED = Table(
@@ -27,4 +36,21 @@ ERASED = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("former", Text),
+)
+
+# Salted hashes by which a list's row is known to be someone who was erased.
+ERASED_MARKS = Table(
+    "erased_marks",
+    metadata,
+    Column("erased", Text, primary_key=True),  # the id that they had
+    Column("kind", Text, primary_key=True),  # name, external_id or email
+    Column("hash", Text, primary_key=True),
+)
+
+# The cards that a list gave someone, or that were taken from them by hand. No list gives one again.
+KNOWN_CARDS = Table(
+    "known_cards",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
 )

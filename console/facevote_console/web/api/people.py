@@ -24,6 +24,8 @@ class NewPerson(Struct, forbid_unknown_fields=True):
     groups: list[int] = field(default_factory=lambda: [USUAL_GROUP])
     starts: str | None = None
     ends: str | None = None
+    external_id: str | None = None
+    email: str | None = None
 
 
 class PersonPatch(PersonChange):
@@ -57,6 +59,8 @@ def add_person(request: ConsoleRequest, data: JSONBody[NewPerson]) -> Person:
         data.groups,
         data.starts,
         data.ends,
+        data.external_id,
+        data.email,
     )
     return people.get(site, id)
 

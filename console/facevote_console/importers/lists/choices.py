@@ -1,0 +1,30 @@
+"""What someone decides about a list, beyond what it says."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from facevote_console.importers.lists.dates import DateOrder
+from facevote_console.importers.lists.meanings import Meaning
+from facevote_console.people.people import USUAL_GROUP
+
+# Of those who are missing from a list, who has left: nobody, those whom an earlier list named,
+# or also those who were added in any other way.
+Leavers = Literal["nobody", "listed", "everyone"]
+
+
+class Choices(Struct, frozen=True, kw_only=True):
+    """The defaults are those for a list about which nobody can be asked."""
+
+    # One for each column, as someone confirmed them. They are remembered once the list is applied.
+    meanings: tuple[Meaning | None, ...] | None = None
+    # With no `meanings`, these overrule the guess for the columns with these headings.
+    named_columns: dict[str, Meaning] = {}
+    date_order: DateOrder | None = None
+    card_formats: tuple[str, ...] = ()  # each card is read in the first that it can have
+    groups: tuple[int, ...] = (USUAL_GROUP,)  # that newcomers join, if the list has no such column
+    leavers: Leavers = "nobody"
+    # The answers to `Preview.doubts`, by the person's id: whether their row is really theirs.
+    same_person: dict[str, bool] = {}
+    widens_dates: bool = False  # the list's dates replace those that were narrowed by hand
+    ends_many: bool = False  # someone has agreed to end as many as the list does

@@ -1,0 +1,115 @@
+"""What people are, and were, known by in lists. Of someone who was erased, only hashes are kept."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, insert, select
+
+from facevote_access.redaction import name_hash
+from facevote_console.changes import people as kinds
+from facevote_console.db.tables.people import ERASED, ERASED_MARKS, PEOPLE
+from facevote_console.db.tables.site import CHANGES
+from facevote_console.site.checks import external_key
+from facevote_console.site.core import Site
+from facevote_models.names import search_key, visible_key
+
+MarkKind = Literal["name", "external_id", "email"]
+
+CHANGED_BY: dict[str, MarkKind] = {
+    kinds.PERSON_RENAMED.name: "name",
+    kinds.PERSON_EXTERNAL_ID_CHANGED.name: "external_id",
+    kinds.PERSON_EMAIL_CHANGED.name: "email",
+}
+
+
+class Mark(NamedTuple):
+    """One thing that someone is known by. Its key is the same however it is spelt."""
+
+    kind: MarkKind
+    key: str
+
+
+@lru_cache(maxsize=2**15)  # a list asks for everyone's, several times
+def loose_key(name: str) -> str:
+    """Return a key that is equal for `Zoë Lee-Ray`, `zoe lee ray` and `Zoe_Lee_Ray`."""
+    key = name.lower() if name.isascii() else search_key(name)
+    return " ".join(key.replace("_", " ").replace("-", " ").split()) or key
+
+
+def mark(kind: MarkKind, text: str) -> Mark:
+    if kind == "name":
+        return Mark(kind, loose_key(text))
+    return Mark(kind, external_key(text) if kind == "external_id" else visible_key(text))
+
+
+def former_marks(site: Site, *conditions: ColumnElement[bool]) -> dict[str, set[Mark]]:
+    """Return, by person, the names, ids and addresses that they have had and that were changed."""
+    query = select(CHANGES.c.person, CHANGES.c.kind, CHANGES.c.before)
+    query = query.where(CHANGES.c.kind.in_(CHANGED_BY), *conditions)
+    found = defaultdict(set)
+    for person, change, before in site.db.execute(query):
+        kind = CHANGED_BY[change]
+        if before and before[kind]:
+            found[person].add(mark(kind, before[kind]))
+    return dict(found)
+
+
+def marks_of(site: Site, id: str) -> set[Mark]:
+    """Return all that someone is known by, or ever was."""
+    row = site.row(PEOPLE, id)
+    marks = {mark(kind, row[kind]) for kind in CHANGED_BY.values() if row[kind]}
+    if row["listed_name"]:
+        marks.add(mark("name", row["listed_name"]))
+    return marks.union(*former_marks(site, CHANGES.c.person == id).values())
+
+
+def remember_erased(site: Site, id: str) -> None:
+    """Keep lists from bringing someone back. Call it before anything of theirs is deleted."""
+    store_marks(site, id, marks_of(site, id))
+
+
+def store_marks(site: Site, id: str, marks: Iterable[Mark]) -> None:
+    rows = [{"erased": id, "kind": x.kind, "hash": _hash(site.id, x)} for x in marks]
+    site.db.execute(insert(ERASED_MARKS).prefix_with("OR IGNORE"), rows)
+
+
+class Erased:
+    """Recognises those who were erased, as the site knew them when this was made."""
+
+    def __init__(self, site: Site) -> None:
+        self._salt = site.id
+        self._by_hash: defaultdict[str, set[str]] = defaultdict(set)
+        self._had_ids: set[str] = set()
+        for id, kind, hashed in site.db.scan(*ERASED_MARKS.c):
+            self._by_hash[hashed].add(id)
+            if kind == "external_id":
+                self._had_ids.add(id)
+        self._by_door_name = {former: id for id, former in site.db.scan(*ERASED.c) if former}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Erased) and vars(self) == vars(other)
+
+    def may_be(self, name: str | None, external_id: str | None, email: str | None) -> bool:
+        """Say whether this may be one of them. Only another external id shows that it is not."""
+        if self._known_by("external_id", external_id):
+            return True
+        alike = self._known_by("name", name) | self._known_by("email", email)
+        if name and self._by_door_name and (id := self._by_door_name.get(name_hash(name))):
+            alike.add(id)
+        return bool(alike - self._had_ids if external_id else alike)
+
+    def knows(self, text: str) -> bool:
+        """Say whether this was the name, the external id or the address of one of them."""
+        return self.may_be(text, None, text) or bool(self._known_by("external_id", text))
+
+    def _known_by(self, kind: MarkKind, text: str | None) -> set[str]:
+        if not (text and self._by_hash):
+            return set()
+        return self._by_hash.get(_hash(self._salt, mark(kind, text)), set())
+
+
+def _hash(salt: str, known_by: Mark) -> str:
+    return hashlib.sha256(f"{salt}:{known_by.kind}:{known_by.key}".encode()).hexdigest()[:32]
