@@ -8,10 +8,12 @@ KEYS = Table(
     "keys",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("digest", Text),
+    Column("digest", Text),  # of a PIN, or of the text that a reader gives for a card
     Column("kind", Text),  # pin, duress or card
     Column("person", Text),
     Column("length", Integer),  # of a PIN
     Column("ending", Text),  # a card's last digits
     Column("created", Float),
+    Column("number_digest", Text),  # of a card's number, if that is known
+    Column("label", Text),  # tells a card from its holder's others
 )

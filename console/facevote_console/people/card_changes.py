@@ -1,0 +1,117 @@
+"""Works out and stores changes to many people's cards. Hashing is slow, and needs no write."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+
+from sqlalchemy import bindparam, delete, insert, update
+
+from facevote_access.card_digests import CardDigests, HashedCard, of_typed
+from facevote_access.card_index import CardIndex, StoredCard
+from facevote_access.cards import Card
+from facevote_access.keys import key_digest
+from facevote_console.changes import people as kinds
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.errors import Conflict
+from facevote_console.limits import MAX_CARDS_EACH
+from facevote_console.site.core import Actor, Site, new_id
+
+REMEMBERED = 40_000  # digests, so that applying a list does not repeat its preview's hashing
+
+THIS_KEY = KEYS.c.id == bindparam("key")
+ADD, COMPLETE, REMOVE = insert(KEYS), update(KEYS).where(THIS_KEY), delete(KEYS).where(THIS_KEY)
+
+
+@dataclass
+class CardChange:
+    """What happens to one person's cards. It is false if nothing does."""
+
+    added: list[StoredCard] = field(default_factory=list)
+    completed: list[StoredCard] = field(default_factory=list)  # they now open at more readers
+    removed: list[StoredCard] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.completed or self.removed)
+
+
+class SiteCards(CardIndex):
+    """All of a site's cards, as they were when this was made."""
+
+    def __init__(self, site: Site) -> None:
+        key = KEYS.c
+        rows = site.db.scan(key.kind, key.id, key.person, key.digest, key.number_digest, key.label)
+        self.of: defaultdict[str, list[StoredCard]] = defaultdict(list)  # by person
+        for kind, id, person, read, number, label in rows:
+            if kind == "card":
+                self.of[person].append(StoredCard(id, person, CardDigests(read, number), label))
+        super().__init__(card for cards in self.of.values() for card in cards)
+
+    def change(self, person: str, cards: Sequence[HashedCard], replaces: bool) -> CardChange:
+        """Work out how someone comes to have these cards, and with `replaces` no others.
+
+        The caller has asked for each card's `rival`, and removes any in the same `store`.
+        """
+        change, kept = CardChange(), set()
+        for card in {each.digests.number or each.digests.read: each for each in cards}.values():
+            theirs = [each for each in self.same(card) if each.holder == person]
+            kept |= {*theirs, *self.alike(card)}
+            if not theirs:
+                change.added.append(StoredCard(new_id(), person, card.digests))
+            elif (completed := self.completed(card)) and completed.holder == person:
+                change.completed.append(completed)
+        held = self.of.get(person, [])
+        if replaces:
+            change.removed = [each for each in held if each not in kept]
+        if change.added and len(held) + len(change.added) - len(change.removed) > MAX_CARDS_EACH:
+            raise Conflict(f"One person can have at most {MAX_CARDS_EACH} cards.")
+        return change
+
+
+def hash_cards(site: Site, cards: Iterable[Card]) -> dict[Card, HashedCard]:
+    """Hash a list's cards, outside any write. Each takes a few milliseconds, the first time."""
+    digest = partial(_remembered_digest, site.db.fact("salt"))
+    looks_back = site.db.has(KEYS, KEYS.c.kind == "card", KEYS.c.number_digest.is_(None))
+    distinct = list(set(cards))
+    threads = min(4, os.cpu_count() or 1)
+
+    def hash_share(start: int) -> dict[Card, HashedCard]:
+        return {card: of_typed(card, digest, looks_back) for card in distinct[start::threads]}
+
+    with ThreadPoolExecutor(threads, "card-hashing") as pool:
+        shares = pool.map(hash_share, range(threads))
+        return {card: hashed for share in shares for card, hashed in share.items()}
+
+
+@lru_cache(REMEMBERED)
+def _remembered_digest(salt: bytes, text: str) -> str:
+    return key_digest("card", text, salt)
+
+
+def store(site: Site, by: Actor, changes: Sequence[CardChange]) -> None:
+    """Store and record these, inside the caller's write. A card may pass from one to another."""
+    removed = [card for change in changes for card in change.removed]
+    completed = [card for change in changes for card in change.completed]
+    added = [card for change in changes for card in change.added]
+    new = {"kind": "card", "created": site.clock.stamp()}
+    if removed:
+        site.db.execute(REMOVE, [{"key": card.id} for card in removed])
+    if completed:
+        site.db.execute(COMPLETE, [{"key": card.id, **_columns(card)} for card in completed])
+    if added:
+        site.db.execute(ADD, [{"id": card.id, **new, **_columns(card)} for card in added])
+    for card in removed:
+        site.record(by, kinds.CARD_TAKEN, person=card.holder, before=_fields(card))
+    for card in (*completed, *added):
+        site.record(by, kinds.CARD_GIVEN, person=card.holder, after=_fields(card))
+
+
+def _columns(card: StoredCard) -> dict[str, str | None]:
+    read, number = card.digests
+    return {"person": card.holder, "digest": read, "number_digest": number, "label": card.label}
+
+
+def _fields(card: StoredCard) -> dict[str, str | None]:
+    return {"key": card.id, "label": card.label}
