@@ -50,10 +50,10 @@ def former_marks(site: Site, *conditions: ColumnElement[bool]) -> dict[str, set[
     query = select(CHANGES.c.person, CHANGES.c.kind, CHANGES.c.before)
     query = query.where(CHANGES.c.kind.in_(CHANGED_BY), *conditions)
     found = defaultdict(set)
-    for person, change, before in site.db.execute(query):
-        kind = CHANGED_BY[change]
+    for row in site.db.rows(query):
+        kind, before = CHANGED_BY[row["kind"]], row["before"]
         if before and before[kind]:
-            found[person].add(mark(kind, before[kind]))
+            found[row["person"]].add(mark(kind, before[kind]))
     return dict(found)
 
 
