@@ -38,11 +38,11 @@ Code = Literal[
     "face-withheld",
     # the door itself
     "contact", "forced-open", "held-open", "many-refusals", "live", "replay", "reload",
-    "scene-adopted", "duress", "pin-guessing",
+    "scene-adopted", "duress", "pin-guessing", "tamper",
     # faults
     "camera-lost", "camera-frozen", "camera-black", "camera-behind", "camera-slow", "too-slow",
     "log", "gpio", "model", "state", "broker", "command-ignored", "listener", "crash", "console",
-    "reader",
+    "reader", "reader-power",
 ]  # fmt: skip
 GUEST_ARRIVES = 30.0  # seconds before a pass, from which no nameless snapshot is kept
 COLUMNS = (

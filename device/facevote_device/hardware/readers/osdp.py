@@ -113,6 +113,12 @@ class OsdpReader:
         self._port.serial.close()
 
 
+def give_key(settings: Reader) -> None:
+    """Give a reader in install mode its key, and prove that the door can then reach it."""
+    for gives_key in (True, False):
+        OsdpReader(settings, gives_key).close()
+
+
 def _number(card: events.CardRead) -> str:
     """Return a card's number in decimal, as it is printed on most cards."""
     if card.bits is None:
