@@ -10,5 +10,6 @@ MAX_UPLOADS, MAX_DOWNLOADS, MAX_SIGN_INS = 100, 20, 50  # under way or waiting, 
 MAX_CONNECTIONS = 2000
 MAX_STRANGERS = 500  # of those connections, that have shown no session, token, link or door's key
 MAX_KEPT_OUT, MAX_PASSES, MAX_CARDS_EACH, MAX_WEBHOOKS = 5000, 5000, 10, 10
+MAX_PRINTED_LINKS = 500  # on one page; a file may hold more
 LONGEST_PASS = 366  # days
 RESERVE_BYTES = 100 * 2**20  # of the disk are left for revocations

@@ -118,6 +118,19 @@ def settle(site: Site, by: Actor, person: str, answer: str, known: Sequence[Over
     changing.change(site, by, person, PersonChange(groups=kept))
 
 
+def ask_before_joining(
+    site: Site, group: int, combinations: Iterable[Sequence[int]], answer: str
+) -> None:
+    """Refuse, unless there is an answer, if people in these groups would overlap with this one."""
+    if answer in (KEEP, LEAVE):
+        return
+    by_id = {each.id: each for each in groups.every(site)}
+    for ids in combinations:
+        theirs = [by_id[id] for id in ids]
+        if new := _new(among(site, [*theirs, by_id[group]]), among(site, theirs)):
+            raise Conflict(f"{new[0].effect} {QUESTION}", "overlap")
+
+
 @contextmanager
 def settled(site: Site, by: Actor, person: str, answer: str) -> Iterator[None]:
     """Make the block one write, and `settle` the overlaps that it gives this person."""

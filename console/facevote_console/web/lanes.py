@@ -78,14 +78,19 @@ class Lanes:
         self.uploads = UploadsLane(at_once=4)
         self.downloads = Lane("downloads", threads=2, most=MAX_DOWNLOADS)
         self.sign_ins = Lane("sign-ins", threads=2, most=MAX_SIGN_INS)
+        self.many_people = Lane("changes to many people", threads=2, most=20)
         reviews = Lane("answers", threads=2, most=20)
         imports = Lane("imports", threads=2, most=20)
         webhook_tests = Lane("webhooks", threads=2, most=20)
-        # These hash a password, or wait for a worker or for another machine.
+        # These hash a password, change many people, or wait for a worker or for another machine.
         self.slow_changes = {
             "/sign-in": self.sign_ins,
             "/welcome/{secret:str}": self.sign_ins,
             "/settings/password": self.sign_ins,
+            **{
+                f"/people/selection/{verb}": self.many_people
+                for verb in ("join", "end", "invite", "erase")
+            },
             "/review": reviews,
             "/people/{id:str}/pending": reviews,
             "/import/{id:str}/apply": imports,

@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from functools import lru_cache, partial
 from importlib.metadata import version
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
+from ipaddress import ip_address
 from zoneinfo import ZoneInfo
 
 import jinja2
@@ -53,6 +54,18 @@ def _once_for_each(describe: Callable[[Sequence[str]], Any]) -> Callable[[Sequen
     return lambda hours: remembered(tuple(hours))
 
 
+def data_url(data: bytes, kind: str = "image/jpeg") -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def is_only_this_computer(link: str) -> bool:
+    host = (urlsplit(link).hostname or "").removesuffix(".")
+    try:
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+
+
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=True,
@@ -78,7 +91,7 @@ templates.filters |= {
     "upfirst": lambda text: text[:1].upper() + text[1:],
     "initials": lambda name: "".join(word[0] for word in name.split()[:2]).upper(),
     "hue": lambda name: sum(map(ord, name)) % HUES,
-    "data_url": lambda jpeg: f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
+    "data_url": data_url,
     "qr": lambda text: segno.make_qr(text, error="m", boost_error=False).png_data_uri(scale=12),
 }
 

@@ -18,7 +18,7 @@ from facevote_console.people.photos import Outcome
 from facevote_console.site.since import newest_change
 from facevote_console.training import training
 from facevote_console.web.paging import paging
-from facevote_console.web.rendering import Page, done, show
+from facevote_console.web.rendering import Page, done, is_only_this_computer, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, jpeg, page
 
@@ -89,15 +89,7 @@ def _added(request: ConsoleRequest, id: str, outcomes: list[Outcome]) -> Page:
 
 def _invited(request: ConsoleRequest, id: str) -> Page:
     link = f"{request.origin}/enrol/{changing.invite(request.site, request.actor, id)}"
-    return done(request, f"/people/{id}", invitation=link, is_local=_is_only_this_computer(link))
-
-
-def _is_only_this_computer(link: str) -> bool:
-    host = (urlsplit(link).hostname or "").removesuffix(".")
-    try:
-        return ip_address(host).is_loopback or ip_address(host).is_unspecified
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+    return done(request, f"/people/{id}", invitation=link, is_local=is_only_this_computer(link))
 
 
 @page("/people/{id:str}", "viewer")

@@ -1,6 +1,7 @@
 // The pages work without any of this. It keeps them fresh, and keeps a refused form on the screen.
 import "./forms.js";
 import "./files.js";
+import "./selection.js";
 import "./week.js";
 import "./zone.js";
 import "./live.js";
