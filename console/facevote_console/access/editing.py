@@ -6,8 +6,6 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from msgspec import UNSET
-
 from facevote_access.hours import DAYS
 from facevote_console.access import groups, overlaps, weeks
 from facevote_console.access.groups import Rule
@@ -23,7 +21,13 @@ Shown = Mapping[str, Any]  # a form's values, by field
 
 
 def person_as_shown(site: Site, person: Person) -> Shown:
-    return {"name": person.name, "groups": person.groups, **_period_as_shown(site, person)}
+    return {
+        "name": person.name,
+        "external_id": person.external_id or "",
+        "email": person.email or "",
+        "groups": person.groups,
+        **_period_as_shown(site, person),
+    }
 
 
 def group_as_shown(site: Site, rule: Rule) -> Shown:
@@ -55,13 +59,7 @@ def edit_person(site: Site, by: Actor, id: str, opened: Shown, typed: Shown, ove
     with overlaps.settled(site, by, id, overlap):
         current = person_as_shown(site, people.get(site, id))
         edits, chosen = _edits(opened, typed, current, "groups")
-        wanted = PersonChange(
-            name=edits.get("name", UNSET),
-            starts=edits.get("starts", UNSET),
-            ends=edits.get("ends", UNSET),
-            groups=chosen,
-        )
-        changing.change(site, by, id, wanted)
+        changing.change(site, by, id, PersonChange(**edits, groups=chosen))
 
 
 def add_group(site: Site, by: Actor, rule: Rule, owner: str | None, overlap: str) -> int:

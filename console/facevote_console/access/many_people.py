@@ -83,7 +83,9 @@ def set_end(site: Site, by: Actor, ids: Sequence[str], ends: str | None, since: 
     if since is not None:
         sentence = "Someone's dates have changed since this page was opened."
         is_theirs = CHANGES.c.person.in_(list(seen))
-        refuse_if_changed(site, since, sentence, is_theirs, CHANGES.c.kind == PERSON_DATES_CHANGED.name)
+        refuse_if_changed(
+            site, since, sentence, is_theirs, CHANGES.c.kind == PERSON_DATES_CHANGED.name
+        )
 
     def end_one(row: Row) -> bool:
         may_extend = since is not None and row["ends"] == seen[row["id"]]

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache, partial
 from importlib.metadata import version
+from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlencode, urlsplit
-from ipaddress import ip_address
 from zoneinfo import ZoneInfo
 
 import jinja2

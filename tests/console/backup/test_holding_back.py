@@ -315,7 +315,8 @@ def test_every_column_that_a_restore_must_judge_is_known():
     judged = {(x.table.name, x.column) for x in ASPECTS.values() if isinstance(x, Field)}
     judged |= {("doors", name) for name in (*OF_THE_DEVICE, "modes", "inherited_rules")}
     as_in_the_backup = {
-        PEOPLE: "id name key search_key consented created former held",
+        PEOPLE: "id name key search_key consented created former held external_id external_key "
+        "email listed_name given_starts given_ends list_revocation",
         GROUPS: "id name key owner",
         PASSES: "id digest name starts ends once created",
         DOORS: "id name key code code_expires model must_reconcile",

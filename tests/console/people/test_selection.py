@@ -41,7 +41,7 @@ def test_revoking_reaches_the_door_and_leaves_the_others(local, owner, ids, tmp_
     door = InProcessDoor(local, tmp_path / "front")
     select(owner, "revoke", ids[:2]).save()
     door.sync()
-    assert [door.key("pin", pin) for pin in pins] == ["revoked", "revoked", "pin"]
+    assert [door.present(pin=pin) for pin in pins] == ["revoked", "revoked", "pin"]
 
 
 def test_all_means_those_whom_the_search_found_when_it_was_confirmed(local, owner, ids):
@@ -101,7 +101,10 @@ def test_invitations_are_shown_once_and_leave_out_the_revoked(local, owner, ids)
     page = BeautifulSoup(select(owner, "invite", ids).save(), "html.parser")
     data = base64.b64decode(page.select_one("a[download]")["href"].partition(",")[2])
     rows = list(csv.DictReader(io.StringIO(data.decode())))
-    assert [(x["name"], x["email"]) for x in rows] == [("'=Cleo <b>", ""), ("Ada", "ada@example.org")]
+    assert [(x["name"], x["email"]) for x in rows] == [
+        ("'=Cleo <b>", ""),
+        ("Ada", "ada@example.org"),
+    ]
     assert "Ada" in Browser(local.url, local.transport).page(rows[1]["link"])
     assert "download=" not in owner.page("/people/invitations")
 
@@ -114,7 +117,9 @@ def test_a_revocation_does_not_wait_for_a_change_to_many(local, monkeypatch):
 
     def revoke_from_another_thread():
         if not meanwhile:
-            meanwhile.append(threading.Thread(target=local.change, args=[ids[0]], kwargs={"revoked": True}))
+            meanwhile.append(
+                threading.Thread(target=local.change, args=[ids[0]], kwargs={"revoked": True})
+            )
             meanwhile[0].start()
             meanwhile[0].join()
 

@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 from consoles import ADA, words_on
 from facevote_console.people import changing
 from facevote_console.site.core import TERMINAL
-from facevote_console.web.pages.people import _is_only_this_computer
+from facevote_console.web.rendering import is_only_this_computer
 from in_process_door import SETTINGS, InProcessDoor
 
 
@@ -108,9 +108,9 @@ def test_an_invitation_on_loopback_warns_and_has_no_qr_code(local, bob):
 
 def test_which_links_no_phone_can_reach():
     hosts = ["localhost", "a.localhost", "127.0.0.2", "[::1]", "0.0.0.0"]
-    assert all(_is_only_this_computer(f"http://{host}:8470/enrol/x") for host in hosts)
+    assert all(is_only_this_computer(f"http://{host}:8470/enrol/x") for host in hosts)
     hosts = ["door.local", "192.168.1.4", "[fd00::4]", "localhost.example.org"]
-    assert not any(_is_only_this_computer(f"https://{host}:8470/enrol/x") for host in hosts)
+    assert not any(is_only_this_computer(f"https://{host}:8470/enrol/x") for host in hosts)
 
 
 def test_erasing_looks_dangerous(local, bob):

@@ -1,7 +1,6 @@
 """People: the list, adding someone, and each person's own page."""
 
-from ipaddress import ip_address
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from litestar import Response
 from litestar.params import FromPath
@@ -122,7 +121,8 @@ def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
 @action("/people/{id:str}", "manager")
 def change_person(request: ConsoleRequest, id: FromPath[str]) -> Page:
     opened = request.opened()
-    typed = {"name": request.text("name"), "groups": request.numbers("groups"), **_period(request)}
+    texts = {name: request.text(name) for name in ("name", "external_id", "email")}
+    typed = {**texts, "groups": request.numbers("groups"), **_period(request)}
     editing.edit_person(request.site, request.actor, id, opened, typed, request.text("overlap"))
     if request.text("then") == "own-hours":
         query = urlencode({"owner": id, "like": opened["groups"]}, doseq=True)

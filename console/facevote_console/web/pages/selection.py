@@ -8,6 +8,7 @@ from facevote_console.access import groups, many_people
 from facevote_console.errors import Refused
 from facevote_console.limits import MAX_PRINTED_LINKS
 from facevote_console.people import people
+from facevote_console.privacy import erasing
 from facevote_console.site.since import newest_change
 from facevote_console.web.rendering import Page, done, is_only_this_computer, show
 from facevote_console.web.request import ConsoleRequest
@@ -58,6 +59,15 @@ def revoke(request: ConsoleRequest) -> Page:
     count = many_people.revoke(request.site, request.actor, _ids(request))
     message = f"Revoked {_people(count)}. Now names any door that has yet to hear of it."
     return done(request, "/people", message)
+
+
+@action("/people/selection/erase", "manager")
+def erase(request: ConsoleRequest) -> Page:
+    ids = _ids(request)
+    if request.text("count").strip().replace(",", "") != str(len(ids)):
+        raise Refused(f"This would erase {_people(len(ids))}. Type that number.", "count")
+    number = erasing.erase_many(request.site, request.actor, ids)
+    return done(request, f"/receipts/{number}", "Erased.")
 
 
 @action("/people/selection/invite", "manager")
