@@ -12,8 +12,8 @@ from facevote_console.db.database import Row
 from facevote_console.db.tables.faces import PHOTOS, RESEMBLANCES, THUMBNAILS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import Conflict, NotFound, Unavailable
-from facevote_console.people import gallery, resemblances
-from facevote_console.people.people import record_consent
+from facevote_console.people import consents, gallery, resemblances
+from facevote_console.people.consent_text import Words
 from facevote_console.people.uploads import Outcome as Outcome
 from facevote_console.people.uploads import Upload as Upload
 from facevote_console.people.uploads import judged
@@ -21,7 +21,6 @@ from facevote_console.people.withheld_faces import withhold_face, withhold_face_
 from facevote_console.site.core import Actor, Site
 
 TRIES_A_LINK = 10  # in a quarter of an hour
-CONSENT_BY_LINK = "given by themselves, through a link"
 FIRST = select(PHOTOS.c.id).where(PHOTOS.c.person == bindparam("person"), ~PHOTOS.c.is_pending)
 THUMBNAIL = select(THUMBNAILS.c.jpeg).where(THUMBNAILS.c.photo == bindparam("id"))
 
@@ -43,6 +42,7 @@ def thumbnail(site: Site, id: str) -> bytes:
 
 def check_consent(site: Site, person: str) -> None:
     if not site.row(PEOPLE, person)["consent"]:
+        consents.refuse_if_withdrawn(site, person)
         raise Conflict("Record their consent first.", "consent")
 
 
@@ -67,7 +67,7 @@ def remove(site: Site, by: Actor, id: str) -> str | None:
         site.db.execute(delete(PHOTOS).where(PHOTOS.c.id == id))
         site.record(by, kinds.PHOTO_DELETED, person=person, subject=id, retrain=True)
         if photo["is_pending"]:
-            _drop_link_consent(site, by, person)
+            consents.take_back_unproved(site, by, person)
         elif photo["answer"] is not None:  # a visitor's snapshot, so this is like an undo
             withhold_face(site, person)
         else:
@@ -76,15 +76,17 @@ def remove(site: Site, by: Actor, id: str) -> str | None:
     return person
 
 
-def enrol_oneself(site: Site, secret: str, uploads: Sequence[Upload]) -> list[Outcome]:
-    """Take photos and consent through a link. It is spent once a photo is kept for approval."""
+def enrol_oneself(
+    site: Site, secret: str, uploads: Sequence[Upload], shown: Words | None = None
+) -> list[Outcome]:
+    """Take photos, and consent to the words `shown`. The link is spent once a photo is kept."""
     person, by = find_link(site, "enrol", secret)["person"], Actor("the holder of a link")
     count_guess(site, {f"enrol {person}": TRIES_A_LINK})
     with judged(site, uploads, person) as batch, site.db.write():
         if batch.kept:
             spend_link(site, "enrol", secret)
+            consents.record_by_link(site, by, person, shown)
             batch.keep(is_pending=True, person=person, is_self_sent=True)
-            record_consent(site, by, person, CONSENT_BY_LINK)
             site.record(by, kinds.PHOTOS_SENT, person=person, after={"photos": batch.kept})
     with suppress(Unavailable):  # a job tries again, and until then their page says so
         resemblances.compare_pending_photos(site)
@@ -144,14 +146,5 @@ def decide_pending(
         else:
             site.db.execute(delete(PHOTOS).where(*are_waiting))
             site.record(by, kinds.PHOTOS_DECLINED, person=person, before=decided)
-            _drop_link_consent(site, by, person)
+            consents.take_back_unproved(site, by, person)
     site.forget_deleted()
-
-
-def _drop_link_consent(site: Site, by: Actor, person: str) -> None:
-    """Take back a link's consent unless a photo bears it out: anyone may have held the link."""
-    has_sent_others = site.db.has(PHOTOS, PHOTOS.c.person == person, PHOTOS.c.is_self_sent)
-    if site.row(PEOPLE, person)["consent"] == CONSENT_BY_LINK and not has_sent_others:
-        site.db.update(PEOPLE, person, consent=None, consented=None)
-        before, after = {"consent": CONSENT_BY_LINK}, {"consent": None}
-        site.record(by, kinds.LINK_CONSENT_DROPPED, person=person, before=before, after=after)

@@ -6,7 +6,7 @@ from consoles import ADA, CARL, STRANGER, Browser, photo, words_on
 from facevote_console.auth.links import make_link
 from facevote_console.errors import Conflict
 from facevote_console.jobs import Jobs
-from facevote_console.people import changing, photos
+from facevote_console.people import changing, consents, photos
 from facevote_console.site.core import TERMINAL
 from visitors import cards, let_in_as, visit
 
@@ -44,7 +44,7 @@ def test_enrolling_oneself_counts_only_after_approval(local, front, owner, carl)
     assert guest.submit(link, consent="on", files={"file": ("a.txt", b"x")}).status_code == 400
     guest.do(link, consent="on", files=files)
     assert guest.get(link).status_code == 404
-    assert consent_of(local, carl) == photos.CONSENT_BY_LINK
+    assert consent_of(local, carl) == consents.BY_LINK
     assert photos.pending_warnings(local.site, carl) == []
     assert let_in_as(front.sync(), CARL) is None
     owner.form(f"/people/{carl}", f"/people/{carl}/pending").save(answer="approve")
@@ -100,7 +100,7 @@ def test_declining_takes_back_the_consent_that_the_link_recorded(local, owner, c
 def test_deleting_the_last_sent_photo_takes_it_back_too(local, carl):
     first, second = send(local, carl, CARL, [1, 2])
     photos.remove(local.site, TERMINAL, first)
-    assert consent_of(local, carl) == photos.CONSENT_BY_LINK
+    assert consent_of(local, carl) == consents.BY_LINK
     photos.remove(local.site, TERMINAL, second)
     assert consent_of(local, carl) is None
 

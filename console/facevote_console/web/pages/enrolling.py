@@ -4,7 +4,7 @@ from litestar.params import FromPath
 
 from facevote_console.auth import links
 from facevote_console.errors import Refused
-from facevote_console.people import people, photos
+from facevote_console.people import consent_text, people, photos
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
@@ -14,7 +14,10 @@ from facevote_console.web.routes import action, page
 def enrol_page(request: ConsoleRequest, secret: FromPath[str]) -> Page:
     id = links.find_link(request.site, "enrol", secret)["person"]
     return show(
-        request, "enrol", person=people.get(request.site, id), days=request.site.preferences.days
+        request,
+        "enrol",
+        person=people.get(request.site, id),
+        words=consent_text.current(request.site),
     )
 
 
@@ -22,7 +25,8 @@ def enrol_page(request: ConsoleRequest, secret: FromPath[str]) -> Page:
 def enrol(request: ConsoleRequest, secret: FromPath[str]) -> Page:
     if not request.text("consent"):
         raise Refused("Tick the box if you agree. If you do not, just close this page.", "consent")
-    outcomes = photos.enrol_oneself(request.site, secret, request.uploads())
+    shown = consent_text.as_shown(request.site, request.text("words"))
+    outcomes = photos.enrol_oneself(request.site, secret, request.uploads(), shown)
     if not any(each.id for each in outcomes):
         why = "; ".join(f"{each.name}: {each.reason}" for each in outcomes[:5])
         raise Refused(f"None of these can be used ({why}). Please try others.", "file")
