@@ -29,7 +29,7 @@ FOR_VIEWERS = (
 FOR_MANAGERS = (
     r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|passes).*"
     r"|POST /(train|visitors)"
-    r"|\w+ /import(/folder|/table)?|POST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
+    r"XXPOST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
     r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
 )
 
