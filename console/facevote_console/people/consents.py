@@ -12,7 +12,8 @@ from facevote_console.changes.privacy import FACE_WITHDRAWN
 from facevote_console.db.tables.auth import LINKS
 from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.people import PEOPLE
-from facevote_console.db.tables.privacy import CONSENT_WORDS, CONSENTS, ERASED_FACES
+from facevote_console.db.tables.privacy import CONSENT_WORDS, CONSENTS
+from facevote_console.db.tables.privacy import WITHDRAWN as WITHDRAWN
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict
 from facevote_console.people import consent_text
@@ -21,12 +22,6 @@ from facevote_console.site.core import Actor, Site
 from facevote_console.site.since import refuse_if_changed
 
 BY_LINK = "given by themselves, through a link"
-# The ids of those who withdrew their face, and have not agreed again.
-WITHDRAWN = (
-    select(ERASED_FACES.c.person)
-    .join(PEOPLE, PEOPLE.c.id == ERASED_FACES.c.person)
-    .where(ERASED_FACES.c.was_withdrawn, PEOPLE.c.declined)
-)
 
 
 class Consent(Struct):

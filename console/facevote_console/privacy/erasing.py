@@ -16,6 +16,7 @@ from facevote_console.db.tables.privacy import ERASED_FACES
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import own_rules
 from facevote_console.errors import NotFound
+from facevote_console.people import identities
 from facevote_console.privacy import faces, receipts
 from facevote_console.privacy.faces import discard_models as discard_models
 from facevote_console.privacy.striking_out import strike_out
@@ -25,9 +26,9 @@ from facevote_console.site.repeats import Limit
 from facevote_console.storage import imports
 
 
-def erase(site: Site, by: Actor, id: str) -> int:
-    """Erase someone, and return how many backups may still hold them."""
-    return receipts.get(site, erase_many(site, by, [id])).backups
+def erase(site: Site, by: Actor, id: str) -> str:
+    """Erase someone, and return the receipt's number. Each door erases them when it next calls."""
+    return erase_many(site, by, [id])
 
 
 def erase_many(site: Site, by: Actor, ids: Collection[str]) -> str:
@@ -55,6 +56,7 @@ def delete(site: Site, by: Actor, *ids: str) -> None:
     db.execute(update(EVENTS).where(EVENTS.c.nearest.in_(ids)).values(score=None))
     _forget_doors_limits(site, set(ids))
     for id in ids:
+        identities.remember_erased(site, id)
         site.forget_details(id)
         repeats.forget(site, Limit("revoked", id))
         site.record(by, PERSON_ERASED, person=id, retrain=True)

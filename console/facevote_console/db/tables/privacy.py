@@ -1,7 +1,8 @@
 """What people agreed to, whose face has been erased, and the receipts of erasures."""
 
-from sqlalchemy import JSON, Boolean, Column, Float, Integer, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Float, Integer, Table, Text, select
 
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import metadata
 
 # Thousands of people may agree to the same words, so each version is stored once.
@@ -33,6 +34,13 @@ ERASED_FACES = Table(
     Column("person", Text, primary_key=True),
     Column("times", Integer),
     Column("was_withdrawn", Boolean),  # one of those times, it was by their own wish
+)
+
+# The ids of those who withdrew their face, and have not agreed again.
+WITHDRAWN = (
+    select(ERASED_FACES.c.person)
+    .join(PEOPLE, PEOPLE.c.id == ERASED_FACES.c.person)
+    .where(ERASED_FACES.c.was_withdrawn, PEOPLE.c.declined)
 )
 
 RECEIPTS = Table(
