@@ -11,8 +11,8 @@ def _groups(before: Fields, after: Fields) -> str:
     return f"now {', '.join(after['group_names']) or 'none'}"
 
 
-def _card(before: Fields, after: Fields) -> str:
-    return f"it ends in {(after or before)['ending']}"
+def _card(before: Fields, after: Fields) -> str | None:
+    return (after or before).get("label")
 
 
 PERSON_ADDED = Kind("person-added", "added {person}")

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from facevote_access.cards import Format
 from facevote_console.importers.lists.dates import DateOrder
 from facevote_console.importers.lists.meanings import Meaning
 from facevote_console.people.people import USUAL_GROUP
@@ -21,7 +22,7 @@ class Choices(Struct, frozen=True, kw_only=True):
     # With no `meanings`, these overrule the guess for the columns with these headings.
     named_columns: dict[str, Meaning] = {}
     date_order: DateOrder | None = None
-    card_formats: tuple[str, ...] = ()  # each card is read in the first that it can have
+    card_formats: tuple[Format, ...] = ()  # each card is read in the first that it can have
     groups: tuple[int, ...] = (USUAL_GROUP,)  # that newcomers join, if the list has no such column
     leavers: Leavers = "nobody"
     # The answers to `Preview.doubts`, by the person's id: whether their row is really theirs.

@@ -1,9 +1,10 @@
 """What a list would do, or did, as pages, the API and the command show it."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
+from facevote_access.cards import Card
 from facevote_console.errors import Conflict, Refused
 from facevote_console.importers.lists.columns import Column
 from facevote_console.importers.lists.entries import DateQuestion, Mistake
@@ -89,7 +90,7 @@ class CardQuestion(Struct):
 
     line: int
     text: str
-    meanings: list[Any]
+    meanings: list[Card]
 
 
 class Preview(Struct, kw_only=True):
