@@ -101,6 +101,13 @@ class Retention(Struct, frozen=True):
     is_agreed: bool  # until an owner has agreed, a door only counts what it would delete
 
 
+class ErasedFace(Struct, frozen=True, array_like=True):
+    """A member's face was erased. A restored site learns of that from a door's memory."""
+
+    times: Number
+    was_withdrawn: bool  # by their own wish
+
+
 class Revision(Struct):
     """All that the console has to say to one door. It is applied whole."""
 
@@ -121,6 +128,7 @@ class Revision(Struct):
     infrared_with_pin: bool = True
     infrared_face: bool = False  # the door's own settings win, if they set it
     retention: Retention | None = None  # None from a console that is too old to say
+    erased_faces: dict[str, ErasedFace] = {}  # by id; a door erases its snapshots of them
 
 
 class OwnTerms(Struct, frozen=True, array_like=True):
@@ -181,6 +189,7 @@ class Status(Struct, frozen=True):
     is_awaiting_turn: bool = False
     run: Word = ""  # random for each start, so that two copies of one door can be told apart
     log: LogState | None = None  # None from a door that is too old to obey a retention
+    erases_faces: bool = False  # it obeys a revision's `erased_faces`
 
     @property
     def standing(self) -> Troubles:
