@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 
+from facevote_console.auth import second_factor
 from facevote_console.auth.links import end_links_above, make_link
 from facevote_console.auth.roles import checked_role
 from facevote_console.auth.tokens import demote_tokens_of, end_tokens_of
@@ -14,8 +15,8 @@ from facevote_console.changes.settings import (
     PASSWORD_LINK_MADE,
 )
 from facevote_console.db.database import Row
-from facevote_console.db.tables.auth import ACCOUNTS
-from facevote_console.errors import Conflict
+from facevote_console.db.tables.auth import ACCOUNTS, HAS_CODES
+from facevote_console.errors import Anonymous, Conflict
 from facevote_console.site.checks import free_name
 from facevote_console.site.core import Actor, Site, new_id
 from facevote_console.site.edits import edited_fields
@@ -29,11 +30,22 @@ EVERY = select(
     ACCOUNTS.c.key,
     ACCOUNTS.c.role,
     HAS_PASSWORD.label("has_password"),
+    HAS_CODES.label("has_codes"),
+    func.json_array_length(ACCOUNTS.c.recovery_codes).label("recovery_codes"),
+    ACCOUNTS.c.wrong_codes,
 ).order_by(ACCOUNTS.c.key)
 
 
 def every(site: Site) -> Sequence[Row]:
     return site.db.rows(EVERY)
+
+
+def own(site: Site, by: Actor) -> Row:
+    """Return the actor's account, as `every` lists it."""
+    account = site.db.first(EVERY.where(ACCOUNTS.c.id == by.account))
+    if account is None:
+        raise Anonymous("You are signed out.")
+    return account
 
 
 def has_owner(site: Site) -> bool:
@@ -90,8 +102,11 @@ def reset_password(site: Site, by: Actor, id: str) -> str:
         return make_link(site, "password", id, by=by)
 
 
-def recover(site: Site, by: Actor, name: str | None) -> str:
-    """Return a password link's secret: for `name`, or else the only owner, or else the first."""
+def recover(site: Site, by: Actor, name: str | None, resets_codes: bool = False) -> str:
+    """Return a password link's secret: for `name`, or else the only owner, or else the first.
+
+    The account's one-time codes stay, unless this `resets_codes`.
+    """
     if name is None and not has_owner(site):
         return make_link(site, "password")
     accounts = every(site)
@@ -103,4 +118,7 @@ def recover(site: Site, by: Actor, name: str | None) -> str:
         names = [each["name"] for each in found or accounts]
         hint = suggestion(name or "", names) or f": {', '.join(names)}"
         raise FacevoteError(f"name one of the site's accounts{hint}")
-    return reset_password(site, by, found[0]["id"])
+    with site.db.write():
+        if resets_codes:
+            second_factor.reset(site, by, found[0]["id"])
+        return reset_password(site, by, found[0]["id"])

@@ -13,9 +13,15 @@ from facevote_console.errors import NotFound
 from facevote_console.site.core import TERMINAL, Actor, Role, Site
 
 # A password link with no account is the first owner's.
-Purpose = Literal["password", "enrol", "demo"]
-LASTS: dict[Purpose, float] = {"password": 86400, "enrol": 7 * 86400, "demo": 86400}
-MADE_BY: dict[Purpose, Role] = {"password": "owner", "enrol": "manager", "demo": "owner"}
+# A sign-in link is the ticket between a right password and its code. It is kept in a cookie.
+Purpose = Literal["password", "enrol", "demo", "sign-in"]
+LASTS: dict[Purpose, float] = {"password": 86400, "enrol": 7 * 86400, "demo": 86400, "sign-in": 600}
+MADE_BY: dict[Purpose, Role] = {
+    "password": "owner",
+    "enrol": "manager",
+    "demo": "owner",
+    "sign-in": "viewer",
+}
 
 
 def make_link(
@@ -32,7 +38,9 @@ def make_link(
     secret = secrets.token_urlsafe(24)
     with site.db.write():
         check_still_has(site, by, MADE_BY[purpose])
-        same = LINKS.c.purpose == purpose, LINKS.c.account == account, LINKS.c.person == person
+        same = [LINKS.c.purpose == purpose, LINKS.c.account == account, LINKS.c.person == person]
+        if purpose == "sign-in":  # two browsers may be signing in at once
+            same.append(LINKS.c.expires <= site.clock.stamp())
         site.db.execute(delete(LINKS).where(*same))
         site.db.insert(
             LINKS,

@@ -10,7 +10,8 @@ from sqlalchemy import delete, select
 
 from facevote_console.auth.guesses import count_guess, forget_guesses, take_back_guess
 from facevote_console.auth.links import find_link, spend_link
-from facevote_console.auth.sessions import begin_session
+from facevote_console.auth.sessions import begin_session, own_session
+from facevote_console.auth.signing_in import Admission, admit
 from facevote_console.changes.settings import PASSWORD_SET
 from facevote_console.db.tables.auth import ACCOUNTS, LINKS, SESSIONS
 from facevote_console.errors import Forbidden, Refused
@@ -31,8 +32,8 @@ def name_for_link(site: Site, secret: str) -> str | None:
     return site.row(ACCOUNTS, id)["name"] if id else None
 
 
-def set_password(site: Site, secret: str, name: str, password: str, browser: str) -> str:
-    """Use a link up, and return the secret of a session. Only the first owner gives a `name`."""
+def set_password(site: Site, secret: str, name: str, password: str, browser: str) -> Admission:
+    """Use a link up, which counts as giving the password. Only the first owner gives a `name`."""
     stored = _hash(password)
     with site.db.write():
         id = spend_link(site, "password", secret)["account"]
@@ -40,29 +41,30 @@ def set_password(site: Site, secret: str, name: str, password: str, browser: str
             id = new_id()
             site.db.insert(ACCOUNTS, id=id, role="owner", **free_name(site, ACCOUNTS, name))
         forget_guesses(site)
-        return _replace_password(site, id, stored, browser)
+        _replace_password(site, id, stored)
+        return admit(site, id, browser)
 
 
 def change_password(site: Site, by: Actor, old: str, new: str, address: str, browser: str) -> str:
     """End all the account's sessions, and return the secret of a new one."""
     stored = _hash(new)
-    id = _verify(site, by.name, old, address)
+    id = verify(site, by.name, old, address)
     with site.db.write():
-        return _replace_password(site, id, stored, browser)
+        own_session(site, by)  # setting up codes elsewhere may have just ended it
+        _replace_password(site, id, stored)
+        return begin_session(site, id, browser)
 
 
-def sign_in(site: Site, name: str, password: str, address: str, browser: str) -> str:
-    """Return the secret of a new session."""
-    return begin_session(site, _verify(site, name, password, address), browser)
+def sign_in(site: Site, name: str, password: str, address: str, browser: str) -> Admission:
+    return admit(site, verify(site, name, password, address), browser)
 
 
-def _replace_password(site: Site, id: str, stored: str, browser: str) -> str:
+def _replace_password(site: Site, id: str, stored: str) -> None:
     account = site.row(ACCOUNTS, id)
     site.db.update(ACCOUNTS, id, password=stored)
     for table in (SESSIONS, LINKS):
         site.db.execute(delete(table).where(table.c.account == id))
     site.record(Actor(account["name"], account["role"], id), PASSWORD_SET, subject=id)
-    return begin_session(site, id, browser)
 
 
 def _hash(password: str) -> str:
@@ -76,7 +78,7 @@ def _hash(password: str) -> str:
         return _hasher.hash(password)
 
 
-def _verify(site: Site, name: str, password: str, address: str) -> str:
+def verify(site: Site, name: str, password: str, address: str) -> str:
     """Return the id of the account with this name and password, or refuse."""
     key = name_key(name)
     limits = {

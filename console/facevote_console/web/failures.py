@@ -7,10 +7,11 @@ from urllib.parse import urlencode
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
 
+from facevote_console.auth.requirement import CodesNeeded
 from facevote_console.errors import AlreadySent, DiskFailure, Refused
 from facevote_console.limits import MAX_UPLOAD_BYTES
 from facevote_console.web.rendering import Page, show
-from facevote_console.web.request import ConsoleRequest
+from facevote_console.web.request import CODES_PAGE, ConsoleRequest
 from facevote_models.errors import FacevoteError
 from facevote_models.names import printable
 
@@ -35,6 +36,8 @@ def explain(connection: Request[Any, Any, Any], error: Exception) -> Page:
         return Response(problem, status_code=status, headers=headers)
     if status == 401 and request.method == "GET":
         return Response(b"", status_code=303, headers={"location": _sign_in_address(request)})
+    if isinstance(error, CodesNeeded) and request.method == "GET":
+        return Response(b"", status_code=303, headers={"location": CODES_PAGE})
     if isinstance(error, AlreadySent):
         return show(request, "failure", status, detail=detail, was_sent=True)
     return show(request, "failure", status, detail=detail, code=status, typed=_typed(request))
@@ -52,8 +55,12 @@ def _typed(request: ConsoleRequest) -> list[tuple[str, str]]:
     return [
         (name, value)
         for name, value in request.fields.multi_items()
-        if value and isinstance(value, str) and "password" not in name and not name.startswith("_")
+        if value and isinstance(value, str) and not _is_secret(name)
     ]
+
+
+def _is_secret(field: str) -> bool:
+    return "password" in field or field == "code" or field.startswith("_")
 
 
 def _in_words(error: Exception) -> tuple[int, str]:

@@ -108,7 +108,8 @@ def _check_role(request: ConsoleRequest, needs: Role) -> None:
             raise Anonymous("Send a token as `Authorization: Bearer`.")
     else:
         secret = request.cookies.get(request.console.cookie_name, "")
-        actor = sessions.session_actor(request.site, secret, not request.is_refresh)
+        is_exempt = request.route_handler.opt.get("works_without_codes", False)
+        actor = sessions.session_actor(request.site, secret, not request.is_refresh, is_exempt)
         if not actor:
             raise Anonymous("You are signed out.")
     request.state.actor = actor

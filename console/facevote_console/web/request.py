@@ -18,6 +18,8 @@ from facevote_console.site.core import Actor, Site
 from facevote_console.web.lanes import Lanes
 from facevote_console.web.notices import Notices
 
+ACCOUNT_PAGE, CODES_PAGE = "/settings/account", "/settings/codes"
+
 
 class Demo(Protocol):
     """What pages ask of the demo: to send a made-up visitor to a door."""
@@ -47,6 +49,11 @@ class Console:
     @property
     def form_cookie_name(self) -> str:
         return f"{self.cookie_name}-form"
+
+    @property
+    def ticket_cookie_name(self) -> str:
+        """It holds what a right password has earned, until the one-time code is given."""
+        return f"{self.cookie_name}-ticket"
 
 
 class ConsoleRequest(Request[Any, Any, State]):

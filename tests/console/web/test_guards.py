@@ -17,19 +17,19 @@ from facevote_console.web.app import make_app
 from facevote_console.web.request import Console
 from support import run
 
-OPEN = r"/sign-in|/enrolled|/static/.*|/api/openapi.json|/link/.*/pair"
+OPEN = r"/sign-in|/sign-in/code|/enrolled|/static/.*|/api/openapi.json|/link/.*/pair"
 BY_LINK = r"/(welcome|enrol|demo)/.*"
 FOR_VIEWERS = (
     r"GET (/|/people|/people/ID|/photos/ID|/access|/access/ID|/doors|/doors/ID)"
-    r"|GET (/history.*|/settings|/passes)"
-    r"|POST (/sign-out|/settings/password|/settings/sessions/.*)"
+    r"|GET (/history.*|/settings|/settings/account|/settings/codes|/passes)"
+    r"|POST (/sign-out|/settings/password|/settings/codes.*|/settings/sessions/.*)"
     r"|GET /api/(people|people/ID|people/ID/(photos|access))"
     r"|GET /api/(groups|holidays|passes|doors.*|events|changes)"
 )
 FOR_MANAGERS = (
     r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|passes).*"
     r"|POST /(train|visitors)"
-    r"XXPOST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
+    r"|\w+ /import(/folder|/table|/ID.*)?|POST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
     r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
 )
 

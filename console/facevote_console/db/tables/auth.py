@@ -1,6 +1,6 @@
 """Accounts and their secrets. A secret that a browser or a program shows is kept as a hash."""
 
-from sqlalchemy import Column, Float, Table, Text
+from sqlalchemy import JSON, Column, Float, Integer, Table, Text
 
 from facevote_console.db.tables.site import metadata
 
@@ -12,7 +12,14 @@ ACCOUNTS = Table(
     Column("key", Text),
     Column("role", Text),
     Column("password", Text),
+    Column("code_secret", Text),  # shared with an authenticator app, so it cannot be a hash
+    Column("used_steps", JSON),  # the steps of time whose codes were used last
+    Column("recovery_codes", JSON),  # the hashes of those that are left
+    Column("codes_version", Integer),  # see auth/versions.py
+    Column("wrong_codes", Integer),  # since the last right one
+    Column("last_wrong_code", Float),
 )
+HAS_CODES = ACCOUNTS.c.code_secret.is_not(None)
 
 SESSIONS = Table(
     "sessions",
@@ -23,6 +30,8 @@ SESSIONS = Table(
     Column("browser", Text),
     Column("created", Float),
     Column("used", Float),
+    Column("offered_secret", Text),  # shown for an authenticator app, and not yet confirmed
+    Column("offered", Float),
 )
 
 TOKENS = Table(
@@ -34,6 +43,9 @@ TOKENS = Table(
     Column("role", Text),
     Column("created", Float),
     Column("account", Text),  # its maker's, with which it ends; None if the terminal made it
+    Column("ends", Float),  # None for one from before format 14, until it is renewed
+    Column("used", Float),
+    Column("version", Integer),  # see auth/versions.py
 )
 
 LINKS = Table(

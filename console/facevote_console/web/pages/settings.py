@@ -1,15 +1,17 @@
-"""Settings: one's own account for everyone, and the rest for owners."""
+"""Settings, with its preferences and backups. All but owners see only their own account."""
 
 from functools import partial
 
 from litestar.response import Stream
 from msgspec.structs import asdict
 
-from facevote_console.auth import accounts, sessions, tokens
+from facevote_console.auth import accounts, known_time, requirement, sessions, tokens
 from facevote_console.backup import backups, held_back
 from facevote_console.notifications import webhooks
 from facevote_console.people import keys
 from facevote_console.site import preferences
+from facevote_console.site.since import newest_change
+from facevote_console.web.pages.own_account import show_account
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, download, page
@@ -19,21 +21,27 @@ TYPED = "timezone", "risk", "days", "snapshot_days", "profile"
 
 @page("/settings", "viewer")
 def settings(request: ConsoleRequest) -> Page:
-    site, more = request.site, {}
-    if request.actor.role == "owner":
-        more = {
-            "accounts": accounts.every(site),
-            "tokens": tokens.every(site),
-            "backups": backups.latest(site, 1),
-            "restored": backups.restored_at(site),
-            "held_back": held_back.count(site),
-            "webhooks": webhooks.every(site),
-            "chance": keys.daily_chance(site),
-            "timezones": preferences.timezones(),
-        }
-    signed_in_as = sessions.visible_to(site, request.actor)
-    current = asdict(site.preferences)
-    return show(request, "settings", 200, sessions=signed_in_as, preferences=current, **more)
+    if request.actor.role != "owner":
+        return show_account(request)
+    site = request.site
+    return show(
+        request,
+        "settings",
+        accounts=accounts.every(site),
+        is_required=requirement.is_required(site),
+        sessions=sessions.visible_to(site, request.actor),
+        tokens=tokens.every(site),
+        token_days=tokens.USUAL_DAYS,
+        token_time=known_time.at_least(site),
+        backups=backups.latest(site, 1),
+        restored=backups.restored_at(site),
+        held_back=held_back.count(site),
+        webhooks=webhooks.every(site),
+        chance=keys.daily_chance(site),
+        timezones=preferences.timezones(),
+        preferences=asdict(site.preferences),
+        since=newest_change(site),
+    )
 
 
 @action("/settings", "owner")
