@@ -99,7 +99,9 @@ class InProcessConsole(Api):
             (root / DATABASE).write_bytes(blank_database())
         self.start()
         preferences.change(self.site, TERMINAL, profile="classic", timezone="UTC")
-        self.api = self.client(tokens.add_token(self.site, TERMINAL, "tests", "owner"))
+        self.api = self.client(
+            tokens.add_token(self.site, TERMINAL, "tests", "owner", tokens.MOST_DAYS)
+        )
 
     def start(self):
         self._parts = parts = ExitStack()

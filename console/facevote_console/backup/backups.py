@@ -13,6 +13,7 @@ from facevote_console.backup import (
     archive,
     held_back,
     later_history,
+    logins,
     reconciling,
     replaced_site,
     restored_values,
@@ -158,6 +159,8 @@ def _prepare(site: Site, made: datetime, later: Site | None) -> bool:
             known[restored_values.BACKUP_TIMEZONE] = None
     with site.db.write():
         restored_values.await_doors(site, known)
+        if not (later and is_read):
+            logins.end_recovery_codes(site)
         knows_pairings = later is not None and is_read and not may_lack_pairings(later)
         site.db.set_fact("pairings lost", not knows_pairings)
     site.forget_deleted()

@@ -10,7 +10,7 @@ from sqlalchemy import Table, delete, insert, select
 from sqlalchemy.exc import DatabaseError
 
 from facevote_access.protocol import Revision
-from facevote_console.backup import holding, later_doors, later_history
+from facevote_console.backup import holding, later_doors, later_history, logins
 from facevote_console.backup.aspects import ASPECTS, read_values
 from facevote_console.backup.items import Aspect, Item, Values
 from facevote_console.backup.records import Record
@@ -34,6 +34,8 @@ def carry_over(site: Site, later: Site) -> bool:
     steps: list[Callable[[Site, Site], None]] = [
         _erase_again,
         later_doors.carry_over,
+        logins.keep_facts,
+        logins.drop_stale_secrets,
         *(partial(_hold_stricter, x) for x in ASPECTS.values() if x.kind != "kept-out"),
         _keep_faces_out,
         _take_accounts,
@@ -98,8 +100,10 @@ def _keep_faces_out(site: Site, later: Site) -> None:
 
 def _take_accounts(site: Site, later: Site) -> None:
     """Whoever could sign in before the restore still can, with the password that they have now."""
+    accounts, tokens = site.db.rows(select(ACCOUNTS)), site.db.rows(select(TOKENS))
     for table in (ACCOUNTS, TOKENS, WEBHOOKS):
         _replace_rows(site, later, table)
+    logins.keep_newer(site, accounts, tokens)
 
 
 def _replace_rows(site: Site, later: Site, table: Table) -> None:

@@ -4,6 +4,7 @@ from facevote_console.doors.doors import Door
 from facevote_console.notifications import (
     alarm_items,
     door_items,
+    login_items,
     refusal_items,
     site_items,
     time_items,
@@ -21,6 +22,8 @@ def items(site: Site, doors: list[Door]) -> list[Item]:
         *door_items.of_waiting(doors),
         *time_items.of_console(site),
         *site_items.of_site(site),
+        *login_items.of_tokens(site),
+        *login_items.of_accounts(site),
         *refusal_items.of_bars(site, doors),
         *refusal_items.of_turns(site, doors),
         *refusal_items.of_nights(site, doors),

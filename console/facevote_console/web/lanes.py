@@ -86,7 +86,10 @@ class Lanes:
         self.slow_changes = {
             "/sign-in": self.sign_ins,
             "/welcome/{secret:str}": self.sign_ins,
+            "/sign-in/code": self.sign_ins,
             "/settings/password": self.sign_ins,
+            "/settings/codes/begin": self.sign_ins,
+            "/settings/codes/change": self.sign_ins,
             **{
                 f"/people/selection/{verb}": self.many_people
                 for verb in ("join", "end", "invite", "erase")
