@@ -80,6 +80,11 @@ class Member(Struct, frozen=True, array_like=True):
     duress: str | None = None
     cards: tuple[str, ...] = ()
     is_face_withheld: bool = False  # their face counts for nothing, but their keys still do
+    numbered: int = 0  # how many of `cards`, from the first, are known to be of a card's number
+
+    @property
+    def card_numbers(self) -> tuple[str, ...]:
+        return self.cards[: self.numbered]
 
 
 class GuestPass(Struct, frozen=True, array_like=True):
@@ -150,11 +155,12 @@ class OwnRules(Struct, frozen=True):
 
 
 class ShownCard(Struct, frozen=True):
-    """One that nobody has, so that it can be given to someone."""
+    """A card that was just read, so that it can be given to someone, or its holder found."""
 
-    digest: Word
-    ending: Word  # its last digits
+    digest: Word  # of the text that the reader gave
+    ending: Word  # it is empty, except from a door that is old enough to send the last digits
     time: Annotated[float, Meta(ge=0, le=2**37)]  # by the door's clock
+    number: Word | None = None  # the digest of its number, if the door can tell that
 
 
 class LogState(Struct, frozen=True):
@@ -177,7 +183,8 @@ class Status(Struct, frozen=True):
     has_own_rules: bool = False
     checks_pictures: bool = True
     reads: tuple[Word, ...] = ()  # "pin" and "card"
-    shown_card: ShownCard | None = None
+    shown_card: ShownCard | None = None  # the latest that the door did not know
+    known_card: ShownCard | None = None  # and the latest that it did
     is_unlocked: bool = False
     is_open: bool | None = None
     troubles: Troubles = ()
@@ -256,7 +263,8 @@ class Logged(Struct):
     nearest_id: Word | None = None
     snapshot: Annotated[bytes, Meta(max_length=100_000)] | None = None
     exact_code: Word | None = None
-    key: Word | None = None  # the digest of a PIN or a card that the door did not know
+    # The digest of a PIN or a card that the door did not know. That of its number may follow.
+    key: Word | None = None
 
 
 def with_stand_in(event: Logged) -> Logged:

@@ -176,9 +176,9 @@ def test_paired_doors_are_told_the_same(released_site, tmp_path, how):
                 assert door.post(console, "model", new["model"]).content
             if how == "restored":  # a backup holds no model, so they are trained again
                 new["model"] = old["model"]
-            for member in new["members"]:  # a released door ignores this last field
-                is_face_withheld = member.pop()
-                assert is_face_withheld is False
+            for member in new["members"]:  # a released door ignores these last fields
+                numbered, is_face_withheld = member.pop(), member.pop()
+                assert (is_face_withheld, numbered) == (False, 0)
             assert_holds(new, old, name)
 
         front, (old, *_) = released_site.doors["Front"], console.get("events")

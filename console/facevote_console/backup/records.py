@@ -86,7 +86,7 @@ class Admission(Record):
 class Key(Record):
     def label(self, site: Site, item: Item) -> str:
         key = self.row(site, item)
-        return KEY_NAMES.get(key["kind"], f"card that ends in {key['ending']}")
+        return KEY_NAMES.get(key["kind"], f"card ({key['label']})" if key["label"] else "card")
 
     def unpack(self, site: Site, removed: Removed) -> None:
         person, kind = removed.row["person"], removed.row["kind"]
@@ -95,6 +95,9 @@ class Key(Record):
             raise Conflict("They have been given another since.")
         if kind == "duress" and "pin" not in held:
             raise Conflict("A duress PIN needs a usual PIN.")
+        digests = {removed.row["digest"], removed.row.get("number_digest")} - {None}
+        if site.db.has(KEYS, KEYS.c.digest.in_(digests) | KEYS.c.number_digest.in_(digests)):
+            raise Conflict("Something else has taken its place.")
         super().unpack(site, removed)
 
 
