@@ -9,6 +9,7 @@ from sqlalchemy import delete, exists, func, insert, select, update
 from facevote_console.changes.faces import LINK_CONSENT_DROPPED
 from facevote_console.changes.people import CONSENT_RECORDED
 from facevote_console.changes.privacy import FACE_WITHDRAWN
+from facevote_console.db.bulk import insert_many
 from facevote_console.db.tables.auth import LINKS
 from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.people import PEOPLE
@@ -30,6 +31,15 @@ class Consent(Struct):
     words: str | None  # None if they were not recorded
     was_shown: bool  # to the person, by the console; if not, someone vouched for their consent
     withdrawn: datetime | None
+
+    @property
+    def about_words(self) -> str:
+        """A sentence that says how much `words` proves."""
+        if self.words is None:
+            return "The words that they agreed to were not recorded."
+        if self.was_shown:
+            return "These words were on their page when they agreed."
+        return "This was the site's consent text then. The console did not show it to them."
 
 
 def of(site: Site, person: str) -> list[Consent]:
@@ -140,7 +150,7 @@ def _store(
         row = {"id": digest, "words": words.whole}
         site.db.execute(insert(CONSENT_WORDS).prefix_with("OR IGNORE"), row)
     given = {"stamp": site.clock.stamp(), "how": how, "words": digest, "had_declined": had_declined}
-    site.db.execute(insert(CONSENTS), [{"person": person, **given} for person in people])
+    insert_many(site.db, CONSENTS, [{"person": person, **given} for person in people])
 
 
 def _time(stamp: float | None) -> datetime | None:

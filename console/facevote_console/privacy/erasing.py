@@ -22,6 +22,7 @@ from facevote_console.privacy.faces import discard_models as discard_models
 from facevote_console.privacy.striking_out import strike_out
 from facevote_console.site import repeats
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.many_changes import Change, record_many
 from facevote_console.site.repeats import Limit
 from facevote_console.storage import imports
 
@@ -59,7 +60,7 @@ def delete(site: Site, by: Actor, *ids: str) -> None:
         identities.remember_erased(site, id)
         site.forget_details(id)
         repeats.forget(site, Limit("revoked", id))
-        site.record(by, PERSON_ERASED, person=id, retrain=True)
+    record_many(site, by, [Change(PERSON_ERASED, id) for id in ids], retrain=True)
     db.execute(sqlalchemy.delete(PEOPLE).where(PEOPLE.c.id.in_(ids)))
     db.execute(sqlalchemy.delete(ERASED_FACES).where(ERASED_FACES.c.person.in_(ids)))
     strike_out(site, names)

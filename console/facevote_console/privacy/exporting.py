@@ -14,7 +14,7 @@ from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.history import changes, history
-from facevote_console.people import keys, people, photos
+from facevote_console.people import consents, keys, people, photos
 from facevote_console.site.core import Actor, Site
 
 
@@ -36,10 +36,18 @@ def export(site: Site, by: Actor, id: str, file: BinaryIO) -> None:
 
 
 def _about(site: Site, id: str) -> dict[str, Any]:
-    consented = site.row(PEOPLE, id)["consented"]
+    row = site.row(PEOPLE, id)
+    consented = row["consented"]
     return msgspec.to_builtins(people.get(site, id)) | {
         "consented": datetime.fromtimestamp(consented, UTC) if consented else None,
+        "consents": [_consent(each) for each in consents.of(site, id)],
+        "has_withdrawn_face": consents.has_withdrawn(site, id),
+        "listed_name": row["listed_name"],
         "groups": sorted(groups.of(site, id), key=lambda group: group.id),
         "keys": [{"kind": row["kind"], "ending": row["ending"]} for row in keys.of(site, id)],
         "changes": changes.matching(site, CHANGES.c.person == id, limit=None),
     }
+
+
+def _consent(given: consents.Consent) -> dict[str, Any]:
+    return msgspec.to_builtins(given) | {"note": given.about_words}

@@ -120,6 +120,7 @@ def get(site: Site, number: str) -> Receipt:
 
 def newest(site: Site, limit: int, offset: int = 0, person: str | None = None) -> list[Receipt]:
     """Return a page of them all or, with `person`, of that person's withdrawals."""
+    note_confirmations(site)
     query = select(RECEIPTS).order_by(literal_column("rowid").desc()).limit(limit).offset(offset)
     if person:
         query = query.where(RECEIPTS.c.person == person)

@@ -1,14 +1,14 @@
-"""People's data: exporting it, erasing it, and the receipts."""
+"""A person's data: exporting it, withdrawing their face, erasing them, and the receipts."""
 
 from functools import partial
 
 from litestar.params import FromPath
 from litestar.response import Stream
 
-from facevote_console.people import people
-from facevote_console.privacy import erasing, exporting, receipts
+from facevote_console.people import consent_text, consents, people
+from facevote_console.privacy import erasing, exporting, receipts, withdrawing, without_a_face
 from facevote_console.web.paging import paging
-from facevote_console.web.rendering import Page, done, show
+from facevote_console.web.rendering import Page, done, show, templates
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, download, page
 
@@ -21,10 +21,32 @@ def export(request: ConsoleRequest, id: FromPath[str]) -> Stream:
     return download(request.site, "person.zip", "application/zip", write)
 
 
+@page("/people/{id:str}/withdraw", "manager")
+def withdrawal(request: ConsoleRequest, id: FromPath[str]) -> Page:
+    who = people.get(request.site, id)
+    return show(
+        request, "withdraw", person=who, warnings=without_a_face.warnings(request.site, who)
+    )
+
+
+@action("/people/{id:str}/withdraw", "manager")
+def withdraw(request: ConsoleRequest, id: FromPath[str]) -> Page:
+    number = withdrawing.withdraw(request.site, request.actor, id)
+    return done(request, f"/receipts/{number}", "Their face is withdrawn.")
+
+
+@action("/people/{id:str}/consent", "manager")
+def renew_consent(request: ConsoleRequest, id: FromPath[str]) -> Page:
+    site, by = request.site, request.actor
+    consent_text.as_shown(site, request.text("words"))
+    consents.renew(site, by, id, people.confirmed_by(by), since=request.text("_since"))
+    return done(request, f"/people/{id}", "Their consent is recorded. Now add photos.")
+
+
 @action("/people/{id:str}/erase", "manager")
 def erase(request: ConsoleRequest, id: FromPath[str]) -> Page:
     name = people.get(request.site, id).name
-    number = erasing.erase_many(request.site, request.actor, [id])
+    number = erasing.erase(request.site, request.actor, id)
     return done(request, f"/receipts/{number}", "Erased.", erased_name=name)
 
 
@@ -32,7 +54,7 @@ def erase(request: ConsoleRequest, id: FromPath[str]) -> Page:
 def every_receipt(request: ConsoleRequest) -> Page:
     site = request.site
     if number := request.text("number"):
-        return show(request, "receipt", receipt=receipts.get(site, number))
+        return done(request, f"/receipts/{receipts.get(site, number).number}")
     pages = paging(request, receipts.count(site), PER_PAGE)
     return show(
         request, "receipts", receipts=receipts.newest(site, PER_PAGE, pages["offset"]), **pages
@@ -41,4 +63,17 @@ def every_receipt(request: ConsoleRequest) -> Page:
 
 @page("/receipts/{number:str}", "manager")
 def receipt(request: ConsoleRequest, number: FromPath[str]) -> Page:
-    return show(request, "receipt", receipt=receipts.get(request.site, number))
+    site = request.site
+    found = receipts.get(site, number)
+    name = people.get(site, found.person_id).name if found.person_id else None
+    return show(request, "receipt", receipt=found, name=name, now=site.clock.now())
+
+
+@page("/receipts/{number:str}/file", "manager")
+def receipt_file(request: ConsoleRequest, number: FromPath[str]) -> Stream:
+    site = request.site
+    found = receipts.get(site, number)
+    template = templates.get_template("receipt_file.html")
+    text = template.render(receipt=found, zone=site.zone, now=site.clock.now()).encode()
+    name = f"receipt-{found.number}.html"
+    return download(site, name, "text/html", lambda file: file.writelines([text]))

@@ -1,0 +1,34 @@
+"""What a person's page shows of their consent."""
+
+from typing import NamedTuple
+
+from facevote_console.people import consent_text, consents
+from facevote_console.people.consent_text import Words
+from facevote_console.people.consents import Consent
+from facevote_console.people.people import Person
+from facevote_console.privacy import receipts, without_a_face
+from facevote_console.privacy.receipts import Receipt
+from facevote_console.site.core import Site
+
+RECEIPTS_SHOWN = 5
+
+
+class Overview(NamedTuple):
+    consents: list[Consent]
+    to_agree: Words | None  # if no consent is in force
+    has_withdrawn: bool
+    warnings: list[str]  # where their withdrawal shuts them out
+    receipts: list[Receipt]
+
+
+def of(site: Site, person: Person) -> Overview:
+    given = consents.of(site, person.id)
+    has_withdrawn = not person.consent and consents.has_withdrawn(site, person.id)
+    may_have_receipts = has_withdrawn or any(each.withdrawn for each in given)
+    return Overview(
+        consents=given,
+        to_agree=None if person.consent else consent_text.current(site),
+        has_withdrawn=has_withdrawn,
+        warnings=without_a_face.warnings(site, person) if has_withdrawn else [],
+        receipts=receipts.newest(site, RECEIPTS_SHOWN, 0, person.id) if may_have_receipts else [],
+    )
