@@ -5,7 +5,7 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
-from facevote_access.protocol import ENFORCED, Status
+from facevote_access.protocol import ENFORCED, LogState, Status
 
 
 class Abilities(Struct, frozen=True):
@@ -18,6 +18,7 @@ class Abilities(Struct, frozen=True):
     needs_turn: bool | None = True
     enforces: tuple[str, ...] = ENFORCED
     is_time_known: bool | None = None
+    log: LogState | None = None
 
     @classmethod
     def reported(cls, status: Status) -> Self:

@@ -13,6 +13,7 @@ from facevote_access.protocol import (
     GuestPass,
     Member,
     Permit,
+    Retention,
     Revision,
 )
 from facevote_console.db.database import Database
@@ -40,7 +41,14 @@ def read_common(db: Database) -> Revision:
         model=None,
         keeps_snapshots=preferences["snapshots"],
         salt=db.fact("salt"),
+        retention=read_retention(db),
     )
+
+
+def read_retention(db: Database) -> Retention:
+    kept = json.loads(db.fact("preferences"))
+    snapshot_days = kept["snapshot_days"] if kept["snapshots"] else 0
+    return Retention(kept["days"], snapshot_days, bool(db.fact(AGREED)))
 
 
 def parse_period(

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import version
 
 from facevote_access.events import Code
-from facevote_access.protocol import ENFORCED, Status
+from facevote_access.protocol import ENFORCED, LogState, Status
 from facevote_device.app.core import Core
 from facevote_device.app.peripherals import Peripherals
 from facevote_device.app.run_events import standing_faults
@@ -39,6 +39,7 @@ def status(core: Core, peripherals: Peripherals, run: str) -> Status:
         is_time_known=core.clock.known_time() is not None,
         is_awaiting_turn=gate.is_asking_for_turn(),
         run=run,
+        log=LogState(settings.log.days),
     )
 
 

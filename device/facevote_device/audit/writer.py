@@ -8,7 +8,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from facevote_access.events import GUEST_ARRIVES, Event, Record, Report
@@ -46,7 +46,7 @@ class LogWriter:
         self._known_time, self._report, self._has_console = known_time, report, has_console
         self._db: sqlite3.Connection | None = None
         self._left_as: tuple[int, ...] | None = None  # the file's stamp after our last write
-        self._newest: tuple[object, object] | None = None  # a row and its time
+        self._newest: tuple[int | None, str] | None = None  # a row and its time
         self._pruned_at, self._added = float("-inf"), 0
 
     def put(self, record: Record, row: int | None = None, must_sync: bool = False) -> int | None:
@@ -76,7 +76,7 @@ class LogWriter:
                 raise OSError("it was deleted or replaced during a write")
         self._added += 1
         if record.event.person is None:  # erasing someone leaves these
-            self._newest = row, values["time"]
+            self._newest = row, str(values["time"])
         return row
 
     def last_live_event(self) -> tuple[str, str] | None:
@@ -115,9 +115,11 @@ class LogWriter:
 
     def _holds_newest(self, db: sqlite3.Connection) -> bool:
         """Say whether our last row is there. If not, an older copy was put over the file."""
-        return not self._newest or bool(
-            db.execute(f"SELECT {SAME_ROW}", self._newest).fetchone()[0]
-        )
+        if not self._newest or db.execute(f"SELECT {SAME_ROW}", self._newest).fetchone()[0]:
+            return True
+        # A console's retention, of a day or more, may have taken it.
+        now, written = self._known_time(), datetime.fromisoformat(self._newest[1])
+        return self._has_console() and now is not None and now - written >= timedelta(days=1)
 
     def _is_in_place(self) -> bool:
         now = stamp(self._path)

@@ -8,10 +8,13 @@ from pathlib import Path
 import click
 
 from facevote.cli.terminal import PATH, say, tell
+from facevote.summary import plural
+from facevote_device.audit import overdue
 from facevote_device.rules.loading import INSTALLED_MODEL
 from facevote_device.rules.rulebook import Rulebook
 from facevote_device.settings.reading import INSTALLED, load_settings, log_path
 from facevote_device.settings.schema import Access, Settings
+from facevote_device.state.clock import DoorClock
 from facevote_device.state.folder import DISOWNED, KEYS, PAIRING, REVISION, SIGNS, DoorState
 from facevote_device.state.revision import read_revision
 from facevote_device.sync import former_revision
@@ -64,10 +67,26 @@ def pair(url: str | None, code: tuple[str, ...], into: Path | None, undo: bool) 
         say("This door's own PINs and cards work no longer; `facevote import` brings them in.")
     if _has_rules(settings):
         say(f"The rules in {config} still apply too. Take them out to leave it all to the console.")
+    _tell_what_will_go(state, log_path(settings))
     start = (
         f"facevote door {model} --config {config}" if into else "sudo systemctl restart facevote"
     )
     say(f"The door is up to date. Set its camera and lock in {config}, and start it:", f"  {start}")
+
+
+def _tell_what_will_go(state: DoorState, log: Path) -> None:
+    """Say what the door will delete from its log once it runs, while there is time to copy it."""
+    data = state.read(REVISION)
+    retention = read_revision(data).revision.retention if data else None
+    if retention is None or not retention.is_agreed:
+        return
+    going = overdue.count(log, retention, DoorClock(state).known_time())
+    if any(going):
+        say(
+            f"This door's log holds {plural(going.events, 'event')} and "
+            f"{plural(going.snapshots, 'snapshot')} that its console would not keep.",
+            f"The running door deletes them. To keep them, copy {log} before you start it.",
+        )
 
 
 def _introduce(state: DoorState, model: Path, config: Path, url: str, code: str) -> None:

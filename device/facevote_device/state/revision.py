@@ -87,9 +87,11 @@ class ConsoleRules:
             modes = replace(modes, infrared_face=revision.infrared_face)
         if not revision.infrared_with_pin:
             modes = replace(modes, infrared_with_pin=False)
+        is_governed = revision.retention is not None and revision.retention.is_agreed
+        snapshots = revision.keeps_snapshots or (settings.log.snapshots and not is_governed)
         return replace(
             settings,
             recognition=replace(recognition, zone=revision.zone or recognition.zone),
-            log=replace(settings.log, snapshots=settings.log.snapshots or revision.keeps_snapshots),
+            log=replace(settings.log, snapshots=snapshots),
             modes=modes,
         )

@@ -84,7 +84,7 @@ class Link:
         jobs: dict[str, Callable[[], None]] = {
             "console": self._listen,
             "model": partial(self._repeat, Syncer.fetch_model, "model", RETRY_MODEL),
-            "upload": partial(self._repeat, self._upload, "listener", RETRY),
+            "upload": partial(self._repeat, self._upload_and_prune, "listener", RETRY),
         }
         for name, job in jobs.items():
             threading.Thread(target=job, name=name, daemon=True).start()
@@ -173,6 +173,12 @@ class Link:
             syncer = self._syncer
             if syncer and not self._attempt(partial(job, syncer), code):
                 self._closed.wait(retry if code in self._troubles else RETRY)
+
+    def _upload_and_prune(self, syncer: Syncer) -> None:
+        try:
+            self._upload(syncer)
+        finally:  # a door that is cut off keeps nothing for longer
+            syncer.prune(self._log())
 
     def _upload(self, syncer: Syncer) -> None:
         """Upload when the log's files have changed, and every few seconds in any case."""

@@ -26,6 +26,7 @@ from facevote_device.state.folder import DISOWNED, REVISION, SIGNS, DoorState
 from facevote_device.state.revision import ConsoleRules, read_revision
 from facevote_device.sync import former_revision
 from facevote_device.sync.console_client import ConsoleClient, Disowned, Unrecognised
+from facevote_device.sync.pruning import Pruner
 from facevote_device.system.clock import Clock
 from facevote_device.system.owner import share_with_folder
 from facevote_device.system.watching import stamp
@@ -52,6 +53,7 @@ class Syncer:
         self._has_own: str | None = None  # the digest of the own rules that the console has
         self._signs_denials = (state.folder / SIGNS).exists()
         self._must_resend = False
+        self._pruner = Pruner(self._clock)
         self._is_heard = False  # the console has answered, and wants no memory
 
     @property
@@ -60,7 +62,7 @@ class Syncer:
 
     def poll(self, status: Status, hold: bool = True) -> Reply:
         """Take in what the console has to say. `store` makes that outlive a restart."""
-        status = with_stand_ins(status)
+        status = replace(with_stand_ins(status), log=self._pruner.added_to(status.log))
         if not status.revision == self._stored == self._erased_by:
             status = replace(status, revision="")
         reply = self._wait(status, None, hold)
@@ -148,7 +150,16 @@ class Syncer:
             with replacing(self._model) as file, self.client.open("model", wanted) as response:
                 load_model(take_in(response, wanted, file))
             share_with_folder(self._model)
-            self._model.with_name(f"{self._model.name}.previous").unlink(missing_ok=True)
+        previous = self._model.with_name(f"{self._model.name}.previous")
+        if wanted and previous.exists():  # it holds the codes of people whom the console has erased
+            previous.unlink(missing_ok=True)
+
+    def prune(self, log: Path) -> bool:
+        """Delete a little of what the console no longer keeps. Say whether that is all for now."""
+        received = self._site.latest
+        if self._must_resend:  # the console lacks events that are marked as sent
+            return True
+        return self._pruner.prune(log, received.revision.retention if received else None)
 
     def erase(self, log: Path, in_force: str) -> None:
         """Erase whom the console has, once the revision is `in_force` and logs no more of them."""
