@@ -34,6 +34,8 @@ def _settings(before: Fields, after: Fields) -> str:
 def setting_in_words(name: str, value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
+    if name == "leaver_days" and value is None:
+        return "never"
     if name == "risk" and isinstance(value, float):
         return f"1 in {round(1 / value):,}"
     return str(value)

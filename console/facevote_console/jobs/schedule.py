@@ -14,6 +14,8 @@ from facevote_console.jobs import tidying
 from facevote_console.jobs.deliveries import Deliveries
 from facevote_console.jobs.timer import TICK, Timer
 from facevote_console.people import resemblances, review
+from facevote_console.privacy import receipts
+from facevote_console.privacy.leavers import erasing as leavers
 from facevote_console.site.core import Site
 from facevote_console.training import bars, training
 
@@ -21,6 +23,7 @@ from facevote_console.training import bars, training
 SETTLE, LONGEST_SETTLE = 0.4, 10.0  # for which a training waits for more photos
 RETRY_WORKER_AFTER, RETRY_JOB_AFTER = 60.0, 5.0
 PRUNE_EVERY = 600.0
+LEAVERS_EVERY, LEAVERS_AFTER_CHANGE = 600.0, 5.0
 SORT_EVERY = 300.0  # while nobody has Review open
 
 logger = logging.getLogger(__name__)
@@ -38,6 +41,9 @@ class Jobs:
         self._training_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._comparing_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._pruning = Timer(site.clock, PRUNE_EVERY)
+        self._leavers = Timer(site.clock, LEAVERS_EVERY)
+        self._leavers_after_change = Timer(site.clock, LEAVERS_AFTER_CHANGE)
+        self._leavers_number: int | None = None  # of the last change that they were looked at for
         self._sorting = Timer(site.clock, SORT_EVERY)
         self._sorting.restart()
 
@@ -47,9 +53,10 @@ class Jobs:
         for jobs in (
             [self.train],
             [self.sort_visits, self.compare_pending_photos],
-            [self.prune, self.tidy],
+            [self.prune, self.follow_leavers, self.tidy],
             [
                 self.lift_bars,
+                self.note_confirmations,
                 partial(tidying.rest_workers, self._site),
                 self._deliveries.start_missing,
             ],
@@ -74,6 +81,9 @@ class Jobs:
 
     def lift_bars(self) -> None:
         bars.lift_where_confirmed(self._site)
+
+    def note_confirmations(self) -> None:
+        receipts.note_confirmations(self._site)
 
     def sort_visits(self) -> None:
         if not (self.wants_sorting or self._sorting.is_due):
@@ -100,6 +110,17 @@ class Jobs:
         if self._pruning.is_due:
             self._pruning.restart()
             pruning.prune(self._site)
+
+    def follow_leavers(self) -> None:
+        """Give notice of leavers and erase those who are due, regularly and after a change."""
+        if not self._leavers_after_change.is_due:
+            return
+        self._leavers_after_change.restart()
+        number = self._site.db.fact("number")
+        if self._leavers.is_due or number != self._leavers_number:
+            self._leavers.restart()
+            self._leavers_number = number
+            leavers.erase_due(self._site)
 
     def tidy(self) -> None:
         if not tidying.tidy(self._site):

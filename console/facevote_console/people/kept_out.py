@@ -1,12 +1,14 @@
 """Faces that are kept out: they join the models with no name, so they pass as nobody."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from sqlalchemy import delete, func, select
 
 from facevote_console.changes import faces as kinds
 from facevote_console.db.database import Row
-from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS, SNAPSHOTS
+from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS, SNAPSHOTS, THUMBNAILS
+from facevote_console.errors import Conflict
 from facevote_console.limits import MAX_KEPT_OUT
 from facevote_console.people.uploads import Batch, Outcome, Upload, judged
 from facevote_console.site.checks import check_count
@@ -46,11 +48,38 @@ def keep_photos_out(site: Site, by: Actor, uploads: Sequence[Upload]) -> list[Ou
 
 def add(site: Site, by: Actor, batch: Batch, answer: int | None = None) -> None:
     """Store a batch as one face, inside a write. Undoing its `answer` deletes it."""
+    id = _new_face(site, answer)
+    batch.keep(kept_out=id)
+    site.record(by, kinds.FACE_KEPT_OUT, subject=id, after={"photos": batch.kept}, retrain=True)
+
+
+def add_copy_of(site: Site, by: Actor, person: str) -> None:
+    """Keep out a copy of someone's approved photos, inside a write. It does not name them."""
+    photos = site.db.rows(select(PHOTOS).where(PHOTOS.c.person == person, ~PHOTOS.c.is_pending))
+    if not photos:
+        raise Conflict("They have no approved photo, so there is no face to keep out.")
+    id = _new_face(site, None)
+    copies = [_copy(site, photo, id) for photo in photos]
+    site.record(by, kinds.FACE_KEPT_OUT, subject=id, after={"photos": copies}, retrain=True)
+
+
+def _new_face(site: Site, answer: int | None) -> str:
     check_count(site, KEPT_OUT, MAX_KEPT_OUT, "faces that are kept out")
     id, now = new_id(), site.clock.stamp()
     site.db.insert(KEPT_OUT, id=id, created=now, review=now + REVIEW_AFTER, answer=answer)
-    batch.keep(kept_out=id)
-    site.record(by, kinds.FACE_KEPT_OUT, subject=id, after={"photos": batch.kept}, retrain=True)
+    return id
+
+
+def _copy(site: Site, photo: Row, face: str) -> str:
+    """The copy has a new id, since the changes that added the photo name its person."""
+    id, folder = new_id(), site.folder.photos
+    file = id + Path(photo["file"]).suffix
+    Upload(file, folder / photo["file"]).save(folder / file)
+    nameless = {"person": None, "answer": None, "is_self_sent": False, "kept_out": face}
+    site.db.insert(PHOTOS, **{**photo, **nameless, "id": id, "file": file})
+    thumbnail = site.db.scalar(select(THUMBNAILS.c.jpeg).where(THUMBNAILS.c.photo == photo["id"]))
+    site.db.insert(THUMBNAILS, photo=id, jpeg=thumbnail)
+    return id
 
 
 def renew(site: Site, by: Actor, id: str) -> None:

@@ -70,6 +70,7 @@ class Site:
         self.presence, self.revisions = Presence(self.clock), Revisions(self.db, self.clock)
         self.inspector, self.trainer = Worker(niceness=5), Worker(niceness=10)
         self.is_untidy = True  # files of deleted photos may remain
+        self.notice_counted: float | None = None  # when leavers' notice last was, in steady seconds
 
     @classmethod
     def open_or_make(

@@ -1,5 +1,6 @@
 """Changing the site's preferences."""
 
+import math
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -15,13 +16,15 @@ from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import SNAPSHOTS
 from facevote_console.db.tables.site import FACTS
 from facevote_console.errors import Refused
-from facevote_console.site.core import Actor, Preferences, Site
+from facevote_console.site import retention
+from facevote_console.site.core import NOTICE_DAYS, Actor, Preferences, Site
 from facevote_console.site.edits import edited_fields
 from facevote_models.names import printable, suggestion
 
 RANGES = {
     "days": "Keep history for 1 to 3,650 days.",
     "snapshot_days": "Keep snapshots for 1 to 3,650 days.",
+    "leaver_days": f"Erase leavers' faces after {NOTICE_DAYS} to 3,650 days, or never.",
     "risk": "The risk must be from 1 in 100 to 1 in 1,000,000.",
     "profile": "The profile is deep or classic.",
 }
@@ -74,7 +77,8 @@ def _with_values(preferences: Preferences, values: Mapping[str, Any]) -> Prefere
         zone = printable(str(zone))[:60]
         raise Refused(f"“{zone}” is no time zone{suggestion(zone, timezones())}", "timezone")
     for name, value in values.items():
-        fields = asdict(preferences) | {name: value}
+        is_never = (name, value) == ("leaver_days", "never")
+        fields = asdict(preferences) | {name: None if is_never else value}
         try:
             preferences = msgspec.convert(fields, Preferences, strict=False)
         except msgspec.ValidationError as error:
@@ -99,6 +103,17 @@ def _warnings(site: Site, old: Preferences, new: Preferences) -> list[str]:
         warnings.append(
             f"Snapshots will be kept for {plural(new.snapshot_days, 'day')}, and not "
             f"{old.snapshot_days:,}. Older ones will be deleted for good."
+        )
+    if warnings and site.db.has(DOORS, DOORS.c.state == "paired"):
+        warnings.append(
+            "Each door will delete its own copies too, once it has heard of this."
+            if retention.is_agreed(site)
+            else "Doors will keep their own copies until you agree to that, under Retention."
+        )
+    if new.leaver_days is not None and new.leaver_days < (old.leaver_days or math.inf):
+        warnings.append(
+            f"Leavers' photos and face codes will be erased for good {new.leaver_days:,} days "
+            f"after their access ends. Now gives {NOTICE_DAYS} days' notice of each."
         )
     if new.timezone != old.timezone:
         here, there = (site.clock.now().astimezone(ZoneInfo(x.timezone)) for x in (old, new))

@@ -1,9 +1,12 @@
 """How long the site keeps things, and whether its doors and its leavers are held to that."""
 
+from sqlalchemy import select
+
 from facevote.summary import plural
 from facevote_console.db.tables.doors import DOORS
+from facevote_console.site.abilities import Abilities
 from facevote_console.site.core import Site
-from facevote_console.site.revision_parts import AGREED
+from facevote_console.site.revision_parts import AGREED, read_retention
 
 
 def is_agreed(site: Site) -> bool:
@@ -20,7 +23,7 @@ def in_words(site: Site) -> list[str]:
             "A small picture of each visitor's face is kept for "
             f"{plural(min(kept.days, kept.snapshot_days), 'day')}."
         )
-    if site.db.has(DOORS) and not is_agreed(site):
+    if _may_doors_keep_more(site):
         sentences.append("A door may keep its own records, and pictures of faces, for longer.")
     if kept.leaver_days and is_agreed(site):
         sentences.append(
@@ -30,3 +33,13 @@ def in_words(site: Site) -> list[str]:
     else:
         sentences.append("Members' photos and face codes are kept until someone erases them.")
     return sentences
+
+
+def _may_doors_keep_more(site: Site) -> bool:
+    """Say whether a door that has ever run has yet to confirm that it goes by today's settings."""
+    asked = read_retention(site.db)
+    have_run = select(DOORS.c.abilities).where(
+        DOORS.c.state == "paired", DOORS.c.abilities.is_not(None)
+    )
+    logs = [Abilities.stored(text).log for text in site.db.scalars(have_run)]
+    return any(not asked.is_agreed or log is None or log.retention != asked for log in logs)

@@ -21,9 +21,14 @@ STATEMENTS = (
         person TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE
     ) WITHOUT ROWID
     """,
+    # A leaver's visits may all be pruned, so at a site in use a change of groups counts too.
     """
     INSERT INTO once_admitted SELECT id FROM people
-    WHERE EXISTS (SELECT 1 FROM events WHERE person = people.id AND event = 'granted')
+    WHERE id IN (SELECT person FROM events WHERE event = 'granted')
+    OR EXISTS (SELECT 1 FROM events WHERE event = 'granted') AND id IN (
+        SELECT person FROM changes
+        WHERE kind = 'person-groups-changed' OR old_sentence = 'changed the groups of {person}'
+    )
     """,
 )
 

@@ -1,0 +1,1 @@
+"""Erasing the faces of people whose access has ended, after notice."""
