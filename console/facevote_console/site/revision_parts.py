@@ -81,11 +81,15 @@ def read_members(
 ) -> Iterable[Member]:
     pins: dict[tuple[str, str], str] = {}
     cards: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
-    for person, kind, key in db.scan(KEYS.c.person, KEYS.c.kind, KEYS.c.digest):
-        if kind == "card":
-            cards[person] += (key,)
-        else:
+    numbers: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
+    keys = db.scan(KEYS.c.person, KEYS.c.kind, KEYS.c.digest, KEYS.c.number_digest)
+    for person, kind, key, number in keys:
+        if number:
+            numbers[person] += (number,)
+        if kind != "card":
             pins[person, kind] = key
+        elif key != number:
+            cards[person] += (key,)
     barred = set(db.scalars(BARRED))
     people = db.scan(PEOPLE.c.id, PEOPLE.c.name, PEOPLE.c.revoked, PEOPLE.c.starts, PEOPLE.c.ends)
     for id, name, is_revoked, starts, ends in people:
@@ -97,7 +101,8 @@ def read_members(
             *parse_period(starts, ends, zone),
             pin=pins.get((id, "pin")),
             duress=pins.get((id, "duress")),
-            cards=cards.get(id, ()),
+            cards=numbers.get(id, ()) + cards.get(id, ()),
+            numbered=len(numbers.get(id, ())),
         )
 
 
