@@ -30,7 +30,10 @@ def agree(request: ConsoleRequest) -> Page:
 
 @action("/retention/leavers", "manager")
 def decide_about_ticked(request: ConsoleRequest) -> Page:
-    return done(request, "/retention", _decide(request, request.texts("ids")))
+    ids = request.texts("ids")
+    if request.text("do") == "erase" and not request.text("confirmed"):
+        return done(request, "/retention", to_erase=choices.chosen(request.site, ids))
+    return done(request, "/retention", _decide(request, ids))
 
 
 @action("/people/{id:str}/leaving", "manager")
