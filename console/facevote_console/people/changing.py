@@ -13,6 +13,7 @@ from facevote_console.db.tables.auth import LINKS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict, Refused
+from facevote_console.people import consents
 from facevote_console.people.people import USUAL_GROUP, Person, get, record_consent
 from facevote_console.site import repeats
 from facevote_console.site.checks import (
@@ -74,6 +75,8 @@ def add(
             **names,
             **period,
         )
+        if consent:
+            consents.keep_words(site, [id], consent)
         joined = _join(site, id, groups)
         site.record(by, kinds.PERSON_ADDED, person=id, after=joined | period)
     return id

@@ -21,13 +21,13 @@ from sqlalchemy import (
 )
 
 from facevote_access.moments import parse_moment
-from facevote_console.changes import people as kinds
 from facevote_console.db.database import Row
 from facevote_console.db.tables.access import MEMBERSHIPS
 from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.keys import KEYS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import NotFound, Refused
+from facevote_console.people import consents
 from facevote_console.site.checks import external_key, namesakes
 from facevote_console.site.core import Actor, Site
 from facevote_models.names import name_key, search_key, suggestion, tidy
@@ -175,7 +175,4 @@ def confirmed_by(actor: Actor) -> str:
 
 
 def record_consent(site: Site, by: Actor, id: str, how: str) -> None:
-    with site.db.write():
-        if not site.row(PEOPLE, id)["consent"]:
-            site.db.update(PEOPLE, id, consent=how, consented=site.clock.stamp(), declined=False)
-            site.record(by, kinds.CONSENT_RECORDED, person=id, after={"consent": how})
+    consents.record(site, by, id, how)

@@ -2,13 +2,14 @@
 
 from functools import partial
 
+from litestar import Response
 from litestar.datastructures import UploadFile
 from litestar.params import FromPath, FromQuery, JSONBody, MultipartBody
 from litestar.response import Stream
 from msgspec import UNSET, Struct, UnsetType, field
 
 from facevote_console.errors import Refused
-from facevote_console.people import changing, people, photos
+from facevote_console.people import changing, consents, people, photos
 from facevote_console.people.changing import PersonChange
 from facevote_console.people.people import USUAL_GROUP, Person
 from facevote_console.privacy import erasing, exporting
@@ -75,17 +76,20 @@ def change_person(
     request: ConsoleRequest, id: FromPath[str], data: JSONBody[PersonPatch]
 ) -> Person:
     if data.consent is False:
-        raise Refused("When someone withdraws their consent, erase them.", "consent")
+        raise Refused("To withdraw their face, call DELETE /api/people/{id}/face.", "consent")
     site, by = request.site, request.actor
     changing.change(
         site, by, id, data, consent=people.confirmed_by(by) if data.consent is True else ""
     )
+    if data.consent is True:  # only now, so that a script which always sends it can still revoke
+        consents.refuse_if_withdrawn(site, id)
     return people.get(site, id)
 
 
 @api("DELETE", "/people/{id:str}", "manager", status_code=204)
-def erase_person(request: ConsoleRequest, id: FromPath[str]) -> None:
-    erasing.erase(request.site, request.actor, id)
+def erase_person(request: ConsoleRequest, id: FromPath[str]) -> Response[None]:
+    number = erasing.erase(request.site, request.actor, id)
+    return Response(None, status_code=204, headers={"facevote-receipt": number})
 
 
 class NewPhoto(Struct):
