@@ -104,7 +104,7 @@ def note_confirmations(site: Site) -> None:
     for door in doors.every(site):
         if door.id not in awaited or not door.in_sync or door.is_copied:
             continue
-        is_old = door.abilities is None or "face-erased" not in door.abilities.enforces
+        is_old = door.abilities is None or not door.abilities.erases_faces
         its_own = update(RECEIPT_DOORS).where(
             RECEIPT_DOORS.c.bearer == awaited[door.id], IS_AWAITED
         )

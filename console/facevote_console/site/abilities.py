@@ -19,6 +19,7 @@ class Abilities(Struct, frozen=True):
     enforces: tuple[str, ...] = ENFORCED
     is_time_known: bool | None = None
     log: LogState | None = None
+    erases_faces: bool = False
 
     @classmethod
     def reported(cls, status: Status) -> Self:

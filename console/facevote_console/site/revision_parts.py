@@ -22,6 +22,7 @@ from facevote_console.db.tables.faces import BARRED, BARRED_AT_DOORS, WITHHELD_E
 from facevote_console.db.tables.keys import KEYS
 from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.site.clock import Clock
+from facevote_console.site.erased_faces import read_erased_faces
 
 ENDED_PASSES_STAY = 86400  # seconds, so that a door can say that a pass has ended
 AGREED = "retention agreed"  # a fact that a new site has, and an upgraded one gets from an owner
@@ -42,6 +43,7 @@ def read_common(db: Database) -> Revision:
         keeps_snapshots=preferences["snapshots"],
         salt=db.fact("salt"),
         retention=read_retention(db),
+        erased_faces=read_erased_faces(db),
     )
 
 

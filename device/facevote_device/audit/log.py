@@ -1,5 +1,6 @@
 """Reading the audit log, and erasing from it. An older one is read as it is."""
 
+import json
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -144,6 +145,18 @@ class AuditLog:
 
     def erase_snapshots(self) -> int:
         return self._scrub("UPDATE events SET snapshot = NULL WHERE snapshot IS NOT NULL")
+
+    def erase_snapshots_of(self, ids: set[str]) -> None:
+        """Erase the snapshots that show these people of a console, or may. Their events stay."""
+        theirs = (
+            "snapshot IS NOT NULL AND (person_id IN (SELECT value FROM json_each(:ids)) "
+            "OR nearest_id IN (SELECT value FROM json_each(:ids)))"
+        )
+        values = {"ids": json.dumps(list(ids))}
+        with explained(self._path):
+            has_any = self._db.execute(f"SELECT 1 FROM events WHERE {theirs}", values).fetchall()
+        if has_any:  # scrubbing rewrites the whole file
+            self._scrub(f"UPDATE events SET snapshot = NULL WHERE {theirs}", **values)
 
     def _scrub(self, statement: str, **values: str) -> int:
         """Run the statement, and leave no trace of the old rows in the file or its journal."""

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from facevote_access.protocol import (
     EVENTS_AT_ONCE,
     FIRST_DENIAL,
+    ErasedFace,
     Logged,
     Reply,
     Status,
@@ -48,6 +49,7 @@ class Syncer:
         self._model = state.folder.with_name("model.onnx")  # never a file that the user names
         self._stored = self._erased_by = ""  # digests
         self._erased: tuple[set[str], set[str]] = set(), set()  # ids, and hashes of names
+        self._erased_faces: dict[str, ErasedFace] = {}
         self._model_stamp: object = None
         self._model_checksum: str | None = None
         self._has_own: str | None = None  # the digest of the own rules that the console has
@@ -62,7 +64,8 @@ class Syncer:
 
     def poll(self, status: Status, hold: bool = True) -> Reply:
         """Take in what the console has to say. `store` makes that outlive a restart."""
-        status = replace(with_stand_ins(status), log=self._pruner.added_to(status.log))
+        log = self._pruner.added_to(status.log)
+        status = replace(with_stand_ins(status), log=log, erases_faces=True)
         if not status.revision == self._stored == self._erased_by:
             status = replace(status, revision="")
         reply = self._wait(status, None, hold)
@@ -174,6 +177,12 @@ class Syncer:
             self._state.forget_keys(hashes)
             revocations.forget_names(self._state, ids, hashes)
             self._erased = ids, hashes
+        faces = received.revision.erased_faces
+        if unseen := {id for id, face in faces.items() if face != self._erased_faces.get(id)}:
+            with _opened(log) as audit:
+                if audit:
+                    audit.erase_snapshots_of(unseen)
+            self._erased_faces = faces
         self._erased_by = in_force
 
     def upload(
