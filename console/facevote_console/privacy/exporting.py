@@ -44,7 +44,7 @@ def _about(site: Site, id: str) -> dict[str, Any]:
         "has_withdrawn_face": consents.has_withdrawn(site, id),
         "listed_name": row["listed_name"],
         "groups": sorted(groups.of(site, id), key=lambda group: group.id),
-        "keys": [{"kind": row["kind"], "ending": row["ending"]} for row in keys.of(site, id)],
+        "keys": [{"kind": row["kind"], "label": row["label"]} for row in keys.of(site, id)],
         "changes": changes.matching(site, CHANGES.c.person == id, limit=None),
     }
 
