@@ -42,7 +42,7 @@ def of_typed(card: Card, digest: Callable[[str], str], looks_back: bool = True) 
     earlier = _earlier_texts(card) if looks_back else {}
     also = tuple(digest(text) for text, is_sure in earlier.items() if is_sure)
     maybe = tuple(digest(text) for text, is_sure in earlier.items() if not is_sure)
-    return HashedCard(CardDigests(read, number), also, maybe)
+    return HashedCard(CardDigests(read, None if card.format == "text" else number), also, maybe)
 
 
 def of_read(text: str, bits: int | None, salt: bytes) -> CardDigests:

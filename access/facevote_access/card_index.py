@@ -5,6 +5,11 @@ from typing import NamedTuple
 
 from facevote_access.card_digests import CardDigests, HashedCard
 
+IN_DOUBT = (
+    "It was stored by an earlier release, and cannot be told from this one. "
+    "If they are two cards, show this one at a reader"
+)
+
 
 class StoredCard(NamedTuple):
     id: str

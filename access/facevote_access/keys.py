@@ -11,11 +11,12 @@ from typing import Literal
 
 from facevote_access.guessing import GUESSES_A_DAY
 from facevote_models.errors import FacevoteError
+from facevote_models.names import tidy
 
 KeyKind = Literal["pin", "card", "pass"]
 
 DAILY_RISK = 0.001  # that a day of guessing at one door finds any PIN
-LONGEST = 64  # characters
+LONGEST, LONGEST_LABEL = 64, 40  # characters
 # 100 bits. They fit the smallest QR code, whose squares are the largest for a camera.
 PASS_CODE = re.compile("[A-Z2-7]{20}")
 
@@ -78,16 +79,21 @@ def _is_plain(pin: str) -> bool:
 
 
 def card_number(text: str) -> str:
-    """As a reader gives it, or as it is printed: leading zeros and separators do not count."""
+    """Return what a reader gave, without leading zeros or separators. Its digest is stored."""
     number = re.sub(r"[\s:-]", "", text).upper().lstrip("0")
     if not re.fullmatch(f"[0-9A-Z]{{3,{LONGEST}}}", number):
         raise FacevoteError(f"a card's number has 3 to {LONGEST} digits or letters")
     return number
 
 
-def card_ending(number: str) -> str:
-    """Enough to tell cards apart, and too little to copy one."""
-    return number[-min(4, len(number) // 2) :]
+def card_label(text: str) -> str:
+    """Return the words that tell a card from its holder's others. They are stored in the clear."""
+    label = tidy(text)
+    if len(label) > LONGEST_LABEL:
+        raise FacevoteError(f"a card's label has at most {LONGEST_LABEL} letters")
+    if sum(map(str.isdigit, label)) > 2:
+        raise FacevoteError("a label has at most two digits, so that it gives no number away")
+    return label
 
 
 def new_pass_code() -> str:

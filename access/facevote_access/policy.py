@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol, get_args
 
+from facevote_access.card_digests import CardDigests
 from facevote_access.events import Code
 from facevote_access.hours import Hours, parse_hours
 from facevote_access.protocol import Mode
@@ -37,6 +38,18 @@ class Keyring:
     duress: Container[str] = frozenset()
     guests: Mapping[str, Guest] = field(default_factory=dict)
     pins: Mapping[str, str] = field(default_factory=dict)  # each holder's usual PIN, by id
+    card_numbers: Container[str] = frozenset()  # the digests that are known to be of a number
+
+    def digest_of_card(self, card: CardDigests) -> str:
+        """Return the digest by which a card that was read is held, or else one that nobody has.
+
+        A 37-bit card with its parity bits can spell another card's number. So what was read never
+        matches a number, and a number never matches what may have been stored as it was read.
+        """
+        read, number = card
+        if number in (None, read) or (read in self.people and read not in self.card_numbers):
+            return read
+        return number if number and number in self.card_numbers else f"{read} {number}"
 
 
 class Holder(Protocol):
@@ -46,6 +59,8 @@ class Holder(Protocol):
     def duress(self) -> str | None: ...
     @property
     def cards(self) -> Collection[str]: ...
+    @property
+    def card_numbers(self) -> Collection[str]: ...
 
 
 def keyring(salt: bytes, holders: Mapping[str, Holder], guests: Mapping[str, Guest]) -> Keyring:
@@ -56,9 +71,15 @@ def keyring(salt: bytes, holders: Mapping[str, Holder], guests: Mapping[str, Gue
         for digest in (holder.pin, holder.duress, *holder.cards)
         if digest
     }
+    numbers = {
+        digest: id
+        for id, holder in holders.items()
+        if holder.cards
+        for digest in holder.card_numbers
+    }
     duress = {holder.duress for holder in holders.values() if holder.duress}
     pins = {id: holder.pin for id, holder in holders.items() if holder.pin}
-    return Keyring(salt, people, duress, guests, pins)
+    return Keyring(salt, people | numbers, duress, guests, pins, numbers)
 
 
 @dataclass(frozen=True)

@@ -62,3 +62,8 @@ class DiskFailure(Refused):
 
 class DamagedSite(Refused):
     status = 500
+
+
+def as_sentence(error: Exception) -> str:
+    """Return a command's message as a page shows it."""
+    return f"{str(error)[0].upper()}{str(error)[1:]}."

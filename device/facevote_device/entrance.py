@@ -15,8 +15,8 @@ class Entrance(Protocol):
     def would_count(self, credential: Credential) -> bool:
         """Say whether it would unlock the door now, or be one of two factors. Nothing is done."""
 
-    def offer(self, kind: KeyKind, text: str) -> None:
-        """Present what was typed or read."""
+    def offer(self, kind: KeyKind, text: str, bits: int | None = None) -> None:
+        """Present what was typed or read. `bits` is a card's length, if its reader tells that."""
 
     def ask_for_turn(self, is_wanted: bool) -> None:
         """Begin or stop telling the visitor to turn their head. It never waits."""

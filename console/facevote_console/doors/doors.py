@@ -8,6 +8,7 @@ from itertools import count
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import delete, literal_column, select
 
 from facevote_access import protocol
@@ -52,7 +53,7 @@ class Door(Struct):
     modes: dict[Mode, list[str]]  # the hours in which each pair of factors is needed
     infrared_with_pin: bool
     infrared_face: bool  # the owner's tick; `status` says what is in force
-    status: Status | None  # while it is online
+    status: Status | None  # while it is online; a viewer may see it, so it names no card
     abilities: Abilities | None  # as it last reported them, even while it is offline
     is_copied: bool  # two devices are calling as this door
     unenforced: list[str]  # rules that it cannot enforce, so that access is withheld
@@ -94,7 +95,7 @@ def _door(site: Site, row: Row, is_trained: bool, snapshot: SiteSnapshot) -> Doo
         modes=json.loads(row["modes"]),
         infrared_with_pin=row["infrared_with_pin"],
         infrared_face=row["infrared_face"],
-        status=status,
+        status=replace(status, shown_card=None, known_card=None) if status else None,
         abilities=Abilities.stored(row["abilities"]) if row["abilities"] else None,
         is_copied=line.is_copied,
         unenforced=issued.unenforced,

@@ -16,7 +16,9 @@ from facevote_console.site.core import Site
 
 # A list goes in as JSON, so that one statement serves lists of every length.
 GIVEN = select(func.json_each(bindparam("given")).table_valued("value").c.value)
-HOLDERS = select(KEYS.c.digest, KEYS.c.kind, KEYS.c.person).where(KEYS.c.digest.in_(GIVEN))
+HOLDERS = select(KEYS.c.digest, KEYS.c.number_digest, KEYS.c.kind, KEYS.c.person).where(
+    KEYS.c.digest.in_(GIVEN) | KEYS.c.number_digest.in_(GIVEN)
+)
 
 
 def _people_by(column: str) -> Executable:
@@ -46,8 +48,9 @@ class Names:
 
     def __init__(self, site: Site, events: Sequence[Logged]) -> None:
         self._site = site
-        keys = self._rows(HOLDERS, {each.key for each in events if each.key})
+        keys = self._rows(HOLDERS, {x for each in events if each.key for x in each.key.split()})
         self._keys = {row["digest"]: row for row in keys}
+        self._numbers = {row["number_digest"]: row for row in keys}
         mentions = {(each.person_id, each.person) for each in events}
         mentions |= {(each.nearest_id, each.nearest) for each in events}
         mentions |= {(row["person"], None) for row in keys}
@@ -68,7 +71,13 @@ class Names:
 
     def key(self, event: Logged) -> Row | None:
         """Return the PIN or the card that the door did not know, if a member holds it."""
-        return self._keys.get(event.key)
+        if not event.key:
+            return None
+        read, _, number = event.key.partition(" ")
+        as_read = self._keys.get(read)
+        if number and as_read and as_read["number_digest"] == read:
+            as_read = None  # this card's parity bits make it spell another's number
+        return as_read or self._numbers.get(number or read)
 
     def reason(self, event: Logged) -> str:
         """Return the event's reason, without the erased people that a lone door listed in it."""

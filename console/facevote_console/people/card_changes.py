@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, update
+from sqlalchemy import BindParameter, bindparam, delete, insert, select, update
 
 from facevote_access.card_digests import CardDigests, HashedCard, of_typed
 from facevote_access.card_index import CardIndex, StoredCard
@@ -21,6 +22,15 @@ from facevote_console.site.core import Actor, Site, new_id
 
 REMEMBERED = 40_000  # digests, so that applying a list does not repeat its preview's hashing
 
+ALL = select(KEYS.c.id, KEYS.c.person, KEYS.c.digest, KEYS.c.number_digest, KEYS.c.label).where(
+    KEYS.c.kind == "card"
+)
+DIGESTS: BindParameter[list[str]] = bindparam("digests", expanding=True)
+NEAR = ALL.where(
+    KEYS.c.digest.in_(DIGESTS)
+    | KEYS.c.number_digest.in_(DIGESTS)
+    | (KEYS.c.person == bindparam("person"))
+)
 THIS_KEY = KEYS.c.id == bindparam("key")
 ADD, COMPLETE, REMOVE = insert(KEYS), update(KEYS).where(THIS_KEY), delete(KEYS).where(THIS_KEY)
 
@@ -38,15 +48,18 @@ class CardChange:
 
 
 class SiteCards(CardIndex):
-    """All of a site's cards, as they were when this was made."""
+    """A site's cards, as they were when this was made."""
 
-    def __init__(self, site: Site) -> None:
-        key = KEYS.c
-        rows = site.db.scan(key.kind, key.id, key.person, key.digest, key.number_digest, key.label)
+    def __init__(self, site: Site, near: HashedCard | None = None, person: str = "") -> None:
+        """With `near`, read only the cards that may be that one, and those of `person`."""
+        query, values = ALL, {}
+        if near:
+            digests = [each for each in (*near.digests, *near.also, *near.maybe) if each]
+            query, values = NEAR, {"digests": digests, "person": person}
         self.of: defaultdict[str, list[StoredCard]] = defaultdict(list)  # by person
-        for kind, id, person, read, number, label in rows:
-            if kind == "card":
-                self.of[person].append(StoredCard(id, person, CardDigests(read, number), label))
+        rows: Sequence[Any] = site.db.execute(query, values).all()
+        for id, holder, read, number, label in rows:
+            self.of[holder].append(StoredCard(id, holder, CardDigests(read, number), label))
         super().__init__(card for cards in self.of.values() for card in cards)
 
     def change(self, person: str, cards: Sequence[HashedCard], replaces: bool) -> CardChange:
@@ -73,7 +86,7 @@ class SiteCards(CardIndex):
 def hash_cards(site: Site, cards: Iterable[Card]) -> dict[Card, HashedCard]:
     """Hash a list's cards, outside any write. Each takes a few milliseconds, the first time."""
     digest = partial(_remembered_digest, site.db.fact("salt"))
-    looks_back = site.db.has(KEYS, KEYS.c.kind == "card", KEYS.c.number_digest.is_(None))
+    looks_back = has_unnumbered(site)
     distinct = list(set(cards))
     threads = min(4, os.cpu_count() or 1)
 
@@ -83,6 +96,11 @@ def hash_cards(site: Site, cards: Iterable[Card]) -> dict[Card, HashedCard]:
     with ThreadPoolExecutor(threads, "card-hashing") as pool:
         shares = pool.map(hash_share, range(threads))
         return {card: hashed for share in shares for card, hashed in share.items()}
+
+
+def has_unnumbered(site: Site) -> bool:
+    """Say whether any card is known only by the text that a reader gives for it."""
+    return site.db.has(KEYS, KEYS.c.kind == "card", KEYS.c.number_digest.is_(None))
 
 
 @lru_cache(REMEMBERED)

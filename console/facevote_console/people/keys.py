@@ -1,34 +1,25 @@
 """People's PINs and cards. Only digests are kept."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, insert, select
 
-from facevote_access.keys import (
-    card_ending,
-    card_number,
-    chance_in_a_day,
-    free_pin,
-    key_digest,
-)
-from facevote_access.protocol import ShownCard
+from facevote_access.card_index import StoredCard
+from facevote_access.keys import chance_in_a_day, free_pin
 from facevote_console.auth.guesses import count_guess
 from facevote_console.changes import people as kinds
 from facevote_console.changes.backup import KEYS_IMPORTED
 from facevote_console.changes.kind import Fields
 from facevote_console.db.database import Row
 from facevote_console.db.tables.access import PASSES
-from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.keys import KEYS
-from facevote_console.db.tables.people import PEOPLE
-from facevote_console.errors import Conflict, NotFound, Refused
-from facevote_console.limits import MAX_CARDS_EACH
-from facevote_console.people import people
+from facevote_console.db.tables.people import KNOWN_CARDS, PEOPLE
+from facevote_console.errors import Conflict, Refused, as_sentence
+from facevote_console.people import cards, people
 from facevote_console.site.core import Actor, Site, new_id
 from facevote_models.errors import FacevoteError
 
-OFFERED_FOR = 120  # seconds for which a card that was shown at a door can be given out
 CHOSEN_PINS = 100  # by one account in a quarter of an hour: a refusal says that a PIN is in use
 GIVEN = {"pin": kinds.PIN_GIVEN, "duress": kinds.DURESS_PIN_GIVEN}
 TAKEN = {"pin": kinds.PIN_TAKEN, "duress": kinds.DURESS_PIN_TAKEN, "card": kinds.CARD_TAKEN}
@@ -41,6 +32,8 @@ OF_PERSON = (
 HOLDER = select(PEOPLE.c.name).where(
     PEOPLE.c.id == KEYS.c.person, KEYS.c.digest == bindparam("digest")
 )
+
+NOTE_CARD = insert(KNOWN_CARDS).prefix_with("OR IGNORE")
 
 
 def get(site: Site, id: str) -> Row:
@@ -80,7 +73,7 @@ def give_pin(
         try:
             pin, digest = free_pin(typed, people.count(site), salt, lambda x: _holder(site, x))
         except FacevoteError as error:
-            raise Refused(_sentence(error), "pin") from None
+            raise Refused(as_sentence(error), "pin") from None
         site.db.execute(delete(KEYS).where(KEYS.c.person == person, KEYS.c.kind == kind))
         id = _store(site, person, kind, digest, length=len(pin))
         site.record(
@@ -89,50 +82,9 @@ def give_pin(
     return pin
 
 
-def give_numbered_card(site: Site, by: Actor, person: str, typed: str) -> str:
-    try:
-        number = card_number(typed)
-    except FacevoteError as error:
-        raise Refused(_sentence(error), "number") from None
-    with site.db.write():
-        digest = key_digest("card", number, site.db.fact("salt"))
-        return _give_card(site, by, person, digest, card_ending(number))
-
-
-class Shown(NamedTuple):
-    door: str
-    at: float
-    card: ShownCard
-
-
-def shown_cards(site: Site) -> list[Shown]:
+def shown_cards(site: Site) -> list[cards.Shown]:
     """Return the cards that a door has just read, and that nobody has."""
-    found = []
-    for door in site.db.rows(select(DOORS.c.id, DOORS.c.name).where(DOORS.c.state == "paired")):
-        line = site.presence.connections[door["id"]]
-        if line.live and (card := line.live.shown_card):
-            found.append(Shown(door["name"], card.time - line.skew, card))
-    recent = (each for each in found if abs(site.clock.stamp() - each.at) < OFFERED_FOR)
-    return [each for each in recent if not _holder(site, each.card.digest)]
-
-
-def give_shown_card(site: Site, by: Actor, person: str, digest: str) -> str:
-    for shown in shown_cards(site):
-        if shown.card.digest == digest:
-            return _give_card(site, by, person, digest, shown.card.ending)
-    raise NotFound("That was too long ago. Show the card at the door again.")
-
-
-def _give_card(site: Site, by: Actor, person: str, digest: str, ending: str) -> str:
-    with site.db.write():
-        site.row(PEOPLE, person)
-        if holder := _holder(site, digest):
-            raise Conflict(f"{holder} has that card.", "number")
-        if site.db.count(KEYS, KEYS.c.person == person, KEYS.c.kind == "card") >= MAX_CARDS_EACH:
-            raise Conflict(f"One person can have at most {MAX_CARDS_EACH} cards.")
-        id = _store(site, person, "card", digest, ending=ending)
-        site.record(by, kinds.CARD_GIVEN, person=person, after={"key": id, "ending": ending})
-    return id
+    return [each for each in cards.shown_lately(site, with_known=False) if not each.holders]
 
 
 def take_away(site: Site, by: Actor, id: str) -> str:
@@ -143,7 +95,10 @@ def take_away(site: Site, by: Actor, id: str) -> str:
         site.db.execute(delete(KEYS).where(KEYS.c.id == id))
         if key["kind"] == "pin":
             site.db.execute(delete(KEYS).where(KEYS.c.person == person, KEYS.c.kind == "duress"))
-        before: Fields = {"key": id, "ending": key["ending"]}
+        elif key["kind"] == "card":  # so that no list brings a lost card back
+            digests = {key["digest"], key["number_digest"]} - {None}
+            site.db.execute(NOTE_CARD, [{"person": person, "digest": each} for each in digests])
+        before: Fields = {"key": id, "label": key["label"]}
         site.record(by, TAKEN[key["kind"]], person=person, before=before)
     return person
 
@@ -155,8 +110,8 @@ class NamedHolder(Protocol):
     def name(self) -> str: ...
     @property
     def lengths(self) -> Mapping[str, int]: ...  # of their `pin` and their `duress` PIN
-    @property
-    def cards(self) -> Mapping[str, str]: ...  # endings, by digest
+
+    def stored_cards(self) -> Iterable[StoredCard]: ...
 
 
 def adopt_keys(site: Site, by: Actor, salt: bytes, holders: Iterable[NamedHolder]) -> str:
@@ -171,8 +126,9 @@ def adopt_keys(site: Site, by: Actor, salt: bytes, holders: Iterable[NamedHolder
             if person := people.find(site, holder.name):
                 for kind, length in holder.lengths.items():
                     _store(site, person["id"], kind, getattr(holder, kind), length=length)
-                for digest, ending in holder.cards.items():
-                    _store(site, person["id"], "card", digest, ending=ending)
+                for card in holder.stored_cards():
+                    read, number = card.digests
+                    _store(site, person["id"], "card", read, number_digest=number, label=card.label)
         site.record(by, KEYS_IMPORTED)
     return "Its PINs and cards go on working."
 
@@ -181,7 +137,7 @@ def daily_chance(site: Site) -> float:
     return chance_in_a_day(site.db.scalars(select(KEYS.c.length).where(KEYS.c.length > 0)))
 
 
-def _store(site: Site, person: str, kind: str, digest: str, **more: str | int) -> str:
+def _store(site: Site, person: str, kind: str, digest: str, **more: str | int | None) -> str:
     id, now = new_id(), site.clock.stamp()
     site.db.insert(KEYS, id=id, person=person, kind=kind, digest=digest, created=now, **more)
     return id
@@ -189,7 +145,3 @@ def _store(site: Site, person: str, kind: str, digest: str, **more: str | int) -
 
 def _holder(site: Site, digest: str) -> str | None:
     return site.db.scalar(HOLDER, {"digest": digest})
-
-
-def _sentence(error: Exception) -> str:
-    return f"{str(error)[0].upper()}{str(error)[1:]}."

@@ -65,6 +65,8 @@ class Presence:
 
     def hear(self, door: str, status: Status) -> bool:
         """Note a door's status, and say whether it holds something new."""
+        if status.shown_card and status.shown_card.ending:
+            status = replace(status, shown_card=replace(status.shown_card, ending=""))
         line, now = self.connections[door], self._clock.seconds()
         run = status.run if status.mode == "live" else ""  # a replay beside a live door is no copy
         with self._guard:

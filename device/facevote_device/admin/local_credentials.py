@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from facevote_access.keys import card_number, free_pin, key_digest, new_salt
+from facevote_access.card_digests import HashedCard
+from facevote_access.card_index import IN_DOUBT, CardIndex
+from facevote_access.keys import card_label, free_pin, new_salt
 from facevote_device.admin.revoking import look_up
-from facevote_device.state.folder import OwnHolder, OwnKeys
+from facevote_device.state.folder import DoorState
+from facevote_device.state.own_keys import OwnHolder, OwnKeys
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key, suggestion, tidy
 
@@ -74,19 +77,43 @@ class LocalCredentials:
                 own.pin = None
                 own.lengths.pop("pin", None)
 
-    def give_card(self, digest: str, ending: str) -> None:
-        with self._changing(adds=True) as (own, taken):
-            if digest in taken and digest not in own.cards:
-                raise FacevoteError("someone else has that card: see facevote check")
-            own.cards[digest] = ending
+    def give_card(self, card: HashedCard, label: str | None = None) -> str:
+        """Give them a card, or relabel one that they have. Return its label."""
+        label = card_label(label or "")
+        with self._changing(adds=True) as (own, _):
+            index = own_cards(self.state)
+            if rival := index.rival(card, own.name):
+                doubt = "" if rival in index.same(card) else f", or one like it. {IN_DOUBT}"
+                raise FacevoteError(f"someone else has that card: {rival.holder}{doubt}")
+            theirs = index.completed(card) or next(iter(index.same(card)), None)
+            if theirs:
+                own.remove_card(theirs.id)
+            if name_key(label) in map(name_key, own.cards.values()):
+                raise FacevoteError(f'{self.name} has another card with the label "{label}"')
+            digests = theirs.digests if theirs else card.digests
+            own.add_card(digests, label or (theirs.label if theirs else None))
+        return own.cards[digests.read]
 
-    def remove_cards(self, typed: str) -> int:
-        """Take a card away by its number or last digits, or with neither, all. Count them."""
+    def remove_cards(self, card: HashedCard | None, label: str | None) -> int:
+        """Take a card away by its number or its label, or with neither, all. Count them."""
         with self._changing() as (own, _):
-            gone = [key for key, ending in own.cards.items() if typed.upper() in ("", ending)]
-            if typed and not gone:
-                gone = [*own.cards.keys() & {key_digest("card", card_number(typed), self.salt)}]
+            gone = own.stored_cards()
+            if card:
+                index = CardIndex(gone)
+                gone = index.same(card) or index.alike(card)
+            if label is not None:
+                gone = [each for each in gone if name_key(each.label or "") == name_key(label)]
             if not gone:
-                raise FacevoteError(f"{self.name} has no such card: see facevote check")
-            own.cards = {key: ending for key, ending in own.cards.items() if key not in gone}
+                raise FacevoteError(
+                    f"{self.name} has no such card. Give its whole number, "
+                    "or its --label, which facevote check lists"
+                )
+            for each in gone:
+                own.remove_card(each.id)
         return len(gone)
+
+
+def own_cards(state: DoorState) -> CardIndex:
+    keys = state.keys()
+    holders = keys.holders if keys else []
+    return CardIndex(card for holder in holders for card in holder.stored_cards())

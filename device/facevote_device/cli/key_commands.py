@@ -7,14 +7,16 @@ import click
 
 from facevote.cli.terminal import say, tell
 from facevote.summary import plural
-from facevote_access.keys import card_ending, card_number, key_digest
-from facevote_access.protocol import ShownCard
-from facevote_device.admin.local_credentials import LocalCredentials
+from facevote_access.card_digests import CardDigests, HashedCard, of_typed
+from facevote_access.cards import FORMATS, AmbiguousCard, Format, read_card
+from facevote_access.keys import key_digest
+from facevote_device.admin.local_credentials import LocalCredentials, own_cards
 from facevote_device.cli.options import config_option, model_option
 from facevote_device.hardware.readers.reader import explain
 from facevote_device.settings.reading import load_settings
-from facevote_device.state.counters import CARD, GUESSES, recall
+from facevote_device.state.counters import GUESSES
 from facevote_device.state.folder import DoorState
+from facevote_device.state.shown_cards import watching_for_cards
 from facevote_models.errors import FacevoteError
 from facevote_models.names import suggestion
 
@@ -66,50 +68,90 @@ def pin(
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", required=False)
 @click.argument("number", nargs=-1)
+@click.option("--format", type=click.Choice(list(FORMATS)), help="How NUMBER is to be read.")
+@click.option("--label", help="Words that tell this card from their others.")
 @click.option(
-    "--remove", is_flag=True, help="Take that card away, or with no NUMBER, all of theirs."
+    "--remove",
+    is_flag=True,
+    help="Take that card away, or with no NUMBER or --label, all of theirs.",
 )
+@click.option("--whose", is_flag=True, help="Say whose a card is. Give no NAME.")
 @no_face_option
 @config_option
 @model_option
 def card(
-    name: str,
+    name: str | None,
     number: tuple[str, ...],
+    format: Format | None,
+    label: str | None,
     remove: bool,
+    whose: bool,
     no_face: bool,
     config: Path | None,
     model: Path | None,
 ) -> None:
-    """Give NAME a card. With no NUMBER, it is the next unknown one that the running door reads."""
-    member, typed = LocalCredentials(name, config, model, no_face), "".join(number)
+    """Give NAME a card. With no NUMBER, it is the next unknown one that the running door reads.
+
+    NUMBER is written as on the card: 2773383, 042:20871 or 8A:41:0C:F3.
+    """
+    if whose and not remove:
+        return _say_whose(DoorState(config), (name, *number) if name else (), format)
+    if whose or name is None:
+        raise click.UsageError("give a NAME, or --whose")
+    member = LocalCredentials(name, config, model, no_face)
+    hashed = _typed(number, format, member.salt) if number else None
     if remove:
-        return say(f"Took {plural(member.remove_cards(typed), 'card')} from {member.name}.")
-    if typed:
-        digits = card_number(typed)
-        digest, ending = key_digest("card", digits, member.salt), card_ending(digits)
-    else:
-        shown = _shown(member)
-        digest, ending = shown.digest, shown.ending
-        click.confirm(f"Give the card that ends in {ending} to {member.name}?", True, abort=True)
-    member.give_card(digest, ending)
-    say(f"{member.name} now has the card that ends in {ending}.")
+        return say(f"Took {plural(member.remove_cards(hashed, label), 'card')} from {member.name}.")
+    if hashed is None:
+        member.save()
+        time.sleep(1)  # for the door to take up a new salt
+        hashed = _shown(member.state, must_be_unknown=True)
+        click.confirm(f"Give the card that was just shown to {member.name}?", True, abort=True)
+    say(f'{member.name} now has that card, with the label "{member.give_card(hashed, label)}".')
 
 
-def _shown(member: LocalCredentials) -> ShownCard:
-    member.save()
-    time.sleep(1)  # for the door to take up a new salt
-    member.state.remove(CARD)
-    tell("Show the card at the door now.")
-    deadline = time.monotonic() + SHOWN_WITHIN
-    while time.monotonic() < deadline:
-        if found := recall(member.state, CARD, ShownCard | None, None, None):
-            return found
-        time.sleep(0.1)
-    raise FacevoteError(
-        "no unknown card was shown. Is the door running, and is the card somebody's?"
-    )
+def _say_whose(state: DoorState, number: tuple[str, ...], format: Format | None) -> None:
+    if state.is_paired():
+        raise FacevoteError("this door has a console: ask there")
+    keys = state.keys()
+    if not keys:
+        raise FacevoteError("this door has no cards: name the door's --config")
+    hashed = _typed(number, format, keys.salt) if number else _shown(state, must_be_unknown=False)
+    index = own_cards(state)
+    for each in index.same(hashed):
+        say(f'{each.holder} has it, with the label "{each.label}".')
+    for each in index.alike(hashed):
+        say(f'{each.holder} may have it, with the label "{each.label}".')
+    if not (index.same(hashed) or index.alike(hashed)):
+        say("Nobody has that card.")
+
+
+def _typed(words: tuple[str, ...], format: Format | None, salt: bytes) -> HashedCard:
+    try:
+        card = read_card(" ".join(words), format)
+    except AmbiguousCard as error:
+        ways = "".join(f"\n  --format {x.format}, for {x.understood}" for x in error.meanings)
+        raise click.UsageError(
+            f"that number has more than one meaning. Add one of:{ways}"
+        ) from None
+    say(card.sentence)
+    return of_typed(card, lambda text: key_digest("card", text, salt))
+
+
+def _shown(state: DoorState, must_be_unknown: bool) -> HashedCard:
+    with watching_for_cards(state, SHOWN_WITHIN) as cards:
+        tell("Show the card at the door now.")
+        for shown in cards:
+            card = HashedCard(CardDigests(shown.digest, shown.number))
+            if not (must_be_unknown and own_cards(state).same(card)):
+                return card
+    if must_be_unknown:
+        raise FacevoteError(
+            "no unknown card was shown. Is the door running, and is the card somebody's?"
+        )
+    raise FacevoteError("no card was shown. Is the door running?")
 
 
 @click.command("secure-reader")

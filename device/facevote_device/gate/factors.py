@@ -61,7 +61,12 @@ class FactorTracker:
 
     @property
     def shown_card(self) -> ShownCard | None:
-        return self._counters.card
+        """The card that nobody has, if one was shown just now."""
+        return self._counters.cards.unknown
+
+    @property
+    def known_card(self) -> ShownCard | None:
+        return self._counters.cards.known
 
     def judge(self, rules: Rules, credential: Credential) -> Judgement | None:
         """Decide, and remember what follows. It is None if there is nothing to do or to say."""
@@ -112,9 +117,10 @@ class FactorTracker:
     def begin_wait_for_turn(self) -> None:
         self._turn_asked_at = self._clock.seconds()
 
-    def show_card(self, card: ShownCard) -> None:
-        """Remember a card that nobody has, so that it can be given to someone."""
-        self._store(lambda: self._counters.show_card(card))
+    def show_card(self, card: ShownCard, is_known: bool) -> None:
+        """Remember a card for a while, so that it can be given to someone, or its holder found."""
+        with self._guard:
+            self._store(lambda: self._counters.cards.add(card, is_known, self._clock.seconds()))
 
     def forget_departed(self, rules: Rules) -> None:
         """Drop the first factors of whoever has left, so that no erased name reaches the log."""

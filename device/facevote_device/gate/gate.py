@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
+from facevote_access.card_digests import of_read
 from facevote_access.credentials import Credential, Face, Key
 from facevote_access.decide import Context, decide
 from facevote_access.events import Code, Event
-from facevote_access.keys import KeyKind, card_ending, key_digest
+from facevote_access.keys import KeyKind, key_digest
 from facevote_access.protocol import ShownCard
 from facevote_access.signs import Shown
 from facevote_device.audit.journal import Entry
@@ -45,13 +46,16 @@ class Gate:
         decision = decide(self._rules.in_force, credential, self._clock.known_time())
         return decision.unlocks or decision.wants is not None
 
-    def offer(self, kind: KeyKind, text: str) -> None:
+    def offer(self, kind: KeyKind, text: str, bits: int | None = None) -> None:
         keys = self._rules.in_force.keys
-        key = Key(kind, key_digest(kind, text, keys.salt))
-        if kind == "card" and key.digest not in keys.people:
-            now = self._clock.calendar().timestamp()
-            self.factors.show_card(ShownCard(key.digest, card_ending(text), now))
-        self.present(key)
+        if kind != "card":
+            self.present(Key(kind, key_digest(kind, text, keys.salt)))
+            return
+        card = of_read(text, bits, keys.salt)
+        digest = keys.digest_of_card(card)
+        shown = ShownCard(card.read, "", self._clock.calendar().timestamp(), card.number)
+        self.factors.show_card(shown, is_known=digest in keys.people)
+        self.present(Key(kind, digest))
 
     def present(self, credential: Credential) -> bool:
         is_admitted = self._answer(credential)

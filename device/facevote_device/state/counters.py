@@ -3,18 +3,19 @@
 A replay reads all this, and changes none of it.
 """
 
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 
 from facevote_access.guessing import ANYONE, FREE, Guesses
-from facevote_access.protocol import ShownCard
 from facevote_device.settings.schema import SettingsError
 from facevote_device.state.folder import DoorState
+from facevote_device.state.shown_cards import ShownCards
 
 Value = TypeVar("Value")
 
-GUESSES, USED, CARD = "guesses.json", "used.json", "card.json"
+GUESSES, USED = "guesses.json", "used.json"
 MAX_USED = 10_000
 
 
@@ -27,10 +28,14 @@ class Remembered:
         self._has_file = (state.folder / GUESSES).exists()
         # If it is damaged, any pass may be spent.
         self.used: list[str] | None = recall(state, USED, list[str], [], None)
-        self.card: ShownCard | None = None
+        self.cards = ShownCards(state, is_replay)
+        if not is_replay:
+            with suppress(OSError, SettingsError):  # the rules' reader reports a damaged state
+                state.forget_card_digits()
 
     def tick(self, now: float) -> None:
         """The owner clears a pause by deleting its file."""
+        self.cards.forget_old(now)
         if self._has_file and not (self._state.folder / GUESSES).exists():
             self._has_file = False
             self.guesses.forgive()
@@ -52,10 +57,6 @@ class Remembered:
             used = [*used, id][-MAX_USED:]
         self._write(USED, used)
         self.used = used
-
-    def show_card(self, card: ShownCard) -> None:
-        self.card = card
-        self._write(CARD, card)
 
     def _write(self, name: str, value: object) -> None:
         if not self._is_replay:

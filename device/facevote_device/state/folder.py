@@ -6,7 +6,8 @@ scene          the empty view, in each kind of light
 revoked/       whom `facevote revoke` refused; see `revocations`
 keys.json      digests of the PINs and cards of a door with no console
 clock.json     what the door has learnt of its clock
-guesses.json, used.json, card.json     see `counters`
+guesses.json, used.json   see `counters`
+card-wanted, card.json    see `shown_cards`
 pairing.json   its console's address and certificate, and this door's secret
 revision       the console's latest rules
 former-revision   the rules from before a new pairing, which are shown and never obeyed
@@ -23,17 +24,20 @@ from typing import Literal, TypeVar
 import msgspec
 import platformdirs
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from facevote_access.redaction import name_hash
 from facevote_device.settings.reading import load_settings
 from facevote_device.settings.schema import Settings, SettingsError
 from facevote_device.state.members import Members
+from facevote_device.state.own_keys import OwnHolder as OwnHolder
+from facevote_device.state.own_keys import OwnKeys
 from facevote_device.state.roster import Roster
 from facevote_device.system.owner import share_with_folder
 from facevote_models.private import private_folder, sync_folder, write_private
 
 Stored = TypeVar("Stored", "Memory", "LastGood", "Pairing", "OwnKeys")
-KEYS, REVOKED = "keys.json", "revoked"
+KEYS, CARD, REVOKED = "keys.json", "card.json", "revoked"
 PAIRING, REVISION, DISOWNED, SIGNS = "pairing.json", "revision", "disowned", "signs"
 
 
@@ -53,20 +57,6 @@ class Pairing(Struct, frozen=True):
     url: str
     certificate: str | None  # its SHA-256; None on loopback
     secret: bytes
-
-
-class OwnHolder(Struct):
-    name: str
-    has_face: bool  # then their keys end when they leave the model
-    pin: str | None = None
-    duress: str | None = None
-    cards: dict[str, str] = field(default_factory=dict)  # the last digits of each
-    lengths: dict[str, int] = field(default_factory=dict)  # of the pin, and of the duress
-
-
-class OwnKeys(Struct):
-    salt: bytes
-    holders: list[OwnHolder] = field(default_factory=list)
 
 
 def state_folder(config: Path | None) -> Path:
@@ -116,12 +106,22 @@ class DoorState:
         self.write("wiring.json", msgspec.json.encode(stored))
 
     def keys(self) -> OwnKeys | None:
-        return self._read(KEYS, OwnKeys)
+        keys = self._read(KEYS, OwnKeys)
+        if keys and keys.version == 1:
+            keys.replace_digits_with_labels()
+        return keys
 
     def keep_keys(self, keys: OwnKeys) -> None:
-        self.write(KEYS, msgspec.json.encode(keys))
+        self.write(KEYS, msgspec.json.encode(replace(keys, version=2)))
+
+    def forget_card_digits(self) -> None:
+        """Rewrite the files in which an earlier release kept the last digits of cards."""
+        self.remove(CARD)
+        if (keys := self.keys()) and keys.version == 1:
+            self.keep_keys(keys)
 
     def forget_keys(self, hashes: set[str]) -> None:
+        self.remove(CARD)
         if keys := self.keys():
             keys.holders = [each for each in keys.holders if name_hash(each.name) not in hashes]
             self.keep_keys(keys)

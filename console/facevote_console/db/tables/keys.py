@@ -12,7 +12,6 @@ KEYS = Table(
     Column("kind", Text),  # pin, duress or card
     Column("person", Text),
     Column("length", Integer),  # of a PIN
-    Column("ending", Text),  # a card's last digits
     Column("created", Float),
     Column("number_digest", Text),  # of a card's number, if that is known
     Column("label", Text),  # tells a card from its holder's others

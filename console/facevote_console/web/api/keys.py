@@ -1,13 +1,16 @@
 """PINs, cards and guest passes."""
 
-from typing import Literal
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, Literal
 
 from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
+from facevote_access.cards import Format
 from facevote_console.access import passes
 from facevote_console.access.passes import Pass
-from facevote_console.people import keys, people
+from facevote_console.people import cards, keys, people
 from facevote_console.web.api.shapes import Items, Limit, Number, api
 from facevote_console.web.request import ConsoleRequest
 
@@ -15,7 +18,14 @@ from facevote_console.web.request import ConsoleRequest
 class Key(Struct):
     id: str
     kind: Literal["pin", "duress", "card"]
-    ending: str | None  # a card's last digits
+    added: datetime
+    label: str | None  # a card's
+    ending: None = None  # no digit of a card is kept
+
+
+class GivenCard(Key, kw_only=True):
+    format: Format
+    understood: str  # how its number was read; it is not kept
 
 
 class NewPin(Struct, forbid_unknown_fields=True):
@@ -23,14 +33,23 @@ class NewPin(Struct, forbid_unknown_fields=True):
     duress: bool = False
 
 
-class NewCard(Struct, forbid_unknown_fields=True):
+class CardNumber(Struct, forbid_unknown_fields=True):
     number: str
+    format: Format | None = None  # needed only if the number has more than one meaning
+
+
+class NewCard(CardNumber):
+    label: str | None = None
+
+
+class NewLabel(Struct, forbid_unknown_fields=True):
+    label: str | None
 
 
 @api("GET", "/people/{id:str}/keys", "manager")
 def list_keys(request: ConsoleRequest, id: FromPath[str]) -> Items[Key]:
     rows = keys.of(request.site, people.get(request.site, id).id)
-    return Items([Key(row["id"], row["kind"], row["ending"]) for row in rows])
+    return Items([Key(*_shown_fields(row)) for row in rows])
 
 
 @api("POST", "/people/{id:str}/pin", "manager")
@@ -41,9 +60,26 @@ def give_pin(request: ConsoleRequest, id: FromPath[str], data: JSONBody[NewPin])
 
 
 @api("POST", "/people/{id:str}/cards", "manager", status_code=201)
-def give_card(request: ConsoleRequest, id: FromPath[str], data: JSONBody[NewCard]) -> Key:
-    key = keys.give_numbered_card(request.site, request.actor, id, data.number)
-    return Key(key, "card", keys.get(request.site, key)["ending"])
+def give_card(request: ConsoleRequest, id: FromPath[str], data: JSONBody[NewCard]) -> GivenCard:
+    card = cards.read(data.number, data.format)
+    key = cards.give_typed(request.site, request.actor, id, card, data.label or "")
+    fields = _shown_fields(keys.get(request.site, key))
+    return GivenCard(*fields, format=card.format, understood=card.sentence)
+
+
+@api("POST", "/cards/check", "manager")
+def check_card(request: ConsoleRequest, data: JSONBody[CardNumber]) -> Items[cards.Meaning]:
+    return Items(cards.look_up(request.site, data.number, data.format))
+
+
+@api("PATCH", "/keys/{id:str}", "manager")
+def label_card(request: ConsoleRequest, id: FromPath[str], data: JSONBody[NewLabel]) -> Key:
+    cards.set_label(request.site, request.actor, id, data.label or "")
+    return Key(*_shown_fields(keys.get(request.site, id)))
+
+
+def _shown_fields(row: Mapping[Any, Any]) -> tuple[str, Any, datetime, str | None]:
+    return row["id"], row["kind"], datetime.fromtimestamp(row["created"], UTC), row["label"]
 
 
 @api("DELETE", "/keys/{id:str}", "manager", status_code=204)

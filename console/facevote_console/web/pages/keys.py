@@ -4,7 +4,7 @@ from litestar.params import FromPath
 
 from facevote_console.access import passes, standing
 from facevote_console.doors import doors
-from facevote_console.people import keys
+from facevote_console.people import cards, keys
 from facevote_console.web.paging import paging
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
@@ -25,11 +25,34 @@ def give_pin(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/people/{id:str}/cards", "manager")
 def give_card(request: ConsoleRequest, id: FromPath[str]) -> Page:
+    site, by, label = request.site, request.actor, request.text("label")
     if digest := request.text("shown"):
-        keys.give_shown_card(request.site, request.actor, id, digest)
-    else:
-        keys.give_numbered_card(request.site, request.actor, id, request.text("number"))
-    return done(request, f"/people/{id}", "The card is theirs.")
+        cards.give_shown(site, by, id, digest, label)
+        return done(request, f"/people/{id}", "The card is theirs.")
+    try:
+        card = cards.read(request.text("number"), request.text("format") or None)
+    except cards.SeveralMeanings as question:
+        return done(request, f"/people/{id}", card_meanings=question.meanings, card_label=label)
+    cards.give_typed(site, by, id, card, label)
+    return done(request, f"/people/{id}", "The card is theirs.", card_understood=card.sentence)
+
+
+@action("/keys/{id:str}/label", "manager")
+def label_card(request: ConsoleRequest, id: FromPath[str]) -> Page:
+    person = cards.set_label(
+        request.site, request.actor, id, request.text("label"), request.opened()
+    )
+    return done(request, f"/people/{person}", "Saved.")
+
+
+@page("/cards", "manager")
+def whose_card(request: ConsoleRequest) -> Page:
+    return show(request, "cards", shown=cards.shown_lately(request.site))
+
+
+@action("/cards", "manager")
+def look_up_card(request: ConsoleRequest) -> Page:
+    return done(request, "/cards", meanings=cards.look_up(request.site, request.text("number")))
 
 
 @action("/keys/{id:str}/delete", "manager")
