@@ -8,17 +8,19 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any
 
-from sqlalchemy import BindParameter, bindparam, delete, insert, select, update
+from sqlalchemy import BindParameter, bindparam, delete, select
 
 from facevote_access.card_digests import CardDigests, HashedCard, of_typed
 from facevote_access.card_index import CardIndex, StoredCard
 from facevote_access.cards import Card
 from facevote_access.keys import key_digest
 from facevote_console.changes import people as kinds
+from facevote_console.db.bulk import among, store_many
 from facevote_console.db.tables.keys import KEYS
 from facevote_console.errors import Conflict
 from facevote_console.limits import MAX_CARDS_EACH
 from facevote_console.site.core import Actor, Site, new_id
+from facevote_console.site.many_changes import Change, record_many
 
 REMEMBERED = 40_000  # digests, so that applying a list does not repeat its preview's hashing
 
@@ -31,8 +33,6 @@ NEAR = ALL.where(
     | KEYS.c.number_digest.in_(DIGESTS)
     | (KEYS.c.person == bindparam("person"))
 )
-THIS_KEY = KEYS.c.id == bindparam("key")
-ADD, COMPLETE, REMOVE = insert(KEYS), update(KEYS).where(THIS_KEY), delete(KEYS).where(THIS_KEY)
 
 
 @dataclass
@@ -113,22 +113,18 @@ def store(site: Site, by: Actor, changes: Sequence[CardChange]) -> None:
     removed = [card for change in changes for card in change.removed]
     completed = [card for change in changes for card in change.completed]
     added = [card for change in changes for card in change.added]
-    new = {"kind": "card", "created": site.clock.stamp()}
+    given, new = [*completed, *added], {"kind": "card", "created": site.clock.stamp()}
     if removed:
-        site.db.execute(REMOVE, [{"key": card.id} for card in removed])
-    if completed:
-        site.db.execute(COMPLETE, [{"key": card.id, **_columns(card)} for card in completed])
-    if added:
-        site.db.execute(ADD, [{"id": card.id, **new, **_columns(card)} for card in added])
-    for card in removed:
-        site.record(by, kinds.CARD_TAKEN, person=card.holder, before=_fields(card))
-    for card in (*completed, *added):
-        site.record(by, kinds.CARD_GIVEN, person=card.holder, after=_fields(card))
+        site.db.execute(delete(KEYS).where(KEYS.c.id.in_(among(card.id for card in removed))))
+    store_many(site.db, KEYS, [{**_columns(card), **new} for card in given], keeping=["created"])
+    takings = [Change(kinds.CARD_TAKEN, card.holder, before=_fields(card)) for card in removed]
+    givings = [Change(kinds.CARD_GIVEN, card.holder, after=_fields(card)) for card in given]
+    record_many(site, by, takings + givings)
 
 
 def _columns(card: StoredCard) -> dict[str, str | None]:
     read, number = card.digests
-    return {"person": card.holder, "digest": read, "number_digest": number, "label": card.label}
+    return {"id": card.id, "person": card.holder, "digest": read, "number_digest": number, "label": card.label}
 
 
 def _fields(card: StoredCard) -> dict[str, str | None]:

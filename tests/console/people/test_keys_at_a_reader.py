@@ -32,7 +32,7 @@ def test_a_member_with_no_face_a_mode_and_a_restore(console, tmp_path):
         offered = wait_until(
             lambda: re.search(r'name="shown" value="(\w+)"', owner.page(f"/people/{noor}"))
         )
-        assert "ends in 5432" in owner.do(f"/people/{noor}/cards", shown=offered[1])
+        assert "The card is theirs" in owner.do(f"/people/{noor}/cards", shown=offered[1])
         assert door.sync().after(cards.type, "98765432#") == ("Noor", "card")
         assert door.after(pad.type, f"{duress}#") == ("Noor", "pin")
         wait_until(lambda: console.get("events", person=noor, code="duress"))
