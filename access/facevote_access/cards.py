@@ -61,7 +61,10 @@ def read_card(text: str, format: Format | None = None) -> Card:
     """
     meanings = _meanings(text)
     if format is None:
-        return _only(_usual(meanings))
+        usual = _usual(meanings)
+        if _differ(usual):
+            raise AmbiguousCard(usual)
+        return usual[0]
     for card in meanings:
         if card.format == format:
             return card
@@ -73,9 +76,9 @@ def read_cards(
 ) -> Mapping[str, Card | FacevoteError]:
     """Read a list's cards. Each text gives its card, an `AmbiguousCard`, or another error.
 
-    Each card is read in the first of `formats` that it can have, and otherwise as usual.
     One card can put another in doubt: 12345678 may be hexadecimal beside 8A410CF3, and 42:1234
-    may have 37 bits beside 42:400000.
+    may have 37 bits beside 42:400000. A card in doubt is read in the first of `formats` that it
+    can have. If none is in doubt, every card is read so.
     """
     results: dict[str, Card | FacevoteError] = {}
     meanings: dict[str, list[Card]] = {}
@@ -84,28 +87,27 @@ def read_cards(
             meanings[text] = _meanings(text)
         except FacevoteError as error:
             results[text] = error
-    chosen = list(formats)
-    kinds = {_kind(card) for each in meanings.values() for card in _usual(each)}
-    for text, possible in meanings.items():
-        named = [card for format in chosen for card in possible if card.format == format]
-        usual = _usual(possible)
-        likely = [card for card in possible if card in usual or _kind(card) in kinds]
-        try:
-            results[text] = _only(named[:1] or likely)
-        except AmbiguousCard as error:
-            results[text] = error
+    usual = {text: _usual(possible) for text, possible in meanings.items()}
+    batches = {_batch(card) for cards in usual.values() for card in cards}
+    likely = {
+        text: [card for card in possible if card in usual[text] or _batch(card) in batches]
+        for text, possible in meanings.items()
+    }
+    choices, chosen = likely if any(map(_differ, likely.values())) else meanings, list(formats)
+    for text in meanings:
+        named = [card for format in chosen for card in choices[text] if card.format == format]
+        cards = named[:1] or likely[text]
+        results[text] = AmbiguousCard(cards) if _differ(cards) else cards[0]
     return results
 
 
-def _kind(card: Card) -> tuple[Format, int]:
-    """Cards of one batch share this."""
-    return card.format, 0 if card.format in FIELDS else len(card.typed)
+def _batch(card: Card) -> tuple[Format, str]:
+    """Return what the cards of one batch have in common."""
+    return card.format, "" if card.format in FIELDS else re.sub("[0-9A-F]", "0", card.typed)
 
 
-def _only(meanings: list[Card]) -> Card:
-    if len({card.number for card in meanings}) > 1:
-        raise AmbiguousCard(meanings)
-    return meanings[0]
+def _differ(meanings: list[Card]) -> bool:
+    return len({card.number for card in meanings}) > 1
 
 
 def _usual(meanings: list[Card]) -> list[Card]:
@@ -129,7 +131,7 @@ def _meanings(text: str) -> list[Card]:
     if not found:
         raise FacevoteError(f"that is no card's number: {EXAMPLES}")
     readable = [card for card in found if 3 <= len(card.number) <= LONGEST]
-    if not readable:
+    if not (readable and _usual(readable)):
         raise FacevoteError(f"a card's number has 3 to {LONGEST} digits, without leading zeros")
     return readable
 
@@ -174,8 +176,8 @@ def _hexadecimal(typed: str) -> Iterable[Card]:
 
 
 def _text(typed: str) -> Iterable[Card]:
-    if _is_lettered(typed) and not BYTES.fullmatch(typed):
-        text = re.sub("[ -]", "", typed).lstrip("0")
+    if _is_lettered(typed) and " " not in typed and not BYTES.fullmatch(typed):
+        text = typed.replace("-", "").lstrip("0")
         yield Card("text", text, f"the text {text}, which only a USB reader can give", typed)
 
 

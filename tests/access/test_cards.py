@@ -84,6 +84,12 @@ def test_one_card_of_a_list_puts_another_in_doubt(texts, format, number):
     assert read_cards(texts, [format])[texts[0]].number == number
 
 
+def test_an_answer_for_a_list_leaves_its_plain_numbers_decimal():
+    read = read_cards(["12:34:56:78", "2773383"], ["hexadecimal"])
+    assert [card.number for card in read.values()] == ["305419896", "2773383"]
+    assert read_cards(["42:1234"], ["37-bit"])["42:1234"].number == "22021330"
+
+
 def test_a_list_may_mix_forms_that_have_one_meaning():
     texts = ["042:20871", "8A:41:0C:F3", "0002773384", "0x7B3CA15D", "9100234567", "8a410cf4"]
     assert read_cards(texts) == {text: read_card(text) for text in texts}

@@ -132,10 +132,8 @@ def _typed(words: tuple[str, ...], format: Format | None, salt: bytes) -> Hashed
     try:
         card = read_card(" ".join(words), format)
     except AmbiguousCard as error:
-        ways = "".join(f"\n  --format {x.format}, for {x.understood}" for x in error.meanings)
-        raise click.UsageError(
-            f"that number has more than one meaning. Add one of:{ways}"
-        ) from None
+        ways = "; or ".join(f"--format {x.format} for {x.understood}" for x in error.meanings)
+        raise FacevoteError(f"that number has more than one meaning: pass {ways}") from None
     say(card.sentence)
     return of_typed(card, lambda text: key_digest("card", text, salt))
 
