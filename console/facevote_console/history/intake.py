@@ -14,6 +14,7 @@ from facevote_console.db.database import Row
 from facevote_console.db.tables.access import PASSES
 from facevote_console.db.tables.faces import SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
+from facevote_console.db.tables.privacy import WITHDRAWN
 from facevote_console.history.dating import Dating, as_text, note_undated
 from facevote_console.history.history import Topic
 from facevote_console.history.naming import GIVEN, Names
@@ -168,6 +169,15 @@ def _keep_snapshots(site: Site, door: str, new: list[tuple[Logged, Columns]], na
         if event.snapshot and not names.whom(event.nearest_id, event.nearest).is_erased
     ]
     if not pictured or not site.preferences.snapshots:
+        return
+    # A door that was cut off may still send faces that have been withdrawn since.
+    withdrawn = set(site.db.scalars(WITHDRAWN))
+    pictured = [
+        (event, columns)
+        for event, columns in pictured
+        if withdrawn.isdisjoint((columns["person"], columns["nearest"]))
+    ]
+    if not pictured:
         return
     stored = _stored(site, door, [event for event, _ in pictured])
     clear_score = (site.db.fact("threshold") or 0) + CLOSE_CALL
