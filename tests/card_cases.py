@@ -1,6 +1,7 @@
 """Cards as they are printed, each with the bits that a reader sends."""
 
 from facevote_access.keys import card_number
+from support import wait_until
 
 # What is typed; a card's length and its data bits; whether that card then opens.
 CASES = [
@@ -23,7 +24,8 @@ def with_parity(data):
 def show(door, data, bits=None):
     """Show a card to a `SteppedDoor`, by its data bits or as typed. Return who got in, or None."""
     text = card_number(str(with_parity(data) if bits == 37 else data))
-    count = len(door.events("granted"))
+    count = len(door.events("granted", "denied"))
     door.clock.now += 1
     door.core.gate.offer("card", text, bits)
-    return next((each.person for each in door.events("granted")[count:]), None)
+    (event,) = wait_until(lambda: door.events("granted", "denied")[count:], pause=0.002)
+    return event.person if event.kind == "granted" else None

@@ -124,7 +124,13 @@ def store(site: Site, by: Actor, changes: Sequence[CardChange]) -> None:
 
 def _columns(card: StoredCard) -> dict[str, str | None]:
     read, number = card.digests
-    return {"id": card.id, "person": card.holder, "digest": read, "number_digest": number, "label": card.label}
+    return {
+        "id": card.id,
+        "person": card.holder,
+        "digest": read,
+        "number_digest": number,
+        "label": card.label,
+    }
 
 
 def _fields(card: StoredCard) -> dict[str, str | None]:

@@ -157,14 +157,13 @@ def _shown(state: DoorState, must_be_unknown: bool) -> HashedCard:
 @config_option
 def secure_reader(name: str, config: Path | None) -> None:
     """Give the OSDP reader NAME, which is in install mode, its key from the settings."""
-    from facevote_device.hardware.readers.osdp import OsdpReader
+    from facevote_device.hardware.readers.osdp import give_key
 
     readers = {title: x for title, x in load_settings(config).readers.items() if x.kind == "osdp"}
     if name not in readers:
         raise FacevoteError(f'the settings have no OSDP reader "{name}"{suggestion(name, readers)}')
     try:
-        for gives_key in (True, False):
-            OsdpReader(readers[name], gives_key).close()
+        give_key(readers[name])
     except BlockingIOError:
         raise FacevoteError("the door is using this reader: stop it first") from None
     except (OSError, FacevoteError) as error:

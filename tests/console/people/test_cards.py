@@ -14,6 +14,13 @@ from facevote_console.auth import tokens
 from facevote_console.people import card_changes
 from facevote_console.site.core import TERMINAL
 from in_process_door import InProcessDoor
+from paired_doors import paired_site
+
+
+@pytest.fixture
+def paired(tmp_path, pins, monkeypatch):
+    with paired_site(tmp_path, monkeypatch) as site:
+        yield site
 
 
 def member(console, name, groups=(1,)):
