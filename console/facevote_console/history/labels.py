@@ -31,6 +31,7 @@ CAUSES: dict[Code, str] = {
     "wrong-pin": "Wrong PIN",
     "pin-paused": "PINs were paused",
     "unknown-card": "Unknown card",
+    "tamper": "The reader had been opened",
     "unknown-pass": "Unknown pass",
     "pass-used": "The pass had been used",
     "second-factor": "A second factor was needed",
@@ -72,6 +73,7 @@ HAPPENINGS: dict[Kind, str] = {
 TROUBLES: dict[str, str] = {
     "forced-open": "the door was forced open, and is still open.",
     "held-open": "the door is being held open.",
+    "tamper": "{}. Look for anything added to its wires before you close it.",
     "camera-lost": "its camera gives no picture. Check the cable and the power.",
     "camera-frozen": "its camera's picture is frozen.",
     "camera-black": "its camera sees only black. It may be covered, or the light may be off.",

@@ -34,6 +34,11 @@ class Peripherals:
         return [fault for fault in faults if fault]
 
     @property
+    def tamper_alarms(self) -> list[str]:
+        alarms = (reader.condition.tamper for reader in self._readers.values())
+        return [alarm for alarm in alarms if alarm]
+
+    @property
     def speaker_fault(self) -> str | None:
         speaker = self._speaker.held
         return speaker.fault if speaker else None
@@ -84,7 +89,10 @@ class Peripherals:
             yield speaker
 
     def _faults(self) -> dict[Code, str]:
-        return public_faults(self._core, bool(self.reader_faults), bool(self.speaker_fault))
+        faults = public_faults(self._core, bool(self.reader_faults), bool(self.speaker_fault))
+        if self.tamper_alarms:
+            return {"tamper": "a reader has been opened, or taken off its wall", **faults}
+        return faults
 
 
 def _bridge_settings(settings: Settings) -> BridgeSettings | None:

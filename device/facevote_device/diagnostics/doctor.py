@@ -17,6 +17,7 @@ from facevote_device.diagnostics.camera_checks import check_camera, compare_with
 from facevote_device.diagnostics.clock_worth import clock_check
 from facevote_device.diagnostics.who_gets_in import NOBODY_YET
 from facevote_device.hardware.locks.gpio import are_mock, header_chip
+from facevote_device.hardware.readers.condition import Condition
 from facevote_device.hardware.readers.reader import explain, open_device
 from facevote_device.integrations.mqtt import make_client
 from facevote_device.integrations.sounds import silence
@@ -99,17 +100,21 @@ def _speaker(speaker: Speaker) -> Check:
 
 def _reader(name: str, reader: Reader) -> Check:
     fix = "Check its cable, and its device; `ls /dev/input/by-id /dev/serial/by-id` lists them."
+    condition = Condition(name, lambda _: None)
     try:
         if Path(reader.device).exists() and not may_use(Path(reader.device)):
             group = "dialout" if reader.kind == "osdp" else "input"
             fix = f"Run `sudo adduser {SERVICE_USER} {group}`, or the same for the door's user."
             return Check("reader", "fail", f"{name}: no right to use {reader.device}", fix)
-        open_device(reader).close()
+        open_device(reader, condition).close()
     except (OSError, FacevoteError) as error:
         if getattr(error, "errno", None) in (errno.EBUSY, errno.EAGAIN):
             fix = "If that is the door, `facevote log --event fault` lists its readers' faults."
             return Check("reader", "warn", f"{name} is there, and another program holds it", fix)
         return Check("reader", "fail", f"{name}: {explain(error)}", fix)
+    if condition.tamper:
+        fix = "Look for anything added to its wires, then close it and fix it to its wall."
+        return Check("reader", "warn" if reader.works_when_open else "fail", condition.tamper, fix)
     how = "the secure channel works" if reader.kind == "osdp" else "it can be grabbed"
     return Check("reader", "ok", f"{name}: {how}")
 

@@ -15,8 +15,9 @@ from facevote_device.rules.rulebook import Setup
 from facevote_device.settings.mistakes import mentions
 from facevote_device.settings.policy import named_terms, usual_terms
 from facevote_device.settings.schema import Settings
-from facevote_device.state.folder import DoorState, OwnHolder
+from facevote_device.state.folder import DoorState
 from facevote_device.state.members import Members
+from facevote_device.state.own_keys import OwnHolder
 from facevote_device.state.roster import Known, Roster
 from facevote_models.names import name_key, suggestion
 
@@ -118,7 +119,7 @@ def _held(holder: OwnHolder) -> Iterator[str]:
         yield "a PIN"
     if holder.duress:
         yield "a duress PIN"
-    yield from (f"a card that ends in {ending}" for ending in holder.cards.values())
+    yield from (f'a card with the label "{label}"' for label in holder.cards.values())
 
 
 def describe_named(settings: Settings, state: DoorState) -> Iterator[str]:

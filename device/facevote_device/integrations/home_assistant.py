@@ -8,10 +8,10 @@ from facevote_access.events import Code
 from facevote_device.settings.schema import Mqtt
 
 VISIT_EVENTS = ["granted", "denied", "exit", "remote", "alarm", "fault"]
-ALARMS = ["forced-open", "held-open", "duress", "pin-guessing"]
+ALARMS = ["forced-open", "held-open", "duress", "pin-guessing", "tamper"]
 # A topic is ON while any of its conditions stands.
 CONDITIONS: dict[str, set[Code]] = {
-    "alarm": {"forced-open", "held-open"},
+    "alarm": {"forced-open", "held-open", "tamper"},
     "camera": {"camera-lost", "camera-frozen", "camera-black", "scene-unknown"},
     "lock_down": {"locked-down"},
 }

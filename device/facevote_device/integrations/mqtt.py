@@ -133,7 +133,8 @@ class Bridge:
         return states | self._conditions()
 
     def _conditions(self) -> dict[str, str]:
-        standing, faults = self._door.conditions(), self._faults()
+        faults = self._faults()
+        standing = self._door.conditions().union(faults)
         is_on = {leaf: bool(codes & standing) for leaf, codes in CONDITIONS.items()}
         is_on |= {"problem": bool(faults), "turn": self._door.is_asking_for_turn()}
         # The causes go first, for an automation that fires on the problem to read.

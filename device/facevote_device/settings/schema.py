@@ -135,10 +135,11 @@ class Reader(Section, frozen=True):
     kind: Literal["keypad", "cards", "osdp"]
     device: PathText
     key: Annotated[str, Meta(pattern=r"^[0-9A-Fa-f]{32}$(?!\n)")] | None = (
-        None  # OSDP's, as the next two
+        None  # OSDP's, as the rest
     )
     address: Annotated[int, Meta(ge=0, le=126)] = 0
     baud: Literal[9600, 19200, 38400, 57600, 115200, 230400] = 9600
+    works_when_open: bool = False  # its keys count while its tamper alarm stands
 
 
 class Modes(Section, frozen=True):

@@ -10,13 +10,15 @@ import select
 import stat
 import struct
 
-from facevote_access.keys import LONGEST, KeyKind
+from facevote_access.keys import LONGEST
 from facevote_access.signs import Shown
+from facevote_device.hardware.readers.readings import LOST, Card, Keys, Reading
 from facevote_models.errors import FacevoteError
 
 # From linux/input.h and input-event-codes.h.
 EVENT = struct.Struct("llHHi")  # seconds, microseconds, type, code, value
 EVIOCGRAB, EV_KEY, PRESSED, SHIFTS = 0x40044590, 1, 1, (42, 54)
+EV_SYN, SYN_DROPPED = 0, 3
 ROWS = {2: "1234567890", 16: "QWERTYUIOP", 30: "ASDFGHJKL", 44: "ZXCVBNM", 71: "789-456+1230*"}
 KEYS = {first + at: key for first, row in ROWS.items() for at, key in enumerate(row)}
 KEYS |= {28: "#", 96: "#", 0x20B: "#", 1: "*", 55: "*", 0x20A: "*", 14: "\b"}  # Enter; Esc
@@ -38,22 +40,25 @@ class Keyboard:
                 raise
             raise FacevoteError("it is no input device: name one in /dev/input/by-id") from None
 
-    def read(self) -> list[tuple[KeyKind, str]]:
+    def read(self) -> list[Reading]:
         keys = self._keys() if select.select([self._handle], [], [], WAIT)[0] else None
         if self._is_keypad:
-            return [("pin", keys)] if keys else []
+            return [Keys(keys)] if keys else []
         if keys is None:
             keys = "#"  # a silence ends a card
         *whole, unfinished = (self._card + keys).split("#")
-        self._card = unfinished[: LONGEST + 1]
-        return [("card", number) for number in whole if number]
+        self._card = LOST if LOST in unfinished else unfinished[: LONGEST + 1]
+        return [Card(number) for number in whole if number and LOST not in number]
 
     def _keys(self) -> str:
         if not (data := os.read(self._handle, 256 * EVENT.size)):
             raise FacevoteError("it is unplugged")
         keys = ""
         for *_, kind, code, value in EVENT.iter_unpack(data):
-            if kind == EV_KEY and code in SHIFTS:
+            if kind == EV_SYN and code == SYN_DROPPED:
+                keys += LOST
+                self._is_shifted = False  # its release may be among what was lost
+            elif kind == EV_KEY and code in SHIFTS:
                 self._is_shifted = bool(value)
             elif kind == EV_KEY and value == PRESSED and (key := KEYS.get(code)):
                 keys += SHIFTED.get(key, key) if self._is_shifted and self._is_keypad else key

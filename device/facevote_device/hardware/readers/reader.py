@@ -2,25 +2,25 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import Protocol
 
 from facevote_access.events import Event
-from facevote_access.keys import LONGEST, KeyKind, card_number
+from facevote_access.keys import KeyKind, card_number
 from facevote_access.signs import Shown
 from facevote_device.entrance import Entrance
+from facevote_device.hardware.readers.condition import Condition
 from facevote_device.hardware.readers.keyboard import Keyboard
+from facevote_device.hardware.readers.readings import Card, Reading, SecondReading, Typing
 from facevote_device.settings.schema import Reader
 from facevote_models.errors import FacevoteError
 
 RETRY = 1.0  # seconds
-FORGOTTEN_AFTER = 5.0  # seconds between two keys of a PIN
 LATE = 3.0  # seconds that the door was held up for; whoever typed meanwhile may have left
 
 
 class Device(Protocol):
-    def read(self) -> list[tuple[KeyKind, str]]:
+    def read(self) -> list[Reading]:
         """Within a moment: a card's number, or keys that were pressed. Raises if it is lost."""
 
     def show(self, shown: Shown | None) -> None:
@@ -29,11 +29,11 @@ class Device(Protocol):
     def close(self) -> None: ...
 
 
-def open_device(settings: Reader) -> Device:
+def open_device(settings: Reader, condition: Condition) -> Device:
     if settings.kind == "osdp":
         from facevote_device.hardware.readers.osdp import OsdpReader  # most doors have none
 
-        return OsdpReader(settings)
+        return OsdpReader(settings, condition)
     return Keyboard(settings.device, is_keypad=settings.kind == "keypad")
 
 
@@ -43,31 +43,12 @@ def explain(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error)
 
 
-class Typing:
-    """A pure state machine: keys and time in, whole PINs out. # ends one, and * clears it."""
-
-    def __init__(self) -> None:
-        self._digits, self._last = "", 0.0
-
-    def press(self, keys: str, now: float) -> Iterator[str]:
-        if now - self._last > FORGOTTEN_AFTER:
-            self._digits = ""
-        self._last = now
-        for key in keys:
-            if key == "#" and self._digits:
-                yield self._digits
-            if key == "\b":
-                self._digits = self._digits[:-1]
-            elif key in "#*":
-                self._digits = ""
-            elif key in "0123456789":
-                self._digits = (self._digits + key)[:LONGEST]
-
-
 class RunningReader:
     def __init__(self, name: str, settings: Reader, door: Entrance) -> None:
         self._name, self.settings, self._door = name, settings, door
         self.fault: str | None = None
+        self.condition = Condition(name, door.report)
+        self._second_reading = SecondReading()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
 
@@ -86,7 +67,7 @@ class RunningReader:
     def _run(self) -> None:
         while not self._closed.is_set():
             try:
-                with closing(open_device(self.settings)) as device:
+                with closing(open_device(self.settings, self.condition)) as device:
                     self._note(None)
                     self._serve(device)
             except Exception as error:  # were this thread to die, the reader would stay dead
@@ -101,16 +82,33 @@ class RunningReader:
             before, read_at = read_at, time.monotonic()
             if read_at - before > LATE:
                 raise FacevoteError("the door was held up, so what it had read was dropped")
-            for kind, text in given:
-                if kind == "pin":
-                    for pin in typing.press(text, read_at):
-                        self._door.offer("pin", pin)
+            for reading in given:
+                if isinstance(reading, Card):
+                    self._take_card(reading)
                 else:
-                    with suppress(FacevoteError):  # noise, and no card
-                        self._door.offer("card", card_number(text))
+                    for pin in typing.press(reading.pressed, read_at):
+                        self._offer("pin", pin)
             if (sign := self._door.sign()) != shown:
                 shown = sign
                 device.show(shown)
+
+    def _take_card(self, card: Card) -> None:
+        try:
+            number = card_number(card.text)
+        except FacevoteError:
+            return  # it is noise, and no card
+        if self._second_reading.believes(card):
+            self._offer("card", number, card.bits)
+        else:
+            reason = "a card's parity is wrong, so it may be misread: show it again"
+            self._door.report(Event("denied", "unknown-card", reason))
+
+    def _offer(self, kind: KeyKind, text: str, bits: int | None = None) -> None:
+        """Whoever has opened a reader can feed it any number, so its keys are not looked up."""
+        if (tamper := self.condition.tamper) and not self.settings.works_when_open:
+            self._door.report(Event("denied", "tamper", tamper))
+        else:
+            self._door.offer(kind, text, bits)
 
     def _note(self, fault: str | None) -> None:
         if fault and not self.fault:

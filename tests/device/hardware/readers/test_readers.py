@@ -4,6 +4,7 @@ import fcntl
 import threading
 import time
 from contextlib import closing
+from functools import partial
 
 import cv2
 import numpy as np
@@ -15,7 +16,7 @@ from facevote import Recognizer
 from facevote.media.videos import read_frames
 from facevote_device.hardware.readers import keyboard
 from facevote_models.errors import FacevoteError
-from readers import KEY, Keyboard, Peripheral
+from readers import KEY, Keyboard, Peripheral, wiegand
 from support import lines, refusal, run, wait_until
 
 
@@ -46,6 +47,7 @@ def give(door, *arguments, stdin=None):
     return printed
 
 
+@pytest.mark.slow
 def test_pins_and_cards(folder, pad, cards):
     with DoorProcess(folder, lock_settings() + pad.settings + cards.settings) as door:
         config = "--config", door.config
@@ -78,20 +80,22 @@ def test_pins_and_cards(folder, pad, cards):
             "revoked",
             "expired",
         ]
-        assert "Zoë has a card that ends in 2C3" in run("check", *config).stdout
+        assert 'Zoë has a card with the label "A"' in run("check", *config).stdout
         assert traces(folder.parent, pin.encode(), duress.encode(), b"A1B2C3") == []
 
 
+@pytest.mark.slow
 def test_a_card_is_given_by_showing_it(folder, cards):
     with DoorProcess(folder, lock_settings() + cards.settings) as door:
         showing = threading.Timer(2.5, cards.type, ["0007654321#"])
         showing.start()
-        assert "ends in 321" in run("card", "s05", "--config", door.config, stdin="y\n").stdout
+        assert "s05 now has" in run("card", "s05", "--config", door.config, stdin="y\n").stdout
         wait_until(lambda: door.after(cards.type, "7654321#") == ("s05", "card"), pause=0.3)
-        give(door, "card", "s05", "321", "--remove")
+        give(door, "card", "s05", "--remove", "--label", "A")
         assert door.after(cards.type, "7654321#") == "unknown-card"
 
 
+@pytest.mark.slow
 def test_guessing_pauses_only_pins_and_outlives_a_kill(folder, pad, cards):
     with DoorProcess(folder, lock_settings() + pad.settings + cards.settings) as door:
         pin = give(door, "pin", "s12")
@@ -107,6 +111,7 @@ def test_guessing_pauses_only_pins_and_outlives_a_kill(folder, pad, cards):
         assert door.after(pad.type, f"{pin}#") == ("s12", "pin")
 
 
+@pytest.mark.slow
 def test_an_unplugged_reader_is_a_fault_and_mends_itself(folder, pad, tmp_path):
     with DoorProcess(folder, lock_settings() + pad.settings) as door:
         pin = give(door, "pin", "s12")
@@ -160,6 +165,7 @@ def test_face_and_pin_in_either_order(folder, pad, pins):
     assert "needs a keypad" in refusal("check", "--config", config)
 
 
+@pytest.mark.slow
 def test_osdp_from_a_new_reader_to_a_grant(folder, tmp_path):
     with closing(reader := Peripheral(tmp_path / "bus", key=None)):
         modes = '[modes]\ncard_and_pin = ["always"]\n'
@@ -191,6 +197,7 @@ def test_osdp_from_a_new_reader_to_a_grant(folder, tmp_path):
             assert KEY not in door.output.read_text()
 
 
+@pytest.mark.slow
 def test_an_osdp_reader_that_comes_back(folder, tmp_path):
     reader = Peripheral(tmp_path / "bus")
     with DoorProcess(folder, lock_settings() + reader.settings) as door:
@@ -201,6 +208,29 @@ def test_an_osdp_reader_that_comes_back(folder, tmp_path):
         with closing(Peripheral(tmp_path / "bus")) as reader:
             wait_until(lambda: door.events("recovered"))
             assert door.after(reader.swipe, "1234567") == ("s12", "card")
+
+
+@pytest.mark.slow
+def test_a_wiegand_keypad_and_cards_of_each_length_open_the_door(folder, tmp_path):
+    with closing(reader := Peripheral(tmp_path / "bus", baud=9600)):
+        with DoorProcess(folder, lock_settings() + reader.settings) as door:
+            give(door, "pin", "s12", "--choose", stdin="29471608\n" * 2)
+            numbers = {26: "2773383", 34: "2319518963", 37: "9100234567"}
+            for number in numbers.values():
+                give(door, "card", "s05", number)
+            wait_until(lambda: reader.swipe(2773383) or door.events("granted"), pause=1.5)
+            for bits in (4, 8):
+                type_keys = partial(reader.type_wiegand, bits=bits)
+                assert door.after(type_keys, "5*29471608#") == ("s12", "pin")
+            for bits, number in numbers.items():
+                assert door.after(partial(reader.swipe, bits=bits), number) == ("s05", "card")
+            assert door.events("denied") == []
+            assert door.after(reader.send_bits, "0" + wiegand(2773383, 26)[1:]) == "unknown-card"
+
+        reader.report(tamper=1)
+        arguments = door.model, "--config", door.config, "--frame", tmp_path / "aim.jpg"
+        (check,) = (x for x in lines("doctor", *arguments, status=1) if x["name"] == "reader")
+        assert check["status"] == "fail" and "has been opened" in str(check)
 
 
 @pytest.mark.parametrize(
