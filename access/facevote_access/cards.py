@@ -30,6 +30,7 @@ THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([ ,.'\u2019])[0-9]{3}(?:\1[0-9]{3})*")
 BYTES = re.compile(r"[0-9A-F]{2}([ :-])[0-9A-F]{2}(?:\1[0-9A-F]{2})+")
 DIGIT_GROUPS = re.compile(r"(?:[0-9]{3}[ -]){2,}[0-9]{1,3}|(?:[0-9]{4}[ -]){2,}[0-9]{1,4}")
 BOTH_FORMS = re.compile(r"([0-9]{10}) ([0-9]{3}), ?([0-9]{5})")  # as on an EM4100 card
+NO_LETTER = " It has no letter, so at a USB reader that types hexadecimal, give it by showing it."
 EXAMPLES = "write it like 2773383, like 042:20871 for facility and number, or like 8A:41:0C:F3"
 
 
@@ -44,7 +45,8 @@ class Card(NamedTuple):
     @property
     def sentence(self) -> str:
         """It holds the number, so it is shown and never stored."""
-        return f"Read as {self.understood}."
+        is_like_decimal = self.format == "hexadecimal" and f"{int(self.number):X}".isdigit()
+        return f"Read as {self.understood}.{NO_LETTER if is_like_decimal else ''}"
 
 
 class AmbiguousCard(FacevoteError):

@@ -6,7 +6,8 @@ import re
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable
-from itertools import pairwise
+from itertools import count, pairwise
+from string import ascii_uppercase
 from typing import Literal
 
 from facevote_access.guessing import GUESSES_A_DAY
@@ -38,7 +39,7 @@ def pin_length(people: int) -> int:
 
 def chance_in_a_day(lengths: Iterable[int]) -> float:
     """For someone who guesses at the most crowded length, day and night."""
-    shares = (count / 10**length for length, count in Counter(lengths).items())
+    shares = (pins / 10**length for length, pins in Counter(lengths).items())
     return min(1.0, GUESSES_A_DAY * max(shares, default=0))
 
 
@@ -94,6 +95,13 @@ def card_label(text: str) -> str:
     if sum(map(str.isdigit, label)) > 2:
         raise FacevoteError("a label has at most two digits, so that it gives no number away")
     return label
+
+
+def free_label(taken: Iterable[str | None]) -> str:
+    """Return the first of A, B, C and so on that none of someone's cards has."""
+    used = {label.upper() for label in taken if label}
+    labels = (letter * size for size in count(1) for letter in ascii_uppercase)
+    return next(label for label in labels if label not in used)
 
 
 def new_pass_code() -> str:

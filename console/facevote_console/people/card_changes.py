@@ -13,7 +13,7 @@ from sqlalchemy import BindParameter, bindparam, delete, select
 from facevote_access.card_digests import CardDigests, HashedCard, of_typed
 from facevote_access.card_index import CardIndex, StoredCard
 from facevote_access.cards import Card
-from facevote_access.keys import key_digest
+from facevote_access.keys import free_label, key_digest
 from facevote_console.changes import people as kinds
 from facevote_console.db.bulk import among, store_many
 from facevote_console.db.tables.keys import KEYS
@@ -67,15 +67,15 @@ class SiteCards(CardIndex):
 
         The caller has asked for each card's `rival`, and removes any in the same `store`.
         """
-        change, kept = CardChange(), set()
+        change, kept, held = CardChange(), set(), self.of.get(person, [])
         for card in {each.digests.number or each.digests.read: each for each in cards}.values():
             theirs = [each for each in self.same(card) if each.holder == person]
             kept |= {*theirs, *self.alike(card)}
             if not theirs:
-                change.added.append(StoredCard(new_id(), person, card.digests))
+                label = free_label(each.label for each in (*held, *change.added))
+                change.added.append(StoredCard(new_id(), person, card.digests, label))
             elif (completed := self.completed(card)) and completed.holder == person:
                 change.completed.append(completed)
-        held = self.of.get(person, [])
         if replaces:
             change.removed = [each for each in held if each not in kept]
         if change.added and len(held) + len(change.added) - len(change.removed) > MAX_CARDS_EACH:

@@ -1,15 +1,13 @@
 """The PINs and cards of a door with no console, as it stores them."""
 
 from collections.abc import Collection
-from itertools import count
-from string import ascii_uppercase
 from typing import Literal
 
 from msgspec import Struct, field
 
 from facevote_access.card_digests import CardDigests
 from facevote_access.card_index import StoredCard
-from facevote_models.names import name_key
+from facevote_access.keys import free_label
 
 
 class OwnHolder(Struct):
@@ -32,10 +30,7 @@ class OwnHolder(Struct):
         ]
 
     def add_card(self, digests: CardDigests, label: str | None = None) -> None:
-        """Without a label, it gets the first of A, B, C and so on that is free."""
-        letters = (letter * size for size in count(1) for letter in ascii_uppercase)
-        taken = set(map(name_key, self.cards.values()))
-        self.cards[digests.read] = label or next(x for x in letters if name_key(x) not in taken)
+        self.cards[digests.read] = label or free_label(self.cards.values())
         if digests.number:
             self.numbers[digests.read] = digests.number
 

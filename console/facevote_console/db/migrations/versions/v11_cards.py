@@ -10,6 +10,11 @@ STATEMENTS = (
     "ALTER TABLE keys DROP COLUMN ending",
     "ALTER TABLE keys ADD COLUMN number_digest TEXT",
     "ALTER TABLE keys ADD COLUMN label TEXT",
+    # Each person's cards are lettered from A, oldest first.
+    """UPDATE keys SET label = char(unicode('A') + (
+        SELECT count(*) FROM keys AS older WHERE older.person = keys.person
+        AND older.kind = 'card' AND (older.created, older.id) < (keys.created, keys.id)
+    )) WHERE kind = 'card'""",
     "CREATE UNIQUE INDEX keys_by_number ON keys (number_digest)",
     "UPDATE changes SET old_detail = NULL WHERE old_detail LIKE 'it ends in %'",
     """UPDATE changes
@@ -32,3 +37,13 @@ def upgrade() -> None:
         removed = msgspec.msgpack.decode(data)
         removed["row"].pop("ending", None)
         connection.execute(REWRITE, {"id": id, "removed": msgspec.msgpack.encode(removed)})
+    for table in ("keys", "changes", "held_back"):
+        _write_anew(table)
+
+
+def _write_anew(table: str) -> None:
+    """A page keeps stale copies of the rows that have left it, until the whole page is freed."""
+    op.execute(f"CREATE TABLE copied AS SELECT * FROM {table} ORDER BY rowid")
+    op.execute(f"DELETE FROM {table}")
+    op.execute(f"INSERT INTO {table} SELECT * FROM copied ORDER BY rowid")
+    op.execute("DROP TABLE copied")
