@@ -218,7 +218,7 @@ def test_a_wiegand_keypad_and_cards_of_each_length_open_the_door(folder, tmp_pat
             numbers = {26: "2773383", 34: "2319518963", 37: "9100234567"}
             for number in numbers.values():
                 give(door, "card", "s05", number)
-            wait_until(lambda: reader.swipe(2773383) or door.events("granted"), pause=1.5)
+            wait_until(lambda: door.events("granted") or reader.swipe(2773383), pause=1.5)
             for bits in (4, 8):
                 type_keys = partial(reader.type_wiegand, bits=bits)
                 assert door.after(type_keys, "5*29471608#") == ("s12", "pin")
