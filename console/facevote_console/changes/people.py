@@ -37,6 +37,7 @@ PERSON_INVITED = Kind("person-invited", "made an enrolment link for {person}")
 PERSON_EXPORTED = Kind("person-exported", "exported the data of {person}")
 PERSON_ERASED = Kind("person-erased", "erased {person}")
 CONSENT_RECORDED = Kind("consent-recorded", "recorded the consent of {person}")
+CONSENT_DECLINED = Kind("consent-declined", "recorded that {person} does not agree to photos")
 
 # `before` and `after` hold a key's id, and never its digest.
 PIN_GIVEN = Kind("pin-given", "gave {person} a new PIN")

@@ -174,5 +174,9 @@ def confirmed_by(actor: Actor) -> str:
     return f"confirmed by {actor.name}"
 
 
+def confirmed_in_an_import(actor: Actor) -> str:
+    return f"{confirmed_by(actor)}, in an import"
+
+
 def record_consent(site: Site, by: Actor, id: str, how: str) -> None:
     consents.record(site, by, id, how)

@@ -81,13 +81,17 @@ def clean_email(text: str | None) -> str | None:
 
 def checked_period(site: Site, starts: str | None, ends: str | None) -> dict[str, str | None]:
     """Return the columns `starts` and `ends`."""
+    return period_in(site.zone, starts, ends)
+
+
+def period_in(zone: ZoneInfo, starts: str | None, ends: str | None) -> dict[str, str | None]:
     texts = {"starts": (starts or "").strip() or None, "ends": (ends or "").strip() or None}
     moments = {}
     for field, text in texts.items():
         if text is None:
             continue
         try:
-            moments[field] = parse_moment(text, site.zone, is_end=field == "ends")
+            moments[field] = parse_moment(text, zone, is_end=field == "ends")
         except (ValueError, OverflowError):
             problem = f"“{tidy(text)[:40]}” is not a date like 2027-03-01 or 2027-03-01 18:00."
             raise Refused(problem, field) from None

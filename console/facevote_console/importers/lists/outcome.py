@@ -10,16 +10,19 @@ from facevote_console.importers.lists.columns import Column
 from facevote_console.importers.lists.entries import DateQuestion, Mistake
 
 NoteCode = Literal[
-    "erased",  # the row was passed over whole
+    "erased",  # with this and the next, the row is passed over whole
+    "former-name",
     "revoked-by-hand",
     "still-revoked",  # by an earlier list, which this one does not contradict
-    "dates-by-hand",
+    "blank-status",
+    "dates-by-hand",  # they stay, unless `Choices.widens_dates`
+    "dates-replaced",
+    "no-time",
     "own-hours",
     "card-taken",
     "consent",
     "no-group",
     "namesake",
-    "former-name",
     "renamed",
 ]
 
@@ -40,6 +43,7 @@ class Listed(Struct):
     has_consent: bool
     declined: bool
     is_new: bool
+    cards: list[str] = []  # how each in their row was understood; it holds the number
 
 
 class Changed(Struct):

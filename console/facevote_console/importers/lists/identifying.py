@@ -1,0 +1,186 @@
+"""Finding whose each row of a list is: by id, and then with care by e-mail address and by name."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from facevote_access.redaction import name_hash
+from facevote_console.importers.lists.checking import Row
+from facevote_console.importers.lists.entries import Mistake
+from facevote_console.importers.lists.likeness import has_first_name, has_part_of_name
+from facevote_console.importers.lists.outcome import Doubt, Note
+from facevote_console.importers.lists.roster import Record, Roster
+from facevote_console.people.identities import Mark, loose_key, mark
+from facevote_models.names import visible_key
+
+
+class Match(NamedTuple):
+    row: Row
+    person: Record | None  # None for a newcomer
+
+
+class Identifier:
+    """Each step takes the rows that are left, and the people who are not yet taken."""
+
+    def __init__(self, roster: Roster, rows: list[Row], same_person: Mapping[str, bool]) -> None:
+        self.matches: list[Match] = []
+        self.mistakes: list[Mistake] = []
+        self.doubts: list[Doubt] = []
+        self.notes: list[Note] = []
+        self.displaced: set[str] = set()  # those whose external id is now someone else's
+        self._roster, self._answers = roster, same_person
+        self._taken: set[str] = set()
+        self._names = Counter(row.name_key for row in rows)
+        self._emails = Counter(row.email_key for row in rows)
+        self._known_by: defaultdict[Mark, list[Record]] = defaultdict(list)
+        self._once_known_by: defaultdict[Mark | str, list[Record]] = defaultdict(list)
+        for person in roster.people.values():
+            self._index(person)
+
+        steps: list[Callable[[Row], bool]] = [self._by_id, self._by_both, self._by_email]
+        for step in steps:
+            rows = [row for row in rows if not step(row)]
+        self._names_left = Counter(row.name_key for row in rows)
+        for step in (self._by_name, self._as_erased, self._by_former_mark, self._as_newcomer):
+            rows = [row for row in rows if not step(row)]
+        self.matches.sort(key=lambda match: match.row.line)
+
+    def _index(self, person: Record) -> None:
+        marks = {mark("name", person.name), mark("name", person.listed_name or person.name)}
+        if person.external_id:
+            marks.add(mark("external_id", person.external_id))
+        if person.email:
+            marks.add(mark("email", person.email))
+        for each in marks:
+            self._known_by[each].append(person)
+        for each in self._roster.former_marks.get(person.id, set()) - marks:
+            self._once_known_by[each].append(person)
+        if person.former:
+            self._once_known_by[person.former].append(person)
+
+    def _by_id(self, row: Row) -> bool:
+        for person in self._known_by[Mark("external_id", row.id_key)]:
+            # An id is most often used again once its holder has left.
+            is_alike = has_first_name if person.revoked else has_part_of_name
+            is_sure = self._is_named(row, person, is_alike) or not self._has_much(person)
+            if self._take(row, person, None if is_sure else "has the id of"):
+                return True
+            self.displaced.add(person.id)
+        return False
+
+    def _by_both(self, row: Row) -> bool:
+        if not row.email_key:
+            return False
+        named = self._free(row, self._known_by[Mark("name", row.name_key)])
+        found = [x for x in named if x.email and visible_key(x.email) == row.email_key]
+        is_shared = self._names[row.name_key] > 1 and self._emails[row.email_key] > 1
+        return len(found) == 1 and not is_shared and self._take(row, found[0])
+
+    def _by_email(self, row: Row) -> bool:
+        """A family may share an address, so it counts only if one row and one person have it."""
+        holders = self._known_by[Mark("email", row.email_key)]
+        if len(holders) != 1 or self._emails[row.email_key] != 1 or not self._free(row, holders):
+            return False
+        if any(not x.email for x in self._free(row, self._known_by[Mark("name", row.name_key)])):
+            return False
+        is_sure = self._is_named(row, holders[0], has_first_name)
+        return self._take(row, holders[0], None if is_sure else "has the e-mail address of")
+
+    def _by_name(self, row: Row) -> bool:
+        namesakes = self._known_by[Mark("name", row.name_key)]
+        free = self._free(row, namesakes)
+        if not free:
+            return False
+        if _differ_in_spelling(namesakes) and self._names[row.name_key] <= len(namesakes):
+            for person in free:
+                if visible_key(person.name) == visible_key(row.label):
+                    return self._take(row, person)
+        if len(free) > 1 or self._names_left[row.name_key] > 1:
+            return self._mistake(
+                row,
+                f"It cannot be told which {row.label} this is. Give “{free[0].name}” an id on "
+                "their page, and put it in their row.",
+            )
+        person, why = free[0], None
+        has_other_email = row.email_key and person.email
+        if len(namesakes) > 1 or self._names[row.name_key] > 1:
+            why = "has a name that several share, like"
+        elif has_other_email and self._has_much(person):
+            why = "has another e-mail address than"
+        return self._take(row, person, why)
+
+    def _as_erased(self, row: Row) -> bool:
+        entry = row.entry
+        if not self._roster.erased.may_be(entry.name, entry.external_id, entry.email):
+            return False
+        sentence = "They may be someone who was erased. If they are to come in, add them by hand."
+        self.notes.append(Note(row.line, row.label, "erased", sentence))
+        return True
+
+    def _by_former_mark(self, row: Row) -> bool:
+        """Someone who was renamed here must not come back with a newcomer's access."""
+        if not self._once_known_by:
+            return False
+        once = self._once_known_by
+        named = [*once.get(Mark("name", row.name_key), []), *once.get(name_hash(row.label), [])]
+        others = [*named, *once.get(Mark("email", row.email_key), [])]
+        possible = [x for x in others if self._may_be(row, x)]
+        for person in [*possible, *once.get(Mark("external_id", row.id_key), [])]:
+            if person.is_revoked_by_hand and person.id not in self.displaced:
+                sentence = (
+                    f"They may be {person.name}, who was revoked by hand. "
+                    "If they are someone else, add them by hand."
+                )
+                self.notes.append(Note(row.line, row.label, "former-name", sentence))
+                return True
+        for person in self._free(row, named):
+            is_sure = not self._has_much(person) and self._names[row.name_key] == 1
+            if self._take(row, person, None if is_sure else "has a former name of"):
+                return True
+        return False
+
+    def _as_newcomer(self, row: Row) -> bool:
+        if not row.name_key:
+            return self._mistake(row, f"It has no name, and “{row.label}” is not one person's.")
+        self.matches.append(Match(row, None))
+        return True
+
+    def _free(self, row: Row, people: list[Record]) -> list[Record]:
+        return [x for x in people if x.id not in self._taken and self._may_be(row, x)]
+
+    def _may_be(self, row: Row, person: Record) -> bool:
+        """Someone who has another external id is someone else."""
+        return not (row.id_key and person.external_id) or person.id in self.displaced
+
+    def _has_much(self, person: Record) -> bool:
+        """Say whether another person would inherit anything of theirs."""
+        return self._roster.has_way_in(person) or bool(self._roster.own_hours(person))
+
+    def _is_named(self, row: Row, person: Record, is_alike: Callable[[str, str], bool]) -> bool:
+        names = person.listed_name or person.name, person.name
+        if not row.name_key or row.name_key in map(loose_key, names):
+            return True
+        if Mark("name", row.name_key) in self._roster.former_marks.get(person.id, ()):
+            return True
+        return any(is_alike(row.label, name) for name in names)
+
+    def _take(self, row: Row, person: Record, doubt: str | None = None) -> bool:
+        """Match them, unless there is a doubt and the answer is that they are two people."""
+        if doubt and person.id not in self._answers:
+            sentence = f"{row.label} {doubt} {person.name}. Are they the same person?"
+            self.doubts.append(Doubt(row.line, person.id, person.name, row.label, sentence))
+        elif doubt and not self._answers[person.id]:
+            return False
+        self._taken.add(person.id)
+        self.matches.append(Match(row, person))
+        return True
+
+    def _mistake(self, row: Row, sentence: str) -> bool:
+        self.mistakes.append(Mistake(row.line, None, sentence))
+        return True
+
+
+def _differ_in_spelling(people: list[Record]) -> bool:
+    """Say whether these are several, such as Jose and José, whom their own names tell apart."""
+    spellings = {visible_key(x.listed_name or x.name) for x in people}
+    return len(spellings) == len(people) > 1

@@ -1,0 +1,67 @@
+"""What a list's people are to be called. Names are unique, so namesakes are told apart."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from facevote_console.importers.lists.identifying import Match
+from facevote_console.importers.lists.roster import Roster
+from facevote_console.limits import MAX_NAME
+from facevote_console.people.identities import Mark, loose_key
+from facevote_models.names import visible_key
+
+LONGEST_LABEL = 40  # letters of an external id that go into a name
+
+
+def new_names(roster: Roster, matches: Sequence[Match]) -> dict[int, str]:
+    """Return, by line, the name of each newcomer and of each person whose name changes."""
+    moving = [match for match in matches if _takes_name(roster, match)]
+    if not moving:
+        return {}
+    freed = {match.person.id for match in moving if match.person}
+    taken = {visible_key(x.name) for x in roster.people.values() if x.id not in freed}
+    keys = [visible_key(match.row.label) for match in moving]
+    plain = {key for key, times in Counter(keys).items() if times == 1 and key not in taken}
+    taken |= plain
+    names, numbers = {}, {}
+    for match, key in zip(moving, keys):
+        name = match.row.label
+        if key not in plain:
+            numbers.setdefault(key, count(2 if key in taken else 1))
+            name = next(x for x in _told_apart(match, numbers[key]) if visible_key(x) not in taken)
+            taken.add(visible_key(name))
+        names[match.row.line] = name
+    return names
+
+
+def _takes_name(roster: Roster, match: Match) -> bool:
+    """A name that was changed here stays, until a list itself has another for them."""
+    row, person = match
+    if person is None:
+        return True
+    if not row.name_key:
+        return False
+    if row.name_key == loose_key(person.name):
+        is_a_folders = "_" in person.name and person.listed_name is None
+        return is_a_folders and "_" not in row.label
+    if person.listed_name and row.name_key == loose_key(person.listed_name):
+        return False
+    if loose_key(person.name).startswith(f"{row.name_key} ("):
+        return False
+    is_former = Mark("name", row.name_key) in roster.former_marks.get(person.id, ())
+    is_by_id = bool(row.id_key and person.external_id)
+    return not is_former or (is_by_id and person.listed_name is not None)
+
+
+def _told_apart(match: Match, numbers: Iterator[int]) -> Iterator[str]:
+    """Yield names for a namesake: with their id if they have one, and then with a number."""
+    row, person = match
+    if external_id := row.entry.external_id or (person and person.external_id):
+        yield _labelled(row.label, external_id[-LONGEST_LABEL:])
+    for number in numbers:
+        yield _labelled(row.label, str(number))
+
+
+def _labelled(name: str, label: str) -> str:
+    ending = f" ({label.strip()})"
+    return name[: MAX_NAME - len(ending)].rstrip() + ending

@@ -1,0 +1,104 @@
+"""All of the site that decides what a list does, read at one moment."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, Self
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+from sqlalchemy import select
+
+from facevote_access.protocol import Permit
+from facevote_console.access import groups, holidays
+from facevote_console.db.tables.access import GROUPS, MEMBERSHIPS
+from facevote_console.db.tables.faces import PHOTOS
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.people import KNOWN_CARDS, PEOPLE
+from facevote_console.people import identities
+from facevote_console.people.identities import Erased, Mark
+from facevote_console.site.core import Site
+from facevote_console.site.revision_parts import read_permits
+
+
+class Record(Struct, frozen=True):
+    """A person. All but `groups` are columns of their row."""
+
+    groups: tuple[int, ...]  # in order
+    id: str
+    name: str
+    external_id: str | None = None
+    email: str | None = None
+    listed_name: str | None = None
+    former: str | None = None
+    starts: str | None = None
+    ends: str | None = None
+    given_starts: str | None = None
+    given_ends: str | None = None
+    revoked: bool = False
+    list_revocation: Literal["marked", "missing"] | None = None
+    consent: str | None = None
+    declined: bool = False
+
+    @property
+    def is_revoked_by_hand(self) -> bool:
+        return self.revoked and not self.list_revocation
+
+
+@dataclass(frozen=True)
+class Roster:
+    people: dict[str, Record]
+    former_marks: dict[str, set[Mark]]  # by person, like `known_cards`
+    known_cards: dict[str, set[str]]
+    erased: Erased
+    with_photos: set[str]
+    with_keys: set[str]
+    keys: set[tuple[str, ...]]  # each one's id and digests
+    group_names: dict[int, str | None]  # someone's own hours have none
+    door_names: dict[str, str]
+    permits: dict[str, dict[int, Permit]]  # by door and group
+    holidays: list[date]
+    zone: ZoneInfo
+    salt: bytes
+
+    @classmethod
+    def read(cls, site: Site) -> Self:
+        db, zone = site.db, site.zone
+        known_cards = defaultdict(set)
+        with db.read():
+            for person, digest in db.scan(*KNOWN_CARDS.c):
+                known_cards[person].add(digest)
+            keys = set(db.scan(KEYS.c.person, KEYS.c.id, KEYS.c.digest, KEYS.c.number_digest))
+            return cls(
+                people=_people(site),
+                former_marks=identities.former_marks(site),
+                known_cards=dict(known_cards),
+                erased=Erased(site),
+                with_photos={person for (person,) in db.scan(PHOTOS.c.person) if person},
+                with_keys={key[0] for key in keys},
+                keys=keys,
+                group_names={x["id"]: x["name"] for x in db.rows(select(GROUPS))},
+                door_names=groups.door_names(site),
+                permits=dict(read_permits(db, zone)),
+                holidays=list(holidays.days(site)),
+                zone=zone,
+                salt=db.fact("salt"),
+            )
+
+    def own_hours(self, person: Record) -> list[int]:
+        return [group for group in person.groups if self.group_names[group] is None]
+
+    def has_way_in(self, person: Record) -> bool:
+        """Say whether they have a face, a PIN or a card, which nobody else must inherit."""
+        return person.id in self.with_photos or person.id in self.with_keys
+
+    def names_of(self, ids: tuple[int, ...]) -> list[str]:
+        return [self.group_names[id] or "their own hours" for id in ids]
+
+
+def _people(site: Site) -> dict[str, Record]:
+    theirs: defaultdict[str, tuple[int, ...]] = defaultdict(tuple)
+    for person, group in sorted(site.db.scan(MEMBERSHIPS.c.person, MEMBERSHIPS.c.grp)):
+        theirs[person] += (group,)
+    columns = [PEOPLE.c[name] for name in Record.__struct_fields__[1:]]
+    return {row[0]: Record(theirs[row[0]], *row) for row in site.db.scan(*columns)}

@@ -1,0 +1,73 @@
+"""A list's file, read with the columns' meanings that were chosen, remembered or guessed."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from facevote_console.db.tables.access import GROUPS
+from facevote_console.importers.lists.choices import Choices
+from facevote_console.importers.lists.columns import Column, guess
+from facevote_console.importers.lists.entries import Mistake, Reading, read_entries
+from facevote_console.importers.lists.meanings import Meaning
+from facevote_console.importers.lists.sheet import Sheet, read_sheet
+from facevote_console.site.core import Site
+from facevote_models.names import name_key
+
+FACT = "list columns"
+MOST_REMEMBERED = 500  # headings
+
+
+class Source(NamedTuple):
+    sheet: Sheet
+    columns: list[Column]
+    confirmed: dict[str, str]  # meanings, by `Column.key`
+    reading: Reading
+    mistakes: list[Mistake]  # of the columns, and of the reading
+
+    def has(self, meaning: Meaning) -> bool:
+        return any(column.meaning == meaning for column in self.columns)
+
+
+def read_source(site: Site, path: Path, choices: Choices) -> Source:
+    sheet = read_sheet(path)
+    guessed = guess(sheet, remembered_columns(site))
+    chosen, mistakes = _chosen(guessed, choices)
+    columns = [x._replace(meaning=meaning or x.meaning) for x, meaning in zip(guessed, chosen)]
+    for column in columns:
+        if column.meaning is None and column.could_be_limit:
+            sentence = "It is not understood, and could limit someone. Say what it means."
+            mistakes.append(Mistake(None, column.heading, sentence))
+    names = site.db.scalars(select(GROUPS.c.name).where(GROUPS.c.name.is_not(None)))
+    reading = read_entries(sheet, [x.meaning for x in columns], choices.date_order, names)
+    if not (reading.entries or reading.mistakes):
+        mistakes.append(Mistake(None, None, "The file lists nobody under its header."))
+    confirmed = {x.key: meaning.value for x, meaning in zip(columns, chosen) if meaning and x.key}
+    return Source(sheet, columns, confirmed, reading, [*mistakes, *reading.mistakes])
+
+
+def _chosen(columns: list[Column], choices: Choices) -> tuple[list[Meaning | None], list[Mistake]]:
+    """Return the meaning that someone gave to each column, if they gave one."""
+    if choices.meanings is not None and len(choices.meanings) == len(columns):
+        return list(choices.meanings), []
+    mistakes = []
+    if choices.meanings is not None:
+        mistakes.append(Mistake(None, None, "Those meanings are for other columns than these."))
+    headings = [name_key(column.heading) for column in columns]
+    for heading in choices.named_columns:
+        if name_key(heading) not in headings:
+            mistakes.append(Mistake(None, heading[:100], "The list has no such column."))
+    named = {name_key(heading): meaning for heading, meaning in choices.named_columns.items()}
+    return [named.get(heading) for heading in headings], mistakes
+
+
+def remembered_columns(site: Site) -> dict[str, str]:
+    return json.loads(site.db.fact(FACT) or "{}")
+
+
+def remember_columns(site: Site, confirmed: dict[str, str]) -> None:
+    older = [item for item in remembered_columns(site).items() if item[0] not in confirmed]
+    if confirmed:
+        kept = [*older, *confirmed.items()][-MOST_REMEMBERED:]
+        site.db.set_fact(FACT, json.dumps(dict(kept)))

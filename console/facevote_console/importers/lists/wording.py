@@ -1,0 +1,74 @@
+"""A preview in plain text, for the API's refusals and for the command."""
+
+from collections.abc import Iterator
+
+from facevote.summary import first_of, plural
+from facevote_console.importers.lists.entries import Mistake
+from facevote_console.importers.lists.outcome import Preview
+
+MOST_NAMED = 20  # people in one line
+
+
+def problems(preview: Preview) -> str:
+    """Return every mistake and open question, in one text."""
+    return " ".join(["Nothing was imported.", *problem_lines(preview)])
+
+
+def problem_lines(preview: Preview) -> Iterator[str]:
+    yield from map(_placed, preview.mistakes)
+    if date := preview.date_question:
+        yield (
+            f"Line {date.line}: “{date.text}” may be {date.day_first} or {date.month_first}. "
+            "Choose the date order day_first or month_first."
+        )
+    if card := preview.card_question:
+        ways = "; or ".join(f"{each.understood} ({each.format})" for each in card.meanings)
+        yield f"Line {card.line}: “{card.text}” may be {ways}. Choose the cards' format."
+    for doubt in preview.doubts:
+        yield f"Line {doubt.line}: {doubt.sentence} Answer same or other for {doubt.person}."
+
+
+def ends_many(preview: Preview) -> str:
+    ending = plural(preview.ending, "person", "people")
+    return f"Nothing was imported. The list ends the access of {ending}, so that must be confirmed."
+
+
+def report(preview: Preview) -> Iterator[str]:
+    """Yield the lines that say what a list does."""
+    added = [person.name for person in preview.added]
+    changed = {each.id for each in preview.changed}
+    same = sum(not x.is_new and x.id not in changed for x in preview.people)
+    yield (
+        f"{len(added):,} added, {len(changed):,} changed, {len(preview.leavers):,} left, "
+        f"{same:,} as they were."
+    )
+    yield from preview.remarks
+    yield from _named("Added", added)
+    for each in preview.changed:
+        yield f"Changed: {each.name}: {'; '.join(each.words)}."
+    yield from _named("Missing, and revoked", [person.name for person in preview.leavers])
+    yield from _named("Missing, and left as they are", [person.name for person in preview.staying])
+    for door in preview.doors:
+        yield from _named(f"Gain at {door.name}", door.gains)
+        yield from _named(f"Lose at {door.name}", door.losses)
+    for person in preview.people:
+        if person.cards:
+            yield f"Line {person.line}: A card is read as {person.cards[0]}."
+            break
+    for note in preview.notes:
+        yield f"Line {note.line}, {note.name}: {note.sentence}"
+
+
+def _named(title: str, names: list[str]) -> Iterator[str]:
+    if names:
+        yield f"{title}: {first_of(names, MOST_NAMED)}."
+
+
+def _placed(mistake: Mistake) -> str:
+    places = []
+    if mistake.line is not None:
+        places.append(f"line {mistake.line}")
+    if mistake.column:
+        places.append(f"column “{mistake.column}”")
+    place = ", ".join(places)
+    return f"{place[0].upper()}{place[1:]}: {mistake.sentence}" if place else mistake.sentence
