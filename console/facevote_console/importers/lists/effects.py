@@ -51,7 +51,9 @@ def effects_of(roster: Roster, steps: Sequence[Step], now: datetime) -> Effects:
 
     @cache
     def who(groups: frozenset[int], among: frozenset[Move]) -> list[str]:
-        return sorted(x for move, here in seen[groups].items() if here in among for x in names[move])
+        return sorted(
+            x for move, here in seen[groups].items() if here in among for x in names[move]
+        )
 
     doors = []
     for id, name in sorted(roster.door_names.items(), key=lambda door: door[1]):

@@ -81,7 +81,9 @@ def _switched_since(plan: Plan, now: Roster) -> list[Record] | None:
         return None
     switched = [person for id, person in now.people.items() if person != planned.people[id]]
     for person in switched:
-        if person != replace(planned.people[person.id], revoked=person.revoked, list_revocation=None):
+        if person != replace(
+            planned.people[person.id], revoked=person.revoked, list_revocation=None
+        ):
             return None
         if not person.revoked and person.id in plan.shut_out:
             return None

@@ -5,9 +5,8 @@ import re
 from facevote_console.people.identities import loose_key
 
 # Strangers share these, as they do initials.
-COMMON_WORDS = frozenset(
-    "mr mrs ms miss dr prof jr sr van von der den del de da di du la le el al bin ibn".split()
-)
+TITLES = {"mr", "mrs", "ms", "miss", "dr", "prof", "jr", "sr"}
+PARTICLES = {"van", "von", "der", "den", "del", "de", "da", "di", "la", "el", "al", "bin", "ibn"}
 
 
 def has_part_of_name(name: str, other: str) -> bool:
@@ -24,4 +23,4 @@ def _words(name: str) -> list[str]:
     """Return the words that tell people apart, the first name first, also of `Lee, Ada`."""
     last, _, first = loose_key(name).rpartition(",")
     words = re.findall(r"\w\w+", f"{first} {last}")
-    return [word for word in words if word not in COMMON_WORDS]
+    return [word for word in words if word not in TITLES | PARTICLES]

@@ -23,7 +23,8 @@ def new_names(roster: Roster, matches: Sequence[Match]) -> dict[int, str]:
     keys = [visible_key(match.row.label) for match in moving]
     plain = {key for key, times in Counter(keys).items() if times == 1 and key not in taken}
     taken |= plain
-    names, numbers = {}, {}
+    names = {}
+    numbers: dict[str, Iterator[int]] = {}
     for match, key in zip(moving, keys):
         name = match.row.label
         if key not in plain:

@@ -22,7 +22,9 @@ from facevote_models.schema import MAX_PEOPLE
 @dataclass
 class Plan:
     roster: Roster
-    steps: list[Step]  # one for each row, also if it changes nothing, and for the missing who change
+    steps: list[
+        Step
+    ]  # one for each row, also if it changes nothing, and for the missing who change
     cards: CardPlan
     mistakes: list[Mistake]
     doubts: list[Doubt]

@@ -1,4 +1,4 @@
-"""What one row makes of one person. A blank lifts no limit, and neither does a row one set by hand."""
+"""What one row makes of one person. A blank lifts no limit, and what was set by hand stays."""
 
 from datetime import datetime
 from functools import cache
@@ -115,7 +115,9 @@ class Updater:
         if not agrees:
             sentence = "The list says that they do not agree. Withdraw their face on their page."
         elif person.declined:
-            sentence = "They once said that they do not agree. If they do now, say so on their page."
+            sentence = (
+                "They once said that they do not agree. If they do now, say so on their page."
+            )
         else:
             return {"consent": BY_THE_LIST}
         self._note(row, "consent", sentence)
@@ -146,14 +148,20 @@ class Updater:
                 for id in permits.keys() & {group, *person.groups}
             }
             offered = given.pop(group, None)
-            if offered and admits_more((offered,), (*given.values(),), self._now, self._roster.zone):
+            if offered and admits_more(
+                (offered,), (*given.values(),), self._now, self._roster.zone
+            ):
                 return True
         return False
 
     def _remark_on(self, row: Row, old: Record | None, new: Record) -> None:
         if not (old or new.groups):
             self._note(row, "no-group", "They are in no group, so no door opens for them.")
-        if new.starts and new.ends and self._limit(new.starts, False) >= self._limit(new.ends, True):
+        if (
+            new.starts
+            and new.ends
+            and self._limit(new.starts, False) >= self._limit(new.ends, True)
+        ):
             sentence = f"No door opens for them: they start {new.starts}, and end {new.ends}."
             self._note(row, "no-time", sentence)
         if old and new.name == old.name:

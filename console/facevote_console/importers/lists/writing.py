@@ -41,7 +41,9 @@ class Writing:
         steps = [(old, new) for _, old, new in plan.steps if new != old]
         now = site.clock.stamp()
         self._rows = {new.id: _row(new, now) for _, new in steps}
-        self._changes = [x for old, new in steps for x in _changes(plan.roster, old, new, self._how)]
+        self._changes = [
+            x for old, new in steps for x in _changes(plan.roster, old, new, self._how)
+        ]
         self._regrouped = [new for old, new in steps if not old or old.groups != new.groups]
         self._agreeing = [new.id for old, new in steps if new.consent and not (old and old.consent)]
 
