@@ -144,22 +144,30 @@ def import_(
 @site_argument
 @click.option("--name", default="Made at the terminal", help="What it is for.")
 @click.option("--role", type=click.Choice(ROLES), default="owner", show_default=True)
-def token(root: Path, name: str, role: str) -> None:
+@click.option(
+    "--days",
+    type=click.IntRange(1, tokens.MOST_DAYS),
+    default=tokens.USUAL_DAYS,
+    show_default=True,
+    help="How long it lasts. An owner can renew it in Settings.",
+)
+def token(root: Path, name: str, role: str, days: int) -> None:
     """Print a new token for the API of SITE, which is made if it is new."""
     if not _settled(root).exists():
         tell(f"There was no {root}, so this is a new site.")
     with closing(Site.open_or_make(root)) as site:
-        say(tokens.add_token(site, TERMINAL, name, role))
+        say(tokens.add_token(site, TERMINAL, name, role, days))
 
 
 @click.command()
 @site_argument
 @click.argument("account", required=False)
-def recover(root: Path, account: str | None) -> None:
+@click.option("--reset-codes", is_flag=True, help="Also take away its one-time codes.")
+def recover(root: Path, account: str | None, reset_codes: bool) -> None:
     """Print a one-time link with which ACCOUNT, or the only owner, sets a new password."""
     with closing(Site(_settled(root))) as site:
         url = site.db.fact("url") or f"http://127.0.0.1:{PORT}"
-        say(f"{url}/welcome/{accounts.recover(site, TERMINAL, account)}")
+        say(f"{url}/welcome/{accounts.recover(site, TERMINAL, account, reset_codes)}")
 
 
 @click.command()
