@@ -30,6 +30,7 @@ def status(core: Core, peripherals: Peripherals, run: str) -> Status:
         checks_pictures=settings.recognition.require_spoof_check,
         reads=settings.reads,
         shown_card=gate.factors.shown_card,
+        known_card=gate.factors.known_card,
         is_unlocked=gate.is_unlocked(),
         is_open=gate.is_open(),
         troubles=tuple(_troubles(core, peripherals)),
@@ -50,6 +51,8 @@ def _troubles(core: Core, peripherals: Peripherals) -> Iterator[tuple[Code, str]
     for code in sorted(core.gate.conditions() - {"locked-down"}):
         if code != "scene-unknown" or setup.settings.recognition.require_spoof_check:
             yield code, causes.get(code) or in_words(code)
+    for alarm in peripherals.tamper_alarms:
+        yield "tamper", alarm
     for fault in peripherals.reader_faults:
         yield "reader", fault
     if speaker_fault := peripherals.speaker_fault:
