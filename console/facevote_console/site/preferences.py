@@ -106,7 +106,7 @@ def _warnings(site: Site, old: Preferences, new: Preferences) -> list[str]:
         )
     if warnings and site.db.has(DOORS, DOORS.c.state == "paired"):
         warnings.append(
-            "Each door will delete its own copies too, once it has heard of this."
+            "Doors will be told to delete their own copies too. Retention shows which have."
             if retention.is_agreed(site)
             else "Doors will keep their own copies until you agree to that, under Retention."
         )

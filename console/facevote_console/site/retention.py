@@ -28,7 +28,8 @@ def in_words(site: Site) -> list[str]:
     if kept.leaver_days and is_agreed(site):
         sentences.append(
             f"Members' photos and face codes are erased {plural(kept.leaver_days, 'day')} after "
-            "their access ends, unless a manager chooses to keep them."
+            "their access ends, unless a manager keeps them, or they are needed to tell "
+            "two faces apart."
         )
     else:
         sentences.append("Members' photos and face codes are kept until someone erases them.")

@@ -24,7 +24,7 @@ class LinkStarter:
     ) -> None:
         self._state, self._reloader = state, reloader
         self._core, self._peripherals, self._view = core, peripherals, view
-        self._is_started = False
+        self._is_started, self._was_alone = False, not reloader.site.is_paired
         self._opened = ExitStack()
 
     def start_if_paired(self) -> None:
@@ -44,6 +44,7 @@ class LinkStarter:
             view=self._view_for_console,
             unknown_key=core.gate.unknown_keys.at,
             forgive=core.gate.factors.forgive,
+            was_alone=self._was_alone,
         )
         self._opened.enter_context(closing(link)).start()
 

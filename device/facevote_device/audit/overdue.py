@@ -49,8 +49,15 @@ def delete_some(path: Path, retention: Retention, now: datetime | None) -> bool:
         ):
             if _change_some(db, change, condition):
                 return False
-        # Until this, the file itself has the old pages. It must not wait, or a grant would too.
-        db.execute("PRAGMA busy_timeout = 0")
+        return True
+
+
+def take_off_the_disk(path: Path) -> bool:
+    """Overwrite what was deleted, which until now is in the file. Say whether that was possible."""
+    with _opened(path) as db:
+        if db is None:
+            return True
+        db.execute("PRAGMA busy_timeout = 0")  # were this to wait for a reader, a grant would too
         is_busy = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
         return not is_busy
 

@@ -85,7 +85,8 @@ def _tell_what_will_go(state: DoorState, log: Path) -> None:
         say(
             f"This door's log holds {plural(going.events, 'event')} and "
             f"{plural(going.snapshots, 'snapshot')} that its console would not keep.",
-            f"The running door deletes them. To keep them, copy {log} before you start it.",
+            "The door deletes them when it next starts, or in a day if it is running.",
+            f"To keep them, copy {log} first, or have the console keep more.",
         )
 
 

@@ -54,6 +54,7 @@ class Link:
     `view` returns the camera's view, after adopting it as the scene if it is passed True.
     `unknown_key` returns the digest of the PIN or card that was refused as unknown in the event
     of that time, while the door has it in memory. `forgive` ends the pause after wrong PINs.
+    A door that `was_alone` has been paired while it ran.
     """
 
     def __init__(
@@ -68,6 +69,7 @@ class Link:
         view: Callable[[bool], View | None],
         unknown_key: Callable[[datetime], str | None],
         forgive: Callable[[], None],
+        was_alone: bool = False,
     ) -> None:
         self._state, self._reloader = state, reloader
         self._door, self._status, self._log = door, status, log
@@ -78,7 +80,7 @@ class Link:
         self._answered_at = time.monotonic()
         self._uploaded: tuple[object, ...] = ()
         self._closed, self._camera = threading.Event(), ThreadPoolExecutor(1, "view")
-        self._is_looking = False
+        self._is_looking, self._was_alone = False, was_alone
 
     def start(self) -> None:
         jobs: dict[str, Callable[[], None]] = {
@@ -120,7 +122,7 @@ class Link:
             self._syncer, self._answered_at = None, time.monotonic()
         elif not self._syncer or self._syncer.client.pairing != pairing:
             client, site = ConsoleClient(pairing), self._reloader.site
-            self._syncer = Syncer(client, self._state, site, self._clock)
+            self._syncer = Syncer(client, self._state, site, self._clock, self._was_alone)
         return self._syncer
 
     def _poll(self, syncer: Syncer) -> None:

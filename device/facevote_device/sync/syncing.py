@@ -43,6 +43,7 @@ class Syncer:
         state: DoorState,
         site: ConsoleRules,
         clock: Clock | None = None,
+        was_alone: bool = False,
     ) -> None:
         self._clock = clock or DoorClock(state)
         self.client, self._state, self._site = client, state, site
@@ -55,7 +56,7 @@ class Syncer:
         self._has_own: str | None = None  # the digest of the own rules that the console has
         self._signs_denials = (state.folder / SIGNS).exists()
         self._must_resend = False
-        self._pruner = Pruner(self._clock)
+        self._pruner = Pruner(self._clock, was_alone)
         self._is_heard = False  # the console has answered, and wants no memory
 
     @property

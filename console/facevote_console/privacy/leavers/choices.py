@@ -9,9 +9,11 @@ from facevote_console.changes.kind import Fields
 from facevote_console.changes.leavers import LEAVER_KEPT, LEAVER_RELEASED
 from facevote_console.db.tables.leavers import KEPT_FACES
 from facevote_console.db.tables.people import PEOPLE
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict, Refused
 from facevote_console.privacy.leavers import listing, notice
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.since import refuse_if_changed
 
 MOST_AT_ONCE = 200  # people
 LONGEST_KEEP = timedelta(days=3650)
@@ -32,11 +34,22 @@ def chosen(site: Site, ids: Collection[str]) -> list[listing.Leaver]:
     return list(leavers.values())
 
 
-def keep(site: Site, by: Actor, ids: Collection[str], until: str | None) -> None:
+def refuse_if_kept_since(site: Site, ids: Collection[str], since: str | None) -> None:
+    """Refuse a page's choice if someone has kept one of these faces since it was opened."""
+    if since is not None:
+        is_keeping = CHANGES.c.person.in_(ids), CHANGES.c.kind == LEAVER_KEPT.name
+        refuse_if_changed(site, since, "Someone has since chosen to keep this face.", *is_keeping)
+
+
+def keep(
+    site: Site, by: Actor, ids: Collection[str], until: str | None, since: str | None = None
+) -> None:
     """Keep these faces to the end of a day or, with None, until further notice."""
     until = None if until is None else _checked_day(site, until)
     with site.db.write():
-        for leaver in chosen(site, ids):
+        leavers = chosen(site, ids)
+        refuse_if_kept_since(site, ids, since)
+        for leaver in leavers:
             before, after = _stored(site, leaver.id), {"kept": True, "until": until}
             if before != after:
                 site.db.execute(KEEP, {"person": leaver.id, "until": until})
@@ -44,10 +57,11 @@ def keep(site: Site, by: Actor, ids: Collection[str], until: str | None) -> None
     notice.update_all(site)
 
 
-def release(site: Site, by: Actor, id: str) -> None:
+def release(site: Site, by: Actor, id: str, since: str | None = None) -> None:
     """Stop keeping a face. Its notice is given afresh before it is erased."""
     with site.db.write():
         site.row(PEOPLE, id)
+        refuse_if_kept_since(site, [id], since)
         before, after = _stored(site, id), {"kept": False, "until": None}
         if before != after:
             site.db.execute(delete(KEPT_FACES).where(KEPT_FACES.c.person == id))

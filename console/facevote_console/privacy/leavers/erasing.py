@@ -17,7 +17,7 @@ from facevote_console.history.pruning import PAUSE
 from facevote_console.people import kept_out
 from facevote_console.privacy import faces
 from facevote_console.privacy.leavers import listing, notice
-from facevote_console.privacy.leavers.choices import chosen
+from facevote_console.privacy.leavers.choices import chosen, refuse_if_kept_since
 from facevote_console.site.core import Actor, Site
 
 CONSOLE = Actor("the console")
@@ -45,10 +45,10 @@ def erase_due(site: Site) -> None:
     _clean_up(site)
 
 
-def erase_now(site: Site, by: Actor, ids: Collection[str]) -> None:
+def erase_now(site: Site, by: Actor, ids: Collection[str], since: str | None = None) -> None:
     """Erase these leavers' faces, or none if any of them might then pass as a member."""
     with site.db.write():
-        for leaver in _compared(site, ids):
+        for leaver in _compared(site, ids, since):
             if leaver.resembles:
                 members = first_of([each.name for each in leaver.resembles], 3)
                 raise Conflict(
@@ -59,11 +59,11 @@ def erase_now(site: Site, by: Actor, ids: Collection[str]) -> None:
     _clean_up(site)
 
 
-def keep_out(site: Site, by: Actor, id: str) -> None:
+def keep_out(site: Site, by: Actor, id: str, since: str | None = None) -> None:
     """Take a leaver's face from their name, and keep it as one that passes as nobody."""
     site.folder.check_room()
     with site.db.write():
-        (leaver,) = _compared(site, [id])
+        (leaver,) = _compared(site, [id], since)
         if not leaver.may_be_kept_out:
             raise Conflict(
                 f"The face of {leaver.name} is a member's too, so it cannot be kept out."
@@ -80,8 +80,10 @@ def _still_due(site: Site, ids: list[str]) -> list[str]:
     return [x.leaver.id for x in listing.timings(site, ids) if notice.has_run_out(x, now, given)]
 
 
-def _compared(site: Site, ids: Collection[str]) -> list[listing.Leaver]:
+def _compared(site: Site, ids: Collection[str], since: str | None) -> list[listing.Leaver]:
+    """Return these leavers, if it is known whom they resemble."""
     leavers = chosen(site, ids)
+    refuse_if_kept_since(site, ids, since)
     if _has_uncompared_faces(site):
         raise Conflict(
             "The newest photos have yet to be learned, so it is not known whom this face "
