@@ -6,7 +6,7 @@ from facevote_console.auth.code_checks import spending_code
 from facevote_console.auth.links import find_link, make_link, spend_link
 from facevote_console.auth.sessions import begin_session
 from facevote_console.db.tables.auth import ACCOUNTS
-from facevote_console.errors import Anonymous, NotFound
+from facevote_console.errors import Forbidden, NotFound
 from facevote_console.site.core import Site
 
 
@@ -30,7 +30,7 @@ def waiting_account(site: Site, ticket: str) -> str:
     try:
         return find_link(site, "sign-in", ticket)["account"]
     except NotFound:
-        raise Anonymous("Give your password again. A code must follow it soon.") from None
+        raise Forbidden("Start again with your password. A code must follow it soon.") from None
 
 
 def finish(site: Site, ticket: str, code: str, browser: str) -> str:

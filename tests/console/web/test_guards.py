@@ -15,10 +15,12 @@ from consoles import ADA, PASSWORD, Browser, ScriptedDoor, secret_on
 from facevote_access import protocol
 from facevote_console.web.app import make_app
 from facevote_console.web.request import Console
+from logins import Login
 from support import run
 
 OPEN = r"/sign-in|/sign-in/code|/enrolled|/static/.*|/api/openapi.json|/link/.*/pair"
 BY_LINK = r"/(welcome|enrol|demo)/.*"
+WITHOUT_CODES = r"/sign-out|/settings/codes|/settings/codes/begin"
 FOR_VIEWERS = (
     r"GET (/|/people|/people/ID|/photos/ID|/access|/access/ID|/doors|/doors/ID)"
     r"|GET (/history.*|/settings|/settings/account|/settings/codes|/passes)"
@@ -28,7 +30,7 @@ FOR_VIEWERS = (
 )
 FOR_MANAGERS = (
     r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|passes).*"
-    r"|POST /(train|visitors)"
+    r"|POST /(train|visitors)|GET /settings/notice"
     r"|\w+ /import(/folder|/table|/ID.*)?|POST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
     r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
 )
@@ -92,6 +94,30 @@ def test_every_route_against_every_role(local):
                 assert status < 500, (role, method, path)
     assert owner.get("/api/people").status_code == 401  # a cookie is no token
     assert local.api.get(f"{local.url}/people").status_code == 303  # nor a token a cookie
+
+
+def test_no_route_takes_a_password_alone_or_an_account_that_lacks_required_codes(local):
+    olga, omar = Login(local, "Olga", "owner").set_up(), Login(local, "Omar", "owner")
+    olga.browser.form("/settings", "/settings/require-codes").save()
+    half_way, before = olga.give_password(), local.get("changes")
+    ticket = next(x for name, x in half_way.cookies.items() if name.endswith("-ticket"))
+    half_way.cookies.set(f"facevote-{local.site.id[:8]}", ticket)
+
+    for method, path in every_route(local.site):
+        if re.fullmatch(f"{OPEN}|{BY_LINK}", path):
+            continue
+        address = path.replace("holidays/ID", "holidays/2030-01-01").replace("ID", "999")
+        is_page = not path.startswith(("/api/", "/link/"))
+        for browser, status in ((half_way, 401), (omar.browser, 403 if is_page else 401)):
+            if browser is omar.browser and re.fullmatch(WITHOUT_CODES, path):
+                continue
+            form = next(x for name, x in browser.cookies.items() if name.endswith("-form"))
+            headers = {"x-csrftoken": form, "x-facevote": "form"}
+            headers["authorization"] = f"Bearer {ticket}"
+            response = browser.request(method, address, headers=headers)
+            assert response.status_code == status, (method, path)
+            assert status == 401 or "one-time codes" in response.text, (method, path)
+    assert local.get("changes") == before
 
 
 @pytest.mark.slow

@@ -15,7 +15,7 @@ from facevote_console.auth import (
     sessions,
     signing_in,
 )
-from facevote_console.errors import Anonymous
+from facevote_console.errors import Forbidden
 from facevote_console.site import preferences
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
@@ -83,7 +83,7 @@ def code_page(request: ConsoleRequest) -> Page:
     site = request.site
     try:
         signing_in.waiting_account(site, _ticket(request))
-    except Anonymous:
+    except Forbidden:
         return done(request, "/sign-in")
     return show(request, "sign_in_code", is_time_known=site.clock.is_known(), now=site.clock.now())
 
