@@ -79,6 +79,7 @@ class SettingsPatch(Struct, forbid_unknown_fields=True):
     days: int | UnsetType = UNSET
     snapshots: bool | UnsetType = UNSET
     snapshot_days: int | UnsetType = UNSET
+    leaver_days: int | UnsetType | None = UNSET  # None is never
 
 
 @api("GET", "/settings", "owner")

@@ -16,7 +16,7 @@ from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, download, page
 
-TYPED = "timezone", "risk", "days", "snapshot_days", "profile"
+TYPED = "timezone", "risk", "days", "snapshot_days", "leaver_days", "profile"
 
 
 @page("/settings", "viewer")
