@@ -22,7 +22,10 @@ def status_of(browser, code):
 
 def test_setting_up_needs_the_password_and_a_code_and_ends_other_sessions(local):
     mona = Login(local, "Mona")
-    other, begin = mona.give_password(), mona.browser.form("/settings/codes", "/settings/codes/begin")
+    other, begin = (
+        mona.give_password(),
+        mona.browser.form("/settings/codes", "/settings/codes/begin"),
+    )
     assert begin.send(password="not her password").status_code == 403
     assert mona.browser.submit("/settings/codes", code="123456").status_code == 409
     page = begin.save(password=PASSWORD)
@@ -43,7 +46,9 @@ def test_setting_up_needs_the_password_and_a_code_and_ends_other_sessions(local)
 
 def test_a_qr_code_that_was_left_on_a_screen_stops_working(local):
     mona = Login(local, "Mona")
-    app = pyotp.TOTP(secret_on(mona.browser.do("/settings/codes/begin", password=PASSWORD)).replace(" ", ""))
+    app = pyotp.TOTP(
+        secret_on(mona.browser.do("/settings/codes/begin", password=PASSWORD)).replace(" ", "")
+    )
     form = mona.browser.form("/settings/codes")
     local.time.advance(minutes=31)
     assert form.send(code=app.at(local.time.now)).status_code == 409

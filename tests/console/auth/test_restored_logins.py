@@ -83,7 +83,9 @@ def test_a_backup_that_is_newer_than_the_site_keeps_its_codes_and_its_tokens_end
 
 
 @pytest.mark.parametrize("had_codes_in_the_backup", [False, True])
-def test_a_removed_account_that_had_codes_comes_back_without_a_way_in(local, had_codes_in_the_backup):
+def test_a_removed_account_that_had_codes_comes_back_without_a_way_in(
+    local, had_codes_in_the_backup
+):
     local.owner()
     mona = Login(local, "Mona")
     backup = back_up(local)
