@@ -66,11 +66,10 @@ def _earlier_texts(card: Card) -> dict[str, bool]:
         number = int(card.number)
         if LEAST_WITH_PARITY <= number < 2**DATA_BITS and card.format not in ("26-bit", "34-bit"):
             texts[str(_with_parity(number))] = number >= 2**24  # too long for 26 bits
-        letters = _in_letters(card.number)
-        if letters and (card.format == "hexadecimal" or HEXADECIMAL.fullmatch(letters)):
-            texts[letters] = True
-        if card.format == "hexadecimal":
+        if card.format == "hexadecimal" or HEXADECIMAL.fullmatch(f"{number:X}"):
             texts[card_number(card.typed) if "X" in card.typed else f"X{number:X}"] = True
+            if letters := _in_letters(card.number):
+                texts[letters] = True
     texts.pop(card.number, None)
     return texts
 

@@ -30,7 +30,6 @@ from facevote_access.redaction import name_hash
 from facevote_device.settings.reading import load_settings
 from facevote_device.settings.schema import Settings, SettingsError
 from facevote_device.state.members import Members
-from facevote_device.state.own_keys import OwnHolder as OwnHolder
 from facevote_device.state.own_keys import OwnKeys
 from facevote_device.state.roster import Roster
 from facevote_device.system.owner import share_with_folder

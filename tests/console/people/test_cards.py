@@ -78,7 +78,7 @@ def test_cards_of_the_first_release_open_as_before(paired):
     ("stored", "typed"),
     [
         ("8A410CF3", ["8A:41:0C:F3", "2319518963", "0x8a410cf3"]),
-        ("X7B3CA15D", ["0x7B3CA15D", "7b3ca15d"]),
+        ("X7B3CA15D", ["0x7B3CA15D", "7b3ca15d", "2067571037"]),
         (str(with_parity(9100234567)), ["9100234567"]),
         ("4220871", ["042:20871"]),
     ],

@@ -94,7 +94,10 @@ def test_the_bits_of_each_card_come_over_osdp(model, tmp_path):
         for typed, *_ in CASES:
             run("card", "s12", typed, "--config", door.config, "--model", door.model)
         with door:
+            # Cards are dropped until the door listens. The keys come after the last such card.
             wait_until(lambda: reader.swipe(999) or door.events("denied"), pause=0.5)
+            reader.type("1#")
+            wait_until(lambda: door.events("denied")[-1]["code"] == "wrong-pin")
             for typed, bits, data, opens in CASES:
                 outcome = door.after(reader.swipe, data, bits)
                 assert outcome == (("s12", "card") if opens else "unknown-card"), typed
