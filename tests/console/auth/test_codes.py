@@ -63,10 +63,10 @@ def test_a_code_may_have_spaces_and_leads_to_the_page_that_was_wanted(local, mon
     assert status_of(browser, mona.code()) == 403  # the password counts once
 
 
-@pytest.mark.parametrize("typed", ["", " ", "é" * 6, "١٢٣٤٥٦", "1" * 5000, "\0"], ids=range(6))
-def test_what_is_no_code_is_refused(mona, typed):
+def test_what_is_no_code_is_refused(mona):
     browser = mona.give_password()
-    assert status_of(browser, typed) in (400, 403)
+    for typed in ("", " ", "é" * 6, "١٢٣٤٥٦", "1" * 5000, "\0"):
+        assert status_of(browser, typed) in (400, 403)
     assert not is_signed_in(browser)
 
 

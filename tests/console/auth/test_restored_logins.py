@@ -10,6 +10,8 @@ from facevote_console.site.core import TERMINAL
 from logins import Login, is_signed_in
 from restores import WITNESSES, accept, back_up, restore
 
+pytestmark = pytest.mark.slow  # each starts a console twice
+
 
 def make_token(local, browser, name):
     page = browser.form("/settings", "/settings/tokens").save(name=name)

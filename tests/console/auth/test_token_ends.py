@@ -40,10 +40,10 @@ def test_a_token_lasts_a_year_unless_told_otherwise(local):
     assert "ended at 2031-01-07 12:00" in refusal.json()["detail"]
 
 
-@pytest.mark.parametrize("days", ["0", "-1", "3651", "never", "9" * 15])
-def test_no_new_token_is_without_an_end(local, days):
+def test_no_new_token_is_without_an_end(local):
     form = local.owner().form("/settings", "/settings/tokens")
-    assert form.send(name="Payroll", days=days).status_code == 400
+    for days in ("0", "-1", "3651", "never", "9" * 15):
+        assert form.send(name="Payroll", days=days).status_code == 400
 
 
 @pytest.mark.parametrize(("options", "days"), [((), 365), (("--days", "7"), 7)])

@@ -29,7 +29,7 @@ FOR_VIEWERS = (
     r"|GET /api/(groups|holidays|passes|doors.*|events|changes)"
 )
 FOR_MANAGERS = (
-    r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|passes).*"
+    r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|cards|passes).*"
     r"|POST /(train|visitors)|GET /settings/notice"
     r"|\w+ /import(/folder|/table|/ID.*)?|POST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
     r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
@@ -68,6 +68,7 @@ def test_every_route_against_every_role(local):
 
     routes = sorted(every_route(local.site), key=lambda route: route[1] == "/sign-out")
     assert len(routes) > 90
+    misjudged = []
     for method, path in routes:
         least = least_role(f"{method} {path}")
         address = path.replace("holidays/ID", "holidays/2030-01-01").replace("ID", "999")
@@ -90,8 +91,10 @@ def test_every_route_against_every_role(local):
                     and "Only" in response.text
                     and "someone else" not in response.text
                 )
-                assert is_refused == (ranks.index(role) < ranks.index(least)), (role, method, path)
+                if is_refused != (ranks.index(role) < ranks.index(least)):
+                    misjudged.append((role, method, path))
                 assert status < 500, (role, method, path)
+    assert misjudged == []
     assert owner.get("/api/people").status_code == 401  # a cookie is no token
     assert local.api.get(f"{local.url}/people").status_code == 303  # nor a token a cookie
 
