@@ -13,10 +13,11 @@ import pytest
 
 from consoles import ADA, PASSWORD, Browser, ScriptedDoor, secret_on
 from facevote_access import protocol
+from facevote_console.auth import tokens
+from facevote_console.site.core import TERMINAL
 from facevote_console.web.app import make_app
 from facevote_console.web.request import Console
 from logins import Login
-from support import run
 
 OPEN = r"/sign-in|/sign-in/code|/enrolled|/static/.*|/api/openapi.json|/link/.*/pair"
 BY_LINK = r"/(welcome|enrol|demo)/.*"
@@ -25,11 +26,12 @@ FOR_VIEWERS = (
     r"GET (/|/people|/people/ID|/photos/ID|/access|/access/ID|/doors|/doors/ID)"
     r"|GET (/history.*|/settings|/settings/account|/settings/codes|/passes)"
     r"|POST (/sign-out|/settings/password|/settings/codes.*|/settings/sessions/.*)"
-    r"|GET /api/(people|people/ID|people/ID/(photos|access))"
+    r"|GET /api/(people|people/ID|people/ID/(photos|access|consents))"
     r"|GET /api/(groups|holidays|passes|doors.*|events|changes)"
 )
 FOR_MANAGERS = (
     r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|cards|passes).*"
+    r"|GET (/api)?/(receipts.*|retention)|\w+ /api/leavers/.*|POST /retention/leavers"
     r"|POST /(train|visitors)|GET /settings/notice"
     r"|\w+ /import(/folder|/table|/ID.*)?|POST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
     r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
@@ -60,10 +62,7 @@ def test_every_route_against_every_role(local):
     owner, callers = local.browser(), {}
     for role in ("viewer", "manager", "owner"):
         link = secret_on(owner.do("/settings/accounts", name=role, role=role))
-        callers[role] = (
-            local.browser(link),
-            run("token", local.root, "--role", role).stdout.strip(),
-        )
+        callers[role] = local.browser(link), tokens.add_token(local.site, TERMINAL, role, role)
     callers["nobody"] = Browser(local.url, local.transport), "fv_" + "0" * 48
 
     routes = sorted(every_route(local.site), key=lambda route: route[1] == "/sign-out")
@@ -93,8 +92,8 @@ def test_every_route_against_every_role(local):
                 )
                 if is_refused != (ranks.index(role) < ranks.index(least)):
                     misjudged.append((role, method, path))
-                assert status < 500, (role, method, path)
-    assert misjudged == []
+                assert status < 500 and status != 401, (role, method, path)
+    assert not misjudged, "\n".join(map(str, misjudged))
     assert owner.get("/api/people").status_code == 401  # a cookie is no token
     assert local.api.get(f"{local.url}/people").status_code == 303  # nor a token a cookie
 
