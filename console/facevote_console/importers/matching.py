@@ -1,6 +1,6 @@
 """Matching the names in what is imported with the site's people and doors."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
 
@@ -11,26 +11,49 @@ from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import doors
 from facevote_console.errors import Conflict
+from facevote_console.importers.directory import Directory, everyone
+from facevote_console.importers.photo_sets import PhotoSet
+from facevote_console.importers.placing import ERASED_HERE, match
 from facevote_console.people import changing, people
 from facevote_console.site.checks import clean_name, namesakes
 from facevote_console.site.core import Actor, Site
 
 
-def person_named(site: Site, by: Actor, name: str, groups: Sequence[int]) -> str:
-    """Return this person's id. A new one joins `groups`, and gets the visits under that name."""
+def person_named(site: Site, by: Actor, name: str, known: str | None = None) -> str:
+    """Return the id of someone whom a door knows by this name. They get the visits under it.
+
+    `known` is their id, if they are here under another spelling. A new person joins no group.
+    """
     name = clean_name(name)
-    former = name_hash(name)
     with site.db.write():
-        if was_erased(site, name):
-            raise Conflict("They were erased here. If they are back, add them by hand first.")
+        if not known and was_erased(site, name):
+            raise Conflict(ERASED_HERE)
         # Someone who was renamed here must not come back with a newcomer's access.
-        renamed = site.db.first(select(PEOPLE).where(PEOPLE.c.former == former))
-        known = people.find(site, name) or renamed
-        id = known["id"] if known else changing.add(site, by, name, None, groups)
-        is_taken = renamed or site.db.has(ERASED, ERASED.c.former == former)
-        if not is_taken and not (known and known["former"]):
-            site.db.update(PEOPLE, id, former=former)
+        renamed = site.db.first(select(PEOPLE).where(PEOPLE.c.former == name_hash(name)))
+        found = people.find(site, name) or renamed
+        id = found["id"] if found else known or changing.add(site, by, name, None, [])
+        remember_door_name(site, id, name)
     return id
+
+
+def already_here(site: Site, names: Collection[str]) -> dict[str, str]:
+    """Return the id of each of these who is surely someone here, however they are spelt."""
+    sets = [PhotoSet(name, [], is_folder=True) for name in names]
+    placed = match(sets, Directory(everyone(site)))
+    return {x.photos.label: x.person.key for x in placed if x.person}
+
+
+def add_unless_here(site: Site, by: Actor, name: str, groups: Sequence[int]) -> str:
+    found = people.find(site, name)
+    return found["id"] if found else changing.add(site, by, name, None, groups)
+
+
+def remember_door_name(site: Site, id: str, name: str) -> None:
+    """Note the name by which a door knows someone, unless it is another's or they have one."""
+    former = name_hash(clean_name(name))
+    is_taken = any(site.db.has(table, table.c.former == former) for table in (PEOPLE, ERASED))
+    if not (is_taken or people.stored(site, id)["former"]):
+        site.db.update(PEOPLE, id, former=former)
 
 
 def was_erased(site: Site, name: str) -> bool:

@@ -68,8 +68,10 @@ def import_rules(
         usual, named = usual_terms(settings), named_terms(settings)
         others = _replace_groups(site, by, door, usual)
         options = _add_named_groups(site, by, door, settings)
-        for hashed, name in _everyone(site, settings, members).items():
-            person = people.get(site, matching.person_named(site, by, name, []))
+        names = _everyone(site, settings, members)
+        here = matching.already_here(site, names.values())
+        for hashed, name in names.items():
+            person = people.get(site, matching.person_named(site, by, name, here.get(name)))
             terms, theirs = named.get(hashed, usual), options.get(hashed, {others: usual})
             joined = list(theirs)
             if not _add_up_to(theirs.values(), terms):

@@ -1,10 +1,13 @@
 """Importing all that someone had before the console, with one call. Their files are only read."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from sqlalchemy import select
 
+from facevote.media.folders import walk
 from facevote.summary import plural
 from facevote_console.auth.hashes import hashed
 from facevote_console.changes.backup import KEYS_IMPORTED, LOG_IMPORTED, RULES_IMPORTED
@@ -12,9 +15,13 @@ from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict
 from facevote_console.faces.values import DUPLICATE
-from facevote_console.importers import folders, logs, matching, rules
+from facevote_console.importers import logs, matching, rules
+from facevote_console.importers.directory import Directory, everyone
+from facevote_console.importers.folders import Recipient, add_photos
+from facevote_console.importers.photo_sets import sort_paths
+from facevote_console.importers.placing import match
 from facevote_console.limits import MAX_FILES_AT_ONCE
-from facevote_console.people import kept_out
+from facevote_console.people import kept_out, people
 from facevote_console.people.keys import adopt_keys
 from facevote_console.people.people import USUAL_GROUP
 from facevote_console.people.photos import Outcome, Upload
@@ -23,16 +30,23 @@ from facevote_device.settings.reading import log_path
 from facevote_device.state.folder import DoorState
 from facevote_models.errors import FacevoteError
 
+if TYPE_CHECKING:
+    from facevote_trainer.photos.listing import Listing
+
 IMPORTS = [kind.name for kind in (RULES_IMPORTED, KEYS_IMPORTED, LOG_IMPORTED)]
 
 
 def import_standalone(
-    site: Site, by: Actor, photos: Path | None, config: Path | None, log: Path | None, door: str
+    site: Site,
+    by: Actor,
+    photos: Path | None,
+    config: Path | None,
+    log: Path | None,
+    door: str,
+    adds_people: bool = True,
 ) -> Iterator[str]:
     """Import these, and yield what to tell the user. Rules come first, so nobody gets in early."""
-    from facevote_trainer.photos.listing import list_people  # the trainer is slow to import
-
-    listing = list_people(photos) if photos else None
+    listing = _list_photos(photos) if photos else None
     members = listing.people if listing else {}
     if log:
         logs.check_log(log)
@@ -45,8 +59,8 @@ def import_standalone(
         elif not log:
             yield f"No audit log was found at {its_log}. If there is one, name it with --log."
     if photos and listing:
-        yield from _import_people(site, by, members)
-        yield from (f"Left out {path.name}: not in a person's folder" for path in listing.loose)
+        root = photos.resolve().name or "photos"
+        yield from _import_people(site, by, root, listing, adds_people, is_moving_in=bool(config))
         yield from _import_strangers(site, by, photos)
     if log:
         count = logs.import_log(site, by, matching.door_named(site, by, door), log)
@@ -66,6 +80,15 @@ def check_rules_are_free(site: Site, door: str) -> None:
         )
 
 
+def _list_photos(root: Path) -> "Listing":
+    """List a folder for each person, files that are named for people, or both."""
+    from facevote_trainer.photos import listing  # the trainer is slow to import
+
+    if not listing.person_folders(root) and (loose := [Path(path) for path in walk(root)]):
+        return listing.Listing({}, loose)
+    return listing.list_people(root)
+
+
 def _import_config(
     site: Site, by: Actor, door: str, config: Path, members: list[str]
 ) -> Generator[str, None, Path]:
@@ -81,6 +104,9 @@ def _import_config(
         rules.import_rules(site, by, matching.door_named(site, by, door), settings, names, revoked)
     yield f"The rules of {config} are now those of {door}."
     if keys and holders:
+        here = matching.already_here(site, [holder.name for holder in holders])
+        spelt_here = {name: people.get(site, id).name for name, id in here.items()}
+        holders = [replace(x, name=spelt_here.get(x.name, x.name)) for x in holders]
         yield adopt_keys(site, by, keys.salt, holders)
     if not roster:
         yield (
@@ -91,14 +117,32 @@ def _import_config(
     return log_path(settings)
 
 
-def _import_people(site: Site, by: Actor, members: Mapping[str, Sequence[Path]]) -> Iterator[str]:
-    for name, files in members.items():
+def _import_people(
+    site: Site, by: Actor, root: str, listing: "Listing", adds_people: bool, is_moving_in: bool
+) -> Iterator[str]:
+    """Give photos to those whom they are named for. With `adds_people`, a folder may add one."""
+    paths = {f"{root}/{path.name}": path for path in listing.loose}
+    for name, files in listing.people.items():
+        paths |= {f"{root}/{name}/{at:05}": path for at, path in enumerate(files)}
+    directory = Directory(everyone(site))
+    for placed in match(sort_paths(paths, directory).people, directory):
+        label, files = placed.photos.label, [paths[each] for each in placed.photos.files]
+        recipient = Recipient.of(placed)
+        if placed.verdict == "unknown" and not placed.photos.is_folder:
+            yield from (f"Left out {path.name}: not in a person's folder" for path in files)
+            continue
+        if placed.verdict == "unknown" and adds_people:
+            recipient = Recipient(label, None, needs_consent=True, folder=label)
+        elif placed.verdict != "matched":
+            yield f"{label}: left out. {placed.reason}"
+            continue
         try:
-            outcomes = folders.import_folder(site, by, name, _uploads(files), [USUAL_GROUP])
+            outcomes = add_photos(site, by, recipient, _uploads(files), [USUAL_GROUP], is_moving_in)
         except Conflict as error:
-            yield f"{name}: left out. {error}"
+            yield f"{label}: left out. {error}"
         else:
-            yield from _report(name, outcomes)
+            is_alike = recipient.name == label
+            yield from _report(label if is_alike else f"{label} ({recipient.name})", outcomes)
 
 
 def _import_strangers(site: Site, by: Actor, photos: Path) -> Iterator[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facevote_console.errors import DiskFailure, Refused
-from facevote_console.importers import lists, logs, matching, rules
+from facevote_console.importers import logs, matching, rules
 from facevote_console.people.photos import Upload
 from facevote_console.site.core import Actor, Site
 from facevote_models.errors import FacevoteError
@@ -15,13 +15,6 @@ from facevote_models.errors import FacevoteError
 class ImportedDoor(NamedTuple):
     id: str
     events: int | None  # None if no log was given
-
-
-def import_list(site: Site, by: Actor, file: Upload | None) -> lists.Listed:
-    if file is None:
-        raise Refused("Choose a file.", "file")
-    with _saved(site, file) as path, _blaming(file, path, "file"):
-        return lists.import_list(site, by, path)
 
 
 def import_door(
@@ -33,10 +26,10 @@ def import_door(
     with ExitStack() as stack:
         if log:
             log_path = stack.enter_context(_saved(site, log))
-            with _blaming(log, log_path, "log"):
+            with blaming(log, log_path, "log"):
                 logs.check_log(log_path)
         if config:
-            with _saved(site, config) as path, _blaming(config, path, "rules"), site.db.write():
+            with _saved(site, config) as path, blaming(config, path, "rules"), site.db.write():
                 members = matching.imported_names(site)
                 settings = rules.read_rules(site, path, members)
                 door = matching.door_named(site, by, name)
@@ -44,7 +37,7 @@ def import_door(
         door = matching.door_named(site, by, name)
         if not log:
             return ImportedDoor(door, None)
-        with _blaming(log, log_path, "log"):
+        with blaming(log, log_path, "log"):
             return ImportedDoor(door, logs.import_log(site, by, door, log_path))
 
 
@@ -56,7 +49,7 @@ def _saved(site: Site, file: Upload) -> Iterator[Path]:
 
 
 @contextmanager
-def _blaming(file: Upload, path: Path, field: str) -> Iterator[None]:
+def blaming(file: Upload, path: Path, field: str) -> Iterator[None]:
     try:
         yield
     except DiskFailure:

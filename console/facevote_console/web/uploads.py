@@ -15,8 +15,9 @@ from multipart import MultipartError, MultipartSegment, PushMultipartParser  # t
 
 from facevote_console.errors import Refused, TooLarge
 from facevote_console.limits import MAX_FORM_BYTES
+from facevote_console.people.photos import Upload
 from facevote_console.storage.folder import Folder
-from facevote_console.web.request import ConsoleRequest
+from facevote_console.web.request import ConsoleRequest, as_upload
 
 MAX_PARTS = 1000  # fields and files in one request
 
@@ -45,6 +46,12 @@ def receiving_files(app: ASGIApp) -> ASGIApp:
             await app(scope, receive, send)
 
     return receive_files
+
+
+def with_their_paths(request: ConsoleRequest, field: str) -> list[Upload]:
+    """Return a field's files. Each that came in a folder is named by its path, from that folder."""
+    files = [each for each in request.fields.getall(field, []) if isinstance(each, UploadFile)]
+    return [as_upload(file)._replace(name=file.filename) for file in files]
 
 
 class FormReader:

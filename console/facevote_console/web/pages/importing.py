@@ -1,52 +1,177 @@
-"""Importing a folder, a CSV, or a door's rules and log."""
+"""Importing a list and photos, step by step, or a door's rules and log."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 from litestar import Response
 
-from facevote.summary import first_of, plural
+from facevote.summary import plural
 from facevote_console.access import groups
 from facevote_console.doors import doors
-from facevote_console.errors import Refused
-from facevote_console.importers import folders, uploads
-from facevote_console.people import kept_out
+from facevote_console.importers import drafts, finishing, steps, uploads
+from facevote_console.importers.drafts import Draft
+from facevote_console.importers.lists.meanings import Meaning
+from facevote_console.importers.placing import PhotoChoices
+from facevote_console.people import people
 from facevote_console.people.photos import Upload
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
+from facevote_console.web.uploads import with_their_paths
 
-NAMED = 10  # people or columns in one message
+Handler = Callable[[ConsoleRequest, str], Page]
+
+
+def _while_it_waits(handler: Handler) -> Handler:
+    """Send whoever comes to an import that has ended back to the start, and tell them why."""
+
+    @wraps(handler)
+    def answer(request: ConsoleRequest, id: str) -> Page:
+        try:
+            return handler(request, id)
+        except drafts.Gone as gone:
+            return done(request, "/import", str(gone), is_bad=not gone.was_applied)
+
+    return answer
 
 
 @page("/import", "manager")
 def import_page(request: ConsoleRequest) -> Page:
     site = request.site
-    shared = [group for group in groups.every(site) if not group.owner]
-    return show(request, "import", groups=shared, doors=doors.every(site))
+    waiting = drafts.theirs(site, request.actor)
+    return show(request, "import", waiting=waiting, doors=doors.every(site), drafts=drafts)
 
 
-@action("/import/folder", "manager", takes_files=True)
-def one_folder(request: ConsoleRequest) -> Page:
-    """Import one person's folder. The page's script sends them one at a time."""
-    site, by, files = request.site, request.actor, request.uploads()
-    if not request.text("consent"):
-        raise Refused("Confirm that they have all agreed.", "consent")
-    if request.text("kept_out"):
-        outcomes = kept_out.keep_photos_out(site, by, files)
-    else:
-        name, chosen = request.text("name"), request.numbers("groups")
-        outcomes = folders.import_folder(site, by, name, files, chosen)
-    left_out = [f"{each.name}: {each.reason}" for each in outcomes if not each.id]
-    return Response({"kept": len(outcomes) - len(left_out), "left_out": left_out})
+@action("/import", "manager", takes_files=True)
+def begin(request: ConsoleRequest) -> Page:
+    return _go_on(request, drafts.begin(request.site, request.actor, *_files(request)))
 
 
-@action("/import/table", "manager", takes_files=True)
-def table(request: ConsoleRequest) -> Page:
-    listed = uploads.import_list(request.site, request.actor, _file(request, "file"))
-    message = f"Added {plural(listed.added, 'person', 'people')}."
-    if listed.known:
-        message += f" Already here, and left as they are: {first_of(listed.known, NAMED)}."
-    if listed.unread:
-        message += f" Columns that were not read: {first_of(listed.unread, NAMED)}."
-    return done(request, "/people", message)
+@page("/import/{id:str}", "manager")
+@_while_it_waits
+def step(request: ConsoleRequest, id: str) -> Page:
+    site = request.site
+    stage = steps.stage(site, request.actor, id, request.text("step"))
+    values: dict[str, Any] = {"stage": stage, "drafts": drafts, "meanings": Meaning}
+    if stage.step in ("options", "photos", "preview"):
+        values["groups"] = [group for group in groups.every(site) if not group.owner]
+    if stage.step == "photos":
+        values["names"] = people.some_names(site)
+    return show(request, f"import_{stage.step}", **stage._asdict(), **values)
+
+
+@action("/import/{id:str}/files", "manager", takes_files=True)
+def more_files(request: ConsoleRequest, id: str) -> Page:
+    drafts.add_files(request.site, request.actor, id, *_files(request))
+    return _go_on(request, id)
+
+
+@action("/import/{id:str}/columns", "manager")
+@_while_it_waits
+def columns(request: ConsoleRequest, id: str) -> Page:
+    meanings = list(_starting_with(request, "column-").values())
+    steps.confirm_columns(request.site, request.actor, id, request.text("list"), meanings)
+    return _go_on(request, id)
+
+
+@action("/import/{id:str}/answers", "manager")
+@_while_it_waits
+def answers(request: ConsoleRequest, id: str) -> Page:
+    same = {person: said == "yes" for person, said in _starting_with(request, "same-").items()}
+    order, format = request.text("date_order"), request.text("card_format")
+    steps.answer(request.site, request.actor, id, request.text("list"), order, format, same)
+    return _go_on(request, id)
+
+
+@action("/import/{id:str}/options", "manager")
+@_while_it_waits
+def options(request: ConsoleRequest, id: str) -> Page:
+    steps.set_options(
+        request.site,
+        request.actor,
+        id,
+        request.text("list"),
+        groups=request.numbers("groups"),
+        leavers=request.text("leavers") or "nobody",
+        widens_dates=bool(request.text("widens_dates")),
+    )
+    return _go_on(request, id)
+
+
+@action("/import/{id:str}/photos", "manager")
+@_while_it_waits
+def photos(request: ConsoleRequest, id: str) -> Page:
+    typed = _starting_with(request, "who-")
+    choices = PhotoChoices(
+        who={label: text.strip() for label, text in typed.items() if text.strip()},
+        new=frozenset(request.texts("new")),
+        all_new=bool(request.text("all_new")),
+        unwanted=frozenset(request.texts("unwanted")),
+        groups=tuple(request.numbers("groups")),
+    )
+    steps.place_photos(request.site, request.actor, id, request.text("list"), choices)
+    return _go_on(request, id)
+
+
+@action("/import/{id:str}/apply", "manager")
+@_while_it_waits
+def apply(request: ConsoleRequest, id: str) -> Page:
+    agreed = finishing.Agreed(
+        request.text("previewed_list"),
+        request.text("previewed_photos"),
+        bool(request.text("ends_many")),
+        bool(request.text("consent")),
+    )
+    try:
+        draft = finishing.apply(request.site, request.actor, id, agreed)
+    except finishing.Stale as stale:
+        return done(request, f"/import/{id}", str(stale), is_bad=True)
+    return _go_on(request, id) if draft.left else _finished(request, draft)
+
+
+@action("/import/{id:str}/add-photos", "manager")
+@_while_it_waits
+def add_photos(request: ConsoleRequest, id: str) -> Page:
+    draft = finishing.add_some_photos(request.site, request.actor, id)
+    if not draft.left:
+        return _finished(request, draft)
+    return Response({"left": draft.left}) if request.is_scripted else _go_on(request, id)
+
+
+@action("/import/{id:str}/discard", "manager")
+@_while_it_waits
+def discard(request: ConsoleRequest, id: str) -> Page:
+    draft = finishing.discard(request.site, request.actor, id)
+    if draft.jobs is None:
+        return done(request, "/import", "Nothing was imported, and the files were deleted.")
+    return done(request, "/import", "The photos that were still waiting were deleted.")
+
+
+def _go_on(request: ConsoleRequest, id: str) -> Page:
+    return done(request, f"/import/{id}")
+
+
+def _finished(request: ConsoleRequest, draft: Draft) -> Page:
+    report = draft.report
+    if not draft.jobs:
+        return done(request, "/people", report.summary or "Nothing was imported.")
+    photos = f"Kept {plural(report.kept, 'photo')}"
+    if report.duplicates:
+        photos += f", and had {report.duplicates} already"
+    location = "/import" if report.left_out else "/people"
+    return done(request, location, f"{report.summary} {photos}.".strip(), left_out=report.left_out)
+
+
+def _files(request: ConsoleRequest) -> tuple[Upload | None, list[Upload], int]:
+    photos = [*with_their_paths(request, "folder"), *request.uploads("photos")]
+    return _file(request, "file"), photos, request.number("to_come")
+
+
+def _starting_with(request: ConsoleRequest, prefix: str) -> dict[str, str]:
+    """Return the texts of the fields whose names start so, by the rest of each name."""
+    names = [name for name in request.fields if name.startswith(prefix)]
+    return {name.removeprefix(prefix): request.text(name) for name in names}
 
 
 @action("/import/door", "owner", takes_files=True)

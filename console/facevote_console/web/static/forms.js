@@ -18,10 +18,11 @@ export function add(parent, tag, properties) {
 }
 
 // The request leaves at once. Without files, it goes on even if the page is then left.
-export async function send(form, data, onProgress = () => {}) {
+export async function send(form, data, onProgress = () => {}, address = form.getAttribute("action")) {
   data.set("_once", keyOf(form));
   const post = form.enctype === "multipart/form-data" ? postFiles : postFields;
-  const { status, statusText, disposition, body } = await post(form.getAttribute("action"), data, onProgress).catch(() => {
+  const { status, statusText, disposition, body } = await post(address, data, onProgress).catch(async () => {
+    await refuseChangedFiles(form, data);
     throw { detail: "The console did not answer. What you typed is still here: try again." };
   });
   const name = disposition?.match(/"(.*)"/)?.[1];
@@ -29,6 +30,26 @@ export async function send(form, data, onProgress = () => {}) {
   const answer = await new Response(body).json().catch(() => ({ detail: statusText }));
   if (status >= 300) throw answer;
   return answer;
+}
+
+const isReadable = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
+
+// A browser will not send a file that was saved, moved or deleted after it was chosen. It has to be chosen again.
+async function refuseChangedFiles(form, data) {
+  const changed = [];
+  for (const [field, file] of data) {
+    if (file instanceof File && !(await isReadable(file))) changed.push({ field, file });
+  }
+  for (const { field, file } of changed) {
+    const input = form.querySelector(`input[type=file][name="${field}"]`);
+    const isStillChosen = input.dispatchEvent(new CustomEvent("unreadable", { detail: file, cancelable: true }));
+    if (isStillChosen) input.value = "";
+  }
+  if (changed.length) {
+    const [{ field, file }] = changed;
+    const others = changed.length > 1 ? `, and so have ${changed.length - 1} more` : "";
+    throw { detail: `“${file.name}” has changed since you chose it${others}. Choose ${others ? "them" : "it"} again, and then send this.`, field };
+  }
 }
 
 async function postFields(address, data) {
@@ -111,7 +132,7 @@ async function sendWhole(form, button, show) {
   }
 }
 
-function leaveFor(address) {
+export function leaveFor(address) {
   // To an anchor on the same page, a browser would only scroll.
   const isThisPage = address.hash && address.pathname === location.pathname && address.search === location.search;
   location.assign(address);
