@@ -28,7 +28,7 @@ from facevote_models.private import write_private
 STATE = "draft.json"
 HOURS = 6  # for which it waits, from its last change
 MAX_PHOTOS, LONGEST_PATH = 20_000, 500
-WHY = {
+WHY: dict[Ending | None, str] = {
     Ending.APPLIED: "That import is finished. Nothing was done a second time.",
     Ending.DISCARDED: "That import was discarded, and its files were deleted.",
     Ending.REPLACED: "You have begun another import since, so that one was deleted.",
@@ -40,7 +40,7 @@ WHY = {
 
 class Gone(NotFound):
     def __init__(self, why: Ending | None = None) -> None:
-        super().__init__(WHY[why] if why in WHY else "That import is no longer waiting.")
+        super().__init__(WHY.get(why, "That import is no longer waiting."))
         self.was_applied = why is Ending.APPLIED
 
 

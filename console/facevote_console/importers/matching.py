@@ -10,11 +10,11 @@ from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import doors
-from facevote_console.errors import Conflict
 from facevote_console.importers.directory import Directory, everyone
 from facevote_console.importers.photo_sets import PhotoSet
-from facevote_console.importers.placing import ERASED_HERE, match
+from facevote_console.importers.placing import match
 from facevote_console.people import changing, people
+from facevote_console.people.identities import Erased
 from facevote_console.site.checks import clean_name, namesakes
 from facevote_console.site.core import Actor, Site
 
@@ -26,8 +26,6 @@ def person_named(site: Site, by: Actor, name: str, known: str | None = None) -> 
     """
     name = clean_name(name)
     with site.db.write():
-        if not known and was_erased(site, name):
-            raise Conflict(ERASED_HERE)
         # Someone who was renamed here must not come back with a newcomer's access.
         renamed = site.db.first(select(PEOPLE).where(PEOPLE.c.former == name_hash(name)))
         found = people.find(site, name) or renamed
@@ -56,9 +54,9 @@ def remember_door_name(site: Site, id: str, name: str) -> None:
         site.db.update(PEOPLE, id, former=former)
 
 
-def was_erased(site: Site, name: str) -> bool:
-    """Say whether someone of this name was imported and erased, and has not been added again."""
-    return site.db.has(ERASED, ERASED.c.former == name_hash(name)) and not people.find(site, name)
+def was_erased(site: Site, erased: Erased, name: str) -> bool:
+    """Say whether someone of this name was erased, and has not been added again."""
+    return erased.may_be(name, None, None) and not people.find(site, name)
 
 
 def imported_names(site: Site) -> list[str]:

@@ -26,6 +26,7 @@ from facevote_console.errors import Conflict
 from facevote_console.importers import matching
 from facevote_console.people import changing, people
 from facevote_console.people.changing import PersonChange
+from facevote_console.people.identities import Erased
 from facevote_console.people.people import USUAL_GROUP
 from facevote_console.site import preferences
 from facevote_console.site.checks import namesakes
@@ -136,8 +137,9 @@ def _add_group(site: Site, by: Actor, rule: Rule, suffix: str) -> int:
 def _everyone(site: Site, settings: Settings, members: Collection[str]) -> dict[str, str]:
     """Return each name by its hash, as it is first spelt. Whoever was erased here is left out."""
     names: dict[str, str] = {}
+    erased = Erased(site)
     for name in (*members, *(name for _, name in mentions(settings))):
-        if not matching.was_erased(site, name):
+        if not matching.was_erased(site, erased, name):
             names.setdefault(name_hash(name), name)
     return names
 

@@ -1,4 +1,4 @@
-"""The steps of an uploaded import up to its preview: what is asked next, and storing the answers."""
+"""The steps of an uploaded import up to its preview: what is asked next, and the answers."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
@@ -12,9 +12,11 @@ from facevote_console.importers.directory import everyone
 from facevote_console.importers.drafts import Draft
 from facevote_console.importers.lists import importing
 from facevote_console.importers.lists.choices import Choices
-from facevote_console.importers.lists.columns import Column
+from facevote_console.importers.lists.columns import Column, guess
 from facevote_console.importers.lists.meanings import Meaning
 from facevote_console.importers.lists.outcome import Preview
+from facevote_console.importers.lists.sheet import read_sheet
+from facevote_console.importers.lists.source import remembered_columns
 from facevote_console.importers.photo_plan import PhotoPlan, plan_photos
 from facevote_console.importers.placing import PhotoChoices
 from facevote_console.site.core import Actor, Site
@@ -69,7 +71,7 @@ def stage(site: Site, by: Actor, id: str, wanted: str = "") -> Stage:
 def _list_stage(site: Site, draft: Draft, wanted: str) -> Stage:
     path = drafts.folder(site, draft) / draft.list_file
     if draft.choices.meanings is None or wanted == "columns":
-        return Stage("columns", draft, importing.columns_of(site, path))
+        return Stage("columns", draft, guess(read_sheet(path), remembered_columns(site)))
     preview = importing.preview(site, path, draft.choices)
     found = Stage("preview", draft, preview.columns, preview)
     if preview.mistakes:

@@ -1,0 +1,184 @@
+"""A list's way through the Import page."""
+
+import stat
+import zipfile
+from io import BytesIO
+
+import pytest
+
+from consoles import Form, secret_on, traces
+from facevote_console.backup import backups
+from facevote_console.importers import drafts
+from facevote_console.site.core import TERMINAL
+from imports import Import, files, import_list
+
+LIST = "Staff no,Full name,Town,enabled\nE1,Pat Temp,Leeds,no\nE2,Zoë Quillfeather,York,yes\n"
+
+
+def everyone(local):
+    return {each["name"]: each for each in local.get("people", limit=1000)}
+
+
+def waiting_files(local):
+    return [path for path in (local.root / "imports").rglob("*") if path.is_file()]
+
+
+def test_nothing_changes_until_the_preview_is_applied(local):
+    flow = Import(local.owner(), LIST)
+    assert flow.step == "columns"
+    assert "Leeds" in flow.words
+    flow.until("apply")
+    assert "Pat Temp" in flow.words
+    assert everyone(local) == {}
+    flow.finish()
+    assert {name: x["revoked"] for name, x in everyone(local).items()} == {
+        "Pat Temp": True,
+        "Zoë Quillfeather": False,
+    }
+    assert waiting_files(local) == []
+
+
+def test_a_column_that_may_be_a_limit_must_be_named_and_is_remembered(local):
+    owner, table = local.owner(), "name,valid for\nPat,no\n"
+    flow = Import(owner, table)
+    assert flow.form("columns").send().status_code == 400
+    assert owner.submit(f"{flow.address}/apply").status_code == 303
+    assert everyone(local) == {}
+    flow.send(**{"column-1": "allowed"}).finish()
+    assert everyone(local)["Pat"]["revoked"]
+    again = Import(owner, table)
+    assert again.form("columns").fields["column-1"] == ["allowed"]
+
+
+def test_every_mistake_is_named_and_the_mended_list_goes_on(local):
+    flow = Import(local.owner(), "name,groups,ends\nAda,Nope,\nBen,,soon\nCy,,\nDi,,31.02.2031\n")
+    flow.send()
+    assert flow.step is None
+    assert [f"Line {line}" in flow.words for line in (2, 3, 4, 5)] == [True, True, False, True]
+    flow.add("name,groups,ends\nAda,Members,\nBen,,31.12.2031\n")
+    assert flow.step == "apply"
+    assert len(waiting_files(local)) == 2  # the first list is gone
+    flow.finish()
+    assert everyone(local)["Ben"]["ends"] == "2031-12-31"
+
+
+@pytest.mark.parametrize(
+    ("order", "ends"), [("day_first", "2031-04-03"), ("month_first", "2031-03-04")]
+)
+def test_a_date_with_two_meanings_is_asked_about(local, order, ends):
+    flow = Import(local.owner(), "name,ends\nAda,03/04/2031\n").until("answers")
+    assert "03/04/2031" in flow.words
+    assert flow.form("answers").send().status_code == 400
+    assert flow.form("answers").send(date_order="sideways").status_code == 400
+    flow.finish(date_order=order)
+    assert everyone(local)["Ada"]["ends"] == ends
+
+
+def test_a_card_with_two_meanings_is_asked_about(local):
+    flow = Import(local.owner(), "name,card\nAda,12345678\nBen,8A410CF3\n").until("answers")
+    offered = [each["value"] for each in flow.page.select("[name=card_format]")]
+    assert sorted(offered) == ["decimal", "hexadecimal"]
+    flow.finish(card_format="hexadecimal")
+    assert [each["cards"] for each in everyone(local).values()] == [1, 1]
+
+
+def test_the_missing_stay_unless_they_have_left_and_ending_many_asks_first(local):
+    owner, rows = local.owner(), ["id,name", *(f"{n},Person {n}" for n in range(40))]
+    import_list(owner, "\n".join(rows))
+    import_list(owner, "\n".join(rows[:3]))
+    assert not any(each["revoked"] for each in everyone(local).values())
+
+    flow = Import(owner, "\n".join(rows[:3])).until("apply", leavers="listed")
+    assert flow.form("apply").send().status_code == 400
+    assert not any(each["revoked"] for each in everyone(local).values())
+    flow.finish(ends_many="1")
+    assert sum(each["revoked"] for each in everyone(local).values()) == 38
+
+
+def test_a_stale_preview_changes_nothing_and_is_shown_afresh(local):
+    owner = local.owner()
+    flow = Import(owner, "name,ends\nAda,2031-01-01\nBen,\n").until("apply")
+    stale = flow.form("apply")
+    local.call("POST", "people", {"name": "Ada"})
+    flow.follow(stale.send())
+    assert (flow.step, bool(flow.page.select(".banner.bad[data-notice]"))) == ("apply", True)
+    assert list(everyone(local)) == ["Ada"]
+    flow.finish()
+    assert everyone(local)["Ada"]["ends"] == "2031-01-01"
+
+
+def test_old_forms_do_nothing_to_another_list_or_a_second_time(local):
+    flow = Import(local.owner(), "name,enabled\nAda,yes\n")
+    columns = flow.form("columns")
+    applying = flow.until("apply").form("apply")
+    flow.add("name,revoked\nAda,yes\n")
+    assert columns.send(_once="again").status_code == 409
+    assert flow.follow(applying.send()).step == "columns"
+    assert everyone(local) == {}
+
+    applying = flow.until("apply").form("apply")
+    assert [applying.send().headers["location"] for _ in range(2)] == ["/people"] * 2
+    changes = local.get("changes")
+    assert flow.follow(applying.send(_once="after Back")).at == "/import"
+    assert drafts.WHY["applied"] in flow.words
+    assert local.get("changes") == changes
+
+
+def test_a_waiting_list_is_private_and_in_no_backup(local):
+    owner = local.owner()
+    flow = Import(owner, LIST).until("apply")
+    for path in (local.root / "imports", *(local.root / "imports").rglob("*")):
+        assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+    backups.back_up(local.site, TERMINAL, backup := BytesIO())
+    with zipfile.ZipFile(backup) as archive:
+        assert not any(b"Quillfeather" in archive.read(name) for name in archive.namelist())
+
+    other = local.browser(secret_on(owner.do("/settings/accounts", name="Max", role="manager")))
+    assert other.get(flow.address).headers["location"] == "/import"
+    fields = {k: v for k, v in flow.form("apply").fields.items() if k != "_csrf_token"}
+    for step in ("apply", "discard"):
+        assert other.submit(f"{flow.address}/{step}", **fields).headers["location"] == "/import"
+    assert everyone(local) == {}
+    assert flow.open(flow.address).step == "apply"
+
+
+@pytest.mark.parametrize("why", ["discarded", "replaced", "expired", "erasure"])
+def test_a_list_is_deleted_and_its_page_says_why(local, why):
+    owner = local.owner()
+    flow = Import(owner, LIST).until("apply")
+    applying = flow.form("apply")
+    if why == "discarded":
+        flow.form("discard").save()
+    elif why == "replaced":
+        Import(owner, "name\nAda\n")
+    elif why == "erasure":
+        local.call("DELETE", f"people/{local.call('POST', 'people', {'name': 'Ada'})['id']}")
+    else:
+        local.time.advance(hours=drafts.HOURS, minutes=1)
+        local.clock.known = False
+        drafts.delete_expired(local.site)
+        assert traces(local.root, b"Quillfeather")
+        local.clock.known = True
+        drafts.delete_expired(local.site)
+    assert not traces(local.root, b"Quillfeather")
+    assert drafts.WHY[why] in flow.follow(applying.send()).words
+    assert everyone(local) == {}
+
+
+def test_a_file_that_is_no_list_is_refused_and_costs_no_earlier_import(local):
+    owner = local.owner()
+    flow = Import(owner, LIST)
+    for chosen in ([], files(b"\x89PNG\r\n\x1a\n\0\0\0")):
+        refused = owner.form("/import").send(chosen)
+        assert refused.status_code == 400
+        assert str(local.root) not in refused.text
+    assert flow.open(flow.address).step == "columns"
+    assert len(waiting_files(local)) == 2
+    assert isinstance(flow.open("/import").form("discard"), Form)
+
+
+def test_a_long_preview_is_a_short_page(local):
+    table = "\n".join(["id,name", *(f"{n},Person {n}" for n in range(1500))])
+    flow = Import(local.owner(), table).until("apply")
+    assert "1,500" in flow.words
+    assert len(flow.page.select("main li")) < 300
