@@ -99,9 +99,11 @@ class Directory:
                     self._by_former[spelling].add(key)
 
     def _add(self, person: Known) -> None:
-        for name in {person.name, person.listed_name or person.name}:
-            for spelling in name_spellings(name):
-                self._by_name[spelling].add(person.key)
+        for spelling in name_spellings(person.name):
+            self._by_name[spelling].add(person.key)
+        if person.listed_name not in (None, person.name):  # they were renamed, or have a namesake
+            for spelling in name_spellings(person.listed_name or ""):
+                self._by_former[spelling].add(person.key)
         if person.external_id:
             self._by_id[mark("external_id", person.external_id)].add(person.key)
         if person.email:
@@ -131,12 +133,17 @@ class Directory:
         for words in map(str.split, spellings):
             for id, name in ((words[0], words[1:]), (words[-1], words[:-1])):
                 with_id = _look_up(self._by_id, [mark("external_id", id)])
-                found |= with_id & _look_up(self._by_name, [" ".join(name)])
+                found |= with_id & self._ever_called({" ".join(name)})
         return found
+
+    def _ever_called(self, spellings: set[str]) -> set[str]:
+        return _look_up(self._by_name, spellings) | _look_up(self._by_former, spellings)
 
     def _with_namesakes(self, text: str, keys: set[str]) -> set[str]:
         for key in list(keys):
-            keys |= _look_up(self._by_name, name_spellings(self.people[key].listed_name or ""))
+            if listed_name := self.people[key].listed_name:
+                called_so = self._sorted(self._ever_called(name_spellings(listed_name)))
+                keys |= {each.key for each in called_so if each.listed_name == listed_name}
         # José and Jose, who each came from a folder of their own, are still told apart by it.
         people = self._sorted(keys)
         theirs = {each.key for each in people if each.door_name == name_hash(text)}

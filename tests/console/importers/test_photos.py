@@ -165,7 +165,7 @@ def test_the_command_matches_alike_and_adds_people_only_without_a_list(local, tm
     by_command(local, tmp_path / "loose", {"Ben 2.png": photo(BEN, 2)})
     assert faces(local)["Ben"] == 2
 
-    (config := tmp_path / "door.toml").write_text("")
+    (config := tmp_path / "door.toml").write_text("version = 1")
     by_command(local, tmp_path / "photos", photos, config)
     assert faces(local) == {"Ben": 2, "Carl": 2, "Pat Temp": 2}
     assert listed(local)["Pat Temp"]["ends"] == before["ends"]

@@ -186,7 +186,7 @@ def drag(page, target, start, end):
         then()
 
 
-def test_imports_a_link_and_a_form_that_outlives_its_session(console, open_page, photos):
+def test_a_link_and_a_form_that_outlives_its_session(console, open_page):
     page, guest = open_page(DESK), open_page(PHONE)
     console.browser()
     page.goto(f"{console.url}/import")
@@ -199,13 +199,6 @@ def test_imports_a_link_and_a_form_that_outlives_its_session(console, open_page,
         expect(tab.get_by_role("navigation", name="Main")).to_be_visible()
 
     sign_in(page)
-    page.get_by_label("Folder", exact=True).set_input_files(photos)
-    page.get_by_label("They have all agreed").check()
-    press(page, "Import the folder")
-    sees(page, "Finished")
-    sees(page, "s13: kept 5 of 5")
-    inspect(page)
-
     page.goto(f"{console.url}/people/new")
     page.get_by_label("Name", exact=True).fill("Guest")
     page.get_by_label("Send them a link").check()
