@@ -99,7 +99,7 @@ def test_a_stale_preview_changes_nothing_and_is_shown_afresh(local):
     owner = local.owner()
     flow = Import(owner, "name,ends\nAda,2031-01-01\nBen,\n").until("apply")
     stale = flow.form("apply")
-    local.call("POST", "people", {"name": "Ada", "consent": False})
+    local.call("POST", "people", {"name": "Ada", "consent": True})
     flow.follow(stale.send())
     assert (flow.step, bool(flow.page.select(".banner.bad[data-notice]"))) == ("apply", True)
     assert list(everyone(local)) == ["Ada"]
@@ -152,7 +152,7 @@ def test_a_list_is_deleted_and_its_page_says_why(local, why):
     elif why == "replaced":
         Import(owner, "name\nAda\n")
     elif why == "erasure":
-        local.call("DELETE", f"people/{local.call('POST', 'people', {'name': 'Ada', 'consent': False})['id']}")
+        local.call("DELETE", f"people/{local.call('POST', 'people', {'name': 'Ada', 'consent': True})['id']}")
     else:
         local.time.advance(hours=drafts.HOURS, minutes=1)
         local.clock.known = False

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from litestar import Response
+from litestar.params import FromPath
 
 from facevote.summary import plural
 from facevote_console.access import groups
@@ -50,7 +51,7 @@ def begin(request: ConsoleRequest) -> Page:
 
 @page("/import/{id:str}", "manager")
 @_while_it_waits
-def step(request: ConsoleRequest, id: str) -> Page:
+def step(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site = request.site
     stage = steps.stage(site, request.actor, id, request.text("step"))
     values: dict[str, Any] = {"stage": stage, "drafts": drafts, "meanings": Meaning}
@@ -62,14 +63,14 @@ def step(request: ConsoleRequest, id: str) -> Page:
 
 
 @action("/import/{id:str}/files", "manager", takes_files=True)
-def more_files(request: ConsoleRequest, id: str) -> Page:
+def more_files(request: ConsoleRequest, id: FromPath[str]) -> Page:
     drafts.add_files(request.site, request.actor, id, *_files(request))
     return _go_on(request, id)
 
 
 @action("/import/{id:str}/columns", "manager")
 @_while_it_waits
-def columns(request: ConsoleRequest, id: str) -> Page:
+def columns(request: ConsoleRequest, id: FromPath[str]) -> Page:
     meanings = list(_starting_with(request, "column-").values())
     steps.confirm_columns(request.site, request.actor, id, request.text("list"), meanings)
     return _go_on(request, id)
@@ -77,7 +78,7 @@ def columns(request: ConsoleRequest, id: str) -> Page:
 
 @action("/import/{id:str}/answers", "manager")
 @_while_it_waits
-def answers(request: ConsoleRequest, id: str) -> Page:
+def answers(request: ConsoleRequest, id: FromPath[str]) -> Page:
     same = {person: said == "yes" for person, said in _starting_with(request, "same-").items()}
     order, format = request.text("date_order"), request.text("card_format")
     steps.answer(request.site, request.actor, id, request.text("list"), order, format, same)
@@ -86,7 +87,7 @@ def answers(request: ConsoleRequest, id: str) -> Page:
 
 @action("/import/{id:str}/options", "manager")
 @_while_it_waits
-def options(request: ConsoleRequest, id: str) -> Page:
+def options(request: ConsoleRequest, id: FromPath[str]) -> Page:
     steps.set_options(
         request.site,
         request.actor,
@@ -101,7 +102,7 @@ def options(request: ConsoleRequest, id: str) -> Page:
 
 @action("/import/{id:str}/photos", "manager")
 @_while_it_waits
-def photos(request: ConsoleRequest, id: str) -> Page:
+def photos(request: ConsoleRequest, id: FromPath[str]) -> Page:
     typed = _starting_with(request, "who-")
     choices = PhotoChoices(
         who={label: text.strip() for label, text in typed.items() if text.strip()},
@@ -116,7 +117,7 @@ def photos(request: ConsoleRequest, id: str) -> Page:
 
 @action("/import/{id:str}/apply", "manager")
 @_while_it_waits
-def apply(request: ConsoleRequest, id: str) -> Page:
+def apply(request: ConsoleRequest, id: FromPath[str]) -> Page:
     agreed = finishing.Agreed(
         request.text("previewed_list"),
         request.text("previewed_photos"),
@@ -132,7 +133,7 @@ def apply(request: ConsoleRequest, id: str) -> Page:
 
 @action("/import/{id:str}/add-photos", "manager")
 @_while_it_waits
-def add_photos(request: ConsoleRequest, id: str) -> Page:
+def add_photos(request: ConsoleRequest, id: FromPath[str]) -> Page:
     draft = finishing.add_some_photos(request.site, request.actor, id)
     if not draft.left:
         return _finished(request, draft)
@@ -141,7 +142,7 @@ def add_photos(request: ConsoleRequest, id: str) -> Page:
 
 @action("/import/{id:str}/discard", "manager")
 @_while_it_waits
-def discard(request: ConsoleRequest, id: str) -> Page:
+def discard(request: ConsoleRequest, id: FromPath[str]) -> Page:
     draft = finishing.discard(request.site, request.actor, id)
     if draft.jobs is None:
         return done(request, "/import", "Nothing was imported, and the files were deleted.")
