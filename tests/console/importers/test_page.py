@@ -152,7 +152,10 @@ def test_a_list_is_deleted_and_its_page_says_why(local, why):
     elif why == "replaced":
         Import(owner, "name\nAda\n")
     elif why == "erasure":
-        local.call("DELETE", f"people/{local.call('POST', 'people', {'name': 'Ada', 'consent': True})['id']}")
+        local.call(
+            "DELETE",
+            f"people/{local.call('POST', 'people', {'name': 'Ada', 'consent': True})['id']}",
+        )
     else:
         local.time.advance(hours=drafts.HOURS, minutes=1)
         local.clock.known = False

@@ -113,7 +113,11 @@ def test_namesakes_are_never_matched_by_name_but_can_be_chosen(local):
     (second,) = (key for text, key in offered.items() if "E2" in text)
     assert flow.send(**{"who-Scans": "Sam Lee"}).step == "photos"
     flow.send(**{"who-Sam_Lee": second, "who-Scans": "e3"}).finish(consent="1")
-    assert {x["external_id"]: x["photos"] for x in local.get("people")} == {"E1": 0, "E2": 2, "E3": 2}
+    assert {x["external_id"]: x["photos"] for x in local.get("people")} == {
+        "E1": 0,
+        "E2": 2,
+        "E3": 2,
+    }
     assert whose(local, "p/Sam Lee/1.jpg", "p/Sam Lee (E1)/1.jpg")[1] == "unsure"
 
 
