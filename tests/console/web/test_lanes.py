@@ -11,6 +11,7 @@ import pytest
 
 from consoles import ADA, PASSWORD, Browser, photo
 from facevote_console.auth import passwords
+from facevote_console.auth.signing_in import Admission
 from facevote_console.backup import backups
 from facevote_console.faces.tasks import DecodingStep
 from facevote_console.limits import MAX_DOWNLOADS, MAX_FORM_BYTES, MAX_SIGN_INS, MAX_UPLOADS
@@ -42,7 +43,7 @@ def test_control_and_alarms_pass_a_full_lane(local, ada, slow, tmp_path, monkeyp
         ),
         "downloads": (backups, "back_up", None, MAX_DOWNLOADS, lambda: local.api.post("backup")),
         "sign-ins": (
-            *(passwords, "sign_in", "a-session", MAX_SIGN_INS),
+            *(passwords, "sign_in", Admission("a-session", False), MAX_SIGN_INS),
             lambda: stranger.submit("/sign-in", **typed),
         ),
     }[slow]
