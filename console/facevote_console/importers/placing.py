@@ -84,8 +84,8 @@ def _doubt(found: Found) -> str:
     if found.formerly:
         return f"They are now {names[0]}. If this is someone else, add them by hand."
     # Someone who was added by hand under an erased name has come back. A list's may be a namesake.
-    if found.was_erased and found.is_by_name and found.now[0].listed_name:
-        return "Someone who was erased here also had this name."
+    if found.was_erased and (found.now[0].listed_name or not found.is_by_name):
+        return "This may also be someone who was erased here."
     return ""
 
 
