@@ -2,6 +2,8 @@
 
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 
@@ -10,6 +12,7 @@ from facevote.summary import plural
 from facevote_console.auth import accounts, tokens
 from facevote_console.auth.roles import ROLES
 from facevote_console.backup import backups
+from facevote_console.importers.lists.command import ListOptions, import_list, list_options
 from facevote_console.importers.standalone import check_rules_are_free, import_standalone
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL, Site
@@ -105,6 +108,7 @@ def _open(root: Path, models: Path | None, profile: str | None) -> Site:
 
 @click.command("import")
 @site_argument
+@list_options
 @click.option(
     "--photos", type=PATH, metavar="DIR", help="A folder for each person, who must have agreed."
 )
@@ -118,6 +122,7 @@ def _open(root: Path, models: Path | None, profile: str | None) -> Site:
 @profile_option
 def import_(
     root: Path,
+    list_: Path | None,
     photos: Path | None,
     config: Path | None,
     log: Path | None,
@@ -125,19 +130,31 @@ def import_(
     replace_rules: bool,
     models: Path | None,
     profile: str | None,
+    **about_list: Any,
 ) -> None:
     """Copy what you had into SITE, which is made if it is new. It can be run again."""
-    if not (photos or config or log):
-        raise click.UsageError("name --photos, --config or --log")
+    options = ListOptions(**about_list)
+    if not (list_ or photos or config or log):
+        raise click.UsageError("name --list, --photos, --config or --log")
+    if any(options) and not list_:
+        given = next(name for name, value in about_list.items() if value)
+        raise click.UsageError(f"--{given.replace('_', '-')} needs --list")
+    if options.dry_run and (photos or config or log or profile):
+        raise click.UsageError("--dry-run is for a --list alone")
     if (door and not (config or log)) or (replace_rules and not config):
         raise click.UsageError("--door needs --config or --log, and --replace-rules needs --config")
-    with closing(_open(root, models, profile)) as site:
-        if config and not replace_rules:
-            check_rules_are_free(site, door)
-        for line in import_standalone(site, TERMINAL, photos, config, log, door):
-            say(line)
+    with TemporaryDirectory() as scratch:
+        is_trial = options.dry_run and not _settled(root).exists()  # a dry run makes no site
+        with closing(_open(Path(scratch) if is_trial else root, models, profile)) as site:
+            if config and not replace_rules:
+                check_rules_are_free(site, door)
+            for line in import_list(site, list_, options) if list_ else ():
+                say(line)
+            for line in import_standalone(site, TERMINAL, photos, config, log, door):
+                say(line)
     pairing = ", and pair the door on its page." if config or log else ""
-    say(f"Next: facevote serve {root}{pairing}")
+    if photos or config or log:
+        say(f"Next: facevote serve {root}{pairing}")
 
 
 @click.command()

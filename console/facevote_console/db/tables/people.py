@@ -4,6 +4,8 @@ from sqlalchemy import Boolean, Column, Float, Table, Text
 
 from facevote_console.db.tables.site import metadata
 
+LIST_COLUMNS = "list columns"  # the fact that has the meanings which were confirmed, by heading
+
 PEOPLE = Table(
     "people",
     metadata,

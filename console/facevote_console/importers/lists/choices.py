@@ -1,10 +1,12 @@
 """What someone decides about a list, beyond what it says."""
 
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 from msgspec import Struct
 
 from facevote_access.cards import Format
+from facevote_console.errors import Refused
 from facevote_console.importers.lists.dates import DateOrder
 from facevote_console.importers.lists.meanings import Meaning
 from facevote_console.people.people import USUAL_GROUP
@@ -29,3 +31,23 @@ class Choices(Struct, frozen=True, kw_only=True):
     same_person: dict[str, bool] = {}
     widens_dates: bool = False  # the list's dates replace those that were narrowed by hand
     ends_many: bool = False  # someone has agreed to end as many as the list does
+
+
+def named_columns(texts: Iterable[str]) -> dict[str, Meaning]:
+    """Read texts such as `Badge=card`."""
+    named = {}
+    for text in texts:
+        heading, _, meaning = text.rpartition("=")
+        if not heading or meaning not in list(Meaning):
+            raise Refused(
+                f"Name a column like Badge=card. It can mean {', '.join(Meaning)}.", "column"
+            )
+        named[heading] = Meaning(meaning)
+    return named
+
+
+def answers(same: Collection[str], other: Collection[str]) -> dict[str, bool]:
+    """Return `Choices.same_person`, from the ids for which each answer was given."""
+    if not set(same).isdisjoint(other):
+        raise Refused("Answer either same or other for a person, and not both.", "same")
+    return dict.fromkeys(same, True) | dict.fromkeys(other, False)

@@ -113,7 +113,10 @@ class Identifier:
         entry = row.entry
         if not self._roster.erased.may_be(entry.name, entry.external_id, entry.email):
             return False
-        sentence = "They may be someone who was erased. If they are to come in, add them by hand."
+        sentence = (
+            "They may be someone who was erased, or revoked before a restore. "
+            "If they are to come in, add them by hand."
+        )
         self.notes.append(Note(row.line, row.label, "erased", sentence))
         return True
 

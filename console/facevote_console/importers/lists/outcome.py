@@ -121,6 +121,12 @@ class Preview(Struct, kw_only=True):
         return [each for each in self.people if each.is_new]
 
     @property
+    def unchanged(self) -> int:
+        """Return how many of the list's people were here already, and stay as they are."""
+        changed = {each.id for each in self.changed}
+        return sum(not each.is_new and each.id not in changed for each in self.people)
+
+    @property
     def is_ready(self) -> bool:
         """Say whether it has no mistake and no open question, but for that of `ends_many`."""
         return not (self.mistakes or self.date_question or self.card_question or self.doubts)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from facevote_console.db.tables.access import GROUPS
+from facevote_console.db.tables.people import LIST_COLUMNS
 from facevote_console.importers.lists.choices import Choices
 from facevote_console.importers.lists.columns import Column, guess
 from facevote_console.importers.lists.entries import Mistake, Reading, read_entries
@@ -15,7 +16,6 @@ from facevote_console.importers.lists.sheet import Sheet, read_sheet
 from facevote_console.site.core import Site
 from facevote_models.names import name_key
 
-FACT = "list columns"
 MOST_REMEMBERED = 500  # headings
 
 
@@ -63,11 +63,11 @@ def _chosen(columns: list[Column], choices: Choices) -> tuple[list[Meaning | Non
 
 
 def remembered_columns(site: Site) -> dict[str, str]:
-    return json.loads(site.db.fact(FACT) or "{}")
+    return json.loads(site.db.fact(LIST_COLUMNS) or "{}")
 
 
 def remember_columns(site: Site, confirmed: dict[str, str]) -> None:
     older = [item for item in remembered_columns(site).items() if item[0] not in confirmed]
     if confirmed:
         kept = [*older, *confirmed.items()][-MOST_REMEMBERED:]
-        site.db.set_fact(FACT, json.dumps(dict(kept)))
+        site.db.set_fact(LIST_COLUMNS, json.dumps(dict(kept)))

@@ -19,7 +19,7 @@ def problem_lines(preview: Preview) -> Iterator[str]:
     if date := preview.date_question:
         yield (
             f"Line {date.line}: “{date.text}” may be {date.day_first} or {date.month_first}. "
-            "Choose the date order day_first or month_first."
+            "Give the date order: day_first or month_first."
         )
     if card := preview.card_question:
         ways = "; or ".join(f"{each.understood} ({each.format})" for each in card.meanings)
@@ -30,17 +30,15 @@ def problem_lines(preview: Preview) -> Iterator[str]:
 
 def ends_many(preview: Preview) -> str:
     ending = plural(preview.ending, "person", "people")
-    return f"Nothing was imported. The list ends the access of {ending}, so that must be confirmed."
+    return f"Nothing was imported: the list ends the access of {ending}, which must be confirmed."
 
 
 def report(preview: Preview) -> Iterator[str]:
     """Yield the lines that say what a list does."""
     added = [person.name for person in preview.added]
-    changed = {each.id for each in preview.changed}
-    same = sum(not x.is_new and x.id not in changed for x in preview.people)
     yield (
-        f"{len(added):,} added, {len(changed):,} changed, {len(preview.leavers):,} left, "
-        f"{same:,} as they were."
+        f"{len(added):,} added, {len(preview.changed):,} changed, {len(preview.leavers):,} left, "
+        f"{preview.unchanged:,} as they were."
     )
     yield from preview.remarks
     yield from _named("Added", added)
