@@ -139,10 +139,14 @@ def import_(
     if any(options) and not list_:
         given = next(name for name, value in about_list.items() if value)
         raise click.UsageError(f"--{given.replace('_', '-')} needs --list")
-    if options.dry_run and (photos or config or log or profile):
+    if list_ and (config or log):
+        raise click.UsageError("import --config and --log first, and the --list afterwards")
+    if options.dry_run and (photos or profile):
         raise click.UsageError("--dry-run is for a --list alone")
     if (door and not (config or log)) or (replace_rules and not config):
         raise click.UsageError("--door needs --config or --log, and --replace-rules needs --config")
+    if list_ and not list_.is_file():
+        raise FacevoteError(f"there is no file {list_}")
     with TemporaryDirectory() as scratch:
         is_trial = options.dry_run and not _settled(root).exists()  # a dry run makes no site
         with closing(_open(Path(scratch) if is_trial else root, models, profile)) as site:
@@ -152,8 +156,8 @@ def import_(
                 say(line)
             for line in import_standalone(site, TERMINAL, photos, config, log, door):
                 say(line)
-    pairing = ", and pair the door on its page." if config or log else ""
     if photos or config or log:
+        pairing = ", and pair the door on its page." if config or log else ""
         say(f"Next: facevote serve {root}{pairing}")
 
 
