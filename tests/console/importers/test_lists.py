@@ -245,18 +245,19 @@ def test_a_revocation_while_a_list_is_planned_is_not_undone(local, monkeypatch, 
 
 
 def test_a_viewer_cannot_import(local):
-    local.api = local.client(run("token", local.root, "--role", "viewer").output.strip())
+    local.api = local.client(run("token", local.root, "--role", "viewer").stdout.strip())
     assert send(local, "name\nAda\n", dry_run=True).status_code == 403
 
 
 def test_the_command_beside_a_console(local, front, saved, tmp_path):
     path = saved("name,card\nAda,111222\n")
-    assert run("import", tmp_path / "new", "--list", path, "--dry-run").exit_code == 0
+    assert "1 added" in run("import", tmp_path / "new", "--list", path, "--dry-run").output
     assert not (tmp_path / "new").exists()
     assert "Gain at Front door: Ada" in run("import", local.root, "--list", path).output
     assert front.sync().present(card="111222") == "card"
-    refused = run("import", local.root, "--list", saved("name,groups\nBen,Lab\nCy,Shed\n"))
-    assert refused.exit_code != 0
+    refused = run(
+        "import", local.root, "--list", saved("name,groups\nBen,Lab\nCy,Shed\n"), status=1
+    )
     assert all(word in refused.output for word in ("Lab", "Shed"))
     run("import", local.root, "--list", saved("name\nBen\n"), "--leavers", "listed")
     assert front.sync().present(card="111222") == "revoked"

@@ -32,6 +32,7 @@ class Identifier:
         self._taken: set[str] = set()
         self._names = Counter(row.name_key for row in rows)
         self._emails = Counter(row.email_key for row in rows)
+        self._pairs = Counter((row.name_key, row.email_key) for row in rows)
         self._known_by: defaultdict[Mark, list[Record]] = defaultdict(list)
         self._once_known_by: defaultdict[Mark | str, list[Record]] = defaultdict(list)
         for person in roster.people.values():
@@ -73,7 +74,7 @@ class Identifier:
             return False
         named = self._free(row, self._known_by[Mark("name", row.name_key)])
         found = [x for x in named if x.email and visible_key(x.email) == row.email_key]
-        is_shared = self._names[row.name_key] > 1 and self._emails[row.email_key] > 1
+        is_shared = self._pairs[row.name_key, row.email_key] > 1
         return len(found) == 1 and not is_shared and self._take(row, found[0])
 
     def _by_email(self, row: Row) -> bool:
