@@ -154,7 +154,8 @@ def import_(
                 check_rules_are_free(site, door)
             for line in import_list(site, list_, options) if list_ else ():
                 say(line)
-            for line in import_standalone(site, TERMINAL, photos, config, log, door):
+            others = photos, config, log, door
+            for line in import_standalone(site, TERMINAL, *others, adds_people=not list_):
                 say(line)
     if photos or config or log:
         pairing = ", and pair the door on its page." if config or log else ""

@@ -4,6 +4,7 @@ import pytest
 
 from consoles import ADA
 from facevote_console.access import groups
+from facevote_console.auth import tokens
 from facevote_console.importers.lists import importing
 from facevote_console.importers.lists.choices import Choices
 from facevote_console.importers.lists.meanings import Meaning
@@ -245,7 +246,7 @@ def test_a_revocation_while_a_list_is_planned_is_not_undone(local, monkeypatch, 
 
 
 def test_a_viewer_cannot_import(local):
-    local.api = local.client(run("token", local.root, "--role", "viewer").stdout.strip())
+    local.api = local.client(tokens.add_token(local.site, TERMINAL, "A viewer", "viewer"))
     assert send(local, "name\nAda\n", dry_run=True).status_code == 403
 
 
@@ -256,7 +257,7 @@ def test_the_command_beside_a_console(local, front, saved, tmp_path):
     assert "Gain at Front door: Ada" in run("import", local.root, "--list", path).output
     assert front.sync().present(card="111222") == "card"
     refused = run(
-        "import", local.root, "--list", saved("name,groups\nBen,Lab\nCy,Shed\n"), status=1
+        "import", local.root, "--list", saved("name,groups\nBen,Lab\nCy,Shed\n"), status=2
     )
     assert all(word in refused.output for word in ("Lab", "Shed"))
     run("import", local.root, "--list", saved("name\nBen\n"), "--leavers", "listed")
