@@ -10,6 +10,7 @@ from facevote_console.backup import set_aside
 from facevote_console.errors import Unavailable
 from facevote_console.faces.tasks import WarmUp
 from facevote_console.history import pruning
+from facevote_console.importers import drafts
 from facevote_console.jobs import tidying
 from facevote_console.jobs.deliveries import Deliveries
 from facevote_console.jobs.timer import TICK, Timer
@@ -109,6 +110,7 @@ class Jobs:
     def prune(self) -> None:
         if self._pruning.is_due:
             self._pruning.restart()
+            drafts.delete_expired(self._site)
             pruning.prune(self._site)
 
     def follow_leavers(self) -> None:
