@@ -34,7 +34,7 @@ def outlook(site: Site) -> Outlook:
         asked,
         leaver_days,
         sorted((each.id, each.kept, each.kept_until, each.due is None) for each in leavers),
-        [(each.id, each.state, bool(each.events), bool(each.snapshots)) for each in doors],
+        [(each.id, bool(each.events), bool(each.snapshots)) for each in doors],
     )
     seen = hashlib.sha256(msgspec.json.encode(shown)).hexdigest()[:32]
     return Outlook(asked.is_agreed, listing.pause(site), leavers, doors, seen)
