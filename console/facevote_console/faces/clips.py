@@ -3,7 +3,8 @@
 from itertools import islice
 from pathlib import Path
 
-from facevote.media.videos import read_frames, video_header
+from facevote.media.videos import Frame, read_frames, video_header
+from facevote_console.faces.clip_frames import FrameStore
 from facevote_models.errors import PictureError
 from facevote_trainer.photos.shots import (
     Shot,
@@ -31,11 +32,12 @@ def check_header(path: Path) -> None:
 class ClipReader:
     """Reads a clip one sampled frame at a time, so that other work can go in between."""
 
-    def __init__(self, path: Path, profile: Profile) -> None:
-        self.path, self._profile = path, profile
+    def __init__(self, path: Path, profile: Profile, store: FrameStore | None = None) -> None:
+        self.path, self._profile, self._store = path, profile, store
+        self._latest: Frame | None = None
         self._frames = read_frames(path)
         most = PIXELS_READ // max(video_header(path).pixels, LEAST_FRAME_COST)
-        self._samples = sample_clip(islice(self._frames, most), profile)
+        self._samples = sample_clip(map(self._note, islice(self._frames, most)), profile)
         self._views: list[View] = []
 
     def advance(self) -> bool:
@@ -43,6 +45,8 @@ class ClipReader:
         view = next(self._samples, None)
         if view is not None:
             self._views.append(view)
+            if self._store and self._latest and view.faces:
+                self._store.add(self._latest)
         return view is not None
 
     def finish(self) -> list[Shot]:
@@ -51,6 +55,8 @@ class ClipReader:
         has_more = next(self._frames, None) is not None
         self.close()
         shots = best_of_clip(self._views, fingerprint(self.path), self._profile)
+        if self._store:
+            self._store.keep_only([x.time for x in shots if x.faces and x.time is not None])
         if has_more and shots[0].problem:
             read = f"in its first {self._views[-1].time:.0f} seconds, and no more is read"
             return [Shot([], problem=f"{shots[0].problem} ({read})")]
@@ -58,3 +64,7 @@ class ClipReader:
 
     def close(self) -> None:
         self._frames.close()
+
+    def _note(self, frame: Frame) -> Frame:
+        self._latest = frame
+        return frame

@@ -7,6 +7,7 @@ from facevote.batch.workers import ordered_map
 from facevote.media.content import is_video
 from facevote.media.pictures import picture_header
 from facevote.media.videos import video_header
+from facevote_console.faces.clip_frames import FrameStore
 from facevote_console.faces.clips import ClipReader, check_header
 from facevote_console.faces.looking import (
     DECODING_THREADS,
@@ -34,8 +35,12 @@ _is_open_clip_large = False
 
 
 def memory_limit(tools: Tools, is_large: bool) -> int:
-    """The pictures that go between a large clip's steps share its limit, as they do its process."""
     profile_for(tools)  # loading the networks maps far more than a limit would allow
+    return limit_beside_open_clip(is_large)
+
+
+def limit_beside_open_clip(is_large: bool) -> int:
+    """The pictures that go between a large clip's steps share its limit, as they do its process."""
     return LARGE_DECODING if is_large or _is_open_clip_large else ORDINARY_DECODING
 
 
@@ -119,7 +124,8 @@ def _clip_step(source: Source, profile: Profile, is_large: bool) -> list[Shot] |
         check_header(source.path)
         if video_header(source.path).pixels > FULL_HD and not is_large:
             raise MemoryError  # it might fit, but would leave no room for other uploads' pictures
-        _open_clip, _is_open_clip_large = ClipReader(source.path, profile), is_large
+        _open_clip = ClipReader(source.path, profile, FrameStore(source))
+        _is_open_clip_large = is_large
     pause_at = time.monotonic() + STEP
     while _open_clip.advance():
         if time.monotonic() > pause_at:

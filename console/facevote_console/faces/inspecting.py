@@ -23,7 +23,8 @@ def inspect(tools: Tools, sources: list[Source], old: list[Source] | None) -> li
 
     def verdict(source: Source) -> Verdict:
         if own := [photo for photo in kept if source_id(photo.name) == source.id]:
-            return Verdict(len(own), None, own[0].face.thumbnail)
+            smallest = new[own[0].name].faces[-1].size
+            return Verdict(len(own), None, own[0].face.thumbnail, smallest)
         faces = new[f"{source.id} 0"].faces
         return Verdict(0, reasons.get(source.id, MIXED), faces[0].thumbnail if faces else None)
 

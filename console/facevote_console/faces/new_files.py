@@ -3,15 +3,25 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from contextvars import ContextVar
+from pathlib import Path
 
 from facevote.media.content import is_video
-from facevote_console.faces.tasks import ClipClosing, DecodingStep, PictureDecoding, WarmUp
+from facevote.media.pictures import WORKING_SIDE
+from facevote_console.faces import clip_frames
+from facevote_console.faces.tasks import (
+    ClipClosing,
+    DecodingStep,
+    PictureDecoding,
+    Stripping,
+    WarmUp,
+)
 from facevote_console.faces.values import Source, Tools
 from facevote_console.faces.worker import CutShort, TooSlow, Worker, others_paused
 
 PICTURES_A_TASK = 8
+SMALL_FACE = 96  # pixels; a smaller one may have been read at twice the working side
 LONGEST_CLIP_DECODING = 900.0  # seconds; a Pi needs a few minutes for the most that is read
 TOO_SLOW = "it takes too long to decode: choose a smaller picture, or a shorter clip"
 TOO_LARGE = "it needs too much memory to decode, or it is damaged: choose a smaller one"
@@ -38,6 +48,24 @@ def decode(worker: Worker, tools: Tools, sources: list[Source]) -> dict[str, str
             alone += some
     problems = {source.id: _decode_alone(worker, tools, source) for source in alone}
     return {id: problem for id, problem in problems.items() if problem}
+
+
+def stripped(worker: Worker, source: Source, smallest_face: float = 0) -> Path | None:
+    """Return a file with nothing but this one's pixels, or None if none can be made.
+
+    For a clip, `decode` has made it. A picture keeps the detail that its `smallest_face` needs.
+    """
+    if is_video(source.path):
+        frames = source.stripped(clip_frames.ENDING)
+        return frames if frames.exists() else None
+    side = WORKING_SIDE if smallest_face >= SMALL_FACE else 2 * WORKING_SIDE
+    with suppress(TooSlow, CutShort):
+        if path := worker.do(Stripping(source, side, is_large=False)):
+            return path
+    before_long_wait.get()()
+    with suppress(TooSlow, CutShort), _next_large_file, others_paused(worker), _decoding_alone:
+        return worker.do(Stripping(source, side, is_large=True))
+    return None
 
 
 def _decode_alone(worker: Worker, tools: Tools, source: Source) -> str | None:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from facevote_console.faces.values import (
@@ -90,6 +91,26 @@ class ClipClosing(Task[None]):
         from facevote_console.faces.decoding import close_clip
 
         close_clip()
+
+
+@dataclass
+class Stripping(Task[Path | None]):
+    """Returns a picture that holds nothing but this one's pixels, or None if it cannot be read."""
+
+    source: Source
+    side: int
+    is_large: bool  # as for a `DecodingStep`
+    seconds = DECODING_SECONDS
+
+    def memory_limit(self) -> int:
+        from facevote_console.faces.decoding import limit_beside_open_clip
+
+        return limit_beside_open_clip(self.is_large)
+
+    def run(self, tell: Tell) -> Path | None:
+        from facevote_console.faces.stripping import strip
+
+        return strip(self.source, self.side, self.is_large)
 
 
 @dataclass

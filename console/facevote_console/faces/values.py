@@ -31,11 +31,16 @@ class Source(NamedTuple):
     cache: Path  # the folder for what it showed
     is_aligned: bool = False  # a door's snapshot
 
+    def stripped(self, ending: str) -> Path:
+        """Return where a copy goes that holds nothing but pixels."""
+        return self.cache / (self.id + ending)
+
 
 class Verdict(NamedTuple):
     faces: int  # that were kept
     reason: str | None  # why none was
     thumbnail: bytes | None
+    smallest_face: float = 0  # pixels
 
 
 class Enrolled(NamedTuple):

@@ -57,9 +57,9 @@ class Batch(NamedTuple):
         for source, outcome in zip(self.sources, self.outcomes):
             if not outcome.id:
                 continue
+            source.path.rename(folder.photos / source.path.name)
             for entry in source.cache.iterdir():
                 entry.rename(folder.faces / entry.name)
-            source.path.rename(folder.photos / source.path.name)
             db.insert(
                 PHOTOS,
                 id=source.id,
@@ -68,6 +68,7 @@ class Batch(NamedTuple):
                 created=self.site.clock.stamp(),
                 is_aligned=source.is_aligned,
                 is_pending=is_pending,
+                is_stripped=True,
                 **columns,
             )
             db.insert(THUMBNAILS, photo=source.id, jpeg=outcome.thumbnail)
@@ -86,8 +87,21 @@ def judged(site: Site, uploads: Sequence[Upload], person: str | None) -> Iterato
     with site.folder.scratch() as scratch:
         new = [_stage(upload, scratch) for upload in uploads]
         verdicts = _verdicts(site, new, person)
-        outcomes = [_outcome(upload, each, verdicts[each.id]) for upload, each in zip(uploads, new)]
-        yield Batch(site, new, outcomes)
+        batch = Batch(site, [], [])
+        for upload, staged in zip(uploads, new):
+            source, verdict = _stripped(site, staged, verdicts[staged.id])
+            batch.sources.append(source)
+            batch.outcomes.append(_outcome(upload, staged, verdict))
+        yield batch
+
+
+def _stripped(site: Site, staged: Source, verdict: Verdict) -> tuple[Source, Verdict]:
+    """Put in a passed file's place one that cannot say where it was taken, or else fail it."""
+    if not verdict.faces:
+        return staged, verdict
+    if path := new_files.stripped(site.inspector, staged, verdict.smallest_face):
+        return staged._replace(path=path), verdict
+    return staged, Verdict(0, new_files.TOO_LARGE, verdict.thumbnail)
 
 
 def _verdicts(site: Site, new: list[Source], person: str | None) -> dict[str, Verdict]:

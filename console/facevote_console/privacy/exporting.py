@@ -2,19 +2,23 @@
 
 import zipfile
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 import msgspec
 from sqlalchemy import select
 
+from facevote.media.content import is_video
 from facevote_console.access import groups
 from facevote_console.changes.people import PERSON_EXPORTED
+from facevote_console.db.database import Row
 from facevote_console.db.tables.faces import SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import CHANGES
+from facevote_console.faces import new_files
 from facevote_console.history import changes, history
-from facevote_console.people import consents, keys, people, photos
+from facevote_console.people import consents, gallery, keys, people, photos
 from facevote_console.site.core import Actor, Site
 
 
@@ -23,12 +27,33 @@ def export(site: Site, by: Actor, id: str, file: BinaryIO) -> None:
     with site.db.write():
         site.row(PEOPLE, id)
         site.record(by, PERSON_EXPORTED, person=id)
-    with site.db.read(), zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("about.json", msgspec.json.format(msgspec.json.encode(_about(site, id))))
+    with zipfile.ZipFile(file, "w") as archive:
+        left_out = [row["id"] for row in photos.of(site, id) if not _add_photo(site, row, archive)]
+        _add_records(site, id, left_out, archive)
+
+
+def _add_photo(site: Site, row: Row, archive: zipfile.ZipFile) -> bool:
+    """Return False if it cannot be added. One from before photos were stripped is stripped now."""
+    source = gallery.source(site, row)
+    with site.folder.scratch() as scratch:
+        path: Path | None = source.path
+        if not row["is_stripped"]:
+            source = source._replace(cache=scratch)
+            if is_video(source.path):
+                new_files.decode(site.inspector, site.tools, [source])
+            path = new_files.stripped(site.inspector, source)
+        if path is None or not path.exists():  # it may just have been deleted
+            return False
+        archive.write(path, f"photos/{path.name}")
+        return True
+
+
+def _add_records(site: Site, id: str, left_out: list[str], archive: zipfile.ZipFile) -> None:
+    with site.db.read():
+        about = _about(site, id) | {"photos_left_out": left_out}
+        archive.writestr("about.json", msgspec.json.format(msgspec.json.encode(about)))
         with archive.open("visits.csv", "w") as sheet:
             history.export(site, history.Filter(person=id), cast(BinaryIO, sheet))
-        for row in photos.of(site, id):
-            archive.write(site.folder.photos / row["file"], f"photos/{row['file']}")
         visits = select(EVENTS.c.id).where(EVENTS.c.person == id)
         snapshots = select(SNAPSHOTS.c.event, SNAPSHOTS.c.jpeg).where(SNAPSHOTS.c.event.in_(visits))
         for snapshot in site.db.execute(snapshots):

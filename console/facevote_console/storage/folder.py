@@ -1,7 +1,7 @@
 """A site's files.
 
 site.sqlite    everything but the following
-photos/        as they were given, under their ids; those to keep out too
+photos/        stripped to their pixels, under their ids; those to keep out too
 faces/         what each photo showed, so that a training looks at it once
 models/        one for each set of people that a door has, under its checksum
 incoming/      uploads and backups on their way
