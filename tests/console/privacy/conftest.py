@@ -1,0 +1,20 @@
+import pytest
+
+from consoles import ADA, BEN
+from in_process_door import InProcessDoor
+
+
+@pytest.fixture
+def ada(local):
+    return local.add("Ada", ADA)
+
+
+@pytest.fixture
+def front(local, ada, tmp_path):
+    local.add("Ben", BEN)
+    return InProcessDoor(local, tmp_path / "front")
+
+
+@pytest.fixture
+def owner(local):
+    return local.owner()
