@@ -8,6 +8,7 @@ from facevote_access.protocol import ErasedFace
 from facevote_console.backup import holding
 from facevote_console.backup.items import Item
 from facevote_console.changes.privacy import FACE_ERASED_AGAIN
+from facevote_console.db.bulk import among
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.privacy import ERASED_FACES, RECEIPT_DOORS, RECEIPTS
 from facevote_console.people import consent_text
@@ -33,7 +34,7 @@ def erase_faces_again(site: Site, erased: Mapping[str, ErasedFace]) -> None:
     news = {id: face for id, face in erased.items() if face.times > known.get(id, NEVER).times}
     if not news:
         return
-    present = site.db.scalars(select(PEOPLE.c.id).where(PEOPLE.c.id.in_(news)))
+    present = site.db.scalars(select(PEOPLE.c.id).where(PEOPLE.c.id.in_(among(news))))
     withdrawn = [id for id in present if news[id].was_withdrawn]
     others = [id for id in present if not news[id].was_withdrawn]
     withdrawing.withdraw_all(site, holding.RESTORE, withdrawn)

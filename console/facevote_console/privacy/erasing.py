@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sqlalchemy import insert, select, update
 
 from facevote_console.changes.people import PERSON_ERASED, PERSON_RENAMED
+from facevote_console.db.bulk import among
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
@@ -38,7 +39,7 @@ def erase_many(site: Site, by: Actor, ids: Collection[str]) -> str:
     Those who are gone already are passed over, and the receipt does not count them.
     """
     with site.db.write():
-        present = site.db.scalars(select(PEOPLE.c.id).where(PEOPLE.c.id.in_(set(ids))))
+        present = site.db.scalars(select(PEOPLE.c.id).where(PEOPLE.c.id.in_(among(ids))))
         if not present:
             raise NotFound("There is no such person, or not any more.")
         number = receipts.issue(site, by, "erasure", present)
@@ -51,18 +52,18 @@ def erase_many(site: Site, by: Actor, ids: Collection[str]) -> str:
 def delete(site: Site, by: Actor, *ids: str) -> None:
     """Do the database's part of an erasure, inside a write. Their other rows go by cascade."""
     db = site.db
-    people = db.rows(select(PEOPLE).where(PEOPLE.c.id.in_(ids)))
+    people = db.rows(select(PEOPLE).where(PEOPLE.c.id.in_(among(ids))))
     names = {*(person["name"] for person in people), *_earlier_names(site, ids)}
     db.execute(sqlalchemy.delete(SNAPSHOTS).where(faces.is_snapshot_of(ids)))
-    db.execute(update(EVENTS).where(EVENTS.c.nearest.in_(ids)).values(score=None))
+    db.execute(update(EVENTS).where(EVENTS.c.nearest.in_(among(ids))).values(score=None))
     _forget_doors_limits(site, set(ids))
     for id in ids:
         identities.remember_erased(site, id)
         site.forget_details(id)
         repeats.forget(site, Limit("revoked", id))
     record_many(site, by, [Change(PERSON_ERASED, id) for id in ids], retrain=True)
-    db.execute(sqlalchemy.delete(PEOPLE).where(PEOPLE.c.id.in_(ids)))
-    db.execute(sqlalchemy.delete(ERASED_FACES).where(ERASED_FACES.c.person.in_(ids)))
+    db.execute(sqlalchemy.delete(PEOPLE).where(PEOPLE.c.id.in_(among(ids))))
+    db.execute(sqlalchemy.delete(ERASED_FACES).where(ERASED_FACES.c.person.in_(among(ids))))
     strike_out(site, names)
     erased = [{"id": person["id"], "former": person["former"]} for person in people]
     db.execute(insert(ERASED).prefix_with("OR REPLACE"), erased)
@@ -82,6 +83,6 @@ def _forget_doors_limits(site: Site, ids: set[str]) -> None:
 
 def _earlier_names(site: Site, ids: Collection[str]) -> list[str]:
     renames = select(CHANGES.c.before).where(
-        CHANGES.c.person.in_(ids), CHANGES.c.kind == PERSON_RENAMED.name
+        CHANGES.c.person.in_(among(ids)), CHANGES.c.kind == PERSON_RENAMED.name
     )
     return [before["name"] for before in site.db.scalars(renames) if before]

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, delete, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
+from facevote_console.db.bulk import among
 from facevote_console.db.tables.backup import HELD_BACK
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import (
@@ -39,11 +40,13 @@ def erase_faces(site: Site, by: Actor, ids: Collection[str]) -> None:
     db = site.db
     _keep_twins_out(site, by, ids)
     db.execute(delete(SNAPSHOTS).where(is_snapshot_of(ids)))
-    db.execute(delete(PHOTOS).where(PHOTOS.c.person.in_(ids)))
-    db.execute(delete(RESEMBLANCES).where(RESEMBLANCES.c.person.in_(ids)))
+    db.execute(delete(PHOTOS).where(PHOTOS.c.person.in_(among(ids))))
+    db.execute(delete(RESEMBLANCES).where(RESEMBLANCES.c.person.in_(among(ids))))
     db.execute(delete(FINDINGS).where(_is_finding_about(ids)))
     # A photo that a restore held back is kept in its row.
-    db.execute(delete(HELD_BACK).where(HELD_BACK.c.kind == "photo", HELD_BACK.c.person.in_(ids)))
+    db.execute(
+        delete(HELD_BACK).where(HELD_BACK.c.kind == "photo", HELD_BACK.c.person.in_(among(ids)))
+    )
     db.execute(COUNT_ERASURE, [{"person": id} for id in ids])
     withhold_faces(site, ids)
     retire_models(site)
@@ -57,12 +60,12 @@ def clean_up(site: Site) -> None:
 
 def is_snapshot_of(ids: Collection[str]) -> ColumnElement[bool]:
     """Return the condition for a snapshot that shows one of these people, or may."""
-    visits = select(EVENTS.c.id).where(EVENTS.c.person.in_(ids))
-    resembling = select(EVENTS.c.id).where(EVENTS.c.nearest.in_(ids))
+    visits = select(EVENTS.c.id).where(EVENTS.c.person.in_(among(ids)))
+    resembling = select(EVENTS.c.id).where(EVENTS.c.nearest.in_(among(ids)))
     at_other_doors = select(RESEMBLANCES.c.event).where(
-        RESEMBLANCES.c.person.in_(ids), RESEMBLANCES.c.is_sure
+        RESEMBLANCES.c.person.in_(among(ids)), RESEMBLANCES.c.is_sure
     )
-    answers = select(ANSWERS.c.id).where(ANSWERS.c.person.in_(ids))
+    answers = select(ANSWERS.c.id).where(ANSWERS.c.person.in_(among(ids)))
     return or_(
         SNAPSHOTS.c.event.in_(visits.union(resembling, at_other_doors)),
         SNAPSHOTS.c.answer.in_(answers),
@@ -84,7 +87,7 @@ def discard_models(site: Site) -> None:
 
 
 def _is_finding_about(ids: Collection[str]) -> ColumnElement[bool]:
-    return FINDINGS.c.person.in_(ids) | FINDINGS.c.other.in_(ids)
+    return FINDINGS.c.person.in_(among(ids)) | FINDINGS.c.other.in_(among(ids))
 
 
 def _keep_twins_out(site: Site, by: Actor, ids: Collection[str]) -> None:
@@ -95,6 +98,6 @@ def _keep_twins_out(site: Site, by: Actor, ids: Collection[str]) -> None:
     is_pair = FINDINGS.c.kind == "same person", _is_finding_about(ids)
     pairs = site.db.rows(select(FINDINGS.c.person, FINDINGS.c.other).where(*is_pair))
     twins = {id for pair in pairs for id in pair.values()}
-    is_barred = PEOPLE.c.id.in_(twins), PEOPLE.c.id.in_(BARRED), ~PEOPLE.c.revoked
+    is_barred = PEOPLE.c.id.in_(among(twins)), PEOPLE.c.id.in_(BARRED), ~PEOPLE.c.revoked
     for id in site.db.scalars(select(PEOPLE.c.id).where(*is_barred)):
         changing.change(site, by, id, changing.PersonChange(revoked=True))

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import func, insert, literal, literal_column, select, update
 
+from facevote_console.db.bulk import among
 from facevote_console.db.database import Row
 from facevote_console.db.tables.backup import BACKUPS
 from facevote_console.db.tables.doors import DOORS, REPLACED_DEVICES
@@ -61,7 +62,7 @@ def issue(site: Site, by: Actor, kind: ReceiptKind, ids: Collection[str]) -> str
     """Store a receipt, and return its number. Call it in the write that erases, just before."""
     db = site.db
     number = secrets.token_bytes(6).hex("-", 2).upper()  # a count would repeat after a restore
-    first_added = db.scalar(select(func.min(PEOPLE.c.created)).where(PEOPLE.c.id.in_(ids)))
+    first_added = db.scalar(select(func.min(PEOPLE.c.created)).where(PEOPLE.c.id.in_(among(ids))))
     db.insert(
         RECEIPTS,
         id=number,
@@ -84,13 +85,13 @@ def issue(site: Site, by: Actor, kind: ReceiptKind, ids: Collection[str]) -> str
 def _count(site: Site, kind: ReceiptKind, ids: Collection[str]) -> Erased:
     db = site.db
     erased = Erased(
-        photos=db.count(PHOTOS, PHOTOS.c.person.in_(ids)),
+        photos=db.count(PHOTOS, PHOTOS.c.person.in_(among(ids))),
         snapshots=db.count(SNAPSHOTS, is_snapshot_of(ids)),
     )
     if kind == "erasure":
         erased.people = len(ids)
-        erased.visits = db.count(EVENTS, EVENTS.c.person.in_(ids))
-        erased.keys = db.count(KEYS, KEYS.c.person.in_(ids))
+        erased.visits = db.count(EVENTS, EVENTS.c.person.in_(among(ids)))
+        erased.keys = db.count(KEYS, KEYS.c.person.in_(among(ids)))
     return erased
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import update
 
 from facevote_console.changes.privacy import FACE_WITHDRAWN
+from facevote_console.db.bulk import among
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.privacy import ERASED_FACES
 from facevote_console.people import consents
@@ -27,7 +28,7 @@ def withdraw(site: Site, by: Actor, id: str) -> str:
 def withdraw_all(site: Site, by: Actor, ids: Collection[str]) -> None:
     """Do the database's part, inside a write. Call `faces.clean_up` after it."""
     faces.erase_faces(site, by, ids)
-    theirs = update(ERASED_FACES).where(ERASED_FACES.c.person.in_(ids))
+    theirs = update(ERASED_FACES).where(ERASED_FACES.c.person.in_(among(ids)))
     site.db.execute(theirs.values(was_withdrawn=True))
     for id in ids:
         consents.end(site, id)

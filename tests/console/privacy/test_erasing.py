@@ -65,7 +65,7 @@ def test_nothing_but_the_record_of_the_erasure_keeps_their_id(local, tmp_path):
     local.call("DELETE", f"people/{id}")
     tables = [name for (name,) in local.sql("SELECT name FROM sqlite_schema WHERE type = 'table'")]
     holding = {name for name in tables if id in str(local.sql(f"SELECT * FROM {name}"))}
-    assert holding == {"changes", "erased"}
+    assert holding == {"changes", "erased", "erased_marks"}
 
 
 def test_a_name_that_a_door_wrote_goes_unless_someone_else_has_it_now(local, tmp_path):

@@ -72,6 +72,7 @@ def test_a_door_erases_its_snapshots_and_its_late_ones_are_not_kept(local, ada, 
             *(Event("granted", "face", "", x, snapshot=b"of " + x.encode()) for x in ("Ada", "Ben"))
         )
         log.execute("UPDATE events SET person_id = ? WHERE person = 'Ada'", [ada])
+    local.time.advance(minutes=1)
     withdraw(local, ada)
     visit(door, ADA, event="granted", code="face", person_id=ada)
     visit(door, ADA, nearest="Ada", nearest_id=ada)
