@@ -53,9 +53,10 @@ class Checker:
 
     def rows(self, sheet: Sheet, entries: Sequence[Entry]) -> list[Row]:
         cells = {row.line: tuple(row.cells) for row in sheet.rows}
-        distinct: dict[tuple[str, ...], Entry] = {}
+        distinct: dict[tuple[object, ...], Entry] = {}
         for entry in entries:
-            distinct.setdefault(cells[entry.line], entry)
+            # With no id, a column that is not read may be all that shows two to be namesakes.
+            distinct.setdefault(entry[1:] if entry.external_id else cells[entry.line], entry)
         rows = [row for entry in distinct.values() if (row := self._row(entry))]
         doubles = dict(_same_ids(rows)) | dict(self._same_names(rows))
         self.mistakes += [Mistake(line, None, sentence) for line, sentence in doubles.items()]

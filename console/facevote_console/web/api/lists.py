@@ -91,7 +91,7 @@ def import_list(
     )
     site = request.site
     with site.folder.scratch() as scratch:
-        as_upload(data.file).save(path := scratch / "The list")
+        as_upload(data.file).save(path := scratch / "list")
         if dry_run:
             result = importing.preview(site, path, choices)
             importing.refuse_unless_ready(result)
