@@ -26,6 +26,8 @@ EARLIER = CHANGES.alias("earlier")
 HOLIDAY_KINDS = access.HOLIDAY_ADDED.name, access.HOLIDAY_REMOVED.name
 NOT_ABOUT_ACCESS = (
     people.PERSON_RENAMED.name,
+    people.PERSON_EXTERNAL_ID_CHANGED.name,
+    people.PERSON_EMAIL_CHANGED.name,
     people.PERSON_INVITED.name,
     people.PERSON_EXPORTED.name,
 )

@@ -93,10 +93,11 @@ class Erased:
         return isinstance(other, Erased) and vars(self) == vars(other)
 
     def may_be(self, name: str | None, external_id: str | None, email: str | None) -> bool:
-        """Say whether this may be one of them. Only another external id shows that it is not."""
-        if self._known_by("external_id", external_id):
+        """Say whether this may be one of them. A namesake with another external id is not."""
+        by_name, by_email = self._known_by("name", name), self._known_by("email", email)
+        if self._known_by("external_id", external_id) or by_name & by_email:
             return True
-        alike = self._known_by("name", name) | self._known_by("email", email)
+        alike = by_name | by_email
         if name and self._by_door_name and (id := self._by_door_name.get(name_hash(name))):
             alike.add(id)
         return bool(alike - self._had_ids if external_id else alike)

@@ -6,7 +6,7 @@ import pytest
 
 from consoles import traces
 from in_process_door import InProcessDoor
-from listing import by_name, codes, everything, imported, refusal
+from listing import by_name, codes, everything, imported, refusal, send
 from restores import back_up, restore
 
 
@@ -100,6 +100,22 @@ def test_an_id_that_is_used_again_hands_on_no_pin_unasked(local):
     assert imported(local, text)["unchanged"] == 1
 
 
+@pytest.mark.parametrize("left", [{"revoked": True}, {"ends": "2001-01-31"}])
+def test_a_leavers_id_brings_their_pin_back_for_nobody_else(local, left):
+    john = with_pin(local, "John Smith", external_id="1")
+    local.change(john, **left)
+    assert john in refusal(local, "id,name,ends\n1,John Doe,2040-01-31\n")
+
+
+@pytest.mark.parametrize("is_erased", [True, False])
+def test_a_new_id_does_not_bring_back_the_same_name_with_the_same_address(local, is_erased):
+    ada = local.add("Ada Lee", external_id="1", email="ada@x.org")
+    local.change(ada, revoked=True)
+    if is_erased:
+        local.call("DELETE", f"people/{ada}")
+    assert imported(local, "id,name,email\n2,Ada Lee,ada@x.org\n")["added"] == []
+
+
 def test_ids_that_two_people_swap(local):
     ada, ben = with_pin(local, "Ada", external_id="1"), with_pin(local, "Ben", external_id="2")
     imported(local, "id,name\n2,Ada\n1,Ben\n", other=[ada, ben])
@@ -159,6 +175,39 @@ def test_after_a_site_is_lost_no_list_lifts_a_revocation(local):
     assert codes(imported(local, "name,enabled\nAda,yes\n")) == ["revoked-by-hand"]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_any_list_can_be_repeated_and_lifts_nothing_done_by_hand(local, seed):
+    """The names, ids and addresses are so few that they meet in every way."""
+    chance = random.Random(seed)
+    cells = [
+        ["", "", "1", "02", "3", "4", "5"],
+        ["Sam Lee", "sam_lee", "Sam King", "Kim Lee", "Zoë Ray", "Zoe Ray", "Sam Lee (1)", "Bo"],
+        ["", "", "a@x.org", "b@x.org", "c@x.org"],
+        ["", "yes", "yes", "no"],
+        ["", "2001-01-31", "2040-01-31"],
+    ]
+    banned, applied = set(), 0
+    for _ in range(15):
+        rows = [",".join(map(chance.choice, cells)) for _ in range(chance.randint(1, 3))]
+        text = "\n".join(["id,name,email,enabled,ends", *rows])
+        everyone = [person["id"] for person in local.get("people")]
+        same = [id for id in everyone if chance.random() < 0.5]
+        choices = {"same": same, "other": sorted({*everyone} - {*same}), "ends_many": True}
+        choices["leavers"] = chance.choice(["nobody", "listed"])
+        response = send(local, text, **choices)
+        assert response.status_code in (200, 400), text
+        if response.status_code == 400:
+            continue
+        applied += 1
+        before = everything(local)
+        send(local, text, **choices)
+        assert everything(local) == before, text
+        assert banned <= {person["id"] for person in local.get("people", revoked=True)}
+        if everyone and chance.random() < 0.2:
+            banned.add(local.change(chance.choice(everyone), revoked=True)["id"])
+    assert applied >= 3
+
+
 FIRST = "Ada Ben Cy Di Ed Flo Gus Hana Ines José Kim Li Mara Noor Omar Pat Ravi Sam Tomas Zoë"
 LAST = [
     f"{start}{end}"
@@ -203,7 +252,7 @@ def test_six_monthly_lists_of_500(local, tmp_path):
         banned.add(culprit)
         gone = sorted(names.keys() - members)
         members -= set(chance.sample(sorted(members), 25))
-        members |= set(chance.sample(gone, min(5, len(gone))))
         for number in chance.sample(sorted(members), 10):
             names[number] = f"{names[number].split()[0]} {chance.choice(LAST)}"
+        members |= set(chance.sample(gone, min(5, len(gone))))
         join(500 - len(members))

@@ -2,15 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from typing import NamedTuple
 
 from facevote_access.redaction import name_hash
 from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.entries import Mistake
-from facevote_console.importers.lists.likeness import has_first_name, has_part_of_name
+from facevote_console.importers.lists.likeness import (
+    has_their_email,
+    is_sure_by_email,
+    is_sure_by_id,
+)
 from facevote_console.importers.lists.outcome import Doubt, Note
 from facevote_console.importers.lists.roster import Record, Roster
-from facevote_console.people.identities import Mark, loose_key, mark
+from facevote_console.people.identities import Mark, mark
 from facevote_models.names import visible_key
 
 
@@ -22,13 +27,15 @@ class Match(NamedTuple):
 class Identifier:
     """Each step takes the rows that are left, and the people who are not yet taken."""
 
-    def __init__(self, roster: Roster, rows: list[Row], same_person: Mapping[str, bool]) -> None:
+    def __init__(
+        self, roster: Roster, rows: list[Row], same_person: Mapping[str, bool], now: datetime
+    ) -> None:
         self.matches: list[Match] = []
         self.mistakes: list[Mistake] = []
         self.doubts: list[Doubt] = []
         self.notes: list[Note] = []
         self.displaced: set[str] = set()  # those whose external id is now someone else's
-        self._roster, self._answers = roster, same_person
+        self._roster, self._answers, self._now = roster, same_person, now
         self._taken: set[str] = set()
         self._names = Counter(row.name_key for row in rows)
         self._emails = Counter(row.email_key for row in rows)
@@ -38,12 +45,10 @@ class Identifier:
         for person in roster.people.values():
             self._index(person)
 
-        steps: list[Callable[[Row], bool]] = [self._by_id, self._by_both, self._by_email]
-        for step in steps:
-            rows = [row for row in rows if not step(row)]
+        rows = _left_after(rows, self._by_id, self._by_both, self._by_email)
         self._names_left = Counter(row.name_key for row in rows)
-        for step in (self._by_name, self._as_erased, self._by_former_mark, self._as_newcomer):
-            rows = [row for row in rows if not step(row)]
+        rows = _left_after(rows, self._by_name, self._as_erased, self._as_revoked)
+        _left_after(rows, self._by_former_name, self._as_newcomer)
         self.matches.sort(key=lambda match: match.row.line)
 
     def _index(self, person: Record) -> None:
@@ -61,9 +66,7 @@ class Identifier:
 
     def _by_id(self, row: Row) -> bool:
         for person in self._known_by[Mark("external_id", row.id_key)]:
-            # An id is most often used again once its holder has left.
-            is_alike = has_first_name if person.revoked else has_part_of_name
-            is_sure = self._is_named(row, person, is_alike) or not self._has_much(person)
+            is_sure = is_sure_by_id(self._roster, row, person, self._now)
             if self._take(row, person, None if is_sure else "has the id of"):
                 return True
             self.displaced.add(person.id)
@@ -73,7 +76,7 @@ class Identifier:
         if not row.email_key:
             return False
         named = self._free(row, self._known_by[Mark("name", row.name_key)])
-        found = [x for x in named if x.email and visible_key(x.email) == row.email_key]
+        found = [x for x in named if has_their_email(row, x)]
         is_shared = self._pairs[row.name_key, row.email_key] > 1
         return len(found) == 1 and not is_shared and self._take(row, found[0])
 
@@ -84,7 +87,7 @@ class Identifier:
             return False
         if any(not x.email for x in self._free(row, self._known_by[Mark("name", row.name_key)])):
             return False
-        is_sure = self._is_named(row, holders[0], has_first_name)
+        is_sure = is_sure_by_email(self._roster, row, holders[0])
         return self._take(row, holders[0], None if is_sure else "has the e-mail address of")
 
     def _by_name(self, row: Row) -> bool:
@@ -106,7 +109,7 @@ class Identifier:
         has_other_email = row.email_key and person.email
         if len(namesakes) > 1 or self._names[row.name_key] > 1:
             why = "has a name that several share, like"
-        elif has_other_email and self._has_much(person):
+        elif has_other_email and self._roster.would_hand_on(person):
             why = "has another e-mail address than"
         return self._take(row, person, why)
 
@@ -121,15 +124,16 @@ class Identifier:
         self.notes.append(Note(row.line, row.label, "erased", sentence))
         return True
 
-    def _by_former_mark(self, row: Row) -> bool:
-        """Someone who was renamed here must not come back with a newcomer's access."""
-        if not self._once_known_by:
-            return False
-        once = self._once_known_by
-        named = [*once.get(Mark("name", row.name_key), []), *once.get(name_hash(row.label), [])]
-        others = [*named, *once.get(Mark("email", row.email_key), [])]
-        possible = [x for x in others if self._may_be(row, x)]
-        for person in [*possible, *once.get(Mark("external_id", row.id_key), [])]:
+    def _as_revoked(self, row: Row) -> bool:
+        """Someone who was revoked by hand must not come back with a newcomer's access."""
+        once, named = self._once_known_by, self._once_named(row)
+        alike = [*named, *once[Mark("email", row.email_key)]]
+        suspects = [x for x in alike if self._may_be(row, x)] + once[
+            Mark("external_id", row.id_key)
+        ]
+        named += self._known_by[Mark("name", row.name_key)]
+        suspects += [x for x in named if has_their_email(row, x)]  # whatever their id
+        for person in suspects:
             if person.is_revoked_by_hand and person.id not in self.displaced:
                 sentence = (
                     f"They may be {person.name}, who was revoked by hand. "
@@ -137,11 +141,19 @@ class Identifier:
                 )
                 self.notes.append(Note(row.line, row.label, "former-name", sentence))
                 return True
-        for person in self._free(row, named):
-            is_sure = not self._has_much(person) and self._names[row.name_key] == 1
+        return False
+
+    def _by_former_name(self, row: Row) -> bool:
+        for person in self._free(row, self._once_named(row)):
+            is_sure = not self._roster.would_hand_on(person) and self._names[row.name_key] == 1
+            is_sure &= person.id not in self._answers
             if self._take(row, person, None if is_sure else "has a former name of"):
                 return True
         return False
+
+    def _once_named(self, row: Row) -> list[Record]:
+        once = self._once_known_by
+        return once[Mark("name", row.name_key)] + once[name_hash(row.label)]
 
     def _as_newcomer(self, row: Row) -> bool:
         if not row.name_key:
@@ -155,18 +167,6 @@ class Identifier:
     def _may_be(self, row: Row, person: Record) -> bool:
         """Someone who has another external id is someone else."""
         return not (row.id_key and person.external_id) or person.id in self.displaced
-
-    def _has_much(self, person: Record) -> bool:
-        """Say whether another person would inherit anything of theirs."""
-        return self._roster.has_way_in(person) or bool(self._roster.own_hours(person))
-
-    def _is_named(self, row: Row, person: Record, is_alike: Callable[[str, str], bool]) -> bool:
-        names = person.listed_name or person.name, person.name
-        if not row.name_key or row.name_key in map(loose_key, names):
-            return True
-        if Mark("name", row.name_key) in self._roster.former_marks.get(person.id, ()):
-            return True
-        return any(is_alike(row.label, name) for name in names)
 
     def _take(self, row: Row, person: Record, doubt: str | None = None) -> bool:
         """Match them, unless there is a doubt and the answer is that they are two people."""
@@ -182,6 +182,12 @@ class Identifier:
     def _mistake(self, row: Row, sentence: str) -> bool:
         self.mistakes.append(Mistake(row.line, None, sentence))
         return True
+
+
+def _left_after(rows: list[Row], *steps: Callable[[Row], bool]) -> list[Row]:
+    for step in steps:
+        rows = [row for row in rows if not step(row)]
+    return rows
 
 
 def _differ_in_spelling(people: list[Record]) -> bool:

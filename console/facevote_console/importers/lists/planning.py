@@ -34,12 +34,12 @@ class Plan:
 
 
 def make_plan(site: Site, source: Source, choices: Choices) -> Plan:
-    roster = Roster.read(site)
+    roster, now = Roster.read(site), site.clock.now()
     checker = Checker(roster)
     rows = checker.rows(source.sheet, source.reading.entries)
-    found = Identifier(roster, rows, choices.same_person)
+    found = Identifier(roster, rows, choices.same_person, now)
     names = new_names(roster, found.matches)
-    updater = Updater(roster, choices, site.clock.now(), source.has(Meaning.GROUPS))
+    updater = Updater(roster, choices, now, source.has(Meaning.GROUPS))
     steps, rows_by_person = [], {}
     for row, person in found.matches:
         has_lost_id = person is not None and person.id in found.displaced

@@ -89,8 +89,11 @@ class Roster:
         return [group for group in person.groups if self.group_names[group] is None]
 
     def has_way_in(self, person: Record) -> bool:
-        """Say whether they have a face, a PIN or a card, which nobody else must inherit."""
         return person.id in self.with_photos or person.id in self.with_keys
+
+    def would_hand_on(self, person: Record) -> bool:
+        """Say whether someone who was taken for them would inherit a face, a key or own hours."""
+        return self.has_way_in(person) or bool(self.own_hours(person))
 
     def names_of(self, ids: tuple[int, ...]) -> list[str]:
         return [self.group_names[id] or "their own hours" for id in ids]

@@ -22,7 +22,10 @@ KEEP_UNEDITED_DATES = """
 UPDATE people SET given_starts = starts, given_ends = ends
 WHERE id NOT IN (
     SELECT person FROM changes
-    WHERE person IS NOT NULL AND kind IN ('person-dates-changed', 'person-held-back', 'untyped')
+    WHERE person IS NOT NULL AND (
+        kind IN ('person-dates-changed', 'person-held-back')
+        OR old_sentence = 'changed the dates of {person}'
+    )
 )
 """
 ERASED_MARKS = """
