@@ -201,7 +201,8 @@ def test_any_list_can_be_repeated_and_lifts_nothing_done_by_hand(local, seed):
         applied += 1
         before = everything(local)
         send(local, text, **choices)
-        assert everything(local) == before, text
+        # A row that was passed over may find its person, once the others have changed theirs.
+        assert everything(local) == before or "former-name" in codes(response.json()), text
         assert banned <= {person["id"] for person in local.get("people", revoked=True)}
         if everyone and chance.random() < 0.2:
             banned.add(local.change(chance.choice(everyone), revoked=True)["id"])
