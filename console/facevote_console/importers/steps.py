@@ -1,6 +1,6 @@
 """The steps of an uploaded import up to its preview: what is asked next, and the answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -83,16 +83,16 @@ def _list_stage(site: Site, draft: Draft, wanted: str) -> Stage:
     return found
 
 
-def confirm_columns(site: Site, by: Actor, id: str, file: str, meanings: Sequence[str]) -> None:
-    """Say what each column is. The questions about the list's cells are then asked afresh."""
+def confirm_columns(site: Site, by: Actor, id: str, file: str, meanings: Mapping[str, str]) -> None:
+    """Say what each column is, by its number. The questions about cells are then asked afresh."""
     with drafts.editing(site, by, id) as draft:
         _check_file(draft, file)
         for at, heading in enumerate(draft.headings):
-            if at >= len(meanings) or not meanings[at]:
+            if not meanings.get(str(at)):
                 problem = f"Say what the column “{heading[:60]}” is, or that it is to be ignored."
                 raise Refused(problem, f"column-{at}")
         draft.choices = replace(draft.choices, date_order=None, card_formats=(), same_person={})
-        _choose(draft, meanings=meanings[: len(draft.headings)])
+        _choose(draft, meanings=[meanings[str(at)] for at in range(len(draft.headings))])
 
 
 def answer(

@@ -71,7 +71,7 @@ def more_files(request: ConsoleRequest, id: FromPath[str]) -> Page:
 @action("/import/{id:str}/columns", "manager")
 @_while_it_waits
 def columns(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    meanings = list(_starting_with(request, "column-").values())
+    meanings = _starting_with(request, "column-")
     steps.confirm_columns(request.site, request.actor, id, request.text("list"), meanings)
     return _go_on(request, id)
 
