@@ -5,7 +5,7 @@ import threading
 from sqlalchemy import select
 
 from facevote_access.protocol import Revision, digest
-from facevote_console.backup import holding, newer_door, restored_values
+from facevote_console.backup import holding, later_privacy, newer_door, restored_values
 from facevote_console.backup.door_memory import read_memory
 from facevote_console.backup.items import Values
 from facevote_console.db.database import Row
@@ -129,6 +129,7 @@ def _erase_again(site: Site, later: Revision) -> None:
             holding.erase_again(site, {id: None})
     with site.db.write():
         holding.erase_again(site, dict.fromkeys(later.erased))
+        later_privacy.erase_faces_again(site, later.erased_faces)
         # The door cannot say whose each name was, so the hash stands in for the id too.
         known = site.db.scalars(select(ERASED.c.former).union(select(PEOPLE.c.former)))
         holding.erase_again(site, {name: name for name in set(later.erased_names) - set(known)})

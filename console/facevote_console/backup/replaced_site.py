@@ -10,7 +10,7 @@ from sqlalchemy import Table, delete, insert, select
 from sqlalchemy.exc import DatabaseError
 
 from facevote_access.protocol import Revision
-from facevote_console.backup import holding, later_doors, later_history, logins
+from facevote_console.backup import holding, later_doors, later_history, later_privacy, logins
 from facevote_console.backup.aspects import ASPECTS, read_values
 from facevote_console.backup.items import Aspect, Item, Values
 from facevote_console.backup.records import Record
@@ -33,6 +33,7 @@ def carry_over(site: Site, later: Site) -> bool:
     """Make `site` as strict as `later`. Return False if part of `later` is too damaged to read."""
     steps: list[Callable[[Site, Site], None]] = [
         _erase_again,
+        later_privacy.carry_over,
         later_doors.carry_over,
         logins.keep_facts,
         logins.drop_stale_secrets,

@@ -7,16 +7,20 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.exc import DatabaseError
 
+from facevote_access.protocol import ErasedFace
 from facevote_console.backup.holding import erase_again
+from facevote_console.backup.later_privacy import erase_faces_again
 from facevote_console.backup.lost_people import Lost, Namesakes, lost_from
 from facevote_console.changes.backup import REPLACED_SITE_DELETED
 from facevote_console.db.tables.people import ERASED
+from facevote_console.db.tables.privacy import ERASED_FACES
 from facevote_console.errors import Conflict, NotFound
-from facevote_console.privacy import erasing
+from facevote_console.privacy.faces import clean_up
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.erased_faces import read_erased_faces
 from facevote_console.storage import drafts
 from facevote_console.storage.locks import locked
 from facevote_models.errors import FacevoteError
@@ -43,26 +47,29 @@ def _readable_copies(site: Site) -> Iterator[Site]:
 
 
 def follow_erasures(site: Site) -> None:
-    """Erase in the replaced sites whoever is erased in this one: now, and after each erasure."""
+    """Erase in the replaced sites whatever is erased in this one: now, and after each erasure."""
     if not copies(site):  # none can appear while the console runs
         return
-    guard, done = threading.Lock(), 0
+    guard, done = threading.Lock(), (0, 0)
     namesakes = Namesakes(site, _readable_copies(site))
 
     def catch_up() -> None:
         nonlocal done
         namesakes.look()
         # Another thread's change never waits for this. A later commit does what it has missed.
-        if site.db.count(ERASED) != done and guard.acquire(blocking=False):
+        if _erasures(site) != done and guard.acquire(blocking=False):
             try:
-                while len(rows := site.db.rows(select(ERASED))) != done:
+                while (counts := _erasures(site)) != done:
+                    rows, faces = site.db.rows(select(ERASED)), read_erased_faces(site.db)
                     erased = {row["id"]: row["former"] for row in rows}
                     for id, lost_id in namesakes.lost_ids.copy().items():
                         if id in erased:
                             erased.setdefault(lost_id, None)
+                        if id in faces:
+                            faces.setdefault(lost_id, faces[id])
                     for path in copies(site):
-                        _erase_in(path, site, erased)
-                    done = len(rows)
+                        _erase_in(path, site, erased, faces)
+                    done = counts
             finally:
                 guard.release()
 
@@ -70,14 +77,21 @@ def follow_erasures(site: Site) -> None:
     site.db.after_commit.append(catch_up)
 
 
-def _erase_in(path: Path, site: Site, erased: dict[str, str | None]) -> None:
+def _erasures(site: Site) -> tuple[int, int]:
+    """Count the erasures of people, and of faces."""
+    return site.db.count(ERASED), site.db.scalar(select(func.sum(ERASED_FACES.c.times))) or 0
+
+
+def _erase_in(
+    path: Path, site: Site, erased: dict[str, str | None], faces: dict[str, ErasedFace]
+) -> None:
     try:
         with closing(Site(path, clock=site.clock)) as copy:
             if copy.id == site.id:
                 with copy.db.write():
                     erase_again(copy, erased)
-                erasing.discard_models(copy)
-                copy.forget_deleted()
+                    erase_faces_again(copy, faces)
+                clean_up(copy)
     except (FacevoteError, OSError, DatabaseError):
         logger.warning("Erasures cannot reach %s. Delete it once you can do without it.", path)
 

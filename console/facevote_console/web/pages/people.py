@@ -11,9 +11,10 @@ from facevote_console.access import editing, groups, overlaps, standing
 from facevote_console.errors import Refused
 from facevote_console.history import history
 from facevote_console.notifications import attention
-from facevote_console.people import changing, keys, people, photos
+from facevote_console.people import changing, consent_text, keys, people, photos
 from facevote_console.people.changing import PersonChange
 from facevote_console.people.photos import Outcome
+from facevote_console.privacy import overview
 from facevote_console.site.since import newest_change
 from facevote_console.training import training
 from facevote_console.web.paging import paging
@@ -48,7 +49,7 @@ def everyone(request: ConsoleRequest) -> Page:
 @page("/people/new", "manager")
 def new_person(request: ConsoleRequest) -> Page:
     shared = [group for group in groups.every(request.site) if not group.owner]
-    return show(request, "person_new", groups=shared)
+    return show(request, "person_new", groups=shared, words=consent_text.current(request.site))
 
 
 def _period(request: ConsoleRequest) -> dict[str, str | None]:
@@ -62,6 +63,7 @@ def add_person(request: ConsoleRequest) -> Page:
     if how not in ("link", "none"):
         if not request.text("consent"):
             raise Refused("Confirm that they have agreed, or send them a link instead.", "consent")
+        consent_text.as_shown(site, request.text("words"))
         uploads, consent = request.uploads(), people.confirmed_by(by)
     request.console.jobs.expects_photos = bool(uploads)
     name, chosen, overlap = request.text("name"), request.numbers("groups"), request.text("overlap")
@@ -115,6 +117,7 @@ def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
         visits=history.events(site, history.Filter("visit", person=id), 5),
         findings=list(attention.findings(site, id)),
         training=training.state(site),
+        privacy=overview.of(site, who),
     )
 
 
@@ -144,6 +147,7 @@ def add_photos(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site, by = request.site, request.actor
     request.console.jobs.expects_photos = True
     if request.text("consent"):
+        consent_text.as_shown(site, request.text("words"))
         people.record_consent(site, by, id, people.confirmed_by(by))
     return _added(request, id, photos.add(site, by, id, request.uploads()))
 
