@@ -85,6 +85,15 @@ def corrected(old, new):
     return old
 
 
+def without_card_digits(old):
+    """The release told a card's last digits, which are no longer kept."""
+    if isinstance(old, list):
+        return [*map(without_card_digits, old)]
+    if isinstance(old, dict):
+        return {key: without_card_digits(x) for key, x in old.items() if key != "ending"}
+    return None if str(old).startswith("it ends in ") else old
+
+
 def test_the_api_says_the_same(untouched, released_site):
     for path, old in released_site.said.items():
         new = untouched.call("GET", path)
@@ -92,7 +101,7 @@ def test_the_api_says_the_same(untouched, released_site):
             assert new["items"].pop(0)["what"] == "put back a backup"
         if "/access" in path:
             old = {"items": [*map(corrected, old["items"], new["items"])]}
-        assert_holds(new, old, path)
+        assert_holds(new, without_card_digits(old), path)
 
 
 def test_no_table_lost_a_row(untouched, released_site):
@@ -147,7 +156,7 @@ def test_an_export_has_the_same_photos_snapshots_and_visits(console, released_si
     new, old = exported(console, released_site.people["Ada"]), dict(released_site.export)
     about = json.loads(new["about.json"])
     del about["changes"][0]  # this export
-    assert_holds(about, json.loads(old.pop("about.json")))
+    assert_holds(about, without_card_digits(json.loads(old.pop("about.json"))))
     assert_holds(new, old)
 
 
@@ -217,6 +226,6 @@ def test_erasing_cascades_and_strikes_out_a_former_name(released_site, tmp_path,
             if old["person_id"] == ada:
                 what = old["what"].replace(NAME, "someone (erased since)")
                 old = old | {"what": what, "detail": None, "person_id": None}
-            assert_holds(changes[old["id"]], old)
+            assert_holds(changes[old["id"]], without_card_digits(old))
         wait_until(lambda: not traces(console.root, *names, *faces), pause=0.2)
         assert ada in msgpack.decode(released_site.doors["Front"].offered(console))["erased"]

@@ -77,6 +77,7 @@ class Database:
                 self._pragma(f"application_id = {APPLICATION_ID}")
                 self._pragma(f"user_version = {SITE_VERSION}")
             self._pragma("foreign_keys = ON")
+            self.scrub()  # a step may have deleted what must not be kept
 
     @property
     def connection(self) -> Connection:

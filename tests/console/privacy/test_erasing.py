@@ -47,7 +47,7 @@ def test_every_change_is_typed_and_an_erasure_empties_it(local, tmp_path):
     assert (about["name"], about["changes"][-1]["what"]) == ("Marrowbone", "added Marrowbone")
     details = {each["kind"]: each["detail"] for each in local.get("changes")}
     assert details["person-groups-changed"] == "now Nights"
-    assert details["card-given"] == "it ends in 5432"
+    assert details["card-given"] == "A"
     assert details["group-changed"] == (
         "Nights: Front door; Mon-Fri 22:00 to 02:00 the next day; to 2031-01-01; not on holidays"
     )
