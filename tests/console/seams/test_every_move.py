@@ -22,12 +22,12 @@ from facevote_access.credentials import Key
 from facevote_access.decide import Context, decide
 from facevote_access.keys import key_digest
 from facevote_console.backup import backups
+from imports import import_list
 from in_process import InProcessConsole
 from in_process_door import InProcessDoor
 
 MEMBERS = 1  # the group that a site starts with
 NAMES = ["Ada", "Bob", "Cleo", "Dev", "Eve", "Fay"]
-TABLE = "/import/table"
 
 picks = st.integers(0, 11)  # each stands for one of however many things there are
 hours = st.sampled_from([[span] for span in plain.HOURS])
@@ -161,7 +161,7 @@ class TwoDoors(RuleBasedStateMachine):
         """It lists everyone with no limits. Only the newcomer may gain by that."""
         name = self.free_name(name)
         rows = ["name", name, *(person.name for person in self.model.people.values())]
-        self.browser.form("/import", TABLE).save(files={"file": ("list.csv", "\n".join(rows))})
+        import_list(self.browser, "\n".join(rows))
         (id,) = (each["id"] for each in self.console.get("people") if each["name"] == name)
         self.model.people[id] = plain.Person(name, {MEMBERS})
         self.give_card(id)
