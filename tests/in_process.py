@@ -99,9 +99,8 @@ class InProcessConsole(Api):
             (root / DATABASE).write_bytes(blank_database())
         self.start()
         preferences.change(self.site, TERMINAL, profile="classic", timezone="UTC")
-        self.api = self.client(
-            tokens.add_token(self.site, TERMINAL, "tests", "owner", tokens.MOST_DAYS)
-        )
+        self.api = self.client(tokens.add_token(self.site, TERMINAL, "tests", "owner"))
+        self.sql("UPDATE tokens SET ends = NULL WHERE name = 'tests'")  # tests move the clock far
 
     def start(self):
         self._parts = parts = ExitStack()
