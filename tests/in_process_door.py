@@ -189,6 +189,8 @@ class InProcessDoor:
             self.syncer.erase(self.log, self.syncer.digest)
             self._poll(facts)
             self.syncer.upload(self.log)
+        while not self.syncer.prune(self.log):  # a door that is cut off does this too
+            pass
         return self
 
     def _poll(self, facts):
@@ -216,6 +218,7 @@ class InProcessDoor:
                 "checks_pictures": setup.settings.recognition.require_spoof_check,
                 "reads": setup.settings.reads,
                 "needs_turn": setup.rules.needs_turn,
+                "log": protocol.LogState(setup.settings.log.days),
             } | facts
         return msgspec.structs.replace(status, **facts)
 

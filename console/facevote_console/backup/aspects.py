@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from facevote_console.backup import records, strictness
+from facevote_console.backup import leavers, records, strictness
 from facevote_console.backup.fields import (
     Field,
     InheritedLimits,
@@ -30,6 +30,8 @@ BELONGING = {"person": "person", "subject": "id"}
 KNOWN_TO_DOORS: tuple[Aspect, ...] = (
     Preference("timezone", "timezone", strictness.newer),
     Preference("snapshots", "snapshots", both),
+    Preference("days", "days", smaller),
+    Preference("snapshot-days", "snapshot_days", smaller),
     Revocation("revoked", PEOPLE, PERSON, "revoked", either),
     Field("person-starts", PEOPLE, PERSON, "starts", later_start),
     Field("person-ends", PEOPLE, PERSON, "ends", earlier_end),
@@ -54,8 +56,8 @@ KNOWN_TO_DOORS: tuple[Aspect, ...] = (
 KNOWN_ONLY_TO_SITES: tuple[Aspect, ...] = (
     Preference("risk", "risk", smaller),
     Preference("profile", "profile", strictness.deeper),
-    Preference("days", "days", smaller),
-    Preference("snapshot-days", "snapshot_days", smaller),
+    Preference("leaver-days", "leaver_days", leavers.fewer_days),
+    leavers.KeptFace("face-kept"),
     Field("consent", PEOPLE, PERSON, "consent", both),
     Field("declined", PEOPLE, PERSON, "declined", either),
     Field("pass-doors", PASSES, SUBJECT, "doors", strictness.shared_ids, is_json=True),

@@ -28,6 +28,7 @@ from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.history import WEBHOOKS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import FACTS
+from facevote_console.privacy.leavers import notice
 from facevote_console.site import repeats
 from facevote_console.site.clock import Clock
 from facevote_console.site.core import Actor, Site
@@ -147,6 +148,7 @@ def _prepare(site: Site, made: datetime, later: Site | None) -> bool:
         site.db.execute(delete(LINKS))
         site.db.execute(update(DOORS).values(model=None, code=None))
         site.db.execute(delete(FACTS).where(FACTS.c.name == "empty model"))
+        notice.begin_again(site)
         repeats.forget_all(site)  # so that any that is found later came after the restore
         # What the backup had yet to send was sent after it was made.
         site.db.execute(update(WEBHOOKS).values(cursors_at_the_end(site)))

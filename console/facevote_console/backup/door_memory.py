@@ -62,6 +62,10 @@ def _values_shown(site: Site, door: str, revision: Revision, restored: Values) -
 
 def _of_the_door(door: str, revision: Revision) -> Facts:
     yield Item("snapshots"), revision.keeps_snapshots
+    if revision.retention and revision.retention.is_agreed:
+        yield Item("days"), revision.retention.days
+        if revision.retention.snapshot_days:
+            yield Item("snapshot-days"), revision.retention.snapshot_days
     yield Item("lock-down", door=door), revision.is_locked_down
     yield Item("infrared-with-pin", door=door), revision.infrared_with_pin
     yield Item("infrared-face", door=door), revision.infrared_face

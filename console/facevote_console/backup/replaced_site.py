@@ -10,7 +10,14 @@ from sqlalchemy import Table, delete, insert, select
 from sqlalchemy.exc import DatabaseError
 
 from facevote_access.protocol import Revision
-from facevote_console.backup import holding, later_doors, later_history, later_privacy, logins
+from facevote_console.backup import (
+    holding,
+    later_doors,
+    later_history,
+    later_privacy,
+    leavers,
+    logins,
+)
 from facevote_console.backup.aspects import ASPECTS, read_values
 from facevote_console.backup.items import Aspect, Item, Values
 from facevote_console.backup.records import Record
@@ -38,6 +45,7 @@ def carry_over(site: Site, later: Site) -> bool:
         logins.keep_facts,
         logins.drop_stale_secrets,
         *(partial(_hold_stricter, x) for x in ASPECTS.values() if x.kind != "kept-out"),
+        leavers.need_both_agreements,
         _keep_faces_out,
         _take_accounts,
         _shut_out_whoever_gains,

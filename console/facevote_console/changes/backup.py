@@ -35,6 +35,12 @@ def _days(value: int) -> str:
     return plural(value, "day")
 
 
+def _keeping(value: str | bool) -> str:
+    if isinstance(value, str):
+        return f"kept until {value}"
+    return "kept until further notice" if value else "erased when it is due"
+
+
 def _zone(edges: list[float] | None) -> str:
     if not edges:
         return "the whole picture"
@@ -74,6 +80,8 @@ WORDINGS = {
     "profile": Wording("Profile"),
     "days": Wording("History is kept for", _days),
     "snapshot-days": Wording("Snapshots are kept for", _days),
+    "leaver-days": Wording("Leavers' faces are kept for", lambda x: _days(x) if x else "ever"),
+    "face-kept": Wording("Their face, once they have left", _keeping),
     "revoked": Wording("Access", _yes_or_no("revoked", "not revoked")),
     "person-starts": Wording("Start", _date),
     "person-ends": Wording("End", _date),

@@ -15,6 +15,7 @@ from facevote_console.people import changing, consent_text, keys, people, photos
 from facevote_console.people.changing import PersonChange
 from facevote_console.people.photos import Outcome
 from facevote_console.privacy import overview
+from facevote_console.privacy.leavers import listing as leavers
 from facevote_console.site.since import newest_change
 from facevote_console.training import training
 from facevote_console.web.paging import paging
@@ -118,6 +119,8 @@ def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
         findings=list(attention.findings(site, id)),
         training=training.state(site),
         privacy=overview.of(site, who),
+        leaver=leavers.of(site, id),
+        leaver_pause=leavers.pause(site),
     )
 
 
