@@ -13,6 +13,7 @@ from facevote_console.backup import (
     archive,
     held_back,
     later_history,
+    later_lists,
     logins,
     reconciling,
     replaced_site,
@@ -163,6 +164,7 @@ def _prepare(site: Site, made: datetime, later: Site | None) -> bool:
         restored_values.await_doors(site, known)
         if not (later and is_read):
             logins.end_recovery_codes(site)
+            later_lists.count_revocations_as_by_hand(site)
         knows_pairings = later is not None and is_read and not may_lack_pairings(later)
         site.db.set_fact("pairings lost", not knows_pairings)
     site.forget_deleted()

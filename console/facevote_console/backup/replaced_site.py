@@ -14,6 +14,7 @@ from facevote_console.backup import (
     holding,
     later_doors,
     later_history,
+    later_lists,
     later_privacy,
     leavers,
     logins,
@@ -49,6 +50,7 @@ def carry_over(site: Site, later: Site) -> bool:
         _keep_faces_out,
         _take_accounts,
         _shut_out_whoever_gains,
+        later_lists.carry_over,
         later_history.carry_over,
     ]
     is_whole = True
