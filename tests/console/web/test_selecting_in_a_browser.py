@@ -42,5 +42,5 @@ def test_selecting_a_few_and_then_all(console, open_page, size):
     expect(page.locator(".slip .qr")).to_have_count(50)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download as a file").click()
-    with open(download.value.path(), newline="") as file:
+    with download.value.path().open(newline="") as file:
         assert len(list(csv.DictReader(file))) == 50
