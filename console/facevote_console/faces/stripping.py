@@ -21,7 +21,7 @@ from facevote_models.private import write_private
 PLAIN_PNG_PARTS = {"aspect", "chromaticity", "dpi", "gamma", "interlace", "srgb", "transparency"}
 PLAIN_JPEG_PARTS = {("APP0", b"JFIF"), ("APP14", b"Adob")}
 PNG_END = b"IEND\xaeB`\x82"
-LOSSLESS_UP_TO = 2_100_000  # pixels; a larger PNG takes too long, and too much room
+LOSSLESS_UP_TO = 1_000_000  # pixels; a larger PNG takes too long, and too much room
 
 
 def strip(source: Source, side: int, is_large: bool) -> Path | None:
@@ -38,8 +38,7 @@ def strip(source: Source, side: int, is_large: bool) -> Path | None:
         pixels = read_picture(source.path, side).pixels
     except PictureError:
         return None
-    is_small = pixels.shape[0] * pixels.shape[1] <= LOSSLESS_UP_TO
-    ending = ".png" if is_small and not (header and header.is_jpeg) else ".jpg"
+    ending = ".png" if pixels.shape[0] * pixels.shape[1] <= LOSSLESS_UP_TO else ".jpg"
     write_private(source.stripped(ending), encode(pixels, ending))
     return source.stripped(ending)
 

@@ -5,11 +5,16 @@ import json
 import zipfile
 
 import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import create_engine
 
 from consoles import CARL, Browser, photo, words_on
 from facevote_console.people import changing, consent_text, consents
 from facevote_console.site import preferences, retention
 from facevote_console.site.core import TERMINAL
+from imports import Import
+from listing import imported
 from restores import back_up, restore
 
 FILES = [("file", (f"{number}.png", photo(CARL, number))) for number in (1, 2)]
@@ -143,3 +148,28 @@ def test_the_notice_follows_the_settings_and_the_door(local, owner, front):
     front.sync(reads=())
     assert "a PIN or a card" not in words_on(owner.page("/settings/notice"))
     assert owner.get("/settings/notice?door=none").status_code == 404
+
+
+def test_a_list_and_a_folder_record_the_text_too(local, owner, carl):
+    write_text(owner)
+    imported(local, "name,consent\nDora,yes\n")
+    Import(owner, folder={"Carl/1.png": photo(CARL)}).finish(consent="on")
+    for person in local.get("people"):
+        (consent,) = given(local, person["id"])
+        assert consent["words"] == consent_text.current(local.site).whole
+        assert consent["how"] == person["consent"]
+
+
+def test_a_consent_from_before_the_upgrade_has_no_words():
+    with create_engine("sqlite://").begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "facevote_console.db:migrations")
+        command.upgrade(config, "12")
+        connection.exec_driver_sql(
+            "INSERT INTO people (id, name, key, created, consent, consented) "
+            "VALUES ('a', 'Ada', 'ada', 1, 'confirmed by Olga', 2), "
+            "('b', 'Ben', 'ben', 1, NULL, NULL)"
+        )
+        command.upgrade(config, "13")
+        rows = connection.exec_driver_sql("SELECT person, stamp, how, words FROM consents").all()
+    assert rows == [("a", 2, "confirmed by Olga", None)]

@@ -104,8 +104,8 @@ def test_a_picture_loses_its_place_and_keeps_its_face(local, tmp_path, kind):
     assert_is_upright_and_plain(*exported_photos(local, ada).values())
     (tmp_path / "original").write_bytes(data)
     original = descriptors(shots.look(tmp_path / "original", looking.profile_for(local.site.tools)))
-    assert np.array_equal(as_stored(local), original)
     forget_the_cache(local)
+    assert np.array_equal(as_stored(local), original)
     assert "same as another" in local.upload(ada, data)["left_out"][0]["reason"]
 
 

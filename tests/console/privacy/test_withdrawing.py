@@ -15,7 +15,9 @@ from facevote_console.privacy import faces
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL
 from facevote_console.training import bars
+from imports import Import
 from in_process_door import SETTINGS, InProcessDoor
+from listing import imported
 from restores import WITNESSES, accept, back_up, restore
 from visitors import code_for_face, let_in_as, visit
 
@@ -212,3 +214,12 @@ def test_it_warns_where_they_would_be_shut_out(local, owner, ada, front):
     (warning,) = withdraw(local, ada)["warnings"]
     assert "Sat 10:00" in warning
     assert warning in words_on(owner.page(f"/people/{ada}"))
+
+
+def test_no_list_or_folder_brings_the_face_back(local, owner, ada):
+    withdraw(local, ada)
+    imported(local, "name,consent\nAda,yes\n")
+    folder = {f"{name}/1.png": photo(face) for name, face in (("Ada", ADA), ("Ben", BEN))}
+    Import(owner, b"name,consent\nAda,yes\nBen,yes\n", folder).finish(consent="on")
+    found = {x["name"]: (bool(x["consent"]), x["photos"]) for x in local.get("people")}
+    assert found == {"Ada": (False, 0), "Ben": (True, 1)}
