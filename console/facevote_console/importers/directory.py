@@ -2,17 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from facevote_access.redaction import name_hash
 from facevote_console.db.tables.people import PEOPLE
+from facevote_console.importers.lists.outcome import Preview
 from facevote_console.importers.spellings import as_name, name_spellings
 from facevote_console.people.identities import Erased, Mark, MarkKind, former_marks, mark
 from facevote_console.site.core import Site
 from facevote_models.names import visible_key
-
-if TYPE_CHECKING:
-    from facevote_console.importers.lists.outcome import Preview
 
 KINDS: tuple[MarkKind, ...] = ("name", "external_id", "email")
 
@@ -45,7 +43,7 @@ class Everyone(NamedTuple):
     former: dict[str, set[Mark]]
     erased: Erased
 
-    def after(self, preview: "Preview") -> "Everyone":
+    def after(self, preview: Preview) -> "Everyone":
         """Return them as a list would leave them."""
         people, former = dict(self.people), dict(self.former)
         for row in preview.people:

@@ -50,12 +50,8 @@ def add_photos(
         if recipient.folder:
             matching.remember_door_name(site, id, recipient.folder)
         if recipient.needs_consent:
-            people.record_consent(site, by, id, consent_in_an_import(by))
+            people.record_consent(site, by, id, people.confirmed_in_an_import(by))
     outcomes = []
     for start in range(0, len(files), MAX_FILES_AT_ONCE):
         outcomes += photos.add(site, by, id, files[start : start + MAX_FILES_AT_ONCE])
     return outcomes
-
-
-def consent_in_an_import(by: Actor) -> str:
-    return f"{people.confirmed_by(by)}, in an import"
