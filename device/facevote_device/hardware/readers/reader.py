@@ -11,7 +11,7 @@ from facevote_access.signs import Shown
 from facevote_device.entrance import Entrance
 from facevote_device.hardware.readers.condition import Condition
 from facevote_device.hardware.readers.keyboard import Keyboard
-from facevote_device.hardware.readers.readings import Card, Reading, SecondReading, Typing
+from facevote_device.hardware.readers.readings import Card, Reading, Typing
 from facevote_device.settings.schema import Reader
 from facevote_models.errors import FacevoteError
 
@@ -48,7 +48,6 @@ class RunningReader:
         self._name, self.settings, self._door = name, settings, door
         self.fault: str | None = None
         self.condition = Condition(name, door.report)
-        self._second_reading = SecondReading()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
 
@@ -97,11 +96,7 @@ class RunningReader:
             number = card_number(card.text)
         except FacevoteError:
             return  # it is noise, and no card
-        if self._second_reading.believes(card):
-            self._offer("card", number, card.bits)
-        else:
-            reason = "a card's parity is wrong, so it may be misread: show it again"
-            self._door.report(Event("denied", "unknown-card", reason))
+        self._offer("card", number, card.bits)
 
     def _offer(self, kind: KeyKind, text: str, bits: int | None = None) -> None:
         """Whoever has opened a reader can feed it any number, so its keys are not looked up."""

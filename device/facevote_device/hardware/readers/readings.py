@@ -1,6 +1,5 @@
-"""What a reader gives, and the pure state machines that make whole PINs and sure cards of it."""
+"""What a reader gives, and the pure state machine that makes whole PINs of its keys."""
 
-from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,7 +7,6 @@ from facevote_access.keys import LONGEST
 
 LOST = "\N{REPLACEMENT CHARACTER}"  # it stands for keys that were lost or garbled
 FORGOTTEN_AFTER = 5.0  # seconds between two keys of a PIN
-REMEMBERED_CARDS = 10_000
 
 
 class Keys(NamedTuple):
@@ -18,7 +16,6 @@ class Keys(NamedTuple):
 class Card(NamedTuple):
     text: str  # stored digests are made from it, so it must never change for a card
     bits: int | None = None  # its length, if that says where its number lies
-    may_be_misread: bool = False
 
 
 Reading = Keys | Card
@@ -48,19 +45,3 @@ class Typing:
 
     def _clear(self) -> None:
         self._digits, self._is_spoilt = "", False
-
-
-class SecondReading:
-    """Tells a misread card from one with a parity of its own, since noise does not repeat."""
-
-    def __init__(self) -> None:
-        self._last: Card | None = None
-        self._confirmed: deque[Card] = deque(maxlen=REMEMBERED_CARDS)
-
-    def believes(self, card: Card) -> bool:
-        last, self._last = self._last, card
-        if not card.may_be_misread or card in self._confirmed:
-            return True
-        if card == last:
-            self._confirmed.append(card)
-        return card == last

@@ -11,9 +11,8 @@ def decode(data: bytes, bits: int) -> Reading:
     if bits < SHORTEST_CARD:
         return Keys(_key(value, bits))
     if bits in (26, 34):
-        number = (value >> 1) % 2 ** (bits - 2)
-        # Makers agree on the parity of 26 bits, but not on that of 34.
-        return Card(str(number), bits, may_be_misread=bits == 26 and not _has_parity(value, bits))
+        # Some makers have a parity of their own, and their cards are in use, so it is not checked.
+        return Card(str((value >> 1) % 2 ** (bits - 2)), bits)
     if bits == 37 and not _has_parity(value, bits):
         return Card(str(value))  # it is misread or of another format, so only its exact bits count
     return Card(str(value), bits)

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from facevote_device.hardware.readers import keyboard
-from facevote_device.hardware.readers.readings import LOST, Card, Keys, SecondReading, Typing
+from facevote_device.hardware.readers.readings import LOST, Card, Keys, Typing
 from facevote_device.hardware.readers.wiegand import decode
 from readers import Keyboard, packed, wiegand
 
@@ -30,20 +30,16 @@ def test_every_card_has_the_text_that_the_first_release_stored():
         assert read(bits).text == str(int(bits[1:-1] if length in (26, 34) else bits, 2))
 
 
-def test_one_wrong_bit_never_passes_for_another_number():
+def test_one_wrong_bit_of_37_never_passes_for_another_number():
     chance = random.Random(0)
     for _ in range(50):
-        short, long = wiegand(chance.getrandbits(24), 26), wiegand(chance.getrandbits(35), 37)
-        assert not read(short).may_be_misread and read(long).bits == 37
-        assert all(read(flipped(short, at)).may_be_misread for at in range(26))
-        assert all(read(flipped(long, at)).bits is None for at in range(37))
+        bits = wiegand(chance.getrandbits(35), 37)
+        assert read(bits).bits == 37
+        assert all(read(flipped(bits, at)).bits is None for at in range(37))
 
 
-def test_a_card_with_a_parity_of_its_own_counts_from_its_second_reading():
-    odd, other, usual = Card("111", 26, True), Card("222", 26, True), Card("333", 26)
-    shown = [odd, other, odd, usual, odd, odd, other, odd]
-    believed = list(map(SecondReading().believes, shown))
-    assert believed == [False, False, False, True, False, True, False, True]
+def test_a_stored_card_with_a_parity_of_its_own_reads_as_it_did():
+    assert read(flipped(wiegand(111, 26), 0)) == Card("111", 26)
 
 
 def test_nothing_short_is_a_card_and_only_true_keys_are_keys():
