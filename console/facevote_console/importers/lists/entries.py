@@ -1,51 +1,14 @@
 """Turning a list's rows into typed entries."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from facevote_console.importers.lists.dates import DateOrder
-from facevote_console.importers.lists.meanings import Meaning
+from facevote_console.importers.lists.meanings import IDENTIFYING, Meaning
+from facevote_console.importers.lists.reading import DateQuestion, Entry, Mistake, Reading
+from facevote_console.importers.lists.row_reader import RowReader
 from facevote_console.importers.lists.sheet import Sheet
 
-
-class Entry(NamedTuple):
-    """What one row says. A field is None where its column is missing or its cell is blank."""
-
-    line: int
-    name: str | None = None  # a row with an id or an e-mail address may have none
-    external_id: str | None = None
-    email: str | None = None
-    groups: tuple[str, ...] | None = None
-    starts: str | None = None  # as `checked_period` takes it
-    ends: str | None = None
-    barred: bool | None = None  # true if any column says so
-    consent: bool | None = None
-    cards: tuple[str, ...] | None = None
-    never_ends: bool = False  # the end says "never" or 9999-12-31, which is more than a blank
-    barred_if_new: bool = False  # a column says who is allowed, and is blank for this row
-
-
-class Mistake(NamedTuple):
-    line: int | None  # None if it is about a whole column, or the whole list
-    column: str | None  # its heading
-    sentence: str
-
-
-class DateQuestion(NamedTuple):
-    """A date that has two meanings, with each in words."""
-
-    line: int
-    text: str
-    day_first: str
-    month_first: str
-
-
-class Reading(NamedTuple):
-    """Nothing may be applied while there is a mistake or a question."""
-
-    entries: list[Entry]
-    mistakes: list[Mistake]
-    date_question: DateQuestion | None
+__all__ = ["DateQuestion", "Entry", "Mistake", "Reading", "read_entries"]
 
 
 def read_entries(
@@ -58,26 +21,24 @@ def read_entries(
 
     `group_names` are the site's, so that a name which holds a comma is not split.
     """
-    entries = []
-    for row in sheet.rows:
-        cells = {meaning: cell for meaning, cell in zip(meanings, row.cells) if cell}
-        groups, card = cells.get(Meaning.GROUPS), cells.get(Meaning.CARD)
-        barred = None
-        if Meaning.ALLOWED in cells or Meaning.BARRED in cells:
-            barred = cells.get(Meaning.ALLOWED, "yes") != "yes"
-            barred |= cells.get(Meaning.BARRED, "no") != "no"
-        entry = Entry(
-            row.line,
-            cells.get(Meaning.NAME),
-            cells.get(Meaning.EXTERNAL_ID),
-            cells.get(Meaning.EMAIL),
-            tuple(map(str.strip, groups.split(","))) if groups else None,
-            cells.get(Meaning.STARTS),
-            cells.get(Meaning.ENDS),
-            barred,
-            cells[Meaning.CONSENT] == "yes" if Meaning.CONSENT in cells else None,
-            (card,) if card else None,
-        )
-        entries.append(entry)
-    mistakes = [Mistake(row.line, None, row.problem) for row in sheet.rows if row.problem]
-    return Reading(entries, mistakes, None)
+    if problems := _problems_of_columns(sheet, meanings):
+        return Reading([], [Mistake(None, None, sentence) for sentence in problems], None)
+    reader = RowReader(sheet, meanings, date_order, group_names)
+    entries = [entry for row in sheet.rows if (entry := reader.entry(row))]
+    return Reading(entries, reader.mistakes, reader.date_question)
+
+
+def _problems_of_columns(sheet: Sheet, meanings: Sequence[Meaning | None]) -> list[str]:
+    if len(meanings) != len(sheet.headings):
+        return ["Say what each of the list's columns is."]
+    problems = [
+        f"Two columns both mean “{meaning.words}”. Keep one."
+        for meaning in (*IDENTIFYING, Meaning.CONSENT)
+        if meanings.count(meaning) > 1
+    ]
+    if not any(meaning in IDENTIFYING for meaning in meanings):
+        problems.append("No column has people's names, ids or e-mail addresses.")
+    facilities, cards = meanings.count(Meaning.FACILITY), meanings.count(Meaning.CARD)
+    if cards and facilities not in (0, 1, cards):
+        problems.append("Keep one column of facility codes, or one for each column of cards.")
+    return problems

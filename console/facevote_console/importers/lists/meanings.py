@@ -45,3 +45,7 @@ WORDS = {
     Meaning.FACILITY: "Card's facility code",
     Meaning.IGNORE: "Ignore this column",
 }
+
+NAME_PARTS = (Meaning.FIRST_NAME, Meaning.MIDDLE_NAME, Meaning.LAST_NAME)
+# These say who a row is about. A list needs one of them, and has each at most once.
+IDENTIFYING = (Meaning.NAME, *NAME_PARTS, Meaning.EXTERNAL_ID, Meaning.EMAIL)

@@ -1,9 +1,26 @@
 """Reading a list's file into headings and rows of text."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from facevote.batch.table import read_rows
+from facevote_console.errors import Refused, TooLarge
+from facevote_console.importers.lists.answers import is_blank
+from facevote_console.importers.lists.cells import cleaned, one_line, quoted
+from facevote_console.importers.lists.csv_file import read_csv
+from facevote_console.importers.lists.layout import (
+    MAX_LIST_COLUMNS,
+    Header,
+    Line,
+    is_total_or_remark,
+)
+from facevote_console.importers.lists.workbook import SIGNATURES, read_workbook
+from facevote_models.schema import MAX_PEOPLE
+
+MAX_LIST_BYTES = 20 * 2**20
+NO_HEADER = "The file has no header row. Its first row should name the columns, such as “Name”."
+TOO_MANY_CELLS = "This row has more cells than the header. Put quotes round a cell with a comma."
+MOST_NOTES = 5
 
 
 class Row(NamedTuple):
@@ -13,13 +30,83 @@ class Row(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    headings: list[str]  # as they were typed
+    headings: list[str]  # as they were typed, and empty for a column that has none
     rows: list[Row]
     notes: list[str]  # sentences for the preview, such as which lines were passed over
 
+    def different_cells(self, column: int) -> list[str]:
+        """Return each of a column's values once, without the blank ones."""
+        cells = dict.fromkeys(row.cells[column] for row in self.rows)
+        return [cell for cell in cells if not is_blank(cell)]
+
 
 def read_sheet(path: Path) -> Sheet:
-    """Read a CSV file or a workbook. Raise `Refused` if it holds no list."""
-    rows = list(read_rows(path, ["name"], least=1))
-    headings = list(rows[0].cells) if rows else []
-    return Sheet(headings, [Row(x.line, list(x.cells.values()), x.problem) for x in rows], [])
+    """Read a CSV file or a workbook, whatever its name. Raise `Refused` if it holds no list."""
+    with path.open("rb") as file:
+        data = file.read(MAX_LIST_BYTES + 1)
+    if len(data) > MAX_LIST_BYTES:
+        raise TooLarge(f"A list's file can have at most {MAX_LIST_BYTES // 2**20} MB.", "file")
+    notes: list[str] = []
+    if data.startswith(SIGNATURES):
+        header, lines, notes = read_workbook(data)
+    else:
+        header, lines = read_csv(data)
+    if header is None:
+        raise Refused(NO_HEADER, "file")
+    rows, passed_over = _rows_under(header, lines)
+    if not rows:
+        raise Refused("The file lists nobody under its header.", "file")
+    return _without_empty_columns(Sheet(header.headings, rows, notes + _notes_on(passed_over)))
+
+
+def _rows_under(header: Header, lines: Iterable[Line]) -> tuple[list[Row], list[Line]]:
+    """Return the rows that are about people, and then those that are totals or remarks."""
+    rows, passed_over = [], []
+    width, last_person = len(header.headings), header.line
+    repeated = [heading.casefold() for heading in header.headings if heading]
+    for line, raw in lines:
+        if line <= header.line or not any(raw):
+            continue
+        cells = [cleaned(cell) if cell else "" for cell in raw]
+        filled = list(filter(None, cells))
+        if not filled or _is_header_again(filled, repeated):
+            continue
+        if is_total_or_remark(filled, is_set_apart=line > last_person + 1):
+            passed_over.append((line, filled))
+        else:
+            problem = TOO_MANY_CELLS if any(cells[width:]) else None
+            rows.append(Row(line, cells[:width] + [""] * (width - len(cells)), problem))
+            last_person = line
+        if len(rows) > MAX_PEOPLE or len(passed_over) > MAX_PEOPLE:
+            raise TooLarge(f"A list can have at most {MAX_PEOPLE:,} people.", "file")
+    return rows, passed_over
+
+
+def _is_header_again(filled: list[str], headings: list[str]) -> bool:
+    return len(filled) == len(headings) and all(
+        one_line(cell).casefold() == heading for cell, heading in zip(filled, headings)
+    )
+
+
+def _notes_on(passed_over: list[Line]) -> list[str]:
+    notes = [
+        f"Line {line}, {quoted(cells[0])}, was passed over as a total or a remark."
+        for line, cells in passed_over[:MOST_NOTES]
+    ]
+    if len(passed_over) > MOST_NOTES:
+        notes.append(f"So were {len(passed_over) - MOST_NOTES:,} more lines.")
+    return notes
+
+
+def _without_empty_columns(sheet: Sheet) -> Sheet:
+    kept = [
+        at
+        for at, heading in enumerate(sheet.headings)
+        if heading or any(row.cells[at] for row in sheet.rows)
+    ]
+    if len(kept) > MAX_LIST_COLUMNS:
+        raise TooLarge(f"A list can have at most {MAX_LIST_COLUMNS} columns.", "file")
+    if len(kept) == len(sheet.headings):
+        return sheet
+    rows = [row._replace(cells=[row.cells[at] for at in kept]) for row in sheet.rows]
+    return Sheet([sheet.headings[at] for at in kept], rows, sheet.notes)

@@ -1,0 +1,64 @@
+"""Reading the words by which a list says yes or no, or gives someone's status."""
+
+import re
+
+from facevote_models.names import search_key
+
+
+def answer_key(cell: str) -> str:
+    """Return a cell without its case, accents, hyphens or full stop."""
+    return re.sub(r"(?<=\w)[-_](?=\w)", " ", search_key(cell)).removesuffix(".").removesuffix(".0")
+
+
+def _keys(words: str) -> frozenset[str]:
+    return frozenset(answer_key(word) for word in words.split(","))
+
+
+TICKS = _keys("x, ✓, ✔, ☑, ✅")
+# "T" and "F" are left out, because staff systems write "T" for terminated.
+YES = TICKS | _keys("yes, y, true, 1, on, checked, ja, oui, sí, sim, tak, wahr, vrai, verdadero")
+NO = _keys("no, n, false, 0, off, unchecked, ☐, nein, non, nee, nej, nei, não, falsch, faux, falso")
+IN_GOOD_STANDING = _keys(
+    """active, enabled, allowed, current, valid, employed, member, approved, granted, paid,
+    paid up, aktiv, actif, activo, activa, attivo, ativo, actief"""
+)
+KEPT_OUT = _keys(
+    """inactive, disabled, revoked, blocked, suspended, barred, banned, denied, locked, left,
+    leaver, lapsed, expired, terminated, resigned, retired, dismissed, deceased, former, ended,
+    former member, former employee, ex member, ex employee, cancelled, canceled, deactivated,
+    archived, deleted, removed, withdrawn, closed, invalid, no access, unpaid, frozen, paused,
+    on hold, on leave, pending, inaktiv, gesperrt, ausgetreten, inactif, suspendu, bloqué,
+    inactivo, inactiva, baja, suspendido, bloqueado, inattivo, sospeso, inativo, inactief"""
+)
+NEGATION = re.compile("^(?:not|non|no longer|nicht) ")
+NOTHING = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "n.a.", "na", "nan", "none", "null"}
+
+
+def is_blank(cell: str) -> bool:
+    """Return whether a cell is empty, or holds what exports write for an empty one."""
+    return cell.casefold() in NOTHING
+
+
+def yes_or_no(cell: str) -> bool | None:
+    key = answer_key(cell)
+    return key in YES if key in YES or key in NO else None
+
+
+def is_allowed(cell: str) -> bool | None:
+    """Read a cell under a heading such as "Enabled" or "Status". None is an unknown word."""
+    key = answer_key(cell)
+    if key in YES or key in IN_GOOD_STANDING:
+        return True
+    if key in NO or key in KEPT_OUT or NEGATION.sub("", key) in IN_GOOD_STANDING:
+        return False
+    return None
+
+
+def is_barred(cell: str) -> bool | None:
+    """Read a cell under a heading such as "Blocked", where "active" could mean either."""
+    key = answer_key(cell)
+    if key in KEPT_OUT:
+        return True
+    if NEGATION.sub("", key) in KEPT_OUT:
+        return False
+    return yes_or_no(cell)
