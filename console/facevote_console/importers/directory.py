@@ -84,6 +84,8 @@ Index = defaultdict[object, set[str]]  # people's keys
 
 
 class Directory:
+    """Finds people by any spelling of what they are, or were, known by."""
+
     def __init__(self, everyone: Everyone) -> None:
         self.people, self._erased = everyone.people, everyone.erased
         self._by_name: Index = defaultdict(set)
@@ -120,10 +122,11 @@ class Directory:
         was_erased = any(map(self._erased.knows, {text, as_name(text), *spellings}))
         return Found(self._sorted(now), self._sorted(formerly - now), not by_id, was_erased)
 
-    def reversed(self, text: str) -> list[Known]:
+    def in_other_order(self, text: str) -> list[Known]:
         """Return those whose name this would be, if its first word came last."""
-        turned = [" ".join(each.partition(" ")[::-1]) for each in name_spellings(text)]
-        return self._sorted(_look_up(self._by_name, [" ".join(each.split()) for each in turned]))
+        spellings = map(str.split, name_spellings(text))
+        turned = [" ".join([*rest, first]) for first, *rest in spellings]
+        return self._sorted(_look_up(self._by_name, turned))
 
     def _by_id_with_name(self, spellings: set[str]) -> set[str]:
         """Find someone by `E123 Pat Temp` or `Pat Temp (E123)`, if both parts are theirs."""

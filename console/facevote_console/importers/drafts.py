@@ -1,33 +1,26 @@
 """An import that has been uploaded and not yet finished. Only its sender can see or change it."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct, field
 
-from facevote.media.folders import is_document
-from facevote_console.errors import Conflict, NotFound, Refused, TooLarge
+from facevote_console.errors import Conflict, NotFound
 from facevote_console.importers.folders import Recipient
 from facevote_console.importers.lists.choices import Choices
-from facevote_console.importers.lists.sheet import read_sheet
-from facevote_console.importers.photo_sets import is_clutter
 from facevote_console.importers.placing import PhotoChoices
-from facevote_console.importers.uploads import blaming
-from facevote_console.people.photos import Upload
-from facevote_console.site.core import Actor, Site, new_id
+from facevote_console.site.core import Actor, Site
 from facevote_console.storage import imports
 from facevote_console.storage.imports import Ending
 from facevote_console.storage.locks import locked
 from facevote_models.errors import FacevoteError
-from facevote_models.names import printable
 from facevote_models.private import write_private
 
 STATE = "draft.json"
 HOURS = 6  # for which it waits, from its last change
-MAX_PHOTOS, LONGEST_PATH = 20_000, 500
+MAX_PHOTOS = 20_000
 WHY: dict[Ending | None, str] = {
     Ending.APPLIED: "That import is finished. Nothing was done a second time.",
     Ending.DISCARDED: "That import was discarded, and its files were deleted.",
@@ -81,64 +74,18 @@ class Draft(Struct):
         return len(self.jobs or []) - self.done
 
 
-def begin(
-    site: Site, by: Actor, sheet: Upload | None, photos: Sequence[Upload], to_come: int
-) -> str:
-    """Store these files as a new import, in the place of the sender's last, and return its id."""
+@contextmanager
+def beginning(site: Site, by: Actor) -> Iterator[str]:
+    """Yield the id of a new import. Unless the block fails, it replaces the sender's last."""
     earlier, path = theirs(site, by), imports.begin(site.folder)
     try:
         _save(site, path, Draft(path.name, _sender(by), site.clock.stamp()))
-        add_files(site, by, path.name, sheet, photos, to_come)
+        yield path.name
     except BaseException:
         imports.end(path, Ending.DISCARDED)
         raise
     if earlier:
         end(site, earlier, Ending.REPLACED)
-    return path.name
-
-
-def add_files(
-    site: Site, by: Actor, id: str, sheet: Upload | None, photos: Sequence[Upload], to_come: int
-) -> None:
-    """Add photos to an import, or give it a list in the place of any that it has."""
-    if not (sheet or photos):
-        raise Refused("Choose a list, or some photos.", "file")
-    with editing(site, by, id) as draft:
-        if sheet:
-            _take_list(folder(site, draft), draft, sheet)
-        if photos:
-            _take_photos(folder(site, draft), draft, photos)
-        if photos or to_come:
-            draft.to_come = to_come
-        draft.photo_choices = None
-
-
-def _take_list(path: Path, draft: Draft, sheet: Upload) -> None:
-    file = _store(path, sheet)
-    with blaming(sheet, file, "file"):
-        headings = read_sheet(file).headings
-    meanings = draft.choices.meanings if headings == draft.headings else None
-    draft.choices, draft.has_options = Choices(meanings=meanings), False
-    draft.list_name, draft.list_file = printable(sheet.name)[-200:], file.name
-    draft.headings = headings
-
-
-def _take_photos(path: Path, draft: Draft, photos: Sequence[Upload]) -> None:
-    if len(draft.photos) + len(photos) > MAX_PHOTOS:
-        raise TooLarge(f"One import can have at most {MAX_PHOTOS:,} photos.")
-    for photo in photos:
-        name = printable(photo.name)[:LONGEST_PATH].strip("/")
-        if PurePosixPath(name).name and not is_clutter(name):
-            file = _store(path, photo)
-            if not is_document(str(file)):
-                draft.photos[name] = file.name
-
-
-def _store(path: Path, upload: Upload) -> Path:
-    ending = PurePosixPath(upload.name).suffix.lower()
-    file = path / (new_id() + (ending if re.fullmatch(r"\.[a-z0-9]{1,5}", ending) else ""))
-    upload.save(file)
-    return file
 
 
 def read(site: Site, by: Actor, id: str) -> Draft:
@@ -179,7 +126,11 @@ def editing(site: Site, by: Actor, id: str, is_applied: bool = False) -> Iterato
         draft = read(site, by, id)
         if is_applied != (draft.jobs is not None):
             raise Conflict("This import has moved on since this page was opened. Open it again.")
-        yield draft
+        try:
+            yield draft
+        except FacevoteError:
+            _delete_unneeded(path, read(site, by, id))
+            raise
         if path.exists():
             _save(site, path, draft)
 
@@ -215,9 +166,12 @@ def _load(site: Site, path: Path) -> Draft | None:
 
 
 def _save(site: Site, path: Path, draft: Draft) -> None:
-    """Store an import's state, and delete the files that it no longer needs."""
     draft.changed = site.clock.stamp()
     write_private(path / STATE, msgspec.json.encode(draft))
+    _delete_unneeded(path, draft)
+
+
+def _delete_unneeded(path: Path, draft: Draft) -> None:
     needed = {STATE, draft.list_file, *draft.photos.values()}
     for file in path.iterdir():
         if file.name not in needed:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from facevote.summary import plural
-from facevote_console.errors import Conflict, NotFound, Refused
+from facevote_console.errors import Conflict, Refused
 from facevote_console.faces.values import DUPLICATE
 from facevote_console.importers import drafts
 from facevote_console.importers.directory import everyone
@@ -91,12 +91,10 @@ def _jobs(plan: PhotoPlan, agreed: Agreed) -> list[Job]:
 def _summary(done: Preview) -> str:
     if not (done.added or done.changed or done.leavers):
         return "The list changed nothing."
-    summary = (
-        f"Added {plural(len(done.added), 'person', 'people')}, and changed {len(done.changed)}."
-    )
-    if done.leavers:
-        summary += f" Revoked {len(done.leavers)} who left."
-    return summary
+    added, changed = plural(len(done.added), "person", "people"), len(done.changed)
+    if not done.leavers:
+        return f"The list added {added}, and changed {changed}."
+    return f"The list added {added}, changed {changed}, and revoked {len(done.leavers)} who left."
 
 
 def add_some_photos(site: Site, by: Actor, id: str) -> Draft:
@@ -106,7 +104,9 @@ def add_some_photos(site: Site, by: Actor, id: str) -> Draft:
         for job in (draft.jobs or [])[draft.done :]:
             try:
                 _note(draft.report, job, _add(site, by, draft, job))
-            except (Conflict, NotFound) as error:
+            except Refused as error:
+                if error.status >= 500:  # the console is at fault, so the job can be tried again
+                    raise
                 drafts.folder(site, draft)  # if the import itself is gone, that ends the turn
                 draft.report.left_out.append(f"{job.label}: {error}")
             draft.done, count = draft.done + 1, count + len(job.files)

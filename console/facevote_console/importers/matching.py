@@ -60,7 +60,14 @@ def was_erased(site: Site, erased: Erased, name: str) -> bool:
 
 
 def imported_names(site: Site) -> list[str]:
-    return site.db.scalars(select(PEOPLE.c.name).where(PEOPLE.c.former.is_not(None)))
+    """Return the names of those who came from a folder or a door, spelt as they were there."""
+    names = []
+    for row in site.db.rows(
+        select(*PEOPLE.c["name", "former"]).where(PEOPLE.c.former.is_not(None))
+    ):
+        joined = row["name"].replace(" ", "_")
+        names.append(joined if name_hash(joined) == row["former"] else row["name"])
+    return names
 
 
 def find_door(site: Site, name: str) -> str | None:

@@ -74,7 +74,7 @@ def _match(photos: PhotoSet, directory: Directory) -> Placement:
     if found.was_erased:
         return Placement(photos, "erased", None, ERASED_HERE)
     reason = "Nobody has this name, id or e-mail address."
-    return Placement(photos, "unknown", None, reason, directory.reversed(photos.label))
+    return Placement(photos, "unknown", None, reason, directory.in_other_order(photos.label))
 
 
 def _doubt(found: Found) -> str:

@@ -6,7 +6,7 @@ from facevote_models.names import search_key
 
 SEPARATORS = re.compile(r"[\s_.,+()\-\u2010-\u2015]+")
 INNER_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-NUMBERED = re.compile(r"(.+?)[\s_.\-]*(?:[\s_.\-]\d{1,4}|\(\d{1,4}\))")
+NUMBERED = re.compile(r"(.+?)[\s_.\-]*(?:[\s_.\-]\d{1,3}|\(\d{1,3}\))")
 
 
 def name_spellings(text: str) -> set[str]:

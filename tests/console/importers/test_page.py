@@ -2,10 +2,12 @@
 
 import stat
 import zipfile
+from datetime import date
 from io import BytesIO
 
 import pytest
 
+from console.importers.list_files import saved, workbook
 from consoles import Form, secret_on, traces
 from facevote_console.backup import backups
 from facevote_console.importers import drafts
@@ -78,7 +80,8 @@ def test_a_card_with_two_meanings_is_asked_about(local):
     flow = Import(local.owner(), "name,card\nAda,12345678\nBen,8A410CF3\n").until("answers")
     offered = [each["value"] for each in flow.page.select("[name=card_format]")]
     assert sorted(offered) == ["decimal", "hexadecimal"]
-    flow.finish(card_format="hexadecimal")
+    assert str(0x12345678) in flow.until("apply", card_format="hexadecimal").words
+    flow.finish()
     assert [each["cards"] for each in everyone(local).values()] == [1, 1]
 
 
@@ -175,6 +178,7 @@ def test_a_file_that_is_no_list_is_refused_and_costs_no_earlier_import(local):
         refused = owner.form("/import").send(chosen)
         assert refused.status_code == 400
         assert str(local.root) not in refused.text
+    assert owner.submit(f"{flow.address}/files", files=files(b"\0\0")).status_code == 400
     assert flow.open(flow.address).step == "columns"
     assert len(waiting_files(local)) == 2
     assert isinstance(flow.open("/import").form("discard"), Form)
@@ -185,3 +189,42 @@ def test_a_long_preview_is_a_short_page(local):
     flow = Import(local.owner(), table).until("apply")
     assert "1,500" in flow.words
     assert len(flow.page.select("main li")) < 300
+
+
+def test_a_reused_id_is_asked_about(local):
+    owner = local.owner()
+    import_list(owner, "id,name,card\nE1,Ada Lovelace,2773383\n")
+    ada = everyone(local)["Ada Lovelace"]["id"]
+    flow = Import(owner, "id,name\nE1,Bob Tan\n").until("answers")
+    flow.finish(**{f"same-{ada}": "no"})
+    assert {name: x["cards"] for name, x in everyone(local).items()} == {
+        "Ada Lovelace": 1,
+        "Bob Tan": 0,
+    }
+
+
+def test_an_end_that_was_set_by_hand_is_extended_only_if_that_is_chosen(local):
+    owner, table = local.owner(), "name,ends\nAda,2032-01-01\n"
+    import_list(owner, table)
+    local.call("PATCH", f"people/{everyone(local)['Ada']['id']}", {"ends": "2031-01-01"})
+    import_list(owner, table)
+    assert everyone(local)["Ada"]["ends"] == "2031-01-01"
+    flow = Import(owner, table).until("options")
+    assert flow.page.select("[name=widens_dates]")
+    flow.finish(widens_dates="1")
+    assert everyone(local)["Ada"]["ends"] == "2032-01-01"
+
+
+def test_a_workbook_goes_the_same_way_and_its_cells_stay_text(local):
+    name = "<script>alert(1)</script>{{7*7}}"
+    rows = [
+        ["Our staff"],
+        [],
+        ["Full name", "Leaving date", "<b>"],
+        [name, date(2031, 4, 3), "<i>"],
+    ]
+    flow = Import(local.owner(), saved(workbook(Staff=rows)))
+    assert not flow.page.select("main b, main i")
+    assert name in flow.until("apply", **{"column-2": "ignore"}).words
+    flow.finish()
+    assert everyone(local)[name]["ends"] == "2031-04-03"

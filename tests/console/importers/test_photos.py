@@ -183,3 +183,12 @@ def test_a_doors_folders_that_differ_by_an_accent_stay_two_people(local, tmp_pat
         }
         by_command(local, tmp_path / "photos", photos)
         assert faces(local) == {"Jose": number, "José": number}
+
+
+def test_a_doors_rules_find_those_whom_its_folders_made_on_the_page(local):
+    owner = local.owner()
+    Import(owner, folder=folders(Pat_Temp=ADA, Ben=BEN)).finish(all_new="1", consent="1")
+    rules = ("door.toml", '[access]\nrevoked = ["Pat_Temp"]\n')
+    assert owner.form("/import", "/import/door").send({"rules": rules}).status_code == 303
+    revoked = {name: each["revoked"] for name, each in listed(local).items()}
+    assert revoked == {"Ben": False, "Pat Temp": True}

@@ -10,7 +10,7 @@ from litestar.params import FromPath
 from facevote.summary import plural
 from facevote_console.access import groups
 from facevote_console.doors import doors
-from facevote_console.importers import drafts, finishing, steps, uploads
+from facevote_console.importers import drafts, finishing, receiving, steps, uploads
 from facevote_console.importers.drafts import Draft
 from facevote_console.importers.lists.meanings import Meaning
 from facevote_console.importers.placing import PhotoChoices
@@ -46,7 +46,7 @@ def import_page(request: ConsoleRequest) -> Page:
 
 @action("/import", "manager", takes_files=True)
 def begin(request: ConsoleRequest) -> Page:
-    return _go_on(request, drafts.begin(request.site, request.actor, *_files(request)))
+    return _go_on(request, receiving.begin(request.site, request.actor, *_files(request)))
 
 
 @page("/import/{id:str}", "manager")
@@ -64,7 +64,7 @@ def step(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/import/{id:str}/files", "manager", takes_files=True)
 def more_files(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    drafts.add_files(request.site, request.actor, id, *_files(request))
+    receiving.add_files(request.site, request.actor, id, *_files(request))
     return _go_on(request, id)
 
 
