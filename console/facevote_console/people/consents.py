@@ -13,8 +13,7 @@ from facevote_console.db.bulk import insert_many
 from facevote_console.db.tables.auth import LINKS
 from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.people import PEOPLE
-from facevote_console.db.tables.privacy import CONSENT_WORDS, CONSENTS
-from facevote_console.db.tables.privacy import WITHDRAWN as WITHDRAWN
+from facevote_console.db.tables.privacy import CONSENT_WORDS, CONSENTS, WITHDRAWN
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict
 from facevote_console.people import consent_text

@@ -94,10 +94,11 @@ def _keep_twins_out(site: Site, by: Actor, ids: Collection[str]) -> None:
     """Revoke whoever is refused for sharing a revoked person's face, if either face is to go.
 
     Without both faces no training could find that again, and their keys would start to work.
+    It also makes a list's revocation of them one that no list can lift.
     """
     is_pair = FINDINGS.c.kind == "same person", _is_finding_about(ids)
     pairs = site.db.rows(select(FINDINGS.c.person, FINDINGS.c.other).where(*is_pair))
     twins = {id for pair in pairs for id in pair.values()}
-    is_barred = PEOPLE.c.id.in_(among(twins)), PEOPLE.c.id.in_(BARRED), ~PEOPLE.c.revoked
+    is_barred = PEOPLE.c.id.in_(among(twins)), PEOPLE.c.id.in_(BARRED)
     for id in site.db.scalars(select(PEOPLE.c.id).where(*is_barred)):
         changing.change(site, by, id, changing.PersonChange(revoked=True))

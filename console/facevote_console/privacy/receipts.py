@@ -24,9 +24,10 @@ from facevote_console.site.core import Actor, Site
 
 ReceiptKind = Literal["erasure", "withdrawal"]
 IS_AWAITED = RECEIPT_DOORS.c.confirmed.is_(None)
-# A job asks several times a second, so this reads no more than an index while none has the rules.
+# A job asks several times a second, so a door that lacks its model is not even looked at.
 AWAITED_DEVICES = select(DOORS.c.id, DOORS.c.bearer).where(
-    select(1).where(RECEIPT_DOORS.c.bearer == DOORS.c.bearer, IS_AWAITED).exists()
+    DOORS.c.has_model == DOORS.c.model,
+    select(1).where(RECEIPT_DOORS.c.bearer == DOORS.c.bearer, IS_AWAITED).exists(),
 )
 
 
@@ -102,13 +103,12 @@ def note_confirmations(site: Site) -> None:
     if not awaited or not site.is_trained:
         return
     number = db.fact("number")
-    for door in doors.every(site):
-        if door.id not in awaited or not door.in_sync or door.is_copied:
+    for id in awaited:
+        door = doors.get(site, id)
+        if not door.in_sync or door.is_copied:
             continue
         is_old = door.abilities is None or not door.abilities.erases_faces
-        its_own = update(RECEIPT_DOORS).where(
-            RECEIPT_DOORS.c.bearer == awaited[door.id], IS_AWAITED
-        )
+        its_own = update(RECEIPT_DOORS).where(RECEIPT_DOORS.c.bearer == awaited[id], IS_AWAITED)
         with db.write():
             if db.fact("number") == number:  # or a receipt may be newer than what it confirmed
                 db.execute(its_own.values(confirmed=site.clock.stamp(), keeps_snapshots=is_old))

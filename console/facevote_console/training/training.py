@@ -11,7 +11,7 @@ from facevote_console.db.tables.people import PEOPLE
 from facevote_console.faces.tasks import Training
 from facevote_console.faces.values import Progress, Trained
 from facevote_console.faces.worker import Stopped
-from facevote_console.privacy import erasing
+from facevote_console.privacy import faces
 from facevote_console.site.core import Site
 from facevote_console.training import bars
 from facevote_console.training.inputs import NOBODY, Inputs, is_safe_to_publish, read_inputs
@@ -33,7 +33,7 @@ def train(site: Site) -> None:
         with site.db.write():
             if is_safe_to_publish(site, inputs):
                 _publish(site, inputs, trained)
-    erasing.discard_models(site)
+    faces.discard_models(site)
     site.is_untidy = True  # it may have cached a photo that was deleted meanwhile
 
 
@@ -106,4 +106,4 @@ def check_models(site: Site) -> None:
             if db.fact("empty model") in lost:
                 db.set_fact("empty model", None)
             site.advance(retrain=True)
-    erasing.discard_models(site)
+    faces.discard_models(site)

@@ -6,12 +6,12 @@ from in_process_door import InProcessDoor
 
 @pytest.fixture
 def ada(local):
-    return local.add("Ada", ADA)
+    return local.add("Ada", ADA, range(1, 4))
 
 
 @pytest.fixture
 def front(local, ada, tmp_path):
-    local.add("Ben", BEN)
+    local.add("Ben", BEN, range(1, 4))
     return InProcessDoor(local, tmp_path / "front")
 
 

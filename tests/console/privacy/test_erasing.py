@@ -9,12 +9,15 @@ from facevote_access.protocol import Logged
 from facevote_console.changes import access, people
 from facevote_console.changes.kind import Kind
 from in_process_door import InProcessDoor
+from listing import imported
 
 
 def use_every_feature(console, door):
     """Return a person and a pass, to whom everything has been done."""
     owner, call = console.owner(), console.call
     id = call("POST", "people", {"name": "Quillfeather", "consent": False, "face": False})["id"]
+    imported(console, "name,consent\nQuillfeather,no\n")
+    console.change(id, external_id="Quillfeather-7", email="quillfeather@example.org")
     rule = {"name": "Nights", "doors": [door.id], "hours": ["Mon-Fri 22:00-02:00"]}
     nights = call("POST", "groups", rule)["id"]
     call("PUT", f"groups/{nights}", rule | {"ends": "2031-01-01", "rests_on_holidays": True})

@@ -95,18 +95,21 @@ def as_stored(console):
     return descriptors(looking.shots_of(stored, looking.profile_for(console.site.tools)).values())
 
 
-@pytest.mark.parametrize("kind", PICTURES)
-def test_a_picture_loses_its_place_and_keeps_its_face(local, tmp_path, kind):
-    data, ada = PICTURES[kind](), local.add("Ada")
-    assert PLACE.encode() in data
-    assert local.upload(ada, data, "IMG_1.jpg")["kept"] == 1
-    assert traces(local.root, PLACE.encode()) == []
-    assert_is_upright_and_plain(*exported_photos(local, ada).values())
-    (tmp_path / "original").write_bytes(data)
-    original = descriptors(shots.look(tmp_path / "original", looking.profile_for(local.site.tools)))
-    forget_the_cache(local)
-    assert np.array_equal(as_stored(local), original)
-    assert "same as another" in local.upload(ada, data)["left_out"][0]["reason"]
+def test_a_picture_loses_its_place_and_keeps_its_face(local, tmp_path):
+    for kind, make in PICTURES.items():
+        data, ada = make(), local.add(kind)
+        assert PLACE.encode() in data
+        assert local.upload(ada, data, "IMG_1.jpg")["kept"] == 1, kind
+        assert traces(local.root, PLACE.encode()) == [], kind
+        assert_is_upright_and_plain(*exported_photos(local, ada).values())
+        (tmp_path / "original").write_bytes(data)
+        original = descriptors(
+            shots.look(tmp_path / "original", looking.profile_for(local.site.tools))
+        )
+        forget_the_cache(local)
+        assert np.array_equal(as_stored(local), original)
+        assert "same as another" in local.upload(ada, data)["left_out"][0]["reason"]
+        local.call("DELETE", f"people/{ada}")
 
 
 def test_a_link_and_a_face_to_keep_out_lose_it_too(local):
@@ -127,6 +130,7 @@ def test_a_plain_picture_is_stored_as_it_came(local):
     assert set(exported_photos(local, ada).values()) == given
 
 
+@pytest.mark.slow
 def test_a_large_picture_keeps_the_detail_that_its_face_needs(local):
     for name, zoom, width in (("Near", 4, 1600), ("Far", 0.8, 3200)):
         face, large = upright(), Image.new("RGB", (3200, 1200), "grey")
@@ -169,6 +173,7 @@ def test_of_a_clip_only_the_chosen_frames_are_stored(local, phone_clip, tmp_path
     assert let_in_as(InProcessDoor(local, tmp_path / "front"), ADA) == "Ada"
 
 
+@pytest.mark.slow
 def test_older_files_stay_whole_and_lose_their_place_in_an_export(local, phone_clip):
     ada = local.add("Ada", ADA, range(1, 5))
     older = [from_a_phone("HEIF"), phone_clip.read_bytes(), photo(ADA), PLACE.encode()]

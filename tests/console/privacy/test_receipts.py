@@ -71,6 +71,7 @@ def test_a_withdrawals_receipt_loses_its_person_when_they_are_erased(local, owne
     assert "Ada" not in words_on(owner.page(f"/receipts/{number}"))
 
 
+@pytest.mark.slow
 def test_a_receipt_outlives_a_restore(local, ada, front):
     backup = back_up(local)
     number = erase(local, ada)

@@ -143,7 +143,7 @@ def test_a_new_link_whose_photos_are_declined_leaves_the_face_withdrawn(local, o
 
 
 @pytest.mark.parametrize("witness", WITNESSES)
-@pytest.mark.parametrize("agrees_again", [False, True])
+@pytest.mark.parametrize("agrees_again", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_no_restore_brings_the_face_back(local, ada, front, witness, agrees_again):
     pin, backup = pin_of(local, ada), back_up(local)
     withdraw(local, ada)
@@ -158,6 +158,7 @@ def test_no_restore_brings_the_face_back(local, ada, front, witness, agrees_agai
     assert local.api.patch(f"people/{ada}", json={"consent": True}).status_code == 409
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("witness", WITNESSES)
 def test_a_restore_keeps_a_face_that_came_after_the_withdrawal(local, ada, front, witness):
     withdraw(local, ada)
@@ -169,6 +170,7 @@ def test_a_restore_keeps_a_face_that_came_after_the_withdrawal(local, ada, front
     assert local.get(f"people/{ada}")["photos"] == 1
 
 
+@pytest.mark.slow
 def test_a_face_erased_for_another_reason_stays_erased_but_may_enrol(local, ada, front):
     backup = back_up(local)
     with local.site.db.write():
@@ -178,6 +180,7 @@ def test_a_face_erased_for_another_reason_stays_erased_but_may_enrol(local, ada,
     assert (local.get(f"people/{ada}")["photos"], upload_status(local, ada)) == (0, 200)
 
 
+@pytest.mark.slow
 def test_it_reaches_held_back_photos_and_the_site_that_a_restore_set_aside(local, ada):
     backup = back_up(local)
     local.call("DELETE", f"photos/{photos.first(local.site, ada)}")
@@ -195,6 +198,17 @@ def test_someone_refused_for_a_revoked_face_stays_refused(local, ada, front, who
     local.change(ada, revoked=True)
     assert front.sync().present(pin=pin) == "revoked"
     withdraw(local, ada if who == "the revoked one" else twin)
+    assert front.sync().present(pin=pin) == "revoked"
+
+
+@pytest.mark.slow
+def test_no_list_lets_such_a_twin_back_in(local, ada, front):
+    pin = pin_of(local, local.add("Twin", ADA, range(6, 11)))
+    local.change(ada, revoked=True)
+    imported(local, "name,revoked\nTwin,yes\n")
+    front.sync()
+    withdraw(local, ada)
+    imported(local, "name,revoked\nTwin,no\n")
     assert front.sync().present(pin=pin) == "revoked"
 
 
