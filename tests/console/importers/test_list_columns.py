@@ -62,7 +62,7 @@ def test_a_column_that_could_be_a_limit_is_not_guessed(cell, headings):
     ("cell", "headings"),
     [
         ("York", "Town, State, Gender, Job title, Department, Facility, Username, Locker, Team"),
-        ("York", "Manager name, Manager ID, Emergency contact email, Favourite colour, Extra"),
+        ("York", "Manager name, Manager ID, Emergency contact email, Favourite colour, Room"),
         ("01.23.45.67.89", "Phone"),
         ("03/04/1980", "Date of birth, DOB, Last login, Created"),
         ("yes", "Newsletter, Marketing consent, Marital status"),

@@ -52,7 +52,13 @@ def laid_out(rng, table):
     header = [case(heading.replace(" ", gap)) for heading in header]
     rows.insert(rng.randint(0, len(rows)), rng.choice([[], [""] * 7, [" "], header]))
     above = [[], [["Staff"], []], [["Employee"]], [["Name:", "Staff list"], ["Status", "All"]]]
-    below = [[], [["Total", 6]], [[], ["Exported on 4 Jan 2027, by HR"]], [["6 rows"], []]]
+    below = [
+        [],
+        [["Total", 6]],
+        [[6, "Total"]],
+        [[], ["Exported on 4 Jan 2027, by HR"]],
+        [["6 rows"], []],
+    ]
     left, right = [""] * rng.randint(0, 1), [""] * rng.randint(0, 2)
     lines = [*rng.choice(above), header, *rows, *rng.choice(below)]
     return [left + line + right for line in lines]
@@ -129,8 +135,15 @@ def test_people_are_not_taken_for_headers_or_totals(tmp_path):
     assert [entry.name for entry in entries_of(tmp_path, text)] == ["Ada", *names]
 
 
+def test_a_stray_comma_does_not_hide_a_limit(tmp_path):
+    text = "name,town,ends,notes\nLee, Ada,,2020-01-01,\nBen,York,,,\nCy,,,\nDi,,,\n"
+    assert places_of_mistakes(tmp_path, text) == [(2, None)]
+
+
 def test_unknown_headings_are_left_for_the_owner_to_explain(tmp_path):
     assert sheet_of(tmp_path, "Luettelo\nKuka;Paikka\nAino;Oulu\n").headings == ["Kuka", "Paikka"]
+    assert sheet_of(tmp_path, "Who,Type\nAda,Student\n").headings == ["Who", "Type"]
+    assert sheet_of(tmp_path, "Name,,\nAda,Member,Active\n").headings == ["Name", "", ""]
 
 
 @pytest.mark.parametrize(
@@ -178,6 +191,7 @@ def sparse(corner):
         lambda: sparse("CA1000000"),
         lambda: "name\n" + "Ada\n" * 20_001,
         lambda: "name" + ",a" * 500 + "\nAda\n",
+        lambda: "name" + "," * 60_000 + "\nAda" * 100,
         lambda: "\n" * 2**21,
         lambda: b"a" * 21 * 2**20,
     ],

@@ -31,7 +31,20 @@ KEPT_OUT = _keys(
     inactivo, inactiva, baja, suspendido, bloqueado, inattivo, sospeso, inativo, inactief"""
 )
 NEGATION = re.compile("^(?:not|non|no longer|nicht) ")
-NOTHING = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "n.a.", "na", "nan", "none", "null"}
+NOTHING = {
+    "",
+    "-",
+    "--",
+    "\N{EN DASH}",
+    "\N{EM DASH}",
+    "n/a",
+    "n.a.",
+    "na",
+    "nan",
+    "nat",
+    "none",
+    "null",
+}
 
 
 def is_blank(cell: str) -> bool:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from facevote.batch.table import HEADER_WITHIN
+from facevote_console.errors import TooLarge
 from facevote_console.importers.lists import cells
 from facevote_console.importers.lists.dates import is_date
 from facevote_console.importers.lists.headings import meaning_of
@@ -15,6 +16,7 @@ from facevote_console.importers.lists.possible_limits import is_harmless
 Line = tuple[int, list[str]]  # a row's number, and its cells
 
 MAX_LIST_COLUMNS = 500
+ROLES = ("person", "employee", "staff member", "member", "student", "mitarbeiter", "mitglied")
 COUNTED = "(?:rows?|records?|entries|people|persons|members|employees|staff|users|count)"
 TOTAL = re.compile(
     rf"(?:(?:grand |sub-?)?totals?|count|headcount|summe|gesamt|anzahl|number of|sum(?=\W))"
@@ -55,21 +57,32 @@ def find_header(lines: Iterable[Line]) -> Header | None:
     filled = ((line, row) for line, row in lines if any(row))
     rows = [_as_header(line, row) for line, row in islice(filled, HEADER_WITHIN)]
     best = None
-    for row in rows:
-        # A person's row may hold a word such as "Member", but is no wider than its header.
-        if row.names_people and (best is None or _is_better(row, best)):
+    for above, row in zip([None, *rows], rows):
+        if not row.names_people or (above and _is_a_person(row, above)):
+            continue
+        if best is None or _is_better(row, best):
             best = row
     # Headings in another language will do, since the owner can say what they mean.
     return best or _first_row_of_words(rows)
 
 
 def _as_header(line: int, row: list[str]) -> Header:
+    if sum(map(bool, row)) > MAX_LIST_COLUMNS:
+        raise TooLarge(f"A list can have at most {MAX_LIST_COLUMNS} columns.", "file")
     headings = [cells.one_line(cells.cleaned(cell[:100])) if cell else "" for cell in row]
-    filled = list(filter(None, headings))[:MAX_LIST_COLUMNS]
+    filled = list(filter(None, headings))
     meanings = [meaning_of(heading) for heading in filled]
     harmless = sum(is_harmless(each) for each, meaning in zip(filled, meanings) if not meaning)
     names_people = any(meaning in IDENTIFYING for meaning in meanings)
     return Header(line, headings, sum(map(bool, meanings)), harmless, names_people)
+
+
+def _is_a_person(row: Header, above: Header) -> bool:
+    """Return whether a row such as "Ada, Member" only looks like a header."""
+    naming = [each for each in row.headings if meaning_of(each) in IDENTIFYING]
+    if row.familiar == row.width or any(each.casefold() not in ROLES for each in naming):
+        return False
+    return above.line + 1 == row.line and (above.names_people or above.width >= row.width)
 
 
 def _is_better(row: Header, best: Header) -> bool:
@@ -91,12 +104,14 @@ def _first_row_of_words(rows: list[Header]) -> Header | None:
 def is_total_or_remark(filled: list[str], is_set_apart: bool) -> bool:
     """Return whether a row is about nobody. It `is_set_apart` if it is below an empty row."""
     first, *others = filled
-    if TOTAL.fullmatch(first[:200]):
-        return all(map(_is_figure, others))
+    label = next((cell for cell in filled if not _is_figure(cell)), "")
+    if TOTAL.fullmatch(label[:200]):
+        return all(cell == label or _is_figure(cell) for cell in filled)
     if REMARK.match(first):
-        return all(map(_is_figure, others)) or (is_set_apart and len(others) == 1)
+        has_only_details = all(_is_figure(cell) or is_date(cell) for cell in others)
+        return has_only_details or (is_set_apart and len(others) == 1)
     return is_set_apart and not others and bool(SENTENCE.search(first[:200]))
 
 
 def _is_figure(cell: str) -> bool:
-    return cell == cells.UNCALCULATED or not any(map(str.isalpha, cell)) or is_date(cell)
+    return cell == cells.UNCALCULATED or not any(map(str.isalpha, cell))

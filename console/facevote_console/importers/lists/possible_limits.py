@@ -24,7 +24,7 @@ HARMLESS_WORDS = keys_of(
     comments, comment, remarks, photo, picture, website, created, updated, modified, timestamp,
     exported, locker, ort, stadt, plz, straße, adresse, telefon, geburtsdatum, geburtstag,
     abteilung, bemerkung, ville, téléphone, naissance, ciudad, teléfono, nacimiento, città,
-    nascita, woonplaats, geboortedatum"""
+    nascita, woonplaats, geboortedatum, room, location"""
 )
 HARMLESS_HEADINGS = keys_of(
     """no, nr, row, marital status, last login, last seen, last visit, reports to, known as,

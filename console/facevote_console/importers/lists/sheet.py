@@ -1,6 +1,7 @@
 """Reading a list's file into headings and rows of text."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +10,12 @@ from facevote_console.importers.lists.answers import is_blank
 from facevote_console.importers.lists.cells import cleaned, one_line, quoted
 from facevote_console.importers.lists.csv_file import read_csv
 from facevote_console.importers.lists.layout import (
-    MAX_LIST_COLUMNS,
     Header,
     Line,
     is_total_or_remark,
 )
 from facevote_console.importers.lists.workbook import SIGNATURES, read_workbook
+from facevote_console.importers.lists.workbook_process import MOST_CELLS
 from facevote_models.schema import MAX_PEOPLE
 
 MAX_LIST_BYTES = 20 * 2**20
@@ -64,9 +65,13 @@ def _rows_under(header: Header, lines: Iterable[Line]) -> tuple[list[Row], list[
     rows, passed_over = [], []
     width, last_person = len(header.headings), header.line
     repeated = [heading.casefold() for heading in header.headings if heading]
+    spanned, widths = 0, {}
     for line, raw in lines:
         if line <= header.line or not any(raw):
             continue
+        spanned += max(width, len(raw))
+        if spanned > MOST_CELLS:
+            raise TooLarge(f"A list can span at most {MOST_CELLS:,} cells.", "file")
         cells = [cleaned(cell) if cell else "" for cell in raw]
         filled = list(filter(None, cells))
         if not filled or _is_header_again(filled, repeated):
@@ -76,10 +81,27 @@ def _rows_under(header: Header, lines: Iterable[Line]) -> tuple[list[Row], list[
         else:
             problem = TOO_MANY_CELLS if any(cells[width:]) else None
             rows.append(Row(line, cells[:width] + [""] * (width - len(cells)), problem))
-            last_person = line
+            last_person, widths[line] = line, len(raw)
         if len(rows) > MAX_PEOPLE or len(passed_over) > MAX_PEOPLE:
             raise TooLarge(f"A list can have at most {MAX_PEOPLE:,} people.", "file")
-    return rows, passed_over
+    return _with_shifts_marked(rows, widths, width), passed_over
+
+
+def _with_shifts_marked(rows: list[Row], widths: dict[int, int], width: int) -> list[Row]:
+    """Mark the rows in which a stray comma may have pushed a blank cell under a limit's heading.
+
+    Such a row is wider than most, though all that it has past the header may be blank.
+    """
+    if 2 * list(widths.values()).count(width) < len(rows):
+        return rows
+    return [
+        row._replace(problem=TOO_MANY_CELLS) if widths[row.line] > width and _has_gap(row) else row
+        for row in rows
+    ]
+
+
+def _has_gap(row: Row) -> bool:
+    return any(after and not cell for cell, after in pairwise(row.cells))
 
 
 def _is_header_again(filled: list[str], headings: list[str]) -> bool:
@@ -104,8 +126,6 @@ def _without_empty_columns(sheet: Sheet) -> Sheet:
         for at, heading in enumerate(sheet.headings)
         if heading or any(row.cells[at] for row in sheet.rows)
     ]
-    if len(kept) > MAX_LIST_COLUMNS:
-        raise TooLarge(f"A list can have at most {MAX_LIST_COLUMNS} columns.", "file")
     if len(kept) == len(sheet.headings):
         return sheet
     rows = [row._replace(cells=[row.cells[at] for at in kept]) for row in sheet.rows]
