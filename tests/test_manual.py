@@ -44,7 +44,7 @@ STAND_INS = {
     r"\[--source CAMERA\|URL\|FILE\]|--source 0": "--source clip.mp4",
     r"^facevote (aim|doctor)$": r"facevote \1 --source clip.mp4",
     r"^(facevote enrol .*)": r"\1 --source poses.avi",
-    r"^(facevote card Ada)": r"\1 1234567",
+    r"^(facevote card Ada)$": r"\1 1234567",
     r"^(facevote study .*)": r"\1 --splits 1 --size 16",
     r"^(facevote erase .*)": r"\1 --yes",
     r"--strangers DIR": "--strangers visitors",
