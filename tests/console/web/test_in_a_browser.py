@@ -222,10 +222,7 @@ def test_a_link_and_a_form_that_outlives_its_session(console, open_page):
     inspect(page)
     press(page, "Approve")
     sees(page, "Approved")
-    assert [(x["name"], x["photos"]) for x in console.get("people")][:2] == [
-        ("Guest", 1),
-        ("s05", 5),
-    ]
+    assert [(x["name"], x["photos"]) for x in console.get("people")] == [("Guest", 1)]
 
 
 @pytest.mark.parametrize("screen", [PHONE, DESK], ids=["phone", "desk"])
