@@ -12,7 +12,7 @@ from facevote_console.db.database import Row
 from facevote_console.db.tables.backup import RESTORED_VALUES
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.people import ERASED, PEOPLE
-from facevote_console.privacy import erasing
+from facevote_console.privacy import faces
 from facevote_console.site.core import Site
 
 _following_a_door = threading.Lock()  # each door is compared with what the last one left
@@ -76,8 +76,7 @@ def reconcile(site: Site, door: Row, memory: bytes) -> None:
     if is_obeyed:  # so that the pages compare with that, and not with what the backup knew
         site.revisions.current()
         site.revisions.holdings.hear(id, remembered, remembered, {remembered: memory})
-    erasing.discard_models(site)
-    site.forget_deleted()
+    faces.clean_up(site)
 
 
 def _is_unheard(site: Site, door: Row) -> bool:

@@ -19,7 +19,6 @@ from facevote_console.doors import own_rules
 from facevote_console.errors import NotFound
 from facevote_console.people import identities
 from facevote_console.privacy import faces, receipts
-from facevote_console.privacy.faces import discard_models as discard_models
 from facevote_console.privacy.striking_out import strike_out
 from facevote_console.site import repeats
 from facevote_console.site.core import Actor, Site
