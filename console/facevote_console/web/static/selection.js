@@ -1,7 +1,7 @@
 // Ticking a whole page of people, and saying how many are selected.
 const form = document.getElementById("selection");
 
-if (form) {
+if (form?.querySelector("[data-whole-page]")) {
   const boxes = [...form.querySelectorAll("[name=id]")];
   const [whole, count] = [form.querySelector("[data-whole-page]"), form.querySelector("[data-count]")];
   const show = () => {
