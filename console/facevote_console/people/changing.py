@@ -23,6 +23,7 @@ from facevote_console.site.checks import (
     clean_external_id,
     external_key,
     free_name,
+    is_wider,
 )
 from facevote_console.site.core import Actor, Site, new_id
 from facevote_console.site.repeats import Limit
@@ -181,8 +182,17 @@ def _set_dates(site: Site, by: Actor, old: Person, wanted: PersonChange) -> None
         old.ends if wanted.ends is UNSET else wanted.ends,
     )
     if after != before:
-        site.db.update(PEOPLE, old.id, **after)
+        site.db.update(PEOPLE, old.id, **after, **_wider_than_given(site, old.id, after))
         site.record(by, kinds.PERSON_DATES_CHANGED, person=old.id, before=before, after=after)
+
+
+def _wider_than_given(site: Site, id: str, period: dict[str, str | None]) -> dict[str, str | None]:
+    """Return the given dates that these widen, so that narrowing them later holds against lists."""
+    row, columns = site.row(PEOPLE, id), {}
+    for field, date in period.items():
+        if is_wider(site.zone, date, row[f"given_{field}"], is_end=field == "ends"):
+            columns[f"given_{field}"] = date
+    return columns
 
 
 def _set_groups(site: Site, by: Actor, old: Person, groups: Collection[int]) -> None:

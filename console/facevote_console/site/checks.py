@@ -84,6 +84,14 @@ def checked_period(site: Site, starts: str | None, ends: str | None) -> dict[str
     return period_in(site.zone, starts, ends)
 
 
+def is_wider(zone: ZoneInfo, date: str | None, other: str | None, is_end: bool) -> bool:
+    """Say whether a start or an end admits for longer than another. None is no limit."""
+    if date is None or other is None:
+        return other is not None
+    ours, theirs = parse_moment(date, zone, is_end), parse_moment(other, zone, is_end)
+    return ours > theirs if is_end else ours < theirs
+
+
 def period_in(zone: ZoneInfo, starts: str | None, ends: str | None) -> dict[str, str | None]:
     texts = {"starts": (starts or "").strip() or None, "ends": (ends or "").strip() or None}
     moments = {}

@@ -257,3 +257,12 @@ def test_six_monthly_lists_of_500(local, tmp_path):
             names[number] = f"{names[number].split()[0]} {chance.choice(LAST)}"
         members |= set(chance.sample(gone, min(5, len(gone))))
         join(500 - len(members))
+
+
+@pytest.mark.parametrize("longer", ["2030-12-31", None])
+def test_no_list_lengthens_an_end_that_was_extended_and_then_cut_short(local, longer):
+    ada = imported(local, "name,ends\nAda,2030-01-01\n")["added"][0]["id"]
+    local.change(ada, ends=longer)
+    local.change(ada, ends="2030-01-06")
+    assert codes(imported(local, "name,ends\nAda,2030-12-31\n")) == ["dates-by-hand"]
+    assert local.get(f"people/{ada}")["ends"] == "2030-01-06"

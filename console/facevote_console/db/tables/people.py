@@ -26,7 +26,7 @@ PEOPLE = Table(
     Column("external_key", Text),
     Column("email", Text),  # a family may share one
     Column("listed_name", Text),  # as a list last gave it, if any list has
-    # The dates with which they were added, or that a list last gave. Any others were set by hand.
+    # The widest dates since they were added, or since a list gave any. Narrower ones are by hand.
     Column("given_starts", Text),
     Column("given_ends", Text),
     # Why a list revoked them: "marked" or "missing". No list lifts a revocation that has neither.

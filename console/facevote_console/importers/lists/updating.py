@@ -1,7 +1,7 @@
 """What one row makes of one person. A blank lifts no limit, and what was set by hand stays."""
 
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -10,12 +10,12 @@ from facevote_access.compare import admits_more
 from facevote_access.moments import parse_moment
 from facevote_access.protocol import Member
 from facevote_access.revisions import terms
-from facevote_access.terms import EARLIEST, LATEST, Terms
+from facevote_access.terms import Terms
 from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.choices import Choices
 from facevote_console.importers.lists.outcome import Note, NoteCode
 from facevote_console.importers.lists.roster import Record, Roster
-from facevote_console.site.checks import external_key
+from facevote_console.site.checks import external_key, is_wider
 from facevote_console.site.core import new_id
 
 BY_THE_LIST = "by the list"  # stands for how consent was given, until it is known who applies it
@@ -33,7 +33,7 @@ class Updater:
         self.notes: list[Note] = []
         self._roster, self._choices, self._now = roster, choices, now
         self._usual_groups = () if has_groups else tuple(sorted(set(choices.groups)))
-        self._moment = cache(lambda text, is_end: parse_moment(text, roster.zone, is_end))
+        self._is_wider = cache(partial(is_wider, roster.zone))
 
     def step(self, row: Row, old: Record | None, name: str | None, has_lost_id: bool) -> Step:
         """`name` is their new name, if they are to have one."""
@@ -97,17 +97,6 @@ class Updater:
             wanted = held  # it is the same moment, perhaps in other words
         return {field: wanted, f"given_{field}": wanted}
 
-    def _is_wider(self, date: str | None, other: str | None, is_end: bool) -> bool:
-        if date == other:
-            return False
-        ours, theirs = self._limit(date, is_end), self._limit(other, is_end)
-        return ours > theirs if is_end else ours < theirs
-
-    def _limit(self, date: str | None, is_end: bool) -> datetime:
-        if date is None:
-            return LATEST if is_end else EARLIEST
-        return self._moment(date, is_end)
-
     def _consent(self, row: Row, person: Record) -> dict[str, Any]:
         agrees = row.entry.consent
         if agrees is None or agrees == bool(person.consent):
@@ -157,10 +146,11 @@ class Updater:
     def _remark_on(self, row: Row, old: Record | None, new: Record) -> None:
         if not (old or new.groups):
             self._note(row, "no-group", "They are in no group, so no door opens for them.")
+        zone = self._roster.zone
         if (
             new.starts
             and new.ends
-            and self._limit(new.starts, False) >= self._limit(new.ends, True)
+            and parse_moment(new.starts, zone) >= parse_moment(new.ends, zone, is_end=True)
         ):
             sentence = f"No door opens for them: they start {new.starts}, and end {new.ends}."
             self._note(row, "no-time", sentence)
