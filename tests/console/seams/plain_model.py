@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+MEMBERS = 1  # the group that a site starts with
 HOURS = ["always", "Mon-Fri 08:00-18:00", "daily 22:00-02:00"]
 DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
@@ -17,14 +18,32 @@ def covers(span, now):
     return is_day and (start <= time < end if start < end else not end <= time < start)
 
 
+def is_later(end, other):
+    return (end or date.max) > (other or date.max)
+
+
 @dataclass
 class Person:
     name: str
+    number: str  # their id in the office's list, which never gives one to two people
     groups: set[int]
     pin: str | None = None
     card: str | None = None
-    revoked: bool = False
+    revoked: str | None = None  # by "hand", or as a list's "marked" or "missing"
     ends: date | None = None
+    longest_end: date | None = None  # the latest that they have had since a list set it
+    is_listed: bool = False
+    has_listed_card: bool = False
+    taken_cards: set[str] = field(default_factory=set)  # by hand
+
+    @property
+    def is_cut_short(self):
+        return is_later(self.longest_end, self.ends)
+
+    def set_end_by_hand(self, end):
+        self.ends = end
+        if is_later(end, self.longest_end):
+            self.longest_end = end
 
 
 @dataclass
@@ -56,6 +75,11 @@ class Site:
     passes: dict[str, Pass] = field(default_factory=dict)
     doors: dict[str, Door] = field(default_factory=dict)
     holidays: set[date] = field(default_factory=set)
+    erased: dict[str, str] = field(default_factory=dict)  # their names, by number
+
+    def erase(self, id):
+        person = self.people.pop(id)
+        self.erased[person.number] = person.name
 
     def is_allowed(self, id, door, now):
         person = self.people[id]

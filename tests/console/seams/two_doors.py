@@ -1,6 +1,7 @@
 """A console with two doors beside the plain model, and what must hold after every move."""
 
 import itertools
+import random
 import shutil
 import tempfile
 from collections import defaultdict
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant
 
 from console.seams import plain_model as plain
+from console.seams.restored_model import after_a_restore
 from consoles import words_on
 from facevote_access.credentials import Key
 from facevote_access.decide import Context, decide
@@ -19,17 +21,24 @@ from facevote_access.keys import key_digest
 from in_process import InProcessConsole
 from in_process_door import InProcessDoor
 
-MEMBERS = 1  # the group that a site starts with
-NAMES = ["Ada", "Bob", "Cleo", "Dev", "Eve", "Fay"]
+NAMES = ["Ada", "Bob", "Cleo", "Dev", "Eve", "Fay", "Gus"]
+FACILITY = 12  # of every card
 
 picks = st.integers(0, 11)  # each stands for one of however many things there are
 hours = st.sampled_from([[span] for span in plain.HOURS])
 days = st.integers(-1, 3)
+chances = st.integers(0, 2**16).map(random.Random)  # for a move with very many choices
 digest = cache(key_digest)
 
 
 def pick(things, number):
     return list(things)[number % len(things)]
+
+
+def spelt(card, spelling):
+    """Return a card's number in one of the ways in which it is printed."""
+    facility, number = divmod(int(card), 2**16)
+    return pick([card, f"{facility}:{number}", hex(int(card))], spelling)
 
 
 def opens(rules, way, now):
@@ -50,8 +59,9 @@ class TwoDoors(RuleBasedStateMachine):
         self.doors = [InProcessDoor(self.console, self.folder / x, x) for x in ("Front", "Vault")]
         front, vault = (door.id for door in self.doors)
         self.model = plain.Site(doors={front: plain.Door(), vault: plain.Door()})
-        self.model.groups[MEMBERS] = plain.Group({front}, ["always"])
+        self.model.groups[plain.MEMBERS] = plain.Group({front}, ["always"])
         self.ever_issued = {}  # whose each way in was, however long ago
+        self.office = {}  # the name that its list has for each number, however long ago
         self.backups, self.open_forms, self.replaced = [], [], []
         self.names_ever = defaultdict(set)  # by id
         self.owes_memory = set()  # doors that have not called since a restore
@@ -59,6 +69,10 @@ class TwoDoors(RuleBasedStateMachine):
     def teardown(self):
         self.console.close()
         shutil.rmtree(self.folder)
+
+    @property
+    def has_room(self):
+        return len(self.model.people) < len(NAMES) - 1
 
     @property
     def now(self):
@@ -71,6 +85,22 @@ class TwoDoors(RuleBasedStateMachine):
         taken = {person.name for person in self.model.people.values()}
         return pick([name for name in NAMES if name not in taken], number)
 
+    def rule_of(self, group):
+        name, doors = f"Group {next(self.numbers)}", sorted(group.doors)
+        return {"name": name, **vars(group), "doors": doors}
+
+    def make_group(self, group):
+        self.model.groups[self.console.call("POST", "groups", self.rule_of(group))["id"]] = group
+
+    def new_card(self):
+        return str(FACILITY * 2**16 + next(self.numbers))
+
+    def give_card(self, id, spelling=0):
+        person = self.model.people[id]
+        person.card, person.has_listed_card = self.new_card(), False
+        self.console.call("POST", f"people/{id}/cards", {"number": spelt(person.card, spelling)})
+        self.note_keys(id)
+
     def note_keys(self, id):
         self.ever_issued |= dict.fromkeys(plain.ways_of(self.model.people[id]), id)
 
@@ -79,7 +109,7 @@ class TwoDoors(RuleBasedStateMachine):
             door.sync()
             if door.id in self.owes_memory and door in self.doors and not door.is_cut_off:
                 self.owes_memory.remove(door.id)
-                self.take_the_sites_word(self.model)
+                self.model = after_a_restore(self.console, self.model, self.model)
                 return self.sync()
 
     def ways_in(self, door):

@@ -4,19 +4,14 @@ from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
 from console.seams import plain_model as plain
-from console.seams.two_doors import MEMBERS, TwoDoors, days, hours, pick, picks
+from console.seams.two_doors import TwoDoors, days, hours, pick, picks
 
 
 class GroupMoves(TwoDoors):
-    def rule_of(self, group):
-        name, doors = f"Group {next(self.numbers)}", sorted(group.doors)
-        return {"name": name, **vars(group), "doors": doors}
-
     @precondition(lambda self: len(self.model.groups) < 4)
     @rule(doors=st.lists(picks, max_size=2), hours=hours, rests=st.booleans())
     def add_group(self, doors, hours, rests):
-        group = plain.Group({pick(self.model.doors, door) for door in doors}, hours, rests)
-        self.model.groups[self.console.call("POST", "groups", self.rule_of(group))["id"]] = group
+        self.make_group(plain.Group({pick(self.model.doors, x) for x in doors}, hours, rests))
 
     @rule(which=picks, door=picks, hours=st.none() | hours)
     def change_group(self, which, door, hours):
@@ -30,7 +25,7 @@ class GroupMoves(TwoDoors):
     @precondition(lambda self: len(self.model.groups) > 1)
     @rule(which=picks)
     def delete_group(self, which):
-        id = pick([id for id in self.model.groups if id != MEMBERS], which)
+        id = pick([id for id in self.model.groups if id != plain.MEMBERS], which)
         self.console.call("DELETE", f"groups/{id}")
         del self.model.groups[id]
         for person in self.model.people.values():

@@ -2,7 +2,7 @@
 
 from hypothesis.stateful import precondition, rule
 
-from console.seams.two_doors import TwoDoors, days, pick, picks
+from console.seams.two_doors import TwoDoors, pick, picks
 
 
 class OldPageMoves(TwoDoors):
@@ -27,13 +27,3 @@ class OldPageMoves(TwoDoors):
             assert statuses in ({303}, {401}, {404}, {409})  # saved, signed out, gone, in conflict
             if id in self.model.people:
                 self.model.people[id].name = self.console.get(f"people/{id}")["name"]
-
-    @rule(who=picks, group=picks, door=picks, days=days, name=picks)
-    def edit_behind_open_pages(self, who, group, door, days, name):
-        """By chance alone, an edit and an old page would seldom meet on one record."""
-        self.open_a_persons_page(who)
-        self.open_a_groups_page(group)
-        self.join_or_leave(who, group)
-        self.set_end(who, days)
-        self.change_group(group, door, None)
-        self.correct_the_name_in_every_old_page(name)

@@ -1,28 +1,24 @@
 """What a manager does to one person."""
 
+from bs4 import BeautifulSoup
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
 from console.seams import plain_model as plain
-from console.seams.two_doors import MEMBERS, NAMES, TwoDoors, days, pick, picks
-from consoles import secret_on
-from imports import import_list
+from console.seams.two_doors import TwoDoors, days, pick, picks
+from consoles import Form, secret_on
 
 
 class PeopleMoves(TwoDoors):
-    @precondition(lambda self: len(self.model.people) < len(NAMES) - 1)
-    @rule(name=picks, group=picks)
-    def add_person(self, name, group):
+    @precondition(lambda self: self.has_room)
+    @rule(name=picks, group=picks, spelling=picks)
+    def add_person(self, name, group, spelling):
         name, group = self.free_name(name), pick(self.model.groups, group)
-        id = self.console.add(name, groups=[group])
-        self.model.people[id] = person = plain.Person(name, {group})
+        self.office[number := f"E{next(self.numbers)}"] = name
+        id = self.console.add(name, groups=[group], external_id=number)
+        self.model.people[id] = person = plain.Person(name, number, {group})
         person.pin = self.console.call("POST", f"people/{id}/pin", {})["pin"]
-        self.give_card(id)
-
-    def give_card(self, id):
-        self.model.people[id].card = number = str(next(self.numbers))
-        self.console.call("POST", f"people/{id}/cards", {"number": number})
-        self.note_keys(id)
+        self.give_card(id, spelling)
 
     @rule(who=picks, name=picks)
     def rename(self, who, name):
@@ -33,13 +29,25 @@ class PeopleMoves(TwoDoors):
     @rule(who=picks)
     def revoke_or_let_back_in(self, who):
         person = self.model.people[id := pick(self.model.people, who)]
-        person.revoked = not person.revoked
-        self.console.change(id, revoked=person.revoked)
+        person.revoked = None if person.revoked else "hand"
+        self.console.change(id, revoked=bool(person.revoked))
+
+    @rule(who=picks)
+    def revoke_again_behind_an_old_page(self, who):
+        """The first revocation may be a list's."""
+        person = self.model.people[id := pick(self.model.people, who)]
+        if not person.revoked:
+            self.console.change(id, revoked=True)
+        page = BeautifulSoup(self.browser.page(f"/people/{id}"), "html.parser")
+        let_back_in = Form(self.browser, page.select_one("form:has([name=undo])"))
+        self.console.change(id, revoked=True)
+        person.revoked = "hand"
+        assert let_back_in.send().status_code == 409
 
     @rule(who=picks, days=st.none() | days)
     def set_end(self, who, days):
         person = self.model.people[id := pick(self.model.people, who)]
-        person.ends = None if days is None else self.day(days)
+        person.set_end_by_hand(None if days is None else self.day(days))
         self.console.change(id, ends=person.ends and str(person.ends))
 
     @rule(who=picks, group=picks)
@@ -56,28 +64,9 @@ class PeopleMoves(TwoDoors):
         (self.model.people[id].pin,) = shown
         self.note_keys(id)
 
-    @rule(who=picks)
-    def replace_card(self, who):
-        id = pick(self.model.people, who)
-        for key in self.console.get(f"people/{id}/keys"):
-            if key["kind"] == "card":
-                self.console.call("DELETE", f"keys/{key['id']}")
-        self.give_card(id)
-
     @precondition(lambda self: len(self.model.people) > 1)
     @rule(who=picks)
     def erase(self, who):
         id = pick(self.model.people, who)
         self.console.call("DELETE", f"people/{id}")
-        del self.model.people[id]
-
-    @precondition(lambda self: len(self.model.people) < len(NAMES) - 1)
-    @rule(name=picks)
-    def import_a_list(self, name):
-        """It lists everyone with no limits. Only the newcomer may gain by that."""
-        name = self.free_name(name)
-        rows = ["name", name, *(person.name for person in self.model.people.values())]
-        import_list(self.browser, "\n".join(rows))
-        (id,) = (each["id"] for each in self.console.get("people") if each["name"] == name)
-        self.model.people[id] = plain.Person(name, {MEMBERS})
-        self.give_card(id)
+        self.model.erase(id)
