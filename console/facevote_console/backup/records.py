@@ -18,6 +18,7 @@ from facevote_console.db.tables.keys import KEYS
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict
 from facevote_console.limits import MAX_CARDS_EACH
+from facevote_console.people import keys
 from facevote_console.site.core import Site
 from facevote_models.private import write_private
 
@@ -87,6 +88,10 @@ class Key(Record):
     def label(self, site: Site, item: Item) -> str:
         key = self.row(site, item)
         return KEY_NAMES.get(key["kind"], f"card ({key['label']})" if key["label"] else "card")
+
+    def restrict(self, site: Site, item: Item, value: bool) -> bytes:
+        keys.note_if_a_card(site, keys.get(site, str(item.subject)))
+        return super().restrict(site, item, value)
 
     def unpack(self, site: Site, removed: Removed) -> None:
         person, kind = removed.row["person"], removed.row["kind"]

@@ -95,12 +95,17 @@ def take_away(site: Site, by: Actor, id: str) -> str:
         site.db.execute(delete(KEYS).where(KEYS.c.id == id))
         if key["kind"] == "pin":
             site.db.execute(delete(KEYS).where(KEYS.c.person == person, KEYS.c.kind == "duress"))
-        elif key["kind"] == "card":  # so that no list brings a lost card back
-            digests = {key["digest"], key["number_digest"]} - {None}
-            site.db.execute(NOTE_CARD, [{"person": person, "digest": each} for each in digests])
+        note_if_a_card(site, key)
         before: Fields = {"key": id, "label": key["label"]}
         site.record(by, TAKEN[key["kind"]], person=person, before=before)
     return person
+
+
+def note_if_a_card(site: Site, key: Row) -> None:
+    """Keep lists from giving back this key, which is being taken away, and may have been lost."""
+    if key["kind"] == "card":
+        digests = {key["digest"], key["number_digest"]} - {None}
+        site.db.execute(NOTE_CARD, [{"person": key["person"], "digest": x} for x in digests])
 
 
 class NamedHolder(Protocol):
