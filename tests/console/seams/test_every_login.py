@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from copy import copy
 from datetime import timedelta
 from pathlib import Path
 

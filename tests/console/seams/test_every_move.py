@@ -36,7 +36,8 @@ class ListsAndHands(ListMoves, PeopleMoves, CardMoves, SelectionMoves, BackupMov
         who = chance.sample(range(12), 5)
         self.revoke_or_let_back_in(who[0])
         self.rename(who[0], chance.randrange(12))
-        self.set_end(who[1], chance.randint(-1, 3))
+        for _ in range(2):
+            self.set_end(who[1], chance.choice([None, -1, 0, 1, 2, 3]))
         self.replace_card(who[2], chance.randrange(3))
         if chance.random() < 0.5:
             self.revoke_many([who[3]])

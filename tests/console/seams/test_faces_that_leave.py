@@ -12,13 +12,11 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from console.seams.runs import lengths, run
 from consoles import ADA, BEN, photo
-from facevote_console.backup import held_back
 from facevote_console.jobs import Jobs
-from facevote_console.site.core import TERMINAL
 from in_process import InProcessConsole
 from in_process_door import InProcessDoor
 from listing import imported
-from restores import WITNESSES, accept, back_up, restore
+from restores import WITNESSES, back_up, restore
 
 FACES = {"Ada": ADA, "Ben": BEN}
 NOTICE, LEAVER_DAYS = timedelta(14), timedelta(30)
@@ -78,7 +76,9 @@ class Faces(RuleBasedStateMachine):
         assert api.patch(f"people/{person.id}", json={"consent": True}).status_code == status
         for number in () if person.has_face else (1, 2):
             file = "photo.png", photo(FACES[name], number)
-            assert api.post(f"people/{person.id}/photos", files={"file": file}).status_code == status
+            assert (
+                api.post(f"people/{person.id}/photos", files={"file": file}).status_code == status
+            )
         person.has_face = not person.has_withdrawn
 
     @rule(name=names, by_list=st.booleans())
@@ -96,7 +96,9 @@ class Faces(RuleBasedStateMachine):
         person = self.people[name]
         if person.is_revoked and person.has_face and not self.is_unchecked:
             person.is_kept = not person.is_kept
-            self.console.call("PUT" if person.is_kept else "DELETE", f"leavers/{person.id}/keep", {})
+            self.console.call(
+                "PUT" if person.is_kept else "DELETE", f"leavers/{person.id}/keep", {}
+            )
             self.put_off(person, NOTICE)
 
     @rule(name=names)

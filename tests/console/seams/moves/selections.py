@@ -19,7 +19,8 @@ class SelectionMoves(TwoDoors):
         form = self.browser.form(
             f"/people/selection?do={verb}{ticked}", f"/people/selection/{verb}"
         )
-        assert [form.send(**typed).status_code for _ in range(2)] == [303, 303]
+        for _ in range(2):
+            form.save(**typed)
 
     @rule(whom=several)
     def revoke_many(self, whom):
@@ -37,6 +38,7 @@ class SelectionMoves(TwoDoors):
     @rule(whom=several, days=days, extends=st.booleans())
     def give_many_an_end(self, whom, days, extends):
         people, end = self.selected(whom), self.day(days)
+        extends &= any(person.ends for person in people.values())  # else the page has no such box
         self.confirm("end", people, ends=str(end), extend=["on"] if extends else [])
         for person in people.values():
             if extends or plain.is_later(person.ends, end):
