@@ -1,4 +1,4 @@
-"""One-time codes and tokens' ends, through restores and slow clocks, beside a model of what works."""
+"""One-time codes and tokens' ends, through restores and slow clocks, beside a plain model."""
 
 import shutil
 import tempfile
@@ -88,8 +88,8 @@ class Logins(RuleBasedStateMachine):
     @precondition(lambda self: self.mona.recovery_codes)
     @rule()
     def use_a_recovery_code(self):
-        assert self.mona.try_code(code := self.mona.recovery_codes.pop())
-        self.dead_codes.append(code)
+        self.dead_codes.append(self.mona.recovery_codes.pop())
+        assert self.mona.try_code(self.dead_codes[-1])
 
     def take_token(self, page, days):
         self.secret = secret_on(page)

@@ -1,4 +1,4 @@
-"""Withdrawals and leavers, through lists, restores and months, beside a model of whose face is here."""
+"""Withdrawals and leavers, through lists, restores and months, beside a plain model."""
 
 import shutil
 import tempfile
@@ -101,6 +101,15 @@ class Faces(RuleBasedStateMachine):
             )
             self.put_off(person, NOTICE)
 
+    @rule(name=names, by_list=st.booleans(), is_kept=st.booleans())
+    def leave_and_wait(self, name, by_list, is_kept):
+        """By chance alone, a leaver would seldom stay away for long enough."""
+        if not self.people[name].is_revoked:
+            self.leave_or_come_back(name, by_list)
+        if is_kept:
+            self.keep_or_stop_keeping(name)
+        self.days_pass(60)
+
     @rule(name=names)
     def erase_now(self, name):
         person = self.people[name]
@@ -160,6 +169,6 @@ class Faces(RuleBasedStateMachine):
             assert self.door.present(pin=person.pin) == ("revoked" if person.is_revoked else "pin")
 
 
-@lengths(quick=2, slow=8)
+@lengths(quick=3, slow=8)
 def test_a_face_goes_when_it_should_and_stays_away(examples):
     run(Faces, examples, steps=20)
