@@ -55,6 +55,8 @@ def keep_the_limits_on_lists(after, before, backed_up, is_lost):
             if was.revoked == "hand" and not is_lost:
                 after.erased[was.number] = was.name
             continue
+        if is_lost and not any(before.groups[group].doors for group in was.groups):
+            continue  # no door had heard of them
         known = backed_up.people[id]
         person.taken_cards |= was.taken_cards & {known.card} if is_lost else was.taken_cards
         if was.revoked == "hand":

@@ -25,4 +25,6 @@ class CardMoves(TwoDoors):
         for key in self.cards_of(id):
             self.console.call("PATCH", f"keys/{key}", {"label": "Blue"})
             typed = {"number": spelt(self.model.people[id].card, spelling)}
-            assert self.console.api.post(f"people/{other}/cards", json=typed).status_code == 409
+            status = self.console.api.post(f"people/{other}/cards", json=typed).status_code
+            assert status == (201 if other == id else 409)
+            assert self.cards_of(id) == [key]
