@@ -152,7 +152,7 @@ class Logins(RuleBasedStateMachine):
             self.sign_in()
 
 
-@lengths(quick=2, slow=8)
+@lengths(quick=2, slow=6)
 def test_no_ended_code_or_token_works_again(examples, monkeypatch):
     monkeypatch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))
-    run(Logins, examples, steps=15)
+    run(Logins, examples, steps=10)

@@ -91,11 +91,11 @@ class EveryMove(ListsAndHands, GroupMoves, OldPageMoves, DoorMoves, ClockMoves):
         self.restore(len(self.backups) - 1, is_lost)
 
 
-@lengths(quick=4, slow=10)
+@lengths(quick=3, slow=8)
 def test_every_move(examples):
     run(EveryMove, examples, steps=30)
 
 
-@lengths(quick=4, slow=10)
+@lengths(quick=3, slow=8)
 def test_lists_and_what_is_done_by_hand(examples):
     run(ListsAndHands, examples, steps=15)

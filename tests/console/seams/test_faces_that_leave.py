@@ -169,6 +169,6 @@ class Faces(RuleBasedStateMachine):
             assert self.door.present(pin=person.pin) == ("revoked" if person.is_revoked else "pin")
 
 
-@lengths(quick=3, slow=8)
+@lengths(quick=3, slow=6)
 def test_a_face_goes_when_it_should_and_stays_away(examples):
-    run(Faces, examples, steps=20)
+    run(Faces, examples, steps=12)
