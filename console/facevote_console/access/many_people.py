@@ -99,7 +99,7 @@ def set_end(site: Site, by: Actor, ids: Sequence[str], ends: str | None, since: 
 
 
 def invite(site: Site, by: Actor, ids: Sequence[str]) -> list[Invitation]:
-    """Make a link for each, but for the revoked and those who have said no to their face's use."""
+    """Make a link for each, but for those who have left, or have said no to their face's use."""
     invitations = []
 
     def invite_one(row: Row) -> bool:
@@ -109,8 +109,11 @@ def invite(site: Site, by: Actor, ids: Sequence[str]) -> list[Invitation]:
         invitations.append(Invitation(row["name"], row["email"], secret))
         return True
 
-    if not _for_each(site, chosen(site, ids), invite_one):
-        raise Refused("Each of them is revoked, or has said no. No link was made.")
+    current = [person for person in chosen(site, ids) if not person.has_ended]
+    if not _for_each(site, current, invite_one):
+        raise Refused(
+            "Each of them is revoked, is past their end, or has said no. No link was made."
+        )
     return invitations
 
 

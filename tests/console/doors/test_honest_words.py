@@ -33,7 +33,7 @@ def test_a_pin_is_no_way_in_at_a_door_with_no_keypad(front, member, owner):
     )
     front.sync(reads=("pin",))
     assert standing() == "Known at Front door."
-    assert soup(owner, f"/people/{ada}").find(attrs={"data-confirm": "Take away their PIN?"})
+    assert soup(owner, f"/people/{ada}").select('[data-confirm^="Take away their PIN,"]')
 
 
 def test_lists_mark_those_whom_their_doors_refuse(local, front, member, owner, tmp_path):

@@ -95,8 +95,9 @@ def test_erasing_needs_their_number(local, owner, ids):
     assert [person["id"] for person in local.get("people")] == ids[2:]
 
 
-def test_invitations_are_shown_once_and_leave_out_the_revoked(local, owner, ids):
+def test_invitations_are_shown_once_and_leave_out_those_who_have_left(local, owner, ids):
     local.change(ids[1], revoked=True)
+    ids.append(local.add("Dev", ends="2030-01-01"))
     local.change(ids[0], email="ada@example.org")
     page = BeautifulSoup(select(owner, "invite", ids).save(), "html.parser")
     data = base64.b64decode(page.select_one("a[download]")["href"].partition(",")[2])

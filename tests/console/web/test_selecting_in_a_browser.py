@@ -20,12 +20,13 @@ def test_selecting_a_few_and_then_all(console, open_page, size):
     go(page, "People")
     expect(page.get_by_role("button", name="Revoke")).to_be_hidden()
 
-    for name in ("Person 00", "Person 02"):
-        page.get_by_label(f"Select {name}").check()
+    page.get_by_label("Select Person 00").check()
+    page.get_by_role("link", name="Next").click()
+    page.get_by_label("Select Person 51").check()
     sees(page, "2 selected")
     inspect(page)
     press(page, "Revoke")
-    sees(page, "Person 00, Person 02")
+    sees(page, "Person 00, Person 51")
     inspect(page)
     press(page, "Revoke them")
     sees(page, "Revoked 2 people")

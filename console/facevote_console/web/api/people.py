@@ -4,6 +4,7 @@ from functools import partial
 
 from litestar import Response
 from litestar.datastructures import UploadFile
+from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, JSONBody, MultipartBody
 from litestar.response import Stream
 from msgspec import UNSET, Struct, UnsetType, field
@@ -14,7 +15,7 @@ from facevote_console.people.changing import PersonChange
 from facevote_console.people.people import USUAL_GROUP, Person
 from facevote_console.privacy import erasing, exporting
 from facevote_console.web import routes
-from facevote_console.web.api.shapes import Items, Limit, Number, api
+from facevote_console.web.api.shapes import REFUSALS, Items, Limit, Number, api
 from facevote_console.web.request import ConsoleRequest, as_upload
 
 
@@ -86,7 +87,10 @@ def change_person(
     return people.get(site, id)
 
 
-@api("DELETE", "/people/{id:str}", "manager", status_code=204)
+ERASED = ResponseSpec(None, description="The header `facevote-receipt` has the receipt's number.")
+
+
+@api("DELETE", "/people/{id:str}", "manager", status_code=204, responses={204: ERASED, **REFUSALS})
 def erase_person(request: ConsoleRequest, id: FromPath[str]) -> Response[None]:
     number = erasing.erase(request.site, request.actor, id)
     return Response(None, status_code=204, headers={"facevote-receipt": number})

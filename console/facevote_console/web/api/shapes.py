@@ -38,10 +38,8 @@ PROBLEMS = {
     503: "It cannot be done just now",
     507: "The disk cannot be written; nothing was changed",
 }
-api = partial(
-    routes.call,
-    responses={
-        status: ResponseSpec(Problem, description=text, generate_examples=False)
-        for status, text in PROBLEMS.items()
-    },
-)
+REFUSALS = {
+    status: ResponseSpec(Problem, description=text, generate_examples=False)
+    for status, text in PROBLEMS.items()
+}
+api = partial(routes.call, responses=REFUSALS)
