@@ -168,7 +168,7 @@ def test_from_the_first_link_to_the_first_grant_and_on(console, open_page, scree
         press(page, "Revoke")
         sees(page, "Every door refuses them")
         assert door.visit(ADA) == "revoked"
-        press(page, "Erase", confirm=True)
+        press(page, "Erase$", confirm=True)
         sees(page, "1 backup made before then may still hold their data")
         go(page, "Now")
     sees(page, "Front door is offline")
