@@ -13,7 +13,11 @@ from facevote_console.auth import accounts, tokens
 from facevote_console.auth.roles import ROLES
 from facevote_console.backup import backups
 from facevote_console.importers.lists.command import ListOptions, import_list, list_options
-from facevote_console.importers.standalone import check_rules_are_free, import_standalone
+from facevote_console.importers.standalone import (
+    check_rules_are_free,
+    has_listed_people,
+    import_standalone,
+)
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL, Site
 from facevote_console.storage import drafts
@@ -113,6 +117,9 @@ def _open(root: Path, models: Path | None, profile: str | None) -> Site:
     "--photos", type=PATH, metavar="DIR", help="A folder for each person, who must have agreed."
 )
 @click.option(
+    "--add-people", is_flag=True, help="From folders that match nobody, even after a list."
+)
+@click.option(
     "--config", type=PATH, metavar="door.toml", help="A door's rules, and the way to its log."
 )
 @click.option("--log", type=PATH, metavar="FILE", help="Its audit log, if that is elsewhere.")
@@ -124,6 +131,7 @@ def import_(
     root: Path,
     list_: Path | None,
     photos: Path | None,
+    add_people: bool,
     config: Path | None,
     log: Path | None,
     door: str,
@@ -145,6 +153,8 @@ def import_(
         raise click.UsageError("--dry-run is for a --list alone")
     if (door and not (config or log)) or (replace_rules and not config):
         raise click.UsageError("--door needs --config or --log, and --replace-rules needs --config")
+    if add_people and not photos:
+        raise click.UsageError("--add-people needs --photos")
     if list_ and not list_.is_file():
         raise FacevoteError(f"there is no file {list_}")
     with TemporaryDirectory() as scratch:
@@ -155,7 +165,8 @@ def import_(
             for line in import_list(site, list_, options) if list_ else ():
                 say(line)
             others = photos, config, log, door
-            for line in import_standalone(site, TERMINAL, *others, adds_people=not list_):
+            adds_people = add_people or not (list_ or has_listed_people(site))
+            for line in import_standalone(site, TERMINAL, *others, adds_people=adds_people):
                 say(line)
     if photos or config or log:
         pairing = ", and pair the door on its page." if config or log else ""

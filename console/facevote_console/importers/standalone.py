@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from sqlalchemy import select
 
 from facevote.media.folders import walk
-from facevote.summary import plural
+from facevote.summary import first_of, plural
 from facevote_console.auth.hashes import hashed
 from facevote_console.changes.backup import KEYS_IMPORTED, LOG_IMPORTED, RULES_IMPORTED
 from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict
 from facevote_console.faces.values import DUPLICATE
@@ -52,6 +53,9 @@ def import_standalone(
         logs.check_log(log)
     if config or log:
         door = door or _only_door(site)
+    if config and not adds_people:
+        _check_all_are_known(site, list(members))
+    here_before = set(site.db.scalars(select(PEOPLE.c.id)))
     if config:
         its_log = yield from _import_config(site, by, door, config, list(members))
         if not log and its_log.exists():
@@ -62,6 +66,7 @@ def import_standalone(
         root = photos.resolve().name or "photos"
         yield from _import_people(site, by, root, listing, adds_people, is_moving_in=bool(config))
         yield from _import_strangers(site, by, photos)
+    yield from _name_newcomers(site, here_before, has_rules=bool(config))
     if log:
         count = logs.import_log(site, by, matching.door_named(site, by, door), log)
         yield f"{plural(count, 'event')} from {log}, kept for {site.preferences.days} days."
@@ -78,6 +83,29 @@ def check_rules_are_free(site: Site, door: str) -> None:
             f"{found['name']} is run from the console now, so nothing was imported. Leave out "
             "--config, or pass --replace-rules to lose its hours, groups and modes"
         )
+
+
+def has_listed_people(site: Site) -> bool:
+    return site.db.has(PEOPLE, PEOPLE.c.listed_name.is_not(None))
+
+
+def _check_all_are_known(site: Site, folders: list[str]) -> None:
+    """Refuse folders that match nobody, since a door's rules make a person of each."""
+    directory = Directory(everyone(site))
+    found = {name: directory.find(name) for name in folders}
+    if unknown := [name for name, x in found.items() if not (x.now or x.formerly or x.was_erased)]:
+        raise FacevoteError(
+            "this site's people come from a list, and these folders match nobody: "
+            f"{first_of(unknown, 50)}. Nothing was imported. Move them away, or pass --add-people"
+        )
+
+
+def _name_newcomers(site: Site, here_before: set[str], has_rules: bool) -> Iterator[str]:
+    names = sorted(x.name for id, x in everyone(site).people.items() if id not in here_before)
+    if names:
+        access = "the door's rules say" if has_rules else "Members do"
+        added = plural(len(names), "new person", "new people")
+        yield f"Added {added}, who can get in as {access}: {', '.join(names)}."
 
 
 def _list_photos(root: Path) -> "Listing":
@@ -133,6 +161,9 @@ def _import_people(
             continue
         if placed.verdict == "unknown" and adds_people:
             recipient = Recipient(label, None, needs_consent=True, folder=label)
+        elif placed.verdict == "unknown":
+            yield f"{label}: left out. It matches nobody. To add such people, pass --add-people."
+            continue
         elif placed.verdict != "matched":
             yield f"{label}: left out. {placed.reason}"
             continue

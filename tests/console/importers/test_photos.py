@@ -12,6 +12,7 @@ from facevote_console.importers.spellings import name_spellings
 from facevote_console.importers.standalone import import_standalone
 from facevote_console.site.core import TERMINAL
 from imports import Import, import_list
+from support import refusal, run
 
 LIST = "id,name,email,groups,ends\nE123,Pat Temp,pat@example.org,Members,2031-01-31\n"
 
@@ -192,3 +193,18 @@ def test_a_doors_rules_find_those_whom_its_folders_made_on_the_page(local):
     assert owner.form("/import", "/import/door").send({"rules": rules}).status_code == 303
     revoked = {name: each["revoked"] for name, each in listed(local).items()}
     assert revoked == {"Ben": False, "Pat Temp": True}
+
+
+@pytest.mark.slow
+def test_the_command_names_whom_it_adds_and_adds_nobody_unasked_after_a_list(local, tmp_path):
+    told = by_command(local, tmp_path / "first", folders(Ada=ADA))
+    assert told[-1].startswith("Added 1 ") and "Ada" in told[-1]
+    by_command(local, tmp_path / "photos", {"Misc/1.png": photo(CARL)}, adds_people=False)
+    import_list(local.owner(), "name\nAda\n")
+    command = "import", local.root, "--photos", tmp_path / "photos"
+    assert "Misc: left out" in run(*command).stdout
+    (config := tmp_path / "door.toml").write_text("version = 1")
+    assert "Misc" in refusal(*command, "--config", config)
+    assert faces(local) == {"Ada": 2}
+    assert "Added 1 " in run(*command, "--add-people").stdout
+    assert faces(local) == {"Ada": 2, "Misc": 1}
