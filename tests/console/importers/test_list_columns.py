@@ -92,3 +92,13 @@ def test_what_the_owner_chose_comes_before_a_guess():
     remembered = dict(zip((column.key for column in first), ["name", "ignore", "ignore"]))
     later = {"STATUS": ["Dr"], "wer ": ["Ada"], "Name": ["Lab"], "": ["no"]}
     assert meanings(later, remembered) == [Meaning.IGNORE, Meaning.NAME, None, None]
+
+
+def test_the_usual_headings_for_ids():
+    ids = "Pers.-No., Pers.-Nr., PersNr, Personnel no., Staff #, Payroll number, Member no., "
+    ids += "Matricule, N° matricule, Nº de empleado, Mitarbeiter-Nr., Employee ref, Emp #"
+    for heading in ids.split(", "):
+        assert meanings({heading: ["1"]}) == ["external_id"], heading
+    for heading in ("No.", "Phone no.", "Personal number", "Room #"):
+        assert meanings({heading: ["17"]}) == [None], heading
+    assert meanings({"ID": ["1"], "Pers.-No.": ["7"]}) == [None, "external_id"]

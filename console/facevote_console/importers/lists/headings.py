@@ -5,6 +5,17 @@ import re
 from facevote_console.importers.lists.meanings import Meaning
 from facevote_models.names import search_key
 
+# Any of the first words with any of the second names an id, as in "Pers.-No." or "Payroll ref".
+ID_OWNERS = """
+    employee empl emp staff personnel personal pers member membership student worker associate
+    colleague volunteer payroll hr person mitarbeiter ma mitglieds mitgl matrikel personeels
+    medewerker lid medlems anställnings ansatt"""
+ID_WORDS = "id number no nr num nbr nummer ref reference"
+# These are numbers that a state gives, or telephone numbers.
+NOT_IDS = ("personal number", "person nummer", "person nr")
+PAIRS = (f"{owner} {word}" for owner in ID_OWNERS.split() for word in ID_WORDS.split())
+ID_HEADINGS = ", ".join(pair for pair in PAIRS if pair not in NOT_IDS)
+
 # Where two columns could both say who someone is, the heading that comes first here is taken.
 HEADINGS = {
     Meaning.NAME: """
@@ -21,13 +32,11 @@ HEADINGS = {
         last name, surname, family name, last, lname, name last, legal last name, nachname,
         familienname, nom de famille, apellidos, apellido, cognome, sobrenome, apelido,
         achternaam, efternamn, efternavn, etternavn, sukunimi, nazwisko""",
-    Meaning.EXTERNAL_ID: """
-        external id, ext id, employee id, employee number, employee no, employee nr, employee code,
-        emp id, emp no, staff id, staff number, staff no, member id, member number, member no,
-        member nr, membership id, membership number, membership no, student id, student number,
-        student no, personnel id, personnel number, personnel no, worker id, person id, hr id,
-        personalnummer, personal nr, mitgliedsnummer, mitglieds nr, matricule, matricola,
-        personeelsnummer, lidnummer, payroll id, payroll number, payroll no, customer id,
+    Meaning.EXTERNAL_ID: f"""
+        external id, ext id, {ID_HEADINGS}, employee code, emp code, staff code, member code, pernr,
+        matricule, no matricule, numéro de matricule, matricule salarié, no adhérent,
+        no d'adhérent, numéro d'adhérent, matricola, matrícula, número de empleado, no empleado,
+        no de empleado, número de socio, no de socio, no socio, customer id,
         customer number, client id, contact id, user id, unique id, id, id number, id no""",
     Meaning.EMAIL: """
         email, email address, work email, work email address, business email, company email,
@@ -82,6 +91,7 @@ FORMAT_HINT = re.compile(
     r"[(\[]\s*(?:y(?:es)?\s*/\s*no?|true\s*/\s*false|optional|required|s|[dmy]+(?:\W[dmy]+){2})"
     r"\s*[)\]]"
 )
+NUMBER_SIGN = re.compile(r"#|\bn ?°")
 OF_A_PERSON = re.compile("^(?:employee|member|staff|student|person|worker|customer|user)s??")
 OF_THEIR_ACCESS = re.compile("^(?:is|access|account|contract|employment|membership|subscription)")
 ABOUT_ACCESS = (Meaning.STARTS, Meaning.ENDS, Meaning.ALLOWED, Meaning.BARRED)
@@ -91,7 +101,8 @@ NUMBERED = (Meaning.GROUPS, Meaning.CARD, Meaning.FACILITY)
 def heading_words(heading: str) -> list[str]:
     """Return a heading's words, without case, accents or a hint such as "(Y/N)"."""
     spaced = re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", " ".join(heading[:200].split()))
-    return re.findall(r"[^\W_]+", FORMAT_HINT.sub("", search_key(spaced)).replace("#", " no "))
+    plain = NUMBER_SIGN.sub(" no ", FORMAT_HINT.sub("", search_key(spaced)))
+    return re.findall(r"[^\W_]+", plain)
 
 
 def heading_key(heading: str) -> str:
