@@ -55,7 +55,7 @@ def test_a_date_with_two_meanings_is_a_question(tmp_path, others):
 def test_other_dates_settle_the_order(tmp_path):
     text = "name,starts,ends\nAda,03/04/2027,12/31/2027\n"
     assert entries_of(tmp_path, text)[0].starts == "2027-03-04"
-    assert places_of_mistakes(tmp_path, text, date_order=DateOrder.DAY_FIRST) == [(2, "starts")]
+    assert places_of_mistakes(tmp_path, text, date_order=DateOrder.DAY_FIRST) == [(2, "ends")]
 
 
 @pytest.mark.parametrize(
@@ -132,3 +132,28 @@ def test_who_a_row_is_about(tmp_path):
 @pytest.mark.parametrize("text", ["name,Name\nAda,Ben\n", "Wer,Wo\nAda,York\n"])
 def test_it_must_be_clear_which_column_names_people(tmp_path, text):
     assert places_of_mistakes(tmp_path, text) == [(None, None)]
+
+
+def test_the_date_in_the_odd_order_is_the_mistake(tmp_path):
+    text = column("ends", "03/04/2027|30/06/2027|12/31/2027|31/01/2027")
+    assert places_of_mistakes(tmp_path, text) == [(4, "ends")]
+    assert reading_of(tmp_path, text).date_question is None
+    text = column("ends", "03/04/2027|05/06/2027|12/31/2027")
+    assert places_of_mistakes(tmp_path, text, date_order=DateOrder.DAY_FIRST) == [(4, "ends")]
+
+
+def test_leave_of_any_kind_is_read_alike(tmp_path):
+    cells = "On leave|Maternity leave|on parental leave|Sabbatical|Long-term sick"
+    assert all(entry.barred for entry in entries_of(tmp_path, column("Status", cells)))
+
+
+def test_an_unknown_status_is_named_once_with_its_lines(tmp_path):
+    cells = "Notice period|Active|notice period|Alumni|Notice period"
+    notice, alumni = reading_of(tmp_path, column("Status", cells)).mistakes
+    assert (notice.line, alumni.line) == (2, 5)
+    assert "2, 4, 6" in notice.sentence
+
+
+def test_a_word_is_known_wherever_it_stands_in_its_table(tmp_path):
+    found = entries_of(tmp_path, column("Status", "Paid up|Leaver|Former member|Archived"))
+    assert [entry.barred for entry in found] == [False, True, True, True]

@@ -11,7 +11,7 @@ def answer_key(cell: str) -> str:
 
 
 def _keys(words: str) -> frozenset[str]:
-    return frozenset(answer_key(word) for word in words.split(","))
+    return frozenset(answer_key(word.strip()) for word in words.split(","))
 
 
 TICKS = _keys("x, ✓, ✔, ☑, ✅")
@@ -22,13 +22,31 @@ IN_GOOD_STANDING = _keys(
     """active, enabled, allowed, current, valid, employed, member, approved, granted, paid,
     paid up, aktiv, actif, activo, activa, attivo, ativo, actief"""
 )
-KEPT_OUT = _keys(
+LEAVES = _keys(
+    """leave, maternity leave, paternity leave, parental leave, shared parental leave, maternity,
+    paternity, adoption leave, family leave, carer's leave, compassionate leave, sick leave,
+    medical leave, long term sick, long term leave, extended leave, annual leave, paid leave,
+    unpaid leave, study leave, military leave, garden leave, gardening leave, leave of absence,
+    sabbatical, sabbatical leave, career break, furlough, furloughed, elternzeit, mutterschutz,
+    beurlaubt, en congé, congé maternité, congé parental, excedencia"""
+)
+ON_LEAVE = LEAVES | {f"on {leave}" for leave in LEAVES}
+KEPT_OUT = ON_LEAVE | _keys(
     """inactive, disabled, revoked, blocked, suspended, barred, banned, denied, locked, left,
     leaver, lapsed, expired, terminated, resigned, retired, dismissed, deceased, former, ended,
     former member, former employee, ex member, ex employee, cancelled, canceled, deactivated,
     archived, deleted, removed, withdrawn, closed, invalid, no access, unpaid, frozen, paused,
-    on hold, on leave, pending, inaktiv, gesperrt, ausgetreten, inactif, suspendu, bloqué,
+    on hold, pending, inaktiv, gesperrt, ausgetreten, inactif, suspendu, bloqué,
     inactivo, inactiva, baja, suspendido, bloqueado, inattivo, sospeso, inativo, inactief"""
+)
+CARD_TO_COME = _keys(
+    """tbc, t.b.c., tba, tbd, to be confirmed, to be issued, to follow, pending, ordered, on order,
+    requested, awaiting, awaiting card, not issued, not yet issued, not yet, no card, unknown, ?"""
+)
+CARD_LOST = _keys(
+    """lost, stolen, returned, handed in, handed back, missing, broken, damaged, destroyed,
+    cancelled, canceled, deactivated, blocked, revoked, withdrawn, void, verloren, gestohlen,
+    zurückgegeben, perdu, volé, rendu"""
 )
 NEGATION = re.compile("^(?:not|non|no longer|nicht) ")
 NOTHING = {
@@ -50,6 +68,17 @@ NOTHING = {
 def is_blank(cell: str) -> bool:
     """Return whether a cell is empty, or holds what exports write for an empty one."""
     return cell.casefold() in NOTHING
+
+
+def is_lost_card(cell: str) -> bool:
+    """Return whether a cell says that someone's card is no longer in their hands."""
+    return not cell[:1].isdigit() and answer_key(cell) in CARD_LOST
+
+
+def names_no_card(cell: str) -> bool:
+    if cell[:1].isdigit():
+        return False
+    return is_blank(cell) or answer_key(cell) in CARD_TO_COME or is_lost_card(cell)
 
 
 def yes_or_no(cell: str) -> bool | None:

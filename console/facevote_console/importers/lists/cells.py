@@ -24,6 +24,10 @@ BETWEEN_CARDS = re.compile(r"[;|\r\n]|(?<=[\w:]{6}), ?(?=[\w:]{6})")
 LONGEST_BESIDE_FACILITY = 6  # digits, in a card of 37 bits
 
 
+class UnknownWord(Refused):
+    """A cell has a word that is no known answer. Many rows may have the same one."""
+
+
 def cleaned(cell: str) -> str:
     """Return a cell without what only its way of being saved added to it."""
     if not cell.isascii():
@@ -120,7 +124,8 @@ def allowed(cell: str, column: Collection[str]) -> bool | None:
         return False if is_no else None
     if cell in ("x", "X") and any(key != "x" and key in column for key in answers.YES):
         raise Refused(f"{quoted(cell)} could be a tick or a cross. Write yes or no.")
-    return _understood(cell, answers.is_allowed(cell), "yes or no, or active or inactive")
+    choices = "yes, active or current to let them in, or no, inactive, left or on leave to revoke"
+    return _understood(cell, answers.is_allowed(cell), choices)
 
 
 def barred(cell: str) -> bool:
@@ -133,5 +138,5 @@ def consent(cell: str) -> bool:
 
 def _understood(cell: str, answer: bool | None, choices: str) -> bool:
     if answer is None:
-        raise Refused(f"{quoted(cell)} is not understood. Write {choices}.")
+        raise UnknownWord(f"{quoted(cell)} is not understood. Write {choices}.")
     return answer

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from facevote_console.importers.lists import answers, headings
-from facevote_console.importers.lists.dates import is_date
+from facevote_console.importers.lists.dates import DateOrder, is_date
 from facevote_console.importers.lists.meanings import IDENTIFYING, Meaning
 from facevote_console.importers.lists.possible_limits import could_be_limit
 from facevote_console.importers.lists.sheet import Sheet
@@ -20,6 +20,7 @@ class Column(NamedTuple):
     samples: list[str]
     could_be_limit: bool  # so it must not be passed over unless someone says so
     key: str  # under which its meaning is remembered
+    remembered_order: DateOrder | None = None  # if its dates were read as someone once confirmed
 
 
 def guess(sheet: Sheet, remembered: Mapping[str, str] | None = None) -> list[Column]:

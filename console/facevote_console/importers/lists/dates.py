@@ -13,6 +13,14 @@ class DateOrder(StrEnum):
     DAY_FIRST = "day_first"
     MONTH_FIRST = "month_first"
 
+    @property
+    def opposite(self) -> "DateOrder":
+        return DateOrder.MONTH_FIRST if self is DateOrder.DAY_FIRST else DateOrder.DAY_FIRST
+
+    @property
+    def words(self) -> str:
+        return "the day first" if self is DateOrder.DAY_FIRST else "the month first"
+
 
 class WrittenDate(NamedTuple):
     """What a text means in each order that makes it a real date."""

@@ -22,7 +22,7 @@ WORDS = {"starts": "start", "ends": "end", "external_id": "id", "email": "e-mail
 def describe(source: Source, plan: Plan, now: datetime) -> Preview:
     preview = Preview(
         columns=source.columns,
-        remarks=[*source.sheet.notes, *_unread_columns(source)],
+        remarks=[*source.sheet.notes, *_unread_columns(source), *_remembered_orders(source)],
         mistakes=sorted(dict.fromkeys(plan.mistakes), key=lambda mistake: mistake.line or 0),
         date_question=source.reading.date_question,
         card_question=plan.cards.question,
@@ -52,6 +52,13 @@ def describe(source: Source, plan: Plan, now: datetime) -> Preview:
 def _unread_columns(source: Source) -> list[str]:
     unread = [f"“{x.heading[:60]}”" for x in source.columns if x.meaning is None and x.heading]
     return [f"Columns that were not read: {first_of(unread, 50)}."] if unread else []
+
+
+def _remembered_orders(source: Source) -> Iterator[str]:
+    for column in source.columns:
+        if order := column.remembered_order:
+            heading = column.heading[:60]
+            yield f"The dates under “{heading}” are read with {order.words}, as was chosen before."
 
 
 def _listed(plan: Plan, line: int, step: Step) -> Listed:

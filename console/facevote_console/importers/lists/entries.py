@@ -1,6 +1,6 @@
 """Turning a list's rows into typed entries."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from facevote_console.importers.lists.dates import DateOrder
 from facevote_console.importers.lists.meanings import IDENTIFYING, Meaning
@@ -16,16 +16,18 @@ def read_entries(
     meanings: Sequence[Meaning | None],
     date_order: DateOrder | None = None,
     group_names: Collection[str] = (),
+    remembered_orders: Mapping[int, DateOrder] | None = None,
 ) -> Reading:
     """Read each row, given one meaning for each column.
 
     `group_names` are the site's, so that a name which holds a comma is not split.
+    `remembered_orders` are by column.
     """
     if problems := _problems_of_columns(sheet, meanings):
         return Reading([], [Mistake(None, None, sentence) for sentence in problems], None)
-    reader = RowReader(sheet, meanings, date_order, group_names)
+    reader = RowReader(sheet, meanings, date_order, group_names, remembered_orders or {})
     entries = [entry for row in sheet.rows if (entry := reader.entry(row))]
-    return Reading(entries, reader.mistakes, reader.date_question)
+    return reader.reading(entries)
 
 
 def _problems_of_columns(sheet: Sheet, meanings: Sequence[Meaning | None]) -> list[str]:

@@ -7,13 +7,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from facevote_console.errors import Conflict
-from facevote_console.importers.lists import wording
+from facevote_console.importers.lists import lost_cards, wording
 from facevote_console.importers.lists.choices import Choices
 from facevote_console.importers.lists.describing import describe
 from facevote_console.importers.lists.outcome import NotReady, Outdated, Preview
 from facevote_console.importers.lists.planning import Plan, make_plan
 from facevote_console.importers.lists.roster import Record, Roster
-from facevote_console.importers.lists.source import read_source, remember_columns
+from facevote_console.importers.lists.source import Source, read_source, remember_columns
 from facevote_console.importers.lists.writing import Writing
 from facevote_console.site.core import Actor, Site
 
@@ -23,7 +23,7 @@ ATTEMPTS = 5  # at planning, while others keep changing the site
 def preview(site: Site, path: Path, choices: Choices) -> Preview:
     """Say what the list would do. It raises `Refused` only if the file holds no list."""
     source = read_source(site, path, choices)
-    return describe(source, make_plan(site, source, choices), site.clock.now())
+    return describe(source, _checked_plan(site, source, choices), site.clock.now())
 
 
 def apply(
@@ -41,7 +41,7 @@ def apply(
     """
     source = read_source(site, path, choices)
     for _ in range(ATTEMPTS):
-        plan = make_plan(site, source, choices)
+        plan = _checked_plan(site, source, choices)
         result = describe(source, plan, site.clock.now())
         if previewed is not None and result.fingerprint != previewed:
             raise Outdated(result)
@@ -67,6 +67,12 @@ def apply(
 def refuse_unless_ready(result: Preview) -> None:
     if not result.is_ready:
         raise NotReady(wording.problems(result), result)
+
+
+def _checked_plan(site: Site, source: Source, choices: Choices) -> Plan:
+    plan = make_plan(site, source, choices)
+    plan.mistakes += lost_cards.still_held(site, source, plan)
+    return plan
 
 
 def _switched_since(plan: Plan, now: Roster) -> list[Record] | None:

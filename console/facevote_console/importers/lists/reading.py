@@ -1,6 +1,9 @@
 """What reading a list gives."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
+
+from facevote_console.importers.lists.dates import DateOrder
 
 
 class Entry(NamedTuple):
@@ -18,6 +21,7 @@ class Entry(NamedTuple):
     cards: tuple[str, ...] | None = None
     never_ends: bool = False  # the end says "never" or 9999-12-31, which is more than a blank
     barred_if_new: bool = False  # a column says who is allowed, and is blank for this row
+    lost_card: str | None = None  # a word such as "lost" or "returned", in place of a card
 
 
 class Mistake(NamedTuple):
@@ -41,3 +45,5 @@ class Reading(NamedTuple):
     entries: list[Entry]
     mistakes: list[Mistake]
     date_question: DateQuestion | None
+    recalled_orders: Mapping[int, DateOrder] = {}  # by column, where a remembered one was used
+    shown_orders: frozenset[DateOrder] = frozenset()  # those that some date can only have

@@ -10,19 +10,23 @@ from facevote_console.db.tables.access import GROUPS
 from facevote_console.db.tables.people import LIST_COLUMNS
 from facevote_console.importers.lists.choices import Choices
 from facevote_console.importers.lists.columns import Column, guess
+from facevote_console.importers.lists.dates import DateOrder
 from facevote_console.importers.lists.entries import Mistake, Reading, read_entries
 from facevote_console.importers.lists.meanings import Meaning
 from facevote_console.importers.lists.sheet import Sheet, read_sheet
 from facevote_console.site.core import Site
 from facevote_models.names import name_key
 
-MOST_REMEMBERED = 500  # headings
+MOST_REMEMBERED = 500  # answers
+# The order of a column's dates is remembered beside its meaning. No `Column.key` has a space.
+ORDER_OF = "order of {}"
+FORGOTTEN = ""
 
 
 class Source(NamedTuple):
     sheet: Sheet
     columns: list[Column]
-    confirmed: dict[str, str]  # meanings, by `Column.key`
+    confirmed: dict[str, str]  # meanings by `Column.key`, and orders of dates by `ORDER_OF`
     reading: Reading
     mistakes: list[Mistake]  # of the columns, and of the reading
 
@@ -32,7 +36,8 @@ class Source(NamedTuple):
 
 def read_source(site: Site, path: Path, choices: Choices) -> Source:
     sheet = read_sheet(path)
-    guessed = guess(sheet, remembered_columns(site))
+    remembered = remembered_columns(site)
+    guessed = guess(sheet, remembered)
     chosen, mistakes = _chosen(guessed, choices)
     columns = [x._replace(meaning=meaning or x.meaning) for x, meaning in zip(guessed, chosen)]
     for column in columns:
@@ -40,10 +45,14 @@ def read_source(site: Site, path: Path, choices: Choices) -> Source:
             sentence = "It is not understood, and could limit someone. Say what it means."
             mistakes.append(Mistake(None, column.heading, sentence))
     names = site.db.scalars(select(GROUPS.c.name).where(GROUPS.c.name.is_not(None)))
-    reading = read_entries(sheet, [x.meaning for x in columns], choices.date_order, names)
+    orders = _remembered_orders(columns, remembered)
+    reading = read_entries(sheet, [x.meaning for x in columns], choices.date_order, names, orders)
+    for at, order in reading.recalled_orders.items():
+        columns[at] = columns[at]._replace(remembered_order=order)
     if not (reading.entries or reading.mistakes):
         mistakes.append(Mistake(None, None, "The file lists nobody under its header."))
     confirmed = {x.key: meaning.value for x, meaning in zip(columns, chosen) if meaning and x.key}
+    confirmed |= _orders_to_remember(columns, orders, choices.date_order, reading)
     return Source(sheet, columns, confirmed, reading, [*mistakes, *reading.mistakes])
 
 
@@ -60,6 +69,24 @@ def _chosen(columns: list[Column], choices: Choices) -> tuple[list[Meaning | Non
             mistakes.append(Mistake(None, heading[:100], "The list has no such column."))
     named = {name_key(heading): meaning for heading, meaning in choices.named_columns.items()}
     return [named.get(heading) for heading in headings], mistakes
+
+
+def _remembered_orders(columns: list[Column], remembered: dict[str, str]) -> dict[int, DateOrder]:
+    found = {at: remembered.get(ORDER_OF.format(x.key)) for at, x in enumerate(columns)}
+    return {at: DateOrder(order) for at, order in found.items() if order}
+
+
+def _orders_to_remember(
+    columns: list[Column], before: dict[int, DateOrder], stated: DateOrder | None, reading: Reading
+) -> dict[str, str]:
+    """Return the order for each column of dates. One that the list speaks against is forgotten."""
+    orders = {}
+    for at, column in enumerate(columns):
+        order = stated or before.get(at)
+        if order and column.key and column.meaning in (Meaning.STARTS, Meaning.ENDS):
+            is_contradicted = reading.shown_orders == {order.opposite}
+            orders[ORDER_OF.format(column.key)] = FORGOTTEN if is_contradicted else order.value
+    return orders
 
 
 def remembered_columns(site: Site) -> dict[str, str]:
