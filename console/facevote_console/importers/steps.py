@@ -10,11 +10,11 @@ from facevote_console.errors import Conflict, Refused
 from facevote_console.importers import drafts
 from facevote_console.importers.directory import everyone
 from facevote_console.importers.drafts import Draft
-from facevote_console.importers.lists import importing
+from facevote_console.importers.lists import importing, notes
 from facevote_console.importers.lists.choices import Choices
 from facevote_console.importers.lists.columns import Column, guess
 from facevote_console.importers.lists.meanings import Meaning
-from facevote_console.importers.lists.outcome import Preview
+from facevote_console.importers.lists.outcome import Note, Preview
 from facevote_console.importers.lists.sheet import read_sheet
 from facevote_console.importers.lists.source import remembered_columns
 from facevote_console.importers.photo_plan import PhotoPlan, plan_photos
@@ -44,8 +44,16 @@ class Stage(NamedTuple):
 
     @property
     def asks_dates(self) -> bool:
-        notes = self.preview.notes if self.preview else []
-        return self.draft.choices.widens_dates or any(x.code == "dates-by-hand" for x in notes)
+        found = self.preview.notes if self.preview else []
+        return self.draft.choices.widens_dates or any(x.code == "dates-by-hand" for x in found)
+
+    @property
+    def important_notes(self) -> list[Note]:
+        return notes.important(self.preview.notes if self.preview else [])
+
+    @property
+    def routine_notes(self) -> list[Note]:
+        return notes.routine(self.preview.notes if self.preview else [])
 
     @property
     def has_options(self) -> bool:

@@ -11,6 +11,8 @@ from console.importers.list_files import saved, workbook
 from consoles import Form, secret_on, traces
 from facevote_console.backup import backups
 from facevote_console.importers import drafts
+from facevote_console.importers.lists import notes
+from facevote_console.importers.lists.outcome import Note
 from facevote_console.site.core import TERMINAL
 from imports import Import, files, import_list
 
@@ -228,3 +230,30 @@ def test_a_workbook_goes_the_same_way_and_its_cells_stay_text(local):
     assert name in flow.until("apply", **{"column-2": "ignore"}).words
     flow.finish()
     assert everyone(local)[name]["ends"] == "2031-04-03"
+
+
+def test_a_rename_is_not_hidden_among_routine_notes(local):
+    owner, rows = local.owner(), "".join(f"{n},Person {n},\n" for n in range(8))
+    import_list(owner, f"id,name,enabled\n{rows}9,Ada Lee,yes\n")
+    local.call("POST", f"people/{everyone(local)['Ada Lee']['id']}/cards", {"number": "111222"})
+    namesakes = "".join(f"{n},Sam Lee,yes\n" for n in range(20, 28))
+    flow = Import(owner, f"id,name,enabled\n{rows}9,Ada Lee-Tan,yes\n{namesakes}")
+    flow.until("apply", **{f"same-{everyone(local)['Ada Lee']['id']}": "yes"})
+    first, *_, last = flow.page.select("[aria-labelledby=people] details")
+    assert first.has_attr("open") and len(first.select("li")) > 5
+    assert "Ada Lee-Tan" in first.text and "Person 0" not in first.text
+    assert not last.has_attr("open") and "Person 0" in last.text
+
+
+def test_a_note_of_an_unknown_kind_comes_first():
+    found = [Note(2, "Ada", code, "") for code in ("erased", "no-group", "unheard-of")]
+    assert [note.code for note in notes.important(found)] == ["unheard-of", "no-group"]
+
+
+def test_a_remembered_order_of_dates_can_be_changed_in_the_preview(local):
+    import_list(local.owner(), "name,ends\nAda,03/04/2031\n", date_order="day_first")
+    flow = Import(local.owner(), "name,ends\nAda,05/06/2031\n").send()
+    assert "2031-06-05" in flow.words
+    assert "2031-05-06" in flow.follow(flow.form("answers").send()).words
+    flow.finish()
+    assert everyone(local)["Ada"]["ends"] == "2031-05-06"
