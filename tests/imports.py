@@ -4,7 +4,8 @@ from bs4 import BeautifulSoup
 
 from consoles import Form, words_on
 
-STEPS = ("columns", "answers", "options", "photos", "apply", "add-photos")
+# A preview may also offer another answer, so "apply" is looked for first.
+STEPS = ("apply", "columns", "answers", "options", "photos", "add-photos")
 
 
 def files(table=None, folder=None, photos=None):
