@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from facevote.summary import plural
-from facevote_console.auth import app_codes
+from facevote_console.auth import app_codes, recovery_codes
 from facevote_console.auth.hashes import hashed
 from facevote_console.auth.versions import next_version
 from facevote_console.changes.logins import RECOVERY_CODE_USED
@@ -18,6 +18,10 @@ from facevote_console.site.core import Actor, Site
 # After each so many wrong codes in a row comes a wait, twice as long as the one before.
 TRIES = 5
 FIRST_WAIT, LONGEST_WAIT = 15 * 60, 86400  # seconds
+WRONG_RECOVERY_CODE = (
+    "That recovery code is mistyped, used or ended. Each works once, and only until there is a "
+    "new set. Try another, or the code from your app."
+)
 
 
 @contextmanager
@@ -71,6 +75,8 @@ def _spend(site: Site, account: Row, code: str) -> Refused | None:
     if step is None:
         count = account["wrong_codes"] + 1
         site.db.update(ACCOUNTS, account["id"], wrong_codes=count, last_wrong_code=now)
+        if recovery_codes.looks_like_one(code):
+            return Forbidden(WRONG_RECOVERY_CODE, "code")
         return wrong_code(site)
     if app_codes.is_spent(step, account["used_steps"]):
         return Forbidden("That code has been used. Wait for the app's next one.", "code")

@@ -104,6 +104,11 @@ def _check_link(request: ConsoleRequest) -> None:
 def _check_role(request: ConsoleRequest, needs: Role) -> None:
     if request.is_api:
         actor = tokens.token_actor(request.site, request.bearer)
+        if not actor and request.bearer:
+            raise Anonymous(
+                "This token does not work. It is mistyped, or has been withdrawn or replaced. "
+                "An owner can make a new one under Settings."
+            )
         if not actor:
             raise Anonymous("Send a token as `Authorization: Bearer`.")
     else:

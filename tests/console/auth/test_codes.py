@@ -179,6 +179,14 @@ def test_a_wrong_clock_is_named_and_a_recovery_code_works(local, mona):
     assert mona.try_code(mona.recovery_codes[0])
 
 
+def test_the_clock_is_not_blamed_for_a_used_recovery_code(mona):
+    code = mona.recovery_codes[0]
+    assert mona.try_code(code)
+    refusal = mona.give_password().submit("/sign-in/code", code=code)
+    assert refusal.status_code == 403 and "used or ended" in words_on(refusal.text)
+    assert "clock reads" not in words_on(refusal.text)
+
+
 def test_a_clock_that_ran_ahead_locks_nobody_out_and_one_set_back_revives_no_code(local, mona):
     used = mona.code()
     assert mona.try_code(used)

@@ -116,3 +116,9 @@ def test_no_session_is_deleted_while_the_time_is_unknown(local, owner):
     local.owner()
     local.clock.known, local.clock.error = True, timedelta()
     assert owner.get("/settings").status_code == 200
+
+
+def test_a_token_that_does_not_work_is_not_taken_for_none(local):
+    unknown, missing = local.client("withdrawn").get("people"), local.browser().get("/api/people")
+    assert unknown.status_code == missing.status_code == 401
+    assert "withdrawn or replaced" in unknown.text and "Send a token" in missing.text
