@@ -173,3 +173,10 @@ def test_a_consent_from_before_the_upgrade_has_no_words():
         command.upgrade(config, "13")
         rows = connection.exec_driver_sql("SELECT person, stamp, how, words FROM consents").all()
     assert rows == [("a", 2, "confirmed by Olga", None)]
+
+
+def test_the_notice_gives_the_real_way_in_first(local, owner, front):
+    front._poll({"reads": ()})
+    owner.form("/settings/notice").save(other_way="Ring twice.")
+    notice = words_on(owner.page("/settings/notice"))
+    assert notice.index("Ring twice.") < notice.index("no keypad")
