@@ -16,7 +16,7 @@ from facevote_console.db.database import Row
 from facevote_console.db.tables.access import GROUPS, PASSES
 from facevote_console.db.tables.backup import HELD_BACK
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.db.tables.faces import PHOTOS
+from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.doors import limit_words
 from facevote_console.errors import Conflict, Forbidden, NotFound
@@ -26,8 +26,13 @@ from facevote_console.site.repeats import Limit
 from facevote_console.site.typed_dates import typed_in_words
 
 CHANGED_SINCE = "A change made after the restore comes first."
+ONLY_COPY = (
+    "A leaver's own photos cannot come back, and only this copy stops them passing as a member. "
+    "You can erase it under Review."
+)
+ERASURES = "erased", "face-erased", "face-withdrawn", "kept-out-erased"
 FINAL = {
-    "erased": "An erasure cannot be undone.",
+    **dict.fromkeys(ERASURES, "An erasure cannot be undone."),
     "pairing": "A pairing can be changed only under Doors.",
 }
 
@@ -145,6 +150,10 @@ def _values_now(site: Site, rows: Sequence[Row]) -> dict[int, Any]:
 
 def _obstacles(site: Site, rows: Sequence[Row], now: dict[int, Any]) -> dict[int, str]:
     found = {row["id"]: FINAL[row["kind"]] for row in rows if row["kind"] in FINAL}
+    leavers_faces = set(site.db.scalars(select(KEPT_OUT.c.id).where(KEPT_OUT.c.is_leavers)))
+    for row in rows:
+        if row["kind"] == "kept-out" and row["subject"] in leavers_faces:
+            found[row["id"]] = ONLY_COPY
     if rows := [row for row in rows if row["id"] not in found]:
         edits = edits_since(site, min(row["number"] for row in rows))
         for row in rows:

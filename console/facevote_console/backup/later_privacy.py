@@ -10,7 +10,7 @@ from facevote_console.backup.items import Item
 from facevote_console.changes.privacy import FACE_ERASED_AGAIN
 from facevote_console.db.bulk import among
 from facevote_console.db.tables.people import PEOPLE
-from facevote_console.db.tables.privacy import ERASED_FACES, RECEIPT_DOORS, RECEIPTS
+from facevote_console.db.tables.privacy import CONSENTS, ERASED_FACES, RECEIPT_DOORS, RECEIPTS
 from facevote_console.people import consent_text
 from facevote_console.privacy import door_notice, faces, withdrawing
 from facevote_console.site.core import Site
@@ -22,6 +22,7 @@ NEVER = ErasedFace(0, was_withdrawn=False)
 def carry_over(site: Site, later: Site) -> None:
     """Take the erased faces, the receipts and the owner's texts from the site that is replaced."""
     erase_faces_again(site, read_erased_faces(later.db))
+    _date_withdrawals(site, later)
     _copy_receipts(site, later)
     for fact in (consent_text.FACT, door_notice.FACT):
         if text := later.db.fact(fact):
@@ -42,7 +43,8 @@ def erase_faces_again(site: Site, erased: Mapping[str, ErasedFace]) -> None:
     for id in others:
         site.record(holding.RESTORE, FACE_ERASED_AGAIN, person=id)
     for id in present:
-        holding.note(site, Item("erased", person=id), backup=False, kept=True)
+        kind = "face-withdrawn" if news[id].was_withdrawn else "face-erased"
+        holding.note(site, Item(kind, person=id), backup=False, kept=True)
     rows = [
         {
             "person": id,
@@ -52,6 +54,17 @@ def erase_faces_again(site: Site, erased: Mapping[str, ErasedFace]) -> None:
         for id, face in news.items()
     ]
     site.db.execute(insert(ERASED_FACES).prefix_with("OR REPLACE"), rows)
+
+
+def _date_withdrawals(site: Site, later: Site) -> None:
+    """Give each consent that is withdrawn here the time at which that was really done."""
+    is_withdrawn = CONSENTS.c.withdrawn.is_not(None)
+    query = select(*CONSENTS.c["id", "person", "stamp", "withdrawn"]).where(is_withdrawn)
+    times = {(x["id"], x["person"], x["stamp"]): x["withdrawn"] for x in later.db.rows(query)}
+    for ours in site.db.rows(query):
+        time = times.get((ours["id"], ours["person"], ours["stamp"]))
+        if time is not None and time < ours["withdrawn"]:
+            site.db.update(CONSENTS, ours["id"], withdrawn=time)
 
 
 def _copy_receipts(site: Site, later: Site) -> None:

@@ -22,15 +22,14 @@ from facevote_console.backup import (
 from facevote_console.backup.aspects import ASPECTS, read_values
 from facevote_console.backup.items import Aspect, Item, Values
 from facevote_console.backup.records import Record
-from facevote_console.changes.faces import KEPT_OUT_ERASED
 from facevote_console.db.tables.access import GROUPS
 from facevote_console.db.tables.auth import ACCOUNTS, TOKENS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS, THUMBNAILS
 from facevote_console.db.tables.history import WEBHOOKS
 from facevote_console.db.tables.people import ERASED, PEOPLE
-from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import DamagedSite
+from facevote_console.people import kept_out
 from facevote_console.site.core import Site
 from facevote_console.site.snapshot import SiteSnapshot
 
@@ -91,15 +90,14 @@ def _taken_away(later: Site, lacking: list[Item]) -> Iterator[Item]:
 
 def _keep_faces_out(site: Site, later: Site) -> None:
     known = set(site.db.scalars(select(KEPT_OUT.c.id)))
-    erased = select(CHANGES.c.subject).where(CHANGES.c.kind == KEPT_OUT_ERASED.name)
-    for id in known.intersection(later.db.scalars(erased)):
-        site.db.execute(delete(KEPT_OUT).where(KEPT_OUT.c.id == id))
-        site.record(holding.RESTORE, KEPT_OUT_ERASED, subject=id, retrain=True)
-        holding.note(site, Item("erased", subject=id), backup=False, kept=True)
+    people = set(site.db.scalars(select(PEOPLE.c.id)))
+    for id in kept_out.delete_faces(site, holding.RESTORE, kept_out.erased_ids(later)):
+        holding.note(site, Item("kept-out-erased", subject=id), backup=False, kept=True)
     for face in later.db.rows(select(KEPT_OUT)):
         if face["id"] in known:
             continue
-        site.db.insert(KEPT_OUT, **{**face, "answer": None})
+        person = face["person"] if face["person"] in people else None
+        site.db.insert(KEPT_OUT, **{**face, "answer": None, "person": person})
         for photo in later.db.rows(select(PHOTOS).where(PHOTOS.c.kept_out == face["id"])):
             with suppress(FileNotFoundError):
                 shutil.copy(later.folder.photos / photo["file"], site.folder.photos)

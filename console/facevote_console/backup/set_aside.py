@@ -11,13 +11,15 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import DatabaseError
 
 from facevote_access.protocol import ErasedFace
-from facevote_console.backup.holding import erase_again
+from facevote_console.backup.holding import RESTORE, erase_again
 from facevote_console.backup.later_privacy import erase_faces_again
 from facevote_console.backup.lost_people import Lost, Namesakes, lost_from
 from facevote_console.changes.backup import REPLACED_SITE_DELETED
+from facevote_console.db.tables.faces import KEPT_OUT
 from facevote_console.db.tables.people import ERASED
 from facevote_console.db.tables.privacy import ERASED_FACES
 from facevote_console.errors import Conflict, NotFound
+from facevote_console.people import kept_out
 from facevote_console.privacy.faces import clean_up
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.erased_faces import read_erased_faces
@@ -50,7 +52,8 @@ def follow_erasures(site: Site) -> None:
     """Erase in the replaced sites whatever is erased in this one: now, and after each erasure."""
     if not copies(site):  # none can appear while the console runs
         return
-    guard, done = threading.Lock(), (0, 0)
+    guard = threading.Lock()
+    done: tuple[int, ...] = ()
     namesakes = Namesakes(site, _readable_copies(site))
 
     def catch_up() -> None:
@@ -77,9 +80,10 @@ def follow_erasures(site: Site) -> None:
     site.db.after_commit.append(catch_up)
 
 
-def _erasures(site: Site) -> tuple[int, int]:
-    """Count the erasures of people, and of faces."""
-    return site.db.count(ERASED), site.db.scalar(select(func.sum(ERASED_FACES.c.times))) or 0
+def _erasures(site: Site) -> tuple[int, ...]:
+    """Return counts of which one changes with each erasure of a person or of any face."""
+    faces = site.db.scalar(select(func.sum(ERASED_FACES.c.times))) or 0
+    return site.db.count(ERASED), faces, site.db.count(KEPT_OUT)
 
 
 def _erase_in(
@@ -91,6 +95,7 @@ def _erase_in(
                 with copy.db.write():
                     erase_again(copy, erased)
                     erase_faces_again(copy, faces)
+                    kept_out.delete_faces(copy, RESTORE, kept_out.erased_ids(site))
                 clean_up(copy)
     except (FacevoteError, OSError, DatabaseError):
         logger.warning("Erasures cannot reach %s. Delete it once you can do without it.", path)

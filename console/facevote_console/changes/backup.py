@@ -64,6 +64,7 @@ def _limits(rules: Fields | None) -> str:
 
 _PRESENT, _ALLOWED = _yes_or_no("not removed", "removed"), _yes_or_no("allowed", "forbidden")
 _WORKS = _yes_or_no("works", "taken away")
+_ERASED = _yes_or_no("erased", "not yet erased")
 _PAIRINGS = {
     None: "no such door",
     "waiting": "not yet paired",
@@ -72,7 +73,10 @@ _PAIRINGS = {
     "unpaired": "unpaired",
 }
 WORDINGS = {
-    "erased": Wording("A person, a guest pass or a face", _yes_or_no("erased", "not yet erased")),
+    "erased": Wording("A person or a guest pass", _ERASED),
+    "face-erased": Wording("Their face", _yes_or_no("face erased", "not yet erased")),
+    "face-withdrawn": Wording("Their face", _yes_or_no("face withdrawn", "not yet withdrawn")),
+    "kept-out-erased": Wording("A face that was kept out", _ERASED),
     "pairing": Wording("Pairing", _PAIRINGS.__getitem__),
     "timezone": Wording("Time zone"),
     "snapshots": Wording("Snapshots", _yes_or_no("on", "off")),

@@ -18,7 +18,7 @@ from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.faces import new_files
 from facevote_console.history import changes, history
-from facevote_console.people import consents, gallery, keys, people, photos
+from facevote_console.people import consents, gallery, kept_out, keys, people, photos
 from facevote_console.site.core import Actor, Site
 
 
@@ -28,7 +28,8 @@ def export(site: Site, by: Actor, id: str, file: BinaryIO) -> None:
         site.row(PEOPLE, id)
         site.record(by, PERSON_EXPORTED, person=id)
     with zipfile.ZipFile(file, "w") as archive:
-        left_out = [row["id"] for row in photos.of(site, id) if not _add_photo(site, row, archive)]
+        theirs = [*photos.of(site, id), *kept_out.photos_of(site, id)]
+        left_out = [row["id"] for row in theirs if not _add_photo(site, row, archive)]
         _add_records(site, id, left_out, archive)
 
 

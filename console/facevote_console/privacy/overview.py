@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from facevote_console.people import consent_text, consents
+from facevote_console.people import consent_text, consents, kept_out
 from facevote_console.people.consent_text import Words
 from facevote_console.people.consents import Consent
 from facevote_console.people.people import Person
@@ -19,6 +19,7 @@ class Overview(NamedTuple):
     has_withdrawn: bool
     warnings: list[str]  # where their withdrawal shuts them out
     receipts: list[Receipt]
+    is_kept_out: bool  # a copy of their face is
 
 
 def of(site: Site, person: Person) -> Overview:
@@ -31,4 +32,5 @@ def of(site: Site, person: Person) -> Overview:
         has_withdrawn=has_withdrawn,
         warnings=without_a_face.warnings(site, person) if has_withdrawn else [],
         receipts=receipts.newest(site, RECEIPTS_SHOWN, 0, person.id) if may_have_receipts else [],
+        is_kept_out=bool(kept_out.of_people(site, [person.id])),
     )

@@ -19,6 +19,7 @@ from facevote_console.db.tables.keys import KEYS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.privacy import RECEIPT_DOORS, RECEIPTS
 from facevote_console.doors import doors
+from facevote_console.people import kept_out
 from facevote_console.privacy.faces import is_snapshot_of
 from facevote_console.site.core import Actor, Site
 
@@ -34,7 +35,7 @@ AWAITED_DEVICES = select(DOORS.c.id, DOORS.c.bearer).where(
 class Erased(Struct):
     people: int = 0
     photos: int = 0  # and clips
-    snapshots: int = 0
+    snapshots: int = 0  # of them, or of a stranger whose nearest member they were
     visits: int = 0
     keys: int = 0  # PINs and cards
 
@@ -57,6 +58,8 @@ class Receipt(Struct):
     doors: list[DoorAnswer]
     backups: int  # that may still hold what was erased
     former_devices: int  # that had been replaced by then, and may hold it too
+    faces_kept_out: int  # copies of their face that were not erased with the rest
+    faces_still_kept_out: int  # those of them that nobody has erased since
 
 
 def issue(site: Site, by: Actor, kind: ReceiptKind, ids: Collection[str]) -> str:
@@ -74,6 +77,7 @@ def issue(site: Site, by: Actor, kind: ReceiptKind, ids: Collection[str]) -> str
         erased=msgspec.to_builtins(_count(site, kind, ids)),
         backups=db.count(BACKUPS, BACKUPS.c.stamp >= first_added),
         former_devices=db.count(REPLACED_DEVICES),
+        kept_out=kept_out.of_people(site, ids),
     )
     devices = select(literal(number), DOORS.c.id, DOORS.c.name, DOORS.c.bearer)
     columns = ["receipt", "door", "name", "bearer"]
@@ -128,6 +132,11 @@ def newest(site: Site, limit: int, offset: int = 0, person: str | None = None) -
     return [_receipt(site, row) for row in site.db.rows(query)]
 
 
+def erase_kept_out(site: Site, by: Actor, number: str) -> None:
+    """Erase the faces that this receipt says are still kept out."""
+    kept_out.erase_many(site, by, site.row(RECEIPTS, number)["kept_out"])
+
+
 def count(site: Site) -> int:
     return site.db.count(RECEIPTS)
 
@@ -149,6 +158,8 @@ def _receipt(site: Site, row: Row) -> Receipt:
         doors=[_answer(door, row["kind"]) for door in site.db.rows(its_doors)],
         backups=row["backups"],
         former_devices=row["former_devices"],
+        faces_kept_out=len(row["kept_out"]),
+        faces_still_kept_out=len(kept_out.still_kept(site, row["kept_out"])),
     )
 
 

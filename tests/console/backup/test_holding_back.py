@@ -262,7 +262,7 @@ def test_a_face_that_was_kept_out_comes_back_unless_it_was_erased(local, front):
         local.site.db.execute(delete(KEPT_OUT))
     restore(local, backup)
     assert local.site.db.scalars(select(PHOTOS.c.kept_out)) == [undone]
-    assert held(local) == [("erased", "")] and len(list(local.root.glob("photos/*"))) == 1
+    assert held(local) == [("kept-out-erased", "")] and len(list(local.root.glob("photos/*"))) == 1
 
 
 def test_someone_whom_nothing_narrower_stops_is_revoked(local, front, member):

@@ -32,7 +32,7 @@ FOR_VIEWERS = (
 FOR_MANAGERS = (
     r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|cards|passes).*"
     r"|GET (/api)?/(receipts.*|retention)|\w+ /api/leavers/.*|POST /retention/leavers"
-    r"|POST /(train|visitors)|GET /settings/notice"
+    r"|POST /(train|visitors|receipts/ID/erase-kept-out)|GET /settings/notice"
     r"|\w+ /import(/ID.*)?|POST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
     r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
 )

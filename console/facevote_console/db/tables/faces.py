@@ -47,6 +47,8 @@ KEPT_OUT = Table(
     Column("created", Float),
     Column("review", Float),
     Column("answer", Integer),
+    Column("is_leavers", Boolean),  # it was made of a leaver's photos, which were then erased
+    Column("person", Text),  # that leaver, until they are erased
 )
 
 FINDINGS = Table(

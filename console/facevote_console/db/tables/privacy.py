@@ -54,6 +54,7 @@ RECEIPTS = Table(
     Column("erased", JSON),  # how many of each thing
     Column("backups", Integer),
     Column("former_devices", Integer),
+    Column("kept_out", JSON),  # the ids of their faces that stayed, to be kept out
 )
 
 # The devices that were paired at the time of a receipt.

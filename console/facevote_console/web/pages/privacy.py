@@ -5,7 +5,7 @@ from functools import partial
 from litestar.params import FromPath
 from litestar.response import Stream
 
-from facevote_console.people import consent_text, consents, people
+from facevote_console.people import consent_text, consents, kept_out, people
 from facevote_console.privacy import erasing, exporting, receipts, withdrawing, without_a_face
 from facevote_console.web.paging import paging
 from facevote_console.web.rendering import Page, done, show, templates
@@ -13,6 +13,7 @@ from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, download, page
 
 PER_PAGE = 50
+KEPT_OUT_ERASED = "What was kept out is erased."
 
 
 @action("/people/{id:str}/export", "manager")
@@ -23,10 +24,10 @@ def export(request: ConsoleRequest, id: FromPath[str]) -> Stream:
 
 @page("/people/{id:str}/withdraw", "manager")
 def withdrawal(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    who = people.get(request.site, id)
-    return show(
-        request, "withdraw", person=who, warnings=without_a_face.warnings(request.site, who)
-    )
+    site = request.site
+    who, is_kept_out = people.get(site, id), bool(kept_out.of_people(site, [id]))
+    warnings = without_a_face.warnings(site, who)
+    return show(request, "withdraw", person=who, warnings=warnings, is_kept_out=is_kept_out)
 
 
 @action("/people/{id:str}/withdraw", "manager")
@@ -48,6 +49,18 @@ def erase(request: ConsoleRequest, id: FromPath[str]) -> Page:
     name = people.get(request.site, id).name
     number = erasing.erase(request.site, request.actor, id)
     return done(request, f"/receipts/{number}", "Erased.", erased_name=name)
+
+
+@action("/people/{id:str}/erase-kept-out", "manager")
+def erase_their_kept_out(request: ConsoleRequest, id: FromPath[str]) -> Page:
+    kept_out.erase_many(request.site, request.actor, kept_out.of_people(request.site, [id]))
+    return done(request, f"/people/{id}", KEPT_OUT_ERASED)
+
+
+@action("/receipts/{number:str}/erase-kept-out", "manager")
+def erase_receipts_kept_out(request: ConsoleRequest, number: FromPath[str]) -> Page:
+    receipts.erase_kept_out(request.site, request.actor, number)
+    return done(request, f"/receipts/{number}", KEPT_OUT_ERASED)
 
 
 @page("/receipts", "manager")

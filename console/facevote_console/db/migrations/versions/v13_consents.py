@@ -28,7 +28,8 @@ STATEMENTS = (
     CREATE TABLE receipts (
         id TEXT PRIMARY KEY, kind TEXT NOT NULL, stamp REAL NOT NULL, actor TEXT NOT NULL,
         person TEXT REFERENCES people ON DELETE SET NULL, erased TEXT NOT NULL,
-        backups INTEGER NOT NULL, former_devices INTEGER NOT NULL
+        backups INTEGER NOT NULL, former_devices INTEGER NOT NULL,
+        kept_out TEXT NOT NULL DEFAULT '[]'
     )
     """,
     "CREATE INDEX receipts_by_person ON receipts (person) WHERE person IS NOT NULL",
@@ -42,6 +43,9 @@ STATEMENTS = (
     """,
     "CREATE INDEX receipt_doors_awaited ON receipt_doors (bearer) WHERE confirmed IS NULL",
     "ALTER TABLE photos ADD COLUMN is_stripped INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE kept_out ADD COLUMN is_leavers INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE kept_out ADD COLUMN person TEXT REFERENCES people ON DELETE SET NULL",
+    "CREATE INDEX kept_out_by_person ON kept_out (person) WHERE person IS NOT NULL",
 )
 
 
