@@ -6,23 +6,33 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, insert, select
+from sqlalchemy import ColumnElement, bindparam, insert, select
 
 from facevote_access.redaction import name_hash
 from facevote_console.changes import people as kinds
-from facevote_console.db.tables.people import ERASED, ERASED_MARKS, PEOPLE
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.people import ERASED, ERASED_MARKS, KNOWN_CARDS, PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.site.checks import external_key
 from facevote_console.site.core import Site
 from facevote_models.names import search_key, visible_key
 
-MarkKind = Literal["name", "external_id", "email"]
+MarkKind = Literal["name", "external_id", "email", "card"]  # a card's key is its digest
 
 CHANGED_BY: dict[str, MarkKind] = {
     kinds.PERSON_RENAMED.name: "name",
     kinds.PERSON_EXTERNAL_ID_CHANGED.name: "external_id",
     kinds.PERSON_EMAIL_CHANGED.name: "email",
 }
+THEIR_CARDS = (
+    select(KEYS.c.digest, KEYS.c.number_digest)
+    .where(KEYS.c.person == bindparam("id"), KEYS.c.kind == "card")
+    .union(
+        select(KNOWN_CARDS.c.digest, KNOWN_CARDS.c.digest).where(
+            KNOWN_CARDS.c.person == bindparam("id")
+        )
+    )
+)
 
 
 class Mark(NamedTuple):
@@ -63,6 +73,8 @@ def marks_of(site: Site, id: str) -> set[Mark]:
     marks = {mark(kind, row[kind]) for kind in CHANGED_BY.values() if row[kind]}
     if row["listed_name"]:
         marks.add(mark("name", row["listed_name"]))
+    for digests in site.db.execute(THEIR_CARDS, {"id": id}).all():
+        marks.update(mark("card", digest) for digest in digests if digest)
     return marks.union(*former_marks(site, CHANGES.c.person == id).values())
 
 
@@ -101,6 +113,14 @@ class Erased:
         if name and self._by_door_name and (id := self._by_door_name.get(name_hash(name))):
             alike.add(id)
         return bool(alike - self._had_ids if external_id else alike)
+
+    def had(self, name: str | None, email: str | None) -> set[str]:
+        """Return the ids of those who had this name, or this address."""
+        return self._known_by("name", name) | self._known_by("email", email)
+
+    def had_card(self, ids: set[str], digests: Iterable[str]) -> bool:
+        """Say whether one of these people had a card with one of these digests."""
+        return any(ids & self._known_by("card", digest) for digest in digests)
 
     def knows(self, text: str) -> bool:
         """Say whether this was the name, the external id or the address of one of them."""

@@ -136,7 +136,9 @@ def test_nobody_comes_back_who_was_erased_or_renamed_and_revoked(local, is_erase
     for text in ROWS:
         assert codes(imported(local, text)) == ["erased" if is_erased else "former-name"]
     assert local.get("people", revoked=False) == []
-    assert len(imported(local, "id,name\n44,Ada Quill\n")["added"]) == 1
+    result = imported(local, "id,name\n44,Ada Quill\n")
+    expected = (1, ["erased-name"]) if is_erased else (0, ["revoked-name"])
+    assert (len(result["added"]), codes(result)) == expected
     local.add("Ada Reed")
     assert len(imported(local, "name,ends\nAda Reed,2030-01-31\n")["changed"]) == 1
 

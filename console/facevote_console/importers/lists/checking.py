@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
+from facevote.summary import first_of
 from facevote_console.errors import Refused
+from facevote_console.importers.lists.answers import is_blank
 from facevote_console.importers.lists.entries import Entry, Mistake
+from facevote_console.importers.lists.meanings import Meaning
 from facevote_console.importers.lists.roster import Roster
-from facevote_console.importers.lists.sheet import Sheet
+from facevote_console.importers.lists.source import Source
 from facevote_console.people.identities import loose_key
 from facevote_console.site.checks import (
     clean_email,
@@ -21,6 +24,7 @@ from facevote_models.names import suggestion, visible_key
 
 Value = TypeVar("Value")
 MOST_SUGGESTIONS = 20  # each compares a group's name with all the others
+MOST_LINES = 10  # that one mistake names
 
 
 class Row(NamedTuple):
@@ -31,6 +35,7 @@ class Row(NamedTuple):
     id_key: str
     email_key: str
     groups: tuple[int, ...] | None
+    has_partial_name: bool  # its first or its last name is blank, or has no column
 
     @property
     def line(self) -> int:
@@ -44,20 +49,23 @@ class Row(NamedTuple):
 class Checker:
     """Turns entries into rows. A row is left out only if it cannot be told whose it is."""
 
-    def __init__(self, roster: Roster) -> None:
+    def __init__(self, roster: Roster, source: Source) -> None:
         self.mistakes: list[Mistake] = []
-        self._roster = roster
+        self._roster, self._entries = roster, source.reading.entries
+        self._cells = {row.line: tuple(row.cells) for row in source.sheet.rows}
+        self._columns = {column.meaning: at for at, column in enumerate(source.columns)}
         self._groups = {visible_key(x): id for id, x in roster.group_names.items() if x}
-        self._unknown_groups: dict[str, str] = {}
+        self._unknown_groups: dict[str, tuple[str, list[int]]] = {}  # each one's name and lines
         self._period = cache(partial(period_in, roster.zone))
 
-    def rows(self, sheet: Sheet, entries: Sequence[Entry]) -> list[Row]:
-        cells = {row.line: tuple(row.cells) for row in sheet.rows}
+    def rows(self) -> list[Row]:
+        cells = self._cells
         distinct: dict[tuple[object, ...], Entry] = {}
-        for entry in entries:
+        for entry in self._entries:
             # With no id, a column that is not read may be all that shows two to be namesakes.
             distinct.setdefault(entry[1:] if entry.external_id else cells[entry.line], entry)
         rows = [row for entry in distinct.values() if (row := self._row(entry))]
+        self.mistakes += self._no_such_groups()
         doubles = dict(_same_ids(rows)) | dict(self._same_names(rows))
         self.mistakes += [Mistake(line, None, sentence) for line, sentence in doubles.items()]
         return [row for row in rows if row.line not in doubles]
@@ -80,7 +88,15 @@ class Checker:
             external_key(external_id) if external_id else "",
             visible_key(email) if email else "",
             groups,
+            bool(name) and self._has_partial_name(line),
         )
+
+    def _has_partial_name(self, line: int) -> bool:
+        def has(meaning: Meaning) -> bool:
+            at = self._columns.get(meaning)
+            return at is not None and not is_blank(self._cells[line][at])
+
+        return not (has(Meaning.NAME) or (has(Meaning.FIRST_NAME) and has(Meaning.LAST_NAME)))
 
     def _tried(self, line: int, check: Callable[..., Value], *texts: str | None) -> Value | None:
         try:
@@ -96,15 +112,18 @@ class Checker:
             if key in self._groups:
                 ids.add(self._groups[key])
             else:
-                self.mistakes.append(Mistake(line, None, self._no_such_group(name[:100])))
+                self._unknown_groups.setdefault(key, (name[:100], []))[1].append(line)
         return tuple(sorted(ids))
 
-    def _no_such_group(self, name: str) -> str:
-        if name not in self._unknown_groups:
-            known = filter(None, self._roster.group_names.values())
-            hint = suggestion(name, known) if len(self._unknown_groups) < MOST_SUGGESTIONS else ""
-            self._unknown_groups[name] = f"There is no group “{name}”{hint}."
-        return self._unknown_groups[name]
+    def _no_such_groups(self) -> Iterator[Mistake]:
+        """Yield one mistake for each missing group, at the first line that names it."""
+        known = [name for name in self._roster.group_names.values() if name]
+        for at, (name, lines) in enumerate(self._unknown_groups.values()):
+            hint = suggestion(name, known) if at < MOST_SUGGESTIONS else ""
+            sentence = f"There is no group “{name}”{hint}."
+            if len(lines) > 1:
+                sentence += f" It is in lines {first_of([str(x) for x in lines], MOST_LINES)}."
+            yield Mistake(lines[0], None, f"{sentence} Groups are made under Access.")
 
     def _same_names(self, rows: list[Row]) -> Iterator[tuple[int, str]]:
         """Yield the lines whose name an earlier row has, with nothing to tell the two apart."""

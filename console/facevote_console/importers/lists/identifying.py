@@ -3,16 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from facevote_access.redaction import name_hash
+from facevote_console.importers.lists import returning
 from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.entries import Mistake
-from facevote_console.importers.lists.likeness import (
-    has_their_email,
-    is_sure_by_email,
-    is_sure_by_id,
-)
+from facevote_console.importers.lists.likeness import Likeness, has_their_email
+from facevote_console.importers.lists.listed_cards import ListedCards
 from facevote_console.importers.lists.outcome import Doubt, Note
 from facevote_console.importers.lists.roster import Record, Roster
 from facevote_console.people.identities import Mark, mark
@@ -28,14 +27,20 @@ class Identifier:
     """Each step takes the rows that are left, and the people who are not yet taken."""
 
     def __init__(
-        self, roster: Roster, rows: list[Row], same_person: Mapping[str, bool], now: datetime
+        self,
+        roster: Roster,
+        rows: list[Row],
+        cards: ListedCards,
+        same_person: Mapping[str, bool],
+        now: datetime,
     ) -> None:
         self.matches: list[Match] = []
         self.mistakes: list[Mistake] = []
         self.doubts: list[Doubt] = []
         self.notes: list[Note] = []
         self.displaced: set[str] = set()  # those whose external id is now someone else's
-        self._roster, self._answers, self._now = roster, same_person, now
+        self._roster, self._cards, self._answers = roster, cards, same_person
+        self._likeness = Likeness(roster, cards, now)
         self._taken: set[str] = set()
         self._names = Counter(row.name_key for row in rows)
         self._emails = Counter(row.email_key for row in rows)
@@ -48,7 +53,7 @@ class Identifier:
         rows = _left_after(rows, self._by_id, self._by_both, self._by_email)
         self._names_left = Counter(row.name_key for row in rows)
         rows = _left_after(rows, self._by_name, self._as_erased, self._as_revoked)
-        _left_after(rows, self._by_former_name, self._as_newcomer)
+        _left_after(rows, self._by_former_name, self._as_named_like_revoked, self._as_newcomer)
         self.matches.sort(key=lambda match: match.row.line)
 
     def _index(self, person: Record) -> None:
@@ -66,7 +71,7 @@ class Identifier:
 
     def _by_id(self, row: Row) -> bool:
         for person in self._known_by[Mark("external_id", row.id_key)]:
-            is_sure = is_sure_by_id(self._roster, row, person, self._now)
+            is_sure = self._likeness.is_sure_by_id(row, person)
             if self._take(row, person, None if is_sure else "has the id of"):
                 return True
             self.displaced.add(person.id)
@@ -87,7 +92,7 @@ class Identifier:
             return False
         if any(not x.email for x in self._free(row, self._known_by[Mark("name", row.name_key)])):
             return False
-        is_sure = is_sure_by_email(self._roster, row, holders[0])
+        is_sure = self._likeness.is_sure_by_email(row, holders[0])
         return self._take(row, holders[0], None if is_sure else "has the e-mail address of")
 
     def _by_name(self, row: Row) -> bool:
@@ -114,15 +119,7 @@ class Identifier:
         return self._take(row, person, why)
 
     def _as_erased(self, row: Row) -> bool:
-        entry = row.entry
-        if not self._roster.erased.may_be(entry.name, entry.external_id, entry.email):
-            return False
-        sentence = (
-            "They may be someone who was erased, or revoked before a restore. "
-            "If they are to come in, add them by hand."
-        )
-        self.notes.append(Note(row.line, row.label, "erased", sentence))
-        return True
+        return self._note(returning.as_erased(self._roster, self._cards, row))
 
     def _as_revoked(self, row: Row) -> bool:
         """Someone who was revoked by hand must not come back with a newcomer's access."""
@@ -135,13 +132,20 @@ class Identifier:
         suspects += [x for x in named if has_their_email(row, x)]  # whatever their id
         for person in suspects:
             if person.is_revoked_by_hand and person.id not in self.displaced:
-                sentence = (
-                    f"They may be {person.name}, who was revoked by hand. "
-                    "If they are someone else, add them by hand."
-                )
-                self.notes.append(Note(row.line, row.label, "former-name", sentence))
-                return True
+                return self._note(returning.as_revoked(row, person, "former-name"))
         return False
+
+    def _as_named_like_revoked(self, row: Row) -> bool:
+        person = self._missing_revoked.find(row)
+        return self._note(returning.as_revoked(row, person, "revoked-name") if person else None)
+
+    @cached_property
+    def _missing_revoked(self) -> returning.RevokedNames:
+        """One who has a row of their own is not the newcomer, nor is one who was asked about."""
+        revoked = [x for x in self._roster.people.values() if x.is_revoked_by_hand]
+        missing = [x for x in revoked if x.id not in self._taken]
+        unasked = [x for x in missing if x.external_id or self._answers.get(x.id) is not False]
+        return returning.RevokedNames(self._roster, unasked)
 
     def _by_former_name(self, row: Row) -> bool:
         for person in self._free(row, self._once_named(row)):
@@ -158,6 +162,7 @@ class Identifier:
     def _as_newcomer(self, row: Row) -> bool:
         if not row.name_key:
             return self._mistake(row, f"It has no name, and “{row.label}” is not one person's.")
+        self._note(returning.like_erased(self._roster, row))
         self.matches.append(Match(row, None))
         return True
 
@@ -178,6 +183,11 @@ class Identifier:
         self._taken.add(person.id)
         self.matches.append(Match(row, person))
         return True
+
+    def _note(self, note: Note | None) -> bool:
+        if note:
+            self.notes.append(note)
+        return note is not None
 
     def _mistake(self, row: Row, sentence: str) -> bool:
         self.mistakes.append(Mistake(row.line, None, sentence))

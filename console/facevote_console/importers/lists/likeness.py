@@ -5,6 +5,7 @@ from datetime import datetime
 
 from facevote_access.moments import parse_moment
 from facevote_console.importers.lists.checking import Row
+from facevote_console.importers.lists.listed_cards import ListedCards
 from facevote_console.importers.lists.roster import Record, Roster
 from facevote_console.people.identities import Mark, loose_key
 from facevote_models.names import visible_key
@@ -14,21 +15,67 @@ TITLES = {"mr", "mrs", "ms", "miss", "dr", "prof", "jr", "sr"}
 PARTICLES = {"van", "von", "der", "den", "del", "de", "da", "di", "la", "el", "al", "bin", "ibn"}
 
 
-def is_sure_by_id(roster: Roster, row: Row, person: Record, now: datetime) -> bool:
-    """Say whether this is a rename, and not an id that has been given to someone else."""
-    if _is_their_name(roster, row, person):
+class Likeness:
+    def __init__(self, roster: Roster, cards: ListedCards, now: datetime) -> None:
+        self._roster, self._cards, self._now = roster, cards, now
+
+    def is_sure_by_id(self, row: Row, person: Record) -> bool:
+        """Say whether this is a rename, and not an id that has been given to someone else."""
+        if _is_their_name(self._roster, row, person):
+            return True
+        has_left = person.revoked or person.has_ended(self._roster.zone, self._now)
+        if not self._roster.would_hand_on(person):
+            return not has_left or shares_a_word(row, person)
+        if self._contradicts(row, person):
+            return False
+        if _is_part_of_their_name(row, person):
+            return True
+        if has_left:  # that is when an id is most often used again
+            return shares_a_word(row, person) and has_their_email(row, person)
+        is_confirmed = has_their_email(row, person) or self._has_their_card(row, person)
+        return _has_first_name(row, person) or (shares_a_word(row, person) and is_confirmed)
+
+    def is_sure_by_email(self, row: Row, person: Record) -> bool:
+        """Relatives share an address and a last name, so another first name will not do."""
+        if _is_their_name(self._roster, row, person):
+            return True
+        if self._roster.would_hand_on(person) and self._contradicts(row, person):
+            return False
+        return _has_first_name(row, person) or _is_part_of_their_name(row, person)
+
+    def _contradicts(self, row: Row, person: Record) -> bool:
+        """Say whether anything beside the name suggests that the row is someone else's."""
+        has_cards = row.entry.cards and person.id in self._roster.cards
+        if has_cards and not self._has_their_card(row, person):
+            return True
+        has_other_email = row.email_key and person.email and not has_their_email(row, person)
+        if has_other_email and not _email_follows_name(row, person):
+            return True
+        return self._starts_later(row, person)
+
+    def _has_their_card(self, row: Row, person: Record) -> bool:
+        return not self._cards.digests(row).isdisjoint(self._roster.cards.get(person.id, ()))
+
+    def _starts_later(self, row: Row, person: Record) -> bool:
+        """Someone who has no start began when they were added."""
+        if not row.entry.starts:
+            return False
+        start = parse_moment(row.entry.starts, self._roster.zone)
+        if person.starts:
+            return start > parse_moment(person.starts, self._roster.zone)
+        return start.timestamp() > (person.created or 0)
+
+
+def is_partial(row: Row, person: Record) -> bool:
+    """Say whether the row has too little of a name to rename them."""
+    if row.has_partial_name:
         return True
-    has_nothing, shares_a_word = not roster.would_hand_on(person), _shares_a_word(row, person)
-    has_ended = person.ends and parse_moment(person.ends, roster.zone, is_end=True) <= now
-    if person.revoked or has_ended:  # that is when an id is most often used again
-        return shares_a_word and (has_nothing or has_their_email(row, person))
-    has_other_email = row.email_key and person.email and not has_their_email(row, person)
-    return has_nothing or _has_first_name(row, person) or (shares_a_word and not has_other_email)
+    return " " not in row.name_key and _is_part_of_their_name(row, person)
 
 
-def is_sure_by_email(roster: Roster, row: Row, person: Record) -> bool:
-    """Relatives share an address and a last name, so only a first name will do."""
-    return _is_their_name(roster, row, person) or _has_first_name(row, person)
+def is_within_their_name(row: Row, person: Record) -> bool:
+    ours = set(words(row.label))
+    return bool(ours) and any(ours <= set(words(name)) for name in _names(person))
 
 
 def has_their_email(row: Row, person: Record) -> bool:
@@ -41,15 +88,33 @@ def _is_their_name(roster: Roster, row: Row, person: Record) -> bool:
     return Mark("name", row.name_key) in roster.former_marks.get(person.id, ())
 
 
-def _shares_a_word(row: Row, person: Record) -> bool:
-    ours = set(_words(row.label))
-    return any(not ours.isdisjoint(_words(name)) for name in _names(person))
+def _is_part_of_their_name(row: Row, person: Record) -> bool:
+    is_short = row.has_partial_name or " " not in row.name_key
+    is_whole = row.name_key == loose_key(person.name)
+    return bool(row.name_key) and is_short and not is_whole and is_within_their_name(row, person)
+
+
+def _email_follows_name(row: Row, person: Record) -> bool:
+    """Say whether the row's address holds a word that is new in their name."""
+    new = set(words(row.label)).difference(*map(words, _names(person)))
+    mailbox = _without_umlauts(loose_key(row.email_key.partition("@")[0]))
+    return any(_without_umlauts(word) in mailbox for word in new)
+
+
+def _without_umlauts(key: str) -> str:
+    """An address spells Müller as mueller, or as muller."""
+    return re.sub("(?<=[aou])e", "", key)
+
+
+def shares_a_word(row: Row, person: Record) -> bool:
+    ours = set(words(row.label))
+    return any(not ours.isdisjoint(words(name)) for name in _names(person))
 
 
 def _has_first_name(row: Row, person: Record) -> bool:
     """The same words in another order count too."""
-    ours = _words(row.label)
-    spellings = [_words(name) for name in _names(person)] if ours else []
+    ours = words(row.label)
+    spellings = [words(name) for name in _names(person)] if ours else []
     return any(ours[:1] == theirs[:1] or sorted(ours) == sorted(theirs) for theirs in spellings)
 
 
@@ -57,8 +122,8 @@ def _names(person: Record) -> tuple[str, str]:
     return person.listed_name or person.name, person.name
 
 
-def _words(name: str) -> list[str]:
+def words(name: str) -> list[str]:
     """Return the words that tell people apart, the first name first, also of `Lee, Ada`."""
     last, _, first = loose_key(name).rpartition(",")
-    words = [word for word in re.findall(r"\w\w+", f"{first} {last}") if word not in TITLES]
-    return words[:1] + [word for word in words[1:] if word not in PARTICLES]
+    found = [word for word in re.findall(r"\w\w+", f"{first} {last}") if word not in TITLES]
+    return found[:1] + [word for word in found[1:] if word not in PARTICLES]

@@ -5,12 +5,30 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from facevote_console.importers.lists.identifying import Match
+from facevote_console.importers.lists.likeness import is_partial, is_within_their_name
+from facevote_console.importers.lists.outcome import Note
 from facevote_console.importers.lists.roster import Roster
 from facevote_console.limits import MAX_NAME
 from facevote_console.people.identities import Mark, loose_key
 from facevote_models.names import visible_key
 
 LONGEST_LABEL = 40  # letters of an external id that go into a name
+
+
+def with_whole_names(matches: Sequence[Match]) -> tuple[list[Match], list[Note]]:
+    """Give each row that has only part of a name its person's own, so that it renames nobody."""
+    whole, notes = [], []
+    for row, person in matches:
+        if not (person and is_partial(row, person)):
+            whole.append(Match(row, person))
+            continue
+        if row.name_key != loose_key(person.name) and not is_within_their_name(row, person):
+            sentence = f"This is only part of a name, so they are still called {person.name}."
+            notes.append(Note(row.line, row.label, "partial-name", sentence))
+        name = person.listed_name or person.name
+        named = row._replace(entry=row.entry._replace(name=name), name_key=loose_key(name))
+        whole.append(Match(named, person))
+    return whole, notes
 
 
 def new_names(roster: Roster, matches: Sequence[Match]) -> dict[int, str]:
@@ -21,7 +39,8 @@ def new_names(roster: Roster, matches: Sequence[Match]) -> dict[int, str]:
     freed = {match.person.id for match in moving if match.person}
     taken = {visible_key(x.name) for x in roster.people.values() if x.id not in freed}
     keys = [visible_key(match.row.label) for match in moving]
-    plain = {key for key, times in Counter(keys).items() if times == 1 and key not in taken}
+    shared = taken | {key.rpartition(" (")[0] for key in taken if key.endswith(")")}
+    plain = {key for key, times in Counter(keys).items() if times == 1 and key not in shared}
     taken |= plain
     names = {}
     numbers: dict[str, Iterator[int]] = {}

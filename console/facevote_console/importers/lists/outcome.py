@@ -10,8 +10,11 @@ from facevote_console.importers.lists.columns import Column
 from facevote_console.importers.lists.entries import DateQuestion, Mistake
 
 NoteCode = Literal[
-    "erased",  # with this and the next, the row is passed over whole
+    "erased",  # with this and the next two, the row is passed over whole
     "former-name",
+    "revoked-name",
+    "erased-name",  # they join, as someone else
+    "partial-name",
     "revoked-by-hand",
     "still-revoked",  # by an earlier list, which this one does not contradict
     "blank-status",
@@ -20,6 +23,8 @@ NoteCode = Literal[
     "no-time",
     "own-hours",
     "card-taken",
+    "card-passed",  # from someone who has no access
+    "card-not-theirs",  # they have no access, and it is someone else's
     "consent",
     "no-group",
     "namesake",
@@ -106,6 +111,7 @@ class Preview(Struct, kw_only=True):
     date_question: DateQuestion | None = None
     card_question: CardQuestion | None = None
     doubts: list[Doubt] = []
+    awaits_leavers: bool = False  # a mistake goes if those who are missing have left
     people: list[Listed] = []  # one for each row that is not passed over whole
     changed: list[Changed] = []  # the leavers are not among them
     leavers: list[Missing] = []  # they are revoked for being missing

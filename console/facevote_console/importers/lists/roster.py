@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from sqlalchemy import select
 
+from facevote_access.moments import parse_moment
 from facevote_access.protocol import Permit
 from facevote_console.access import groups, holidays
 from facevote_console.db.tables.access import GROUPS, MEMBERSHIPS
@@ -39,21 +40,26 @@ class Record(Struct, frozen=True):
     list_revocation: Literal["marked", "missing"] | None = None
     consent: str | None = None
     declined: bool = False
+    created: float | None = None
 
     @property
     def is_revoked_by_hand(self) -> bool:
         return self.revoked and not self.list_revocation
 
+    def has_ended(self, zone: ZoneInfo, now: datetime) -> bool:
+        return bool(self.ends and parse_moment(self.ends, zone, is_end=True) <= now)
+
 
 @dataclass(frozen=True)
 class Roster:
     people: dict[str, Record]
-    former_marks: dict[str, set[Mark]]  # by person, like `known_cards`
+    former_marks: dict[str, set[Mark]]  # by person, like the next two
+    cards: dict[str, set[str]]  # digests
     known_cards: dict[str, set[str]]
     erased: Erased
     with_photos: set[str]
     with_keys: set[str]
-    keys: set[tuple[str, ...]]  # each one's id and digests
+    keys: set[tuple[str, ...]]  # each one's holder, id, kind and digests
     group_names: dict[int, str | None]  # someone's own hours have none
     door_names: dict[str, str]
     permits: dict[str, dict[int, Permit]]  # by door and group
@@ -64,14 +70,19 @@ class Roster:
     @classmethod
     def read(cls, site: Site) -> Self:
         db, zone = site.db, site.zone
+        cards: defaultdict[str, set[str]] = defaultdict(set)
         known_cards = defaultdict(set)
         with db.read():
             for person, digest in db.scan(*KNOWN_CARDS.c):
                 known_cards[person].add(digest)
-            keys = set(db.scan(KEYS.c.person, KEYS.c.id, KEYS.c.digest, KEYS.c.number_digest))
+            keys = set(db.scan(*KEYS.c["person", "id", "kind", "digest", "number_digest"]))
+            for person, _, kind, digest, number_digest in keys:
+                if kind == "card":
+                    cards[person].update((digest, number_digest or digest))
             return cls(
                 people=_people(site),
                 former_marks=identities.former_marks(site),
+                cards=dict(cards),
                 known_cards=dict(known_cards),
                 erased=Erased(site),
                 with_photos={person for (person,) in db.scan(PHOTOS.c.person) if person},

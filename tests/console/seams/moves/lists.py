@@ -23,6 +23,9 @@ class ListMoves(TwoDoors):
         if self.has_room and chance.random() < 0.5:
             numbers.append(joiner := f"E{next(self.numbers)}")
             self.office[joiner] = chance.choice(NAMES)  # often a namesake
+        if not here.keys() >= {*numbers}:
+            # A joiner is passed over if they may be a missing person who was revoked by hand.
+            numbers += [x for x in here if here[x].revoked == "hand" and x not in numbers]
         columns = [column for column in COLUMNS if chance.random() < 0.7]
         rows = [self.make_up_a_row(chance, x, here.get(x), columns) for x in numbers or here]
         chance.shuffle(rows)

@@ -1,0 +1,129 @@
+"""A list hands nobody's access, face or name to another, and a leaver's card to a joiner."""
+
+import pytest
+
+from in_process_door import InProcessDoor
+from listing import by_name, codes, everything, imported, refusal
+
+
+def first_added(local, text):
+    return imported(local, text)["added"][0]["id"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,name,email\n0130,Katja Costa,new@x.org",
+        "id,name,email\n0130,katja costa,",
+        'id,name\n0130,"Costa, Katja"',
+        "id,first name,last name\n0130,,Costa",
+    ],
+)
+def test_a_new_id_does_not_lift_a_revocation_by_hand(local, text):
+    local.change(first_added(local, "id,name,email\n0030,Katja Costa,k@x.org"), revoked=True)
+    result = imported(local, text)
+    assert (result["added"], codes(result)) == ([], ["revoked-name"])
+
+
+def test_a_namesake_joins_beside_the_row_of_one_who_was_revoked(local):
+    local.change(first_added(local, "id,name\n30,Katja Costa"), revoked=True)
+    result = imported(local, "id,name\n130,Katja Costa\n30,Katja Costa")
+    assert [x["name"] for x in result["added"]] == ["Katja Costa (130)"]
+    assert imported(local, "id,name\n130,Katja Costa")["unchanged"] == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "added", "notes"),
+    [
+        ("Ada Lee,new@x.org,0111222", 0, ["erased"]),
+        ("Ada King,ada@x.org,111222", 0, ["erased"]),
+        ("Ada Lee,new@x.org,333444", 1, ["erased-name"]),
+        ("Ben Tan,new@x.org,111222", 1, []),
+    ],
+)
+def test_an_erased_person_under_a_new_id(local, row, added, notes):
+    ada = first_added(local, "id,name,email,card\n8,Ada Lee,ada@x.org,111222")
+    local.call("DELETE", f"people/{ada}")
+    result = imported(local, f"id,name,email,card\n108,{row}")
+    assert (len(result["added"]), codes(result)) == (added, notes)
+
+
+@pytest.mark.parametrize(
+    ("row", "is_asked"),
+    [
+        ("12,Jürgen Köhler,jm@x.org,111222,2020-01-31", False),
+        ("12,Jürgen Köhler,j.koehler@x.org,111222,2020-01-31", False),
+        ("12,Jürgen Köhler,,,", False),
+        ("12,Jörg Müller,jm@x.org,,", False),
+        ("12,Anna Müller,,,", True),
+        ("12,Jürgen Köhler,sales@x.org,111222,2020-01-31", True),
+        ("12,Jürgen Köhler,j.koehler@x.org,333444,2020-01-31", True),
+        ("12,Jürgen Köhler,j.koehler@x.org,111222,2021-01-31", True),
+        (",Jürgen Köhler,jm@x.org,333444,", True),
+    ],
+)
+def test_a_rename_is_asked_about_if_anything_else_contradicts(local, row, is_asked):
+    head = "id,name,email,card,starts\n"
+    id = first_added(local, f"{head}12,Jürgen Müller,jm@x.org,111222,2020-01-31")
+    local.call("POST", f"people/{id}/pin", {})
+    if is_asked:
+        assert id in refusal(local, head + row)
+    else:
+        assert codes(imported(local, head + row)) == ["renamed"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,given name,surname\n1,,Adler\n2,Ben,",
+        "id,surname\n1,Adler\n2,Adler",
+        "id,given name\n1,Clara\n2,Benjamin",
+        "id,name\n1,Adler\n2,Adler",
+        "email,surname\nc@x.org,Adler\nb@x.org,Adler",
+    ],
+)
+def test_part_of_a_name_renames_nobody(local, text):
+    clara = first_added(local, "id,name,email\n1,Clara Adler,c@x.org\n2,Ben Adler,b@x.org")
+    local.call("POST", f"people/{clara}/pin", {})
+    before = everything(local)
+    assert imported(local, text)["unchanged"] == 2
+    assert everything(local) == before
+
+
+@pytest.mark.parametrize("is_earlier", [False, True])
+@pytest.mark.parametrize(
+    "ben", ["", "1,Ben,no,,", "1,Ben,no,,111222", "1,Ben,yes,2001-01-31,111222"]
+)
+def test_a_leavers_card_passes_to_a_joiner(local, tmp_path, ben, is_earlier):
+    head, door = "id,name,enabled,ends,card\n", InProcessDoor(local, tmp_path / "front")
+    imported(local, f"{head}1,Ben,yes,,111222")
+    if is_earlier:
+        imported(local, f"{head}3,Di,yes,,\n{ben}", leavers="listed")
+    text = f"{head}{ben}\n2,Cy,yes,,111222"
+    assert "card-passed" in codes(imported(local, text, leavers="listed"))
+    assert [by_name(local)[name]["cards"] for name in ("Ben", "Cy")] == [0, 1]
+    assert door.sync().present(card="111222") == "card"
+    before = everything(local)
+    imported(local, text, leavers="listed")
+    assert everything(local) == before
+    imported(local, f"{head}1,Ben,yes,never,111222", leavers="listed")
+    assert [by_name(local)[name]["cards"] for name in ("Ben", "Cy")] == [1, 0]
+
+
+def test_a_card_stays_with_one_who_has_access_or_may_be_slipping_back_in(local):
+    ben = first_added(local, "id,name,card\n1,Ben Adler,111222")
+    assert "Ben Adler" in refusal(local, "id,name,card\n2,Cy Tan,111222")
+    local.change(ben, revoked=True)
+    assert "Ben Adler" in refusal(local, "id,name,card\n2,Benny Adler,111222")
+    assert codes(imported(local, "id,name,card\n2,Cy Tan,111222")) == ["card-passed"]
+
+
+def test_a_third_namesake_is_told_apart_too(local):
+    imported(local, "id,name\n1,Sam Lee\n2,Sam Lee")
+    assert imported(local, "id,name\n3,Sam Lee")["added"][0]["name"] == "Sam Lee (3)"
+
+
+def test_a_missing_group_is_named_once(local):
+    rows = [f"Person {number},{'Lab' if number % 2 else 'Shed'}" for number in range(70)]
+    detail = refusal(local, "\n".join(["name,groups", *rows]))
+    assert (detail.count("Lab"), detail.count("Shed")) == (1, 1)
