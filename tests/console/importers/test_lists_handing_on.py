@@ -127,3 +127,12 @@ def test_a_missing_group_is_named_once(local):
     rows = [f"Person {number},{'Lab' if number % 2 else 'Shed'}" for number in range(70)]
     detail = refusal(local, "\n".join(["name,groups", *rows]))
     assert (detail.count("Lab"), detail.count("Shed")) == (1, 1)
+
+
+def test_a_list_says_when_it_undoes_groups_that_were_changed_by_hand(local):
+    lab = local.call("POST", "groups", {"name": "Lab", "doors": [], "hours": ["always"]})["id"]
+    members = "name,groups\nAda,Members"
+    local.change(first_added(local, members), groups=[lab])
+    assert codes(imported(local, members)) == ["groups-replaced"] * 2
+    assert codes(imported(local, "name,groups\nAda,Lab")) == []
+    assert codes(imported(local, members)) == []

@@ -20,6 +20,7 @@ NoteCode = Literal[
     "blank-status",
     "dates-by-hand",  # they stay, unless `Choices.widens_dates`
     "dates-replaced",
+    "groups-replaced",  # they were changed by hand
     "no-time",
     "own-hours",
     "card-taken",

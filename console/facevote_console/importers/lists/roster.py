@@ -12,14 +12,18 @@ from sqlalchemy import select
 from facevote_access.moments import parse_moment
 from facevote_access.protocol import Permit
 from facevote_console.access import groups, holidays
+from facevote_console.changes.people import PERSON_GROUPS_CHANGED
 from facevote_console.db.tables.access import GROUPS, MEMBERSHIPS
 from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.keys import KEYS
 from facevote_console.db.tables.people import KNOWN_CARDS, PEOPLE
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.people import identities
 from facevote_console.people.identities import Erased, Mark
 from facevote_console.site.core import Site
 from facevote_console.site.revision_parts import read_permits
+
+BY_A_LIST = "by_a_list"  # marks the changes of groups that were not made by hand
 
 
 class Record(Struct, frozen=True):
@@ -56,6 +60,7 @@ class Roster:
     former_marks: dict[str, set[Mark]]  # by person, like the next two
     cards: dict[str, set[str]]  # digests
     known_cards: dict[str, set[str]]
+    groups_by_hand: dict[str, set[int]]  # joined or left since a list last changed their groups
     erased: Erased
     with_photos: set[str]
     with_keys: set[str]
@@ -84,6 +89,7 @@ class Roster:
                 former_marks=identities.former_marks(site),
                 cards=dict(cards),
                 known_cards=dict(known_cards),
+                groups_by_hand=_groups_by_hand(site),
                 erased=Erased(site),
                 with_photos={person for (person,) in db.scan(PHOTOS.c.person) if person},
                 with_keys={key[0] for key in keys},
@@ -108,6 +114,22 @@ class Roster:
 
     def names_of(self, ids: tuple[int, ...]) -> list[str]:
         return [self.group_names[id] or "their own hours" for id in ids]
+
+
+def _groups_by_hand(site: Site) -> dict[str, set[int]]:
+    is_regrouping = CHANGES.c.kind == PERSON_GROUPS_CHANGED.name
+    is_by_hand = CHANGES.c.after[BY_A_LIST].as_boolean().is_(None)
+    people = select(CHANGES.c.person).where(is_regrouping, is_by_hand)
+    query = select(CHANGES.c.person, CHANGES.c.before, CHANGES.c.after).order_by(CHANGES.c.id)
+    found: dict[str, set[int]] = {}
+    for row in site.db.rows(query.where(is_regrouping, CHANGES.c.person.in_(people))):
+        before, after = row["before"] or {}, row["after"] or {}
+        if BY_A_LIST in after:
+            found.pop(row["person"], None)
+        else:
+            moved = set(before.get("groups", ())) ^ set(after.get("groups", ()))
+            found[row["person"]] = found.get(row["person"], set()) ^ moved
+    return found
 
 
 def _people(site: Site) -> dict[str, Record]:

@@ -146,6 +146,8 @@ class Updater:
     def _remark_on(self, row: Row, old: Record | None, new: Record) -> None:
         if not (old or new.groups):
             self._note(row, "no-group", "They are in no group, so no door opens for them.")
+        if old and (by_hand := self._roster.groups_by_hand.get(old.id)):
+            self._remark_on_groups(row, new, by_hand & ({*old.groups} ^ {*new.groups}))
         zone = self._roster.zone
         if (
             new.starts
@@ -161,6 +163,15 @@ class Updater:
         if old and self._roster.has_way_in(old):
             sentence = f"They were {old.name}, and keep that person's photos, PIN and history."
             self._note(row, "renamed", sentence)
+
+    def _remark_on_groups(self, row: Row, new: Record, undone: set[int]) -> None:
+        for group in sorted(undone):
+            (name,) = self._roster.names_of((group,))
+            if group in new.groups:
+                sentence = f"They join {name} again, though they were taken out of it by hand."
+            else:
+                sentence = f"They leave {name}, though they were put in it by hand."
+            self._note(row, "groups-replaced", sentence)
 
     def _note(self, row: Row, code: NoteCode, sentence: str) -> None:
         self.notes.append(Note(row.line, row.label, code, sentence))

@@ -12,7 +12,7 @@ from facevote_console.db.tables.access import MEMBERSHIPS
 from facevote_console.db.tables.auth import LINKS
 from facevote_console.db.tables.people import KNOWN_CARDS, PEOPLE
 from facevote_console.importers.lists.planning import Plan
-from facevote_console.importers.lists.roster import Record, Roster
+from facevote_console.importers.lists.roster import BY_A_LIST, Record, Roster
 from facevote_console.people import card_changes, consents
 from facevote_console.people.changing import name_columns
 from facevote_console.people.people import confirmed_in_an_import
@@ -119,6 +119,7 @@ def _changes(roster: Roster, old: Record | None, new: Record, how: str) -> Itera
         before = {"starts": old.starts, "ends": old.ends}
         yield Change(kinds.PERSON_DATES_CHANGED, new.id, before, dates)
     if new.groups != old.groups:
-        yield Change(kinds.PERSON_GROUPS_CHANGED, new.id, {"groups": old.groups}, groups)
+        after = groups | {BY_A_LIST: True}
+        yield Change(kinds.PERSON_GROUPS_CHANGED, new.id, {"groups": old.groups}, after)
     if new.consent != old.consent:
         yield Change(kinds.CONSENT_RECORDED, new.id, after={"consent": how})
