@@ -1,7 +1,7 @@
 """A real console in this process, on a clock that the test sets. It has no port and no workers."""
 
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from hashlib import sha256
@@ -16,12 +16,13 @@ from consoles import Api, Browser
 from facevote_console.auth import accounts, sessions, tokens
 from facevote_console.db.database import Database
 from facevote_console.jobs import Jobs
-from facevote_console.site import preferences
+from facevote_console.site import preferences, sent_forms
 from facevote_console.site.clock import Clock
 from facevote_console.site.core import TERMINAL, Site
 from facevote_console.storage.folder import DATABASE
 from facevote_console.training import training
-from facevote_console.web.app import application
+from facevote_console.web.app import application, make_app
+from facevote_console.web.once import RecentForms
 from facevote_console.web.request import Console
 from facevote_models.private import private_folder
 from facevote_trainer.profiles.classic import Classic
@@ -76,6 +77,20 @@ def blank_database():
         return path.read_bytes()
 
 
+SPARE_APPS = []
+
+
+@contextmanager
+def borrowed_app(console):
+    """Building the routes takes longer than most tests, so a closed console hands its own on."""
+    app = SPARE_APPS.pop() if SPARE_APPS else make_app(console)
+    app.state.update(console=console, forms=RecentForms(console))
+    app.csrf_config.secret = sent_forms.signing_key(console.site)
+    app.csrf_config.cookie_name = console.form_cookie_name
+    yield app
+    SPARE_APPS.append(app)
+
+
 class InlineWorker:
     progress = None
 
@@ -106,9 +121,11 @@ class InProcessConsole(Api):
         self._parts = parts = ExitStack()
         self.site = parts.enter_context(closing(Site.open_or_make(self.root, clock=self.clock)))
         self.site.inspector = self.site.trainer = InlineWorker()
+        console = Console(self.site, Jobs(self.site), False)
+        app = parts.enter_context(borrowed_app(console))
         self._portal = parts.enter_context(start_blocking_portal())
-        app = self._portal.call(application, Console(self.site, Jobs(self.site), False), ())
-        self._app = httpx.ASGITransport(app)
+        with patch("facevote_console.web.app.make_app", return_value=app):
+            self._app = httpx.ASGITransport(self._portal.call(application, console, ()))
 
     def close(self):
         self._parts.close()
