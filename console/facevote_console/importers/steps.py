@@ -81,6 +81,9 @@ def _list_stage(site: Site, draft: Draft, wanted: str) -> Stage:
     if draft.choices.meanings is None or wanted == "columns":
         return Stage("columns", draft, guess(read_sheet(path), remembered_columns(site)))
     preview = importing.preview(site, path, draft.choices)
+    if preview.awaits_leavers and (wanted == "options" or not draft.has_options):
+        # It is no mistake until someone has said whether the missing have left.
+        preview = importing.preview(site, path, replace(draft.choices, leavers="everyone"))
     found = Stage("preview", draft, preview.columns, preview)
     if preview.mistakes:
         return found._replace(step="mistakes")

@@ -257,3 +257,11 @@ def test_a_remembered_order_of_dates_can_be_changed_in_the_preview(local):
     assert "2031-05-06" in flow.follow(flow.form("answers").send()).words
     flow.finish()
     assert everyone(local)["Ada"]["ends"] == "2031-05-06"
+
+
+@pytest.mark.parametrize("leavers", ["listed", "nobody"])
+def test_who_has_left_is_asked_before_their_card_is_a_mistake(local, leavers):
+    import_list(local.owner(), "id,name,card\n1,Ben,111222\n")
+    flow = Import(local.owner(), "id,name,card\n2,Cy,111222\n").until("options")
+    flow.send(leavers=leavers)
+    assert flow.step == ("apply" if leavers == "listed" else None)

@@ -27,6 +27,7 @@ def describe(source: Source, plan: Plan, now: datetime) -> Preview:
         date_question=source.reading.date_question,
         card_question=plan.cards.question,
         doubts=sorted(plan.doubts, key=lambda doubt: doubt.line),
+        awaits_leavers=plan.awaits_leavers,
     )
     if not preview.is_ready:
         return preview

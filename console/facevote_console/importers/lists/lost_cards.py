@@ -9,6 +9,8 @@ from facevote_console.importers.lists.source import Source
 from facevote_console.people.card_changes import CardChange, SiteCards
 from facevote_console.site.core import Site
 
+NOT_GIVEN = ("card-taken", "card-not-theirs")  # notes on a card that the row names in vain
+
 
 def still_held(site: Site, source: Source, plan: Plan) -> Iterator[Mistake]:
     """Yield a mistake for each such row whose person would keep a card that it does not name."""
@@ -16,7 +18,7 @@ def still_held(site: Site, source: Source, plan: Plan) -> Iterator[Mistake]:
     if not words:
         return
     held = SiteCards(site).of
-    not_given = {note.line for note in plan.cards.notes if note.code == "card-taken"}
+    not_given = {note.line for note in plan.cards.notes if note.code in NOT_GIVEN}
     for step in plan.steps:
         if step.line is None or step.line not in words:
             continue

@@ -13,6 +13,7 @@ ROUTINE: set[NoteCode] = {
     "dates-by-hand",
     "own-hours",
     "card-taken",
+    "card-not-theirs",
 }
 # These need a look, but give nobody access. A note with any other code may.
 GIVING_NOTHING: set[NoteCode] = {"blank-status", "no-time", "no-group", "consent"}
