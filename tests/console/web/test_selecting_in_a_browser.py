@@ -34,14 +34,16 @@ def test_selecting_a_few_and_then_all(console, open_page, size):
     page.get_by_label("Select all 52").check()
     sees(page, "52 selected")
     page.get_by_label("Select Person 01").uncheck()
-    sees(page, "49 selected")
-    page.get_by_label("Select all 52").check()
+    page.get_by_role("link", name="Next").click()
+    sees(page, "51 selected")
+    page.get_by_label("Select Person 50").uncheck()
+    sees(page, "50 selected")
     press(page, "Invite")
     press(page, "Make the links")
-    sees(page, "Made 50 links")
+    sees(page, "Made 48 links")
     inspect(page)
-    expect(page.locator(".slip .qr")).to_have_count(50)
+    expect(page.locator(".slip .qr")).to_have_count(48)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download as a file").click()
     with download.value.path().open(newline="") as file:
-        assert len(list(csv.DictReader(file))) == 50
+        assert len(list(csv.DictReader(file))) == 48

@@ -41,6 +41,7 @@ def everyone(request: ConsoleRequest) -> Page:
         200,
         people=found,
         ticked=set(request.texts("id")),  # on the pages that came before
+        unticked=set(request.texts("but")),
         pictures={person.id: photos.first(site, person.id) for person in found},
         groups={group.id: group for group in every_group},
         refused=standing.refused_by_doors(site, found, every_group),

@@ -26,7 +26,9 @@ def confirm(request: ConsoleRequest) -> Page:
         raise Refused("Select people on the People page, and choose what to do.")
     if request.text("all"):
         wanted = request.text("q"), request.text("only"), request.number("group")
-        selected, _ = people.search(site, *wanted, MAX_PEOPLE)
+        found, _ = people.search(site, *wanted, MAX_PEOPLE)
+        unticked = set(request.texts("but"))
+        selected = [person for person in found if person.id not in unticked]
     else:
         selected = people.with_ids(site, ids)
     shared = [group for group in groups.every(site) if not group.owner]
