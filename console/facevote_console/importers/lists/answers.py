@@ -22,6 +22,15 @@ IN_GOOD_STANDING = _keys(
     """active, enabled, allowed, current, valid, employed, member, approved, granted, paid,
     paid up, aktiv, actif, activo, activa, attivo, ativo, actief"""
 )
+ON_TRIAL = _keys("trial, on trial, free trial, trial member, trialing, trialling")
+NOT_PAID_UP = _keys(
+    """unpaid, overdue, payment overdue, past due, arrears, in arrears, owing, delinquent,
+    defaulted, payment failed, failed payment, awaiting payment, pending payment, payment pending,
+    frozen, freeze, on freeze, paused, on hold, dormant, prospect, prospective, prospective member,
+    enquiry, inquiry, applicant, applied, waitlist, waitlisted, wait list, waiting list,
+    pending approval, awaiting approval, rejected, declined, trial ended, trial expired,
+    expired trial, not renewed, past member, lapsed member, expelled"""
+)
 LEAVES = _keys(
     """leave, maternity leave, paternity leave, parental leave, shared parental leave, maternity,
     paternity, adoption leave, family leave, carer's leave, compassionate leave, sick leave,
@@ -31,14 +40,15 @@ LEAVES = _keys(
     beurlaubt, en congé, congé maternité, congé parental, excedencia"""
 )
 ON_LEAVE = LEAVES | {f"on {leave}" for leave in LEAVES}
-KEPT_OUT = ON_LEAVE | _keys(
+OUT_OF_STANDING = _keys(
     """inactive, disabled, revoked, blocked, suspended, barred, banned, denied, locked, left,
     leaver, lapsed, expired, terminated, resigned, retired, dismissed, deceased, former, ended,
     former member, former employee, ex member, ex employee, cancelled, canceled, deactivated,
-    archived, deleted, removed, withdrawn, closed, invalid, no access, unpaid, frozen, paused,
-    on hold, pending, inaktiv, gesperrt, ausgetreten, inactif, suspendu, bloqué,
+    archived, deleted, removed, withdrawn, closed, invalid, no access, pending,
+    inaktiv, gesperrt, ausgetreten, inactif, suspendu, bloqué,
     inactivo, inactiva, baja, suspendido, bloqueado, inattivo, sospeso, inativo, inactief"""
 )
+KEPT_OUT = ON_LEAVE | NOT_PAID_UP | OUT_OF_STANDING
 CARD_TO_COME = _keys(
     """tbc, t.b.c., tba, tbd, to be confirmed, to be issued, to follow, pending, ordered, on order,
     requested, awaiting, awaiting card, not issued, not yet issued, not yet, no card, unknown, ?"""
@@ -89,7 +99,7 @@ def yes_or_no(cell: str) -> bool | None:
 def is_allowed(cell: str) -> bool | None:
     """Read a cell under a heading such as "Enabled" or "Status". None is an unknown word."""
     key = answer_key(cell)
-    if key in YES or key in IN_GOOD_STANDING:
+    if key in YES or key in IN_GOOD_STANDING or key in ON_TRIAL:
         return True
     if key in NO or key in KEPT_OUT or NEGATION.sub("", key) in IN_GOOD_STANDING:
         return False
