@@ -146,6 +146,12 @@ class Updater:
     def _remark_on(self, row: Row, old: Record | None, new: Record) -> None:
         if not (old or new.groups):
             self._note(row, "no-group", "They are in no group, so no door opens for them.")
+        elif not (new.groups or new.revoked):
+            sentence = (
+                "They are in no group, so no door opens for them. "
+                "Give them one on their page, or in a column of groups in the list."
+            )
+            self._note(row, "no-group", sentence)
         if old and (by_hand := self._roster.groups_by_hand.get(old.id)):
             self._remark_on_groups(row, new, by_hand & ({*old.groups} ^ {*new.groups}))
         zone = self._roster.zone
