@@ -1,7 +1,7 @@
 """Finding whom the name of a folder or a file may stand for, among a site's people and a list's."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from facevote_access.redaction import name_hash
@@ -122,6 +122,19 @@ class Directory:
         was_erased = any(map(self._erased.knows, {text, as_name(text), *spellings}))
         return Found(self._sorted(now), self._sorted(formerly - now), not by_id, was_erased)
 
+    def find_by_parts(self, text: str) -> Found:
+        """Return whom `E123 Pat Temp` stands for, if its id and its name are not one person's."""
+        keys, was_erased = set(), False
+        for id, name in _ids_and_names(name_spellings(text)):
+            with_id, called = self._with_id(id), self._ever_called({name})
+            is_id_erased, is_name_erased = self._erased.knows(id), self._erased.knows(name)
+            if (with_id or is_id_erased) and (called or is_name_erased):
+                keys |= with_id | called
+                was_erased |= is_id_erased or is_name_erased
+            elif is_name_erased and any(map(str.isdecimal, id)):
+                was_erased = True  # they may have had no id here
+        return Found(self._sorted(keys), [], False, was_erased)
+
     def in_other_order(self, text: str) -> list[Known]:
         """Return those whose name this would be, if its first word came last."""
         spellings = map(str.split, name_spellings(text))
@@ -131,11 +144,12 @@ class Directory:
     def _by_id_with_name(self, spellings: set[str]) -> set[str]:
         """Find someone by `E123 Pat Temp` or `Pat Temp (E123)`, if both parts are theirs."""
         found = set()
-        for words in map(str.split, spellings):
-            for id, name in ((words[0], words[1:]), (words[-1], words[:-1])):
-                with_id = _look_up(self._by_id, [mark("external_id", id)])
-                found |= with_id & self._ever_called({" ".join(name)})
+        for id, name in _ids_and_names(spellings):
+            found |= self._with_id(id) & self._ever_called({name})
         return found
+
+    def _with_id(self, id: str) -> set[str]:
+        return _look_up(self._by_id, [mark("external_id", id)])
 
     def _ever_called(self, spellings: set[str]) -> set[str]:
         return _look_up(self._by_name, spellings) | _look_up(self._by_former, spellings)
@@ -160,6 +174,14 @@ class Directory:
     def _sorted(self, keys: set[str]) -> list[Known]:
         people = [self.people[key] for key in keys if key in self.people]
         return sorted(people, key=lambda person: person.name)
+
+
+def _ids_and_names(spellings: set[str]) -> Iterator[tuple[str, str]]:
+    """Yield each way to read these as an id before or after a name."""
+    for words in map(str.split, spellings):
+        if len(words) > 1:
+            yield words[0], " ".join(words[1:])
+            yield words[-1], " ".join(words[:-1])
 
 
 def _look_up(index: Index, keys: Iterable[object]) -> set[str]:

@@ -12,6 +12,7 @@ from facevote_models.names import tidy
 
 STRANGERS = ".strangers"  # where a training keeps the faces that it is to keep out
 MOST_COUNTED = 50  # files from 1.jpg up to this may just be counted, and not named by an id
+YEARS = {str(year) for year in range(1990, 2100)}
 
 
 class PhotoSet(NamedTuple):
@@ -50,12 +51,20 @@ def sort_paths(paths: Collection[str], directory: Directory) -> Sorted:
         else:
             loose.append(path)
     sets = {label: PhotoSet(label, files, True) for label, files in folders.items()}
+    for label in _possible_years(folders, directory):
+        sets[label] = sets[label]._replace(doubt="This number may be an id, or may be a year.")
     for each in _loose_sets(loose, directory):
         if each.label in sets:
             sets[each.label].files.extend(each.files)
         else:
             sets[each.label] = each
     return Sorted(list(sets.values()), list(strangers.values()))
+
+
+def _possible_years(labels: Collection[str], directory: Directory) -> set[str]:
+    """Return the folders that are ids and may be years, unless others show that ids are meant."""
+    ids = {x for x in labels if x.isdecimal() and not directory.find(x).is_by_name}
+    return ids if ids <= YEARS else set()
 
 
 def _loose_sets(paths: list[str], directory: Directory) -> list[PhotoSet]:

@@ -71,7 +71,13 @@ def _match(photos: PhotoSet, directory: Directory) -> Placement:
         if reason := _doubt(found) or photos.doubt:
             return Placement(photos, "unsure", None, reason, candidates)
         return Placement(photos, "matched", found.now[0], is_by_name=found.is_by_name)
-    if found.was_erased:
+    parts = directory.find_by_parts(photos.label)
+    if parts.now and not found.was_erased:
+        names = first_of([each.name for each in parts.now], NAMED)
+        erased = ", or someone who was erased here" if parts.was_erased else ""
+        reason = f"The id and the name are not one person's. This could be {names}{erased}."
+        return Placement(photos, "unsure", None, reason, parts.now)
+    if found.was_erased or parts.was_erased:
         return Placement(photos, "erased", None, ERASED_HERE)
     reason = "Nobody has this name, id or e-mail address."
     return Placement(photos, "unknown", None, reason, directory.in_other_order(photos.label))

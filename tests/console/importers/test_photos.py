@@ -51,8 +51,9 @@ def test_the_spellings_that_find_someone(local):
             assert whose(local, path) == ["Pat Temp"], path
     assert whose(local, "E123_1.jpg", "E123 (2).jpg") == ["Pat Temp"]
     assert whose(local, "p/zoe oneil ray/1.jpg", "0812.jpg") == ["Zoë O'Neil-Ray", "Kim Lee"]
-    for name in ("Pat", "E1234", "E12", "Lee Kim", "812 Pat Temp", "Pat Temple", "IMG_0812"):
+    for name in ("Pat", "E1234", "E12", "Lee Kim", "Pat Temple", "IMG_0812"):
         assert whose(local, f"p/{name}/1.jpg") == whose(local, f"{name}.jpg") == ["unknown"], name
+    assert whose(local, "p/812 Pat Temp/1.jpg", "812 Pat Temp.jpg") == ["unsure"]
     assert whose(local, "Someone/7.jpg") == ["unsure"]
     assert whose(local, "p/Pat Temp/1.jpg", "p/pat_temp/1.jpg") == ["Pat Temp", "unsure"]
 
