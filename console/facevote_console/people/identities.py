@@ -3,7 +3,6 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, insert, select
@@ -13,11 +12,13 @@ from facevote_console.changes import people as kinds
 from facevote_console.db.tables.keys import KEYS
 from facevote_console.db.tables.people import ERASED, ERASED_MARKS, KNOWN_CARDS, PEOPLE
 from facevote_console.db.tables.site import CHANGES
+from facevote_console.people.name_keys import first_name_first, in_any_order, loose_key, words
 from facevote_console.site.checks import external_key
 from facevote_console.site.core import Site
-from facevote_models.names import search_key, visible_key
+from facevote_models.names import visible_key
 
-MarkKind = Literal["name", "external_id", "email", "card"]  # a card's key is its digest
+# A card's key is its digest. That of "email_word" is an address and one word of a name.
+MarkKind = Literal["name", "external_id", "email", "card", "email_word"]
 
 CHANGED_BY: dict[str, MarkKind] = {
     kinds.PERSON_RENAMED.name: "name",
@@ -42,17 +43,15 @@ class Mark(NamedTuple):
     key: str
 
 
-@lru_cache(maxsize=2**15)  # a list asks for everyone's, several times
-def loose_key(name: str) -> str:
-    """Return a key that is equal for `Zoë Lee-Ray`, `zoe lee ray` and `Zoe_Lee_Ray`."""
-    key = name.lower() if name.isascii() else search_key(name)
-    return " ".join(key.replace("_", " ").replace("-", " ").split()) or key
-
-
 def mark(kind: MarkKind, text: str) -> Mark:
     if kind == "name":
         return Mark(kind, loose_key(text))
     return Mark(kind, external_key(text) if kind == "external_id" else visible_key(text))
+
+
+def door_names(name: str) -> list[str]:
+    """Return the hashes under which a door or a folder may have known someone of this name."""
+    return [name_hash(x) for x in dict.fromkeys((name, first_name_first(name)))]
 
 
 def former_marks(site: Site, *conditions: ColumnElement[bool]) -> dict[str, set[Mark]]:
@@ -75,7 +74,16 @@ def marks_of(site: Site, id: str) -> set[Mark]:
         marks.add(mark("name", row["listed_name"]))
     for digests in site.db.execute(THEIR_CARDS, {"id": id}).all():
         marks.update(mark("card", digest) for digest in digests if digest)
-    return marks.union(*former_marks(site, CHANGES.c.person == id).values())
+    marks.update(*former_marks(site, CHANGES.c.person == id).values())
+    names = [x.key for x in marks if x.kind == "name"]
+    emails = [x.key for x in marks if x.kind == "email"]
+    paired = [text for name in names for email in emails for text in _email_words(name, email)]
+    return marks | {mark("email_word", text) for text in paired}
+
+
+def _email_words(name: str, email: str) -> list[str]:
+    """Pair each word with the address, since the hash of a word alone is easily guessed."""
+    return [f"{email} {word}" for word in words(name)]
 
 
 def remember_erased(site: Site, id: str) -> None:
@@ -107,12 +115,18 @@ class Erased:
     def may_be(self, name: str | None, external_id: str | None, email: str | None) -> bool:
         """Say whether this may be one of them. A namesake with another external id is not."""
         by_name, by_email = self._known_by("name", name), self._known_by("email", email)
-        if self._known_by("external_id", external_id) or by_name & by_email:
+        if self.had_id(external_id) or by_name & by_email:
+            return True
+        paired = _email_words(name, email) if name and email and by_email else []
+        if any(self._known_by("email_word", text) for text in paired):
             return True
         alike = by_name | by_email
-        if name and self._by_door_name and (id := self._by_door_name.get(name_hash(name))):
-            alike.add(id)
+        if name and self._by_door_name:
+            alike.update(filter(None, map(self._by_door_name.get, door_names(name))))
         return bool(alike - self._had_ids if external_id else alike)
+
+    def had_id(self, external_id: str | None) -> bool:
+        return bool(self._known_by("external_id", external_id))
 
     def had(self, name: str | None, email: str | None) -> set[str]:
         """Return the ids of those who had this name, or this address."""
@@ -124,7 +138,7 @@ class Erased:
 
     def knows(self, text: str) -> bool:
         """Say whether this was the name, the external id or the address of one of them."""
-        return self.may_be(text, None, text) or bool(self._known_by("external_id", text))
+        return self.may_be(text, None, text) or self.had_id(text)
 
     def _known_by(self, kind: MarkKind, text: str | None) -> set[str]:
         if not (text and self._by_hash):
@@ -133,4 +147,5 @@ class Erased:
 
 
 def _hash(salt: str, known_by: Mark) -> str:
-    return hashlib.sha256(f"{salt}:{known_by.kind}:{known_by.key}".encode()).hexdigest()[:32]
+    key = in_any_order(known_by.key) if known_by.kind == "name" else known_by.key
+    return hashlib.sha256(f"{salt}:{known_by.kind}:{key}".encode()).hexdigest()[:32]

@@ -136,3 +136,76 @@ def test_a_list_says_when_it_undoes_groups_that_were_changed_by_hand(local):
     assert codes(imported(local, members)) == ["groups-replaced"] * 2
     assert codes(imported(local, "name,groups\nAda,Lab")) == []
     assert codes(imported(local, members)) == []
+
+
+@pytest.mark.parametrize("name", ["Kimberly Bannedson", "Kim Wedded"])
+@pytest.mark.parametrize(("old", "new"), [("1011", "1023"), ("1011", ""), ("", "")])
+@pytest.mark.parametrize("is_erased", [False, True])
+def test_a_new_name_at_the_same_address_does_not_get_back_in(local, name, old, new, is_erased):
+    head = "id,name,email,card\n"
+    kim = first_added(local, f"{head}{old},Kim Bannedson,kim@x.org,111222")
+    local.change(kim, revoked=True)
+    if is_erased:
+        local.call("DELETE", f"people/{kim}")
+    result = imported(local, f"{head}{new},{name},KIM@x.org,333444")
+    assert (result["added"], codes(result)) == ([], ["erased" if is_erased else "revoked-email"])
+
+
+def test_a_relative_joins_beside_the_row_of_one_who_was_revoked(local):
+    kim = "id,name,email\n1,Kim Lee,home@x.org"
+    local.change(first_added(local, kim), revoked=True, email="kim@x.org")
+    assert codes(imported(local, "id,name,email\n2,Tom Lee,home@x.org")) == ["revoked-email"]
+    assert len(imported(local, f"{kim}\n2,Tom Lee,home@x.org")["added"]) == 1
+
+
+def test_a_row_is_told_that_its_id_was_an_erased_persons(local):
+    local.call("DELETE", f"people/{local.add('Ada Lee', external_id='E77')}")
+    (note,) = imported(local, "id,name\nE77,Ben Tan")["notes"]
+    assert note["code"] == "erased" and "E77" in note["sentence"]
+
+
+MEMBERS = "id,name,status,email,card\n"
+
+
+@pytest.mark.parametrize("before", ["Active", "Cancelled", "revoked by hand"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("b@x.org,", "b@x.org,333444"), (",111222", "n@x.org,111222"), (",", ",111222")],
+)
+def test_someone_who_rejoins_under_a_new_id_keeps_their_record(local, before, old, new):
+    is_banned = before == "revoked by hand"
+    status = "Active" if is_banned else before
+    beth = first_added(local, f"{MEMBERS}1002,Beth Married,{status},b@x.org,111222")
+    if is_banned:
+        local.change(beth, revoked=True)
+    text = f"{MEMBERS}1002,Beth Married,Cancelled,{old}\n1060,Beth Married,Active,{new}"
+    assert "rejoined" in codes(imported(local, text, leavers="listed"))
+    found = [(x["id"], x["external_id"], x["revoked"], x["cards"]) for x in local.get("people")]
+    assert found == [(beth, "1060", is_banned, 1)]
+    state = everything(local)
+    imported(local, text, leavers="listed")
+    assert everything(local) == state
+    imported(local, text.replace("Active", "Cancelled"))
+    assert [x["revoked"] for x in local.get("people")] == [True]
+
+
+def test_a_first_list_adds_one_person_for_both_rows_unless_they_were_erased(local):
+    text = f"{MEMBERS}1,Beth Lee,Cancelled,b@x.org,\n2,Beth Lee,Active,b@x.org,"
+    assert [x["external_id"] for x in imported(local, text)["added"]] == ["2"]
+    local.call("DELETE", f"people/{local.add('Cy Tan', external_id='3')}")
+    text = f"{MEMBERS}3,Cy Tan,Cancelled,c@x.org,\n4,Cy Tan,Active,c@x.org,"
+    assert imported(local, text)["added"] == []
+
+
+def test_namesakes_are_not_taken_for_one_who_rejoined(local):
+    text = f"{MEMBERS}1,Sam Lee,Active,s@x.org,\n2,Sam Lee,Active,s@x.org,"
+    imported(local, text)
+    imported(local, text.replace("Active", "Cancelled", 1))
+    imported(local, f"{MEMBERS}2,Sam Lee,Cancelled,s@x.org,\n3,Sam Lee,Active,other@x.org,")
+    assert [x["revoked"] for x in local.get("people")] == [True, True, False]
+
+
+def test_rejoining_leaves_no_lost_card_in_use(local):
+    imported(local, f"{MEMBERS}1,Beth Lee,Active,b@x.org,111222")
+    text = f"{MEMBERS}1,Beth Lee,Cancelled,b@x.org,lost\n2,Beth Lee,Active,b@x.org,"
+    assert "lost" in refusal(local, text)

@@ -268,3 +268,45 @@ def test_no_list_lengthens_an_end_that_was_extended_and_then_cut_short(local, lo
     local.change(ada, ends="2030-01-06")
     assert codes(imported(local, "name,ends\nAda,2030-12-31\n")) == ["dates-by-hand"]
     assert local.get(f"people/{ada}")["ends"] == "2030-01-06"
+
+
+@pytest.mark.parametrize(
+    ("here", "listed"),
+    [
+        ("Nora Newbie", "Newbie, Nora"),
+        ("Newbie, Nora", "Nora Newbie"),
+        ("Zoë van Lee", "VAN LEE,Zoe"),
+        ("Sam Lee, Jr.", "Lee, Sam, Jr."),
+    ],
+)
+def test_last_name_first_is_the_same_name(local, here, listed):
+    id = with_pin(local, here)
+    refusal(local, f'name,enabled\n"{listed}",no\n"{here}",yes')
+    imported(local, f'name,enabled\n"{listed}",no')
+    assert [(x["id"], x["name"], x["revoked"]) for x in local.get("people")] == [(id, here, True)]
+    local.change(id, name="Another Name")
+    assert imported(local, f'name,enabled\n"{listed}",no')["added"] == []
+
+
+def test_a_namesake_with_the_last_name_first_is_told_apart(local):
+    text = 'id,name\n1,Sam Lee\n2,"Lee, Sam"'
+    assert [x["name"] for x in imported(local, text)["added"]] == ["Sam Lee (1)", "Lee, Sam (2)"]
+    assert imported(local, 'id,name\n1,"Lee, Sam"\n2,Sam Lee')["unchanged"] == 2
+    refusal(local, "name,enabled\nSam Lee,no")
+
+
+@pytest.mark.parametrize("listed", ["Erased, Finn", "ERASED Finn"])
+def test_no_order_of_their_name_brings_back_the_erased(local, listed):
+    local.call("DELETE", f"people/{local.add('Finn Erased')}")
+    result = imported(local, f'name,enabled\n"{listed}",yes')
+    assert (result["added"], codes(result)) == ([], ["erased"])
+
+
+@pytest.mark.parametrize("listed", ["NEWBIE Nora", "Newbie, Nora J.", "NEWBIE Nora Jane"])
+def test_a_barred_row_with_nearly_someones_name_is_asked_about(local, listed):
+    nora, text = local.add("Nora Newbie"), f'name,enabled\n"{listed}",no'
+    assert nora in refusal(local, text)
+    assert len(imported(local, text, other=nora, dry_run=True)["added"]) == 1
+    imported(local, text, same=nora)
+    assert [(x["id"], x["revoked"]) for x in local.get("people")] == [(nora, True)]
+    assert imported(local, text)["unchanged"] == 1

@@ -45,7 +45,7 @@ ERASED_MARKS = Table(
     "erased_marks",
     metadata,
     Column("erased", Text, primary_key=True),  # the id that they had
-    Column("kind", Text, primary_key=True),  # name, external_id, email or card
+    Column("kind", Text, primary_key=True),  # an `identities.MarkKind`
     Column("hash", Text, primary_key=True),
 )
 

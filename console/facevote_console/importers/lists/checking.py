@@ -12,7 +12,7 @@ from facevote_console.importers.lists.entries import Entry, Mistake
 from facevote_console.importers.lists.meanings import Meaning
 from facevote_console.importers.lists.roster import Roster
 from facevote_console.importers.lists.source import Source
-from facevote_console.people.identities import loose_key
+from facevote_console.people.name_keys import loose_key, spelling_key
 from facevote_console.site.checks import (
     clean_email,
     clean_external_id,
@@ -131,9 +131,9 @@ class Checker:
         for row in rows:
             by_name[row.name_key].append(row)
         shared = [alike for key, alike in by_name.items() if key and len(alike) > 1]
-        here = {visible_key(x.name) for x in self._roster.people.values()} if shared else set()
+        here = {spelling_key(x.name) for x in self._roster.people.values()} if shared else set()
         for alike in shared:
-            spellings = {visible_key(row.label) for row in alike}
+            spellings = {spelling_key(row.label) for row in alike}
             if len(spellings) == len(alike) and spellings <= here:
                 continue  # the site has both a Jose and a José
             for row in _not_told_apart(alike):

@@ -6,16 +6,18 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from facevote_access.redaction import name_hash
-from facevote_console.importers.lists import returning
+from msgspec.structs import replace
+
+from facevote_console.importers.lists import rejoining, returning
 from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.entries import Mistake
-from facevote_console.importers.lists.likeness import Likeness, has_their_email
+from facevote_console.importers.lists.likeness import Likeness, has_their_email, is_their_name
 from facevote_console.importers.lists.listed_cards import ListedCards
 from facevote_console.importers.lists.outcome import Doubt, Note
 from facevote_console.importers.lists.roster import Record, Roster
-from facevote_console.people.identities import Mark, mark
-from facevote_models.names import visible_key
+from facevote_console.importers.lists.similar_names import SimilarNames
+from facevote_console.people.identities import Mark, door_names, mark
+from facevote_console.people.name_keys import spelling_key
 
 
 class Match(NamedTuple):
@@ -40,20 +42,24 @@ class Identifier:
         self.notes: list[Note] = []
         self.displaced: set[str] = set()  # those whose external id is now someone else's
         self._roster, self._cards, self._answers = roster, cards, same_person
-        self._likeness = Likeness(roster, cards, now)
-        self._taken: set[str] = set()
-        self._names = Counter(row.name_key for row in rows)
-        self._emails = Counter(row.email_key for row in rows)
-        self._pairs = Counter((row.name_key, row.email_key) for row in rows)
+        self._likeness, self._now = Likeness(roster, cards, now), now
+        self._taken: dict[str, int] = {}  # the line of each person's row
         self._known_by: defaultdict[Mark, list[Record]] = defaultdict(list)
         self._once_known_by: defaultdict[Mark | str, list[Record]] = defaultdict(list)
+        self._revoked_by_email: defaultdict[str, list[Record]] = defaultdict(list)
         for person in roster.people.values():
             self._index(person)
 
-        rows = _left_after(rows, self._by_id, self._by_both, self._by_email)
+        rows = self._without_earlier(rows)
+        self._names = Counter(row.name_key for row in rows)
+        self._emails = Counter(row.email_key for row in rows)
+        self._pairs = Counter((row.name_key, row.email_key) for row in rows)
+        rows = _left_after(rows, self._by_id, self._by_earlier_id, self._as_earlier_row)
+        rows = _left_after(rows, self._by_both, self._by_email)
         self._names_left = Counter(row.name_key for row in rows)
-        rows = _left_after(rows, self._by_name, self._as_erased, self._as_revoked)
-        _left_after(rows, self._by_former_name, self._as_named_like_revoked, self._as_newcomer)
+        rows = _left_after(rows, self._by_name, self._by_similar_name)
+        rows = _left_after(rows, self._as_erased, self._as_revoked, self._by_former_name)
+        _left_after(rows, self._as_named_like_revoked, self._as_at_revoked_email, self._as_newcomer)
         self.matches.sort(key=lambda match: match.row.line)
 
     def _index(self, person: Record) -> None:
@@ -64,17 +70,52 @@ class Identifier:
             marks.add(mark("email", person.email))
         for each in marks:
             self._known_by[each].append(person)
-        for each in self._roster.former_marks.get(person.id, set()) - marks:
+        former = self._roster.former_marks.get(person.id, set()) - marks
+        for each in former:
             self._once_known_by[each].append(person)
+        if person.is_revoked_by_hand:
+            for email in (x.key for x in marks | former if x.kind == "email"):
+                self._revoked_by_email[email].append(person)
         if person.former:
             self._once_known_by[person.former].append(person)
 
+    def _without_earlier(self, rows: list[Row]) -> list[Row]:
+        """Set aside the barred rows of those who have rejoined."""
+        by_id = {
+            known.key: people[0]
+            for known, people in self._known_by.items()
+            if known.kind == "external_id"
+        }
+        self._earlier = rejoining.earlier_rows(self._roster, self._cards, rows, by_id)
+        notes = [rejoining.as_earlier(x, line) for line, old in self._earlier.items() for x in old]
+        self.notes += notes
+        lines = {note.line for note in notes}
+        return [row for row in rows if row.line not in lines]
+
     def _by_id(self, row: Row) -> bool:
-        for person in self._known_by[Mark("external_id", row.id_key)]:
-            is_sure = self._likeness.is_sure_by_id(row, person)
+        return self._take_by_id(row, row) is not None
+
+    def _by_earlier_id(self, row: Row) -> bool:
+        for old in self._earlier.get(row.line, ()):
+            if person := self._take_by_id(row, old):
+                return self._note(rejoining.as_rejoined(self._roster, row, old, person, self._now))
+        return False
+
+    def _take_by_id(self, row: Row, with_id: Row) -> Record | None:
+        for person in self._known_by[Mark("external_id", with_id.id_key)]:
+            is_sure = self._likeness.is_sure_by_id(with_id, person)
             if self._take(row, person, None if is_sure else "has the id of"):
-                return True
+                return person
             self.displaced.add(person.id)
+        return None
+
+    def _as_earlier_row(self, row: Row) -> bool:
+        """The old row of someone who once rejoined makes no second person."""
+        if not row.entry.barred:
+            return False
+        for person in self._once_known_by[Mark("external_id", row.id_key)]:
+            if person.id in self._taken and is_their_name(self._roster, row, person):
+                return self._note(rejoining.as_earlier(row, self._taken[person.id]))
         return False
 
     def _by_both(self, row: Row) -> bool:
@@ -93,6 +134,8 @@ class Identifier:
         if any(not x.email for x in self._free(row, self._known_by[Mark("name", row.name_key)])):
             return False
         is_sure = self._likeness.is_sure_by_email(row, holders[0])
+        if holders[0].is_revoked_by_hand and not is_sure:
+            return False  # no answer would let the row in, so it is not asked about
         return self._take(row, holders[0], None if is_sure else "has the e-mail address of")
 
     def _by_name(self, row: Row) -> bool:
@@ -102,7 +145,7 @@ class Identifier:
             return False
         if _differ_in_spelling(namesakes) and self._names[row.name_key] <= len(namesakes):
             for person in free:
-                if visible_key(person.name) == visible_key(row.label):
+                if spelling_key(person.name) == spelling_key(row.label):
                     return self._take(row, person)
         if len(free) > 1 or self._names_left[row.name_key] > 1:
             return self._mistake(
@@ -118,16 +161,28 @@ class Identifier:
             why = "has another e-mail address than"
         return self._take(row, person, why)
 
+    def _by_similar_name(self, row: Row) -> bool:
+        similar = self._free(row, self._similar_names.find(row))
+        return any(self._take(row, person, "has a name like that of") for person in similar)
+
+    @cached_property
+    def _similar_names(self) -> SimilarNames:
+        missing = [x for x in self._roster.people.values() if x.id not in self._taken]
+        return SimilarNames(x for x in missing if not x.is_revoked_by_hand)
+
     def _as_erased(self, row: Row) -> bool:
-        return self._note(returning.as_erased(self._roster, self._cards, row))
+        for each in (row, *self._earlier.get(row.line, ())):
+            if note := returning.as_erased(self._roster, self._cards, each):
+                return self._note(replace(note, line=row.line))
+        return False
 
     def _as_revoked(self, row: Row) -> bool:
         """Someone who was revoked by hand must not come back with a newcomer's access."""
         once, named = self._once_known_by, self._once_named(row)
         alike = [*named, *once[Mark("email", row.email_key)]]
-        suspects = [x for x in alike if self._may_be(row, x)] + once[
-            Mark("external_id", row.id_key)
-        ]
+        suspects = [x for x in alike if self._may_be(row, x)]
+        for each in (row, *self._earlier.get(row.line, ())):
+            suspects += once[Mark("external_id", each.id_key)]
         named += self._known_by[Mark("name", row.name_key)]
         suspects += [x for x in named if has_their_email(row, x)]  # whatever their id
         for person in suspects:
@@ -138,6 +193,13 @@ class Identifier:
     def _as_named_like_revoked(self, row: Row) -> bool:
         person = self._missing_revoked.find(row)
         return self._note(returning.as_revoked(row, person, "revoked-name") if person else None)
+
+    def _as_at_revoked_email(self, row: Row) -> bool:
+        """A relative joins only beside the row of the one who was revoked by hand."""
+        for person in self._revoked_by_email.get(row.email_key, ()):
+            if person.id not in self._taken:
+                return self._note(returning.as_revoked(row, person, "revoked-email"))
+        return False
 
     @cached_property
     def _missing_revoked(self) -> returning.RevokedNames:
@@ -157,7 +219,8 @@ class Identifier:
 
     def _once_named(self, row: Row) -> list[Record]:
         once = self._once_known_by
-        return once[Mark("name", row.name_key)] + once[name_hash(row.label)]
+        keys: list[Mark | str] = [Mark("name", row.name_key), *door_names(row.label)]
+        return [person for key in keys for person in once[key]]
 
     def _as_newcomer(self, row: Row) -> bool:
         if not row.name_key:
@@ -180,7 +243,7 @@ class Identifier:
             self.doubts.append(Doubt(row.line, person.id, person.name, row.label, sentence))
         elif doubt and not self._answers[person.id]:
             return False
-        self._taken.add(person.id)
+        self._taken[person.id] = row.line
         self.matches.append(Match(row, person))
         return True
 
@@ -202,5 +265,5 @@ def _left_after(rows: list[Row], *steps: Callable[[Row], bool]) -> list[Row]:
 
 def _differ_in_spelling(people: list[Record]) -> bool:
     """Say whether these are several, such as Jose and José, whom their own names tell apart."""
-    spellings = {visible_key(x.listed_name or x.name) for x in people}
+    spellings = {spelling_key(x.listed_name or x.name) for x in people}
     return len(spellings) == len(people) > 1

@@ -7,12 +7,9 @@ from facevote_access.moments import parse_moment
 from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.listed_cards import ListedCards
 from facevote_console.importers.lists.roster import Record, Roster
-from facevote_console.people.identities import Mark, loose_key
+from facevote_console.people.identities import Mark
+from facevote_console.people.name_keys import loose_key, words
 from facevote_models.names import visible_key
-
-# Strangers share these, as they do initials.
-TITLES = {"mr", "mrs", "ms", "miss", "dr", "prof", "jr", "sr"}
-PARTICLES = {"van", "von", "der", "den", "del", "de", "da", "di", "la", "el", "al", "bin", "ibn"}
 
 
 class Likeness:
@@ -21,7 +18,7 @@ class Likeness:
 
     def is_sure_by_id(self, row: Row, person: Record) -> bool:
         """Say whether this is a rename, and not an id that has been given to someone else."""
-        if _is_their_name(self._roster, row, person):
+        if is_their_name(self._roster, row, person):
             return True
         has_left = person.revoked or person.has_ended(self._roster.zone, self._now)
         if not self._roster.would_hand_on(person):
@@ -37,7 +34,7 @@ class Likeness:
 
     def is_sure_by_email(self, row: Row, person: Record) -> bool:
         """Relatives share an address and a last name, so another first name will not do."""
-        if _is_their_name(self._roster, row, person):
+        if is_their_name(self._roster, row, person):
             return True
         if self._roster.would_hand_on(person) and self._contradicts(row, person):
             return False
@@ -82,7 +79,7 @@ def has_their_email(row: Row, person: Record) -> bool:
     return person.email is not None and visible_key(person.email) == row.email_key
 
 
-def _is_their_name(roster: Roster, row: Row, person: Record) -> bool:
+def is_their_name(roster: Roster, row: Row, person: Record) -> bool:
     if not row.name_key or row.name_key in map(loose_key, _names(person)):
         return True
     return Mark("name", row.name_key) in roster.former_marks.get(person.id, ())
@@ -120,10 +117,3 @@ def _has_first_name(row: Row, person: Record) -> bool:
 
 def _names(person: Record) -> tuple[str, str]:
     return person.listed_name or person.name, person.name
-
-
-def words(name: str) -> list[str]:
-    """Return the words that tell people apart, the first name first, also of `Lee, Ada`."""
-    last, _, first = loose_key(name).rpartition(",")
-    found = [word for word in re.findall(r"\w\w+", f"{first} {last}") if word not in TITLES]
-    return found[:1] + [word for word in found[1:] if word not in PARTICLES]

@@ -9,8 +9,8 @@ from facevote_console.importers.lists.likeness import is_partial, is_within_thei
 from facevote_console.importers.lists.outcome import Note
 from facevote_console.importers.lists.roster import Roster
 from facevote_console.limits import MAX_NAME
-from facevote_console.people.identities import Mark, loose_key
-from facevote_models.names import visible_key
+from facevote_console.people.identities import Mark
+from facevote_console.people.name_keys import in_any_order, loose_key, spelling_key
 
 LONGEST_LABEL = 40  # letters of an external id that go into a name
 
@@ -37,8 +37,8 @@ def new_names(roster: Roster, matches: Sequence[Match]) -> dict[int, str]:
     if not moving:
         return {}
     freed = {match.person.id for match in moving if match.person}
-    taken = {visible_key(x.name) for x in roster.people.values() if x.id not in freed}
-    keys = [visible_key(match.row.label) for match in moving]
+    taken = {spelling_key(x.name) for x in roster.people.values() if x.id not in freed}
+    keys = [spelling_key(match.row.label) for match in moving]
     shared = taken | {key.rpartition(" (")[0] for key in taken if key.endswith(")")}
     plain = {key for key, times in Counter(keys).items() if times == 1 and key not in shared}
     taken |= plain
@@ -48,8 +48,8 @@ def new_names(roster: Roster, matches: Sequence[Match]) -> dict[int, str]:
         name = match.row.label
         if key not in plain:
             numbers.setdefault(key, count(2 if key in taken else 1))
-            name = next(x for x in _told_apart(match, numbers[key]) if visible_key(x) not in taken)
-            taken.add(visible_key(name))
+            name = next(x for x in _told_apart(match, numbers[key]) if spelling_key(x) not in taken)
+            taken.add(spelling_key(name))
         names[match.row.line] = name
     return names
 
@@ -70,6 +70,8 @@ def _takes_name(roster: Roster, match: Match) -> bool:
         return False
     is_former = Mark("name", row.name_key) in roster.former_marks.get(person.id, ())
     is_by_id = bool(row.id_key and person.external_id)
+    if not is_by_id and in_any_order(row.name_key) == in_any_order(loose_key(person.name)):
+        return False
     return not is_former or (is_by_id and person.listed_name is not None)
 
 

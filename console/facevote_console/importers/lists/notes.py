@@ -8,6 +8,7 @@ from facevote_console.importers.lists.outcome import Note, NoteCode
 ROUTINE: set[NoteCode] = {
     "erased",
     "former-name",
+    "earlier-id",
     "revoked-by-hand",
     "still-revoked",
     "dates-by-hand",

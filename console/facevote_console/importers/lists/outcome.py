@@ -10,11 +10,15 @@ from facevote_console.importers.lists.columns import Column
 from facevote_console.importers.lists.entries import DateQuestion, Mistake
 
 NoteCode = Literal[
-    "erased",  # with this and the next two, the row is passed over whole
+    "erased",  # with this and the next four, the row is passed over whole
     "former-name",
     "revoked-name",
+    "revoked-email",
+    "earlier-id",  # of someone who has rejoined, and has another row
+    "rejoined",  # they keep their record, under a new id
     "erased-name",  # they join, as someone else
     "partial-name",
+    "limit-missing",  # the last list had a column that limits, and this one has none
     "revoked-by-hand",
     "still-revoked",  # by an earlier list, which this one does not contradict
     "blank-status",

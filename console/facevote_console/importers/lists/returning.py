@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from facevote_console.importers.lists.checking import Row
-from facevote_console.importers.lists.likeness import words
 from facevote_console.importers.lists.listed_cards import ListedCards
 from facevote_console.importers.lists.outcome import Note, NoteCode
 from facevote_console.importers.lists.roster import Record, Roster
-from facevote_console.people.identities import loose_key
+from facevote_console.people.name_keys import loose_key, words
 
 
 def as_erased(roster: Roster, cards: ListedCards, row: Row) -> Note | None:
@@ -17,10 +16,14 @@ def as_erased(roster: Roster, cards: ListedCards, row: Row) -> Note | None:
         alike = erased.had(entry.name, entry.email)
         if not (alike and erased.had_card(alike, cards.digests(row))):
             return None
-    sentence = (
-        "They may be someone who was erased, or revoked before a restore. "
-        "If they are to come in, add them by hand."
-    )
+    who = "someone who was erased, or revoked before a restore"
+    if erased.had_id(entry.external_id):
+        sentence = (
+            f"The id “{entry.external_id}” was that of {who}, so they are not added. "
+            "If they are to come in, add them by hand, with that id."
+        )
+    else:
+        sentence = f"They may be {who}. If they are to come in, add them by hand."
     return Note(row.line, row.label, "erased", sentence)
 
 
@@ -37,8 +40,9 @@ def like_erased(roster: Roster, row: Row) -> Note | None:
 
 
 def as_revoked(row: Row, person: Record, code: NoteCode) -> Note:
+    likeness = "have an e-mail address of" if code == "revoked-email" else "may be"
     sentence = (
-        f"They may be {person.name}, who was revoked by hand, so they are not added. "
+        f"They {likeness} {person.name}, who was revoked by hand, so they are not added. "
         "If they are someone else, add them by hand, with any id that their row has."
     )
     return Note(row.line, row.label, code, sentence)
