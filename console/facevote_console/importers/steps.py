@@ -10,7 +10,7 @@ from facevote_console.errors import Conflict, Refused
 from facevote_console.importers import drafts
 from facevote_console.importers.directory import everyone
 from facevote_console.importers.drafts import Draft
-from facevote_console.importers.lists import importing, notes
+from facevote_console.importers.lists import importing, notes, wording
 from facevote_console.importers.lists.choices import Choices
 from facevote_console.importers.lists.columns import Column, guess
 from facevote_console.importers.lists.meanings import Meaning
@@ -48,8 +48,13 @@ class Stage(NamedTuple):
         return self.draft.choices.widens_dates or any(x.code == "dates-by-hand" for x in found)
 
     @property
+    def lost_limits(self) -> str:
+        return wording.lost_limits(self.preview) if self.preview else ""
+
+    @property
     def important_notes(self) -> list[Note]:
-        return notes.important(self.preview.notes if self.preview else [])
+        found = notes.important(self.preview.notes if self.preview else [])
+        return [x for x in found if x.code != "limit-missing"]  # `lost_limits` stands for them
 
     @property
     def routine_notes(self) -> list[Note]:

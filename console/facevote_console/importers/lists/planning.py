@@ -59,7 +59,7 @@ def make_plan(site: Site, source: Source, choices: Choices) -> Plan:
         CardPlan(),
         [*mistakes, *_beyond_the_site(roster, steps, choices)],
         found.doubts,
-        [*found.notes, *name_notes, *updater.notes],
+        [*_lost_limit_notes(source, steps), *found.notes, *name_notes, *updater.notes],
         {id for id, row in rows_by_person.items() if row.entry.barred},
     )
     for person in sorted(roster.people.values(), key=lambda person: person.name):
@@ -69,6 +69,19 @@ def make_plan(site: Site, source: Source, choices: Choices) -> Plan:
         _add_cards(plan, plan_cards(site, roster, rows_by_person, listed_cards, _left(site, plan)))
     plan.notes.sort(key=lambda note: note.line)
     return plan
+
+
+def _lost_limit_notes(source: Source, steps: list[Step]) -> list[Note]:
+    """Name each newcomer, if the list has lost a column that might have kept them out."""
+    if not source.lost_limits:
+        return []
+    lost = " or ".join(source.lost_limits)
+    sentence = f"Unlike the last list, this one has no {lost} column to limit them."
+    return [
+        Note(line, new.name, "limit-missing", sentence)
+        for line, old, new in steps
+        if line is not None and old is None and not new.revoked
+    ]
 
 
 def _left(site: Site, plan: Plan) -> set[str]:

@@ -21,14 +21,22 @@ MOST_REMEMBERED = 500  # answers
 # The order of a column's dates is remembered beside its meaning. No `Column.key` has a space.
 ORDER_OF = "order of {}"
 FORGOTTEN = ""
+# So is which of these limits the last list had a column for.
+LAST_LIMITS = "limits of the last list"
+LIMITS = {
+    "status": (Meaning.ALLOWED, Meaning.BARRED),
+    "end": (Meaning.ENDS,),
+    "groups": (Meaning.GROUPS,),
+}
 
 
 class Source(NamedTuple):
     sheet: Sheet
     columns: list[Column]
-    confirmed: dict[str, str]  # meanings by `Column.key`, and orders of dates by `ORDER_OF`
+    confirmed: dict[str, str]  # meanings by `Column.key`, and also `ORDER_OF` and `LAST_LIMITS`
     reading: Reading
     mistakes: list[Mistake]  # of the columns, and of the reading
+    lost_limits: list[str]  # those of `LIMITS` that the last list had, and this one has not
 
     def has(self, meaning: Meaning) -> bool:
         return any(column.meaning == meaning for column in self.columns)
@@ -53,7 +61,10 @@ def read_source(site: Site, path: Path, choices: Choices) -> Source:
         mistakes.append(Mistake(None, None, "The file lists nobody under its header."))
     confirmed = {x.key: meaning.value for x, meaning in zip(columns, chosen) if meaning and x.key}
     confirmed |= _orders_to_remember(columns, orders, choices.date_order, reading)
-    return Source(sheet, columns, confirmed, reading, [*mistakes, *reading.mistakes])
+    limits = [name for name, kinds in LIMITS.items() if any(x.meaning in kinds for x in columns)]
+    lost = [name for name in remembered.get(LAST_LIMITS, "").split() if name not in limits]
+    confirmed[LAST_LIMITS] = " ".join(limits)
+    return Source(sheet, columns, confirmed, reading, [*mistakes, *reading.mistakes], lost)
 
 
 def _chosen(columns: list[Column], choices: Choices) -> tuple[list[Meaning | None], list[Mistake]]:
@@ -95,6 +106,5 @@ def remembered_columns(site: Site) -> dict[str, str]:
 
 def remember_columns(site: Site, confirmed: dict[str, str]) -> None:
     older = [item for item in remembered_columns(site).items() if item[0] not in confirmed]
-    if confirmed:
-        kept = [*older, *confirmed.items()][-MOST_REMEMBERED:]
-        site.db.set_fact(LIST_COLUMNS, json.dumps(dict(kept)))
+    kept = [*older, *confirmed.items()][-MOST_REMEMBERED:]
+    site.db.set_fact(LIST_COLUMNS, json.dumps(dict(kept)))

@@ -33,6 +33,16 @@ def ends_many(preview: Preview) -> str:
     return f"Nothing was imported: the list ends the access of {ending}, which must be confirmed."
 
 
+def lost_limits(preview: Preview) -> str:
+    """Return a warning if the list adds people without a limit that the last one had."""
+    notes = [note for note in preview.notes if note.code == "limit-missing"]
+    if not notes:
+        return ""
+    added = plural(len(notes), "person", "people")
+    names = first_of([note.name for note in notes], MOST_NAMED)
+    return f"This list adds {added}: {names}. {notes[0].sentence} Check that they should get in."
+
+
 def report(preview: Preview) -> Iterator[str]:
     """Yield the lines that say what a list does."""
     added = [person.name for person in preview.added]
@@ -40,6 +50,8 @@ def report(preview: Preview) -> Iterator[str]:
         f"{len(added):,} added, {len(preview.changed):,} changed, {len(preview.leavers):,} left, "
         f"{preview.unchanged:,} as they were."
     )
+    if warning := lost_limits(preview):
+        yield f"Warning: {warning}"
     yield from preview.remarks
     yield from _named("Added", added)
     for each in preview.changed:
@@ -54,7 +66,8 @@ def report(preview: Preview) -> Iterator[str]:
             yield f"Line {person.line}: A card is read as {person.cards[0]}."
             break
     for note in preview.notes:
-        yield f"Line {note.line}, {note.name}: {note.sentence}"
+        if note.code != "limit-missing":
+            yield f"Line {note.line}, {note.name}: {note.sentence}"
 
 
 def _named(title: str, names: list[str]) -> Iterator[str]:
