@@ -1,6 +1,6 @@
 """Finding whose each row of a list is: by id, and then with care by e-mail address and by name."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cached_property
@@ -14,9 +14,10 @@ from facevote_console.importers.lists.entries import Mistake
 from facevote_console.importers.lists.likeness import Likeness, has_their_email, is_their_name
 from facevote_console.importers.lists.listed_cards import ListedCards
 from facevote_console.importers.lists.outcome import Doubt, Note
+from facevote_console.importers.lists.people_index import PeopleIndex
 from facevote_console.importers.lists.roster import Record, Roster
 from facevote_console.importers.lists.similar_names import SimilarNames
-from facevote_console.people.identities import Mark, door_names, mark
+from facevote_console.people.identities import Mark
 from facevote_console.people.name_keys import spelling_key
 
 
@@ -44,11 +45,8 @@ class Identifier:
         self._roster, self._cards, self._answers = roster, cards, same_person
         self._likeness, self._now = Likeness(roster, cards, now), now
         self._taken: dict[str, int] = {}  # the line of each person's row
-        self._known_by: defaultdict[Mark, list[Record]] = defaultdict(list)
-        self._once_known_by: defaultdict[Mark | str, list[Record]] = defaultdict(list)
-        self._revoked_by_email: defaultdict[str, list[Record]] = defaultdict(list)
-        for person in roster.people.values():
-            self._index(person)
+        self._index = PeopleIndex(roster)
+        self._earlier = rejoining.earlier_rows(roster, cards, rows, self._index.by_id)
 
         rows = self._without_earlier(rows)
         self._names = Counter(row.name_key for row in rows)
@@ -62,31 +60,8 @@ class Identifier:
         _left_after(rows, self._as_named_like_revoked, self._as_at_revoked_email, self._as_newcomer)
         self.matches.sort(key=lambda match: match.row.line)
 
-    def _index(self, person: Record) -> None:
-        marks = {mark("name", person.name), mark("name", person.listed_name or person.name)}
-        if person.external_id:
-            marks.add(mark("external_id", person.external_id))
-        if person.email:
-            marks.add(mark("email", person.email))
-        for each in marks:
-            self._known_by[each].append(person)
-        former = self._roster.former_marks.get(person.id, set()) - marks
-        for each in former:
-            self._once_known_by[each].append(person)
-        if person.is_revoked_by_hand:
-            for email in (x.key for x in marks | former if x.kind == "email"):
-                self._revoked_by_email[email].append(person)
-        if person.former:
-            self._once_known_by[person.former].append(person)
-
     def _without_earlier(self, rows: list[Row]) -> list[Row]:
         """Set aside the barred rows of those who have rejoined."""
-        by_id = {
-            known.key: people[0]
-            for known, people in self._known_by.items()
-            if known.kind == "external_id"
-        }
-        self._earlier = rejoining.earlier_rows(self._roster, self._cards, rows, by_id)
         notes = [rejoining.as_earlier(x, line) for line, old in self._earlier.items() for x in old]
         self.notes += notes
         lines = {note.line for note in notes}
@@ -102,7 +77,7 @@ class Identifier:
         return False
 
     def _take_by_id(self, row: Row, with_id: Row) -> Record | None:
-        for person in self._known_by[Mark("external_id", with_id.id_key)]:
+        for person in self._index.now[Mark("external_id", with_id.id_key)]:
             is_sure = self._likeness.is_sure_by_id(with_id, person)
             if self._take(row, person, None if is_sure else "has the id of"):
                 return person
@@ -113,7 +88,7 @@ class Identifier:
         """The old row of someone who once rejoined makes no second person."""
         if not row.entry.barred:
             return False
-        for person in self._once_known_by[Mark("external_id", row.id_key)]:
+        for person in self._index.once[Mark("external_id", row.id_key)]:
             if person.id in self._taken and is_their_name(self._roster, row, person):
                 return self._note(rejoining.as_earlier(row, self._taken[person.id]))
         return False
@@ -121,17 +96,17 @@ class Identifier:
     def _by_both(self, row: Row) -> bool:
         if not row.email_key:
             return False
-        named = self._free(row, self._known_by[Mark("name", row.name_key)])
+        named = self._free(row, self._index.named(row))
         found = [x for x in named if has_their_email(row, x)]
         is_shared = self._pairs[row.name_key, row.email_key] > 1
         return len(found) == 1 and not is_shared and self._take(row, found[0])
 
     def _by_email(self, row: Row) -> bool:
         """A family may share an address, so it counts only if one row and one person have it."""
-        holders = self._known_by[Mark("email", row.email_key)]
+        holders = self._index.now[Mark("email", row.email_key)]
         if len(holders) != 1 or self._emails[row.email_key] != 1 or not self._free(row, holders):
             return False
-        if any(not x.email for x in self._free(row, self._known_by[Mark("name", row.name_key)])):
+        if any(not x.email for x in self._free(row, self._index.named(row))):
             return False
         is_sure = self._likeness.is_sure_by_email(row, holders[0])
         if holders[0].is_revoked_by_hand and not is_sure:
@@ -139,7 +114,7 @@ class Identifier:
         return self._take(row, holders[0], None if is_sure else "has the e-mail address of")
 
     def _by_name(self, row: Row) -> bool:
-        namesakes = self._known_by[Mark("name", row.name_key)]
+        namesakes = self._index.named(row)
         free = self._free(row, namesakes)
         if not free:
             return False
@@ -178,12 +153,12 @@ class Identifier:
 
     def _as_revoked(self, row: Row) -> bool:
         """Someone who was revoked by hand must not come back with a newcomer's access."""
-        once, named = self._once_known_by, self._once_named(row)
+        once, named = self._index.once, self._index.once_named(row)
         alike = [*named, *once[Mark("email", row.email_key)]]
         suspects = [x for x in alike if self._may_be(row, x)]
         for each in (row, *self._earlier.get(row.line, ())):
             suspects += once[Mark("external_id", each.id_key)]
-        named += self._known_by[Mark("name", row.name_key)]
+        named += self._index.named(row)
         suspects += [x for x in named if has_their_email(row, x)]  # whatever their id
         for person in suspects:
             if person.is_revoked_by_hand and person.id not in self.displaced:
@@ -196,7 +171,7 @@ class Identifier:
 
     def _as_at_revoked_email(self, row: Row) -> bool:
         """A relative joins only beside the row of the one who was revoked by hand."""
-        for person in self._revoked_by_email.get(row.email_key, ()):
+        for person in self._index.revoked_by_email.get(row.email_key, ()):
             if person.id not in self._taken:
                 return self._note(returning.as_revoked(row, person, "revoked-email"))
         return False
@@ -210,17 +185,12 @@ class Identifier:
         return returning.RevokedNames(self._roster, unasked)
 
     def _by_former_name(self, row: Row) -> bool:
-        for person in self._free(row, self._once_named(row)):
+        for person in self._free(row, self._index.once_named(row)):
             is_sure = not self._roster.would_hand_on(person) and self._names[row.name_key] == 1
             is_sure &= person.id not in self._answers
             if self._take(row, person, None if is_sure else "has a former name of"):
                 return True
         return False
-
-    def _once_named(self, row: Row) -> list[Record]:
-        once = self._once_known_by
-        keys: list[Mark | str] = [Mark("name", row.name_key), *door_names(row.label)]
-        return [person for key in keys for person in once[key]]
 
     def _as_newcomer(self, row: Row) -> bool:
         if not row.name_key:
