@@ -19,7 +19,8 @@ FINDING_WORDS = {
     "If they are two people, delete the photos of the revoked one.",
     "look-alike": "{0} and {1} look alike. More photos of each will help.",
     "not enrolled": "{0} cannot be recognised: their photos are unusable, or show several people.",
-    "stranger": "A face that is kept out looks like {0}. If it is theirs, they may be refused.",
+    "stranger": "A face that is kept out looks like {0}. If it is theirs, doors refuse their face "
+    "until it is erased, on their page or under Review.",
 }
 
 _OTHER = PEOPLE.alias("other_person")

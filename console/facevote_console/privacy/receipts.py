@@ -109,9 +109,10 @@ def note_confirmations(site: Site) -> None:
     number = db.fact("number")
     for id in awaited:
         door = doors.get(site, id)
-        if not door.in_sync or door.is_copied:
+        # Until a door has run, it is not known whether it erases its snapshots.
+        if not door.in_sync or door.is_copied or door.abilities is None:
             continue
-        is_old = door.abilities is None or not door.abilities.erases_faces
+        is_old = not door.abilities.erases_faces
         its_own = update(RECEIPT_DOORS).where(RECEIPT_DOORS.c.bearer == awaited[id], IS_AWAITED)
         with db.write():
             if db.fact("number") == number:  # or a receipt may be newer than what it confirmed

@@ -170,7 +170,7 @@ MEMBERS = "id,name,status,email,card\n"
 @pytest.mark.parametrize("before", ["Active", "Cancelled", "revoked by hand"])
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("b@x.org,", "b@x.org,333444"), (",111222", "n@x.org,111222"), (",", ",111222")],
+    [(",111222", "n@x.org,111222"), (",", ",111222")],
 )
 def test_someone_who_rejoins_under_a_new_id_keeps_their_record(local, before, old, new):
     is_banned = before == "revoked by hand"
@@ -190,10 +190,10 @@ def test_someone_who_rejoins_under_a_new_id_keeps_their_record(local, before, ol
 
 
 def test_a_first_list_adds_one_person_for_both_rows_unless_they_were_erased(local):
-    text = f"{MEMBERS}1,Beth Lee,Cancelled,b@x.org,\n2,Beth Lee,Active,b@x.org,"
+    text = f"{MEMBERS}1,Beth Lee,Cancelled,,111222\n2,Beth Lee,Active,,111222"
     assert [x["external_id"] for x in imported(local, text)["added"]] == ["2"]
     local.call("DELETE", f"people/{local.add('Cy Tan', external_id='3')}")
-    text = f"{MEMBERS}3,Cy Tan,Cancelled,c@x.org,\n4,Cy Tan,Active,c@x.org,"
+    text = f"{MEMBERS}3,Cy Tan,Cancelled,,333444\n4,Cy Tan,Active,,333444"
     assert imported(local, text)["added"] == []
 
 
@@ -203,6 +203,15 @@ def test_namesakes_are_not_taken_for_one_who_rejoined(local):
     imported(local, text.replace("Active", "Cancelled", 1))
     imported(local, f"{MEMBERS}2,Sam Lee,Cancelled,s@x.org,\n3,Sam Lee,Active,other@x.org,")
     assert [x["revoked"] for x in local.get("people")] == [True, True, False]
+
+
+def test_a_namesake_at_the_same_address_inherits_nothing(local):
+    father = first_added(local, f"{MEMBERS}1,Sam Lee,Active,s@x.org,111222")
+    imported(local, f"{MEMBERS}1,Sam Lee,Cancelled,s@x.org,\n2,Sam Lee,Active,s@x.org,333444")
+    assert {x["id"] == father: x["revoked"] for x in local.get("people")} == {
+        True: True,
+        False: False,
+    }
 
 
 def test_rejoining_leaves_no_lost_card_in_use(local):

@@ -8,7 +8,6 @@ from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.listed_cards import ListedCards
 from facevote_console.importers.lists.outcome import Note
 from facevote_console.importers.lists.roster import Record, Roster
-from facevote_console.people.identities import Mark, mark
 
 
 def earlier_rows(
@@ -16,15 +15,16 @@ def earlier_rows(
 ) -> dict[int, list[Row]]:
     """Return, by the line of an allowed row, the barred rows that are the same person's.
 
-    They have its name, and its address or card. Two people who are both here stay two.
+    They have its name and its card. An address is not enough, since a father and a son may share
+    both a name and that. Two people who are both here stay two.
     """
     barred = [row for row in rows if row.entry.barred and row.id_key and row.name_key]
     names = {row.name_key for row in barred}
-    allowed: defaultdict[tuple[str, Mark], dict[int, Row]] = defaultdict(dict)
+    allowed: defaultdict[tuple[str, str], dict[int, Row]] = defaultdict(dict)
     for row in rows:
         is_allowed = not (row.entry.barred or row.entry.barred_if_new)
         if is_allowed and row.id_key and row.name_key in names:
-            for each in _marks(roster, cards, row, None):
+            for each in cards.digests(row):
                 allowed[row.name_key, each][row.line] = row
     if not allowed:
         return {}
@@ -32,7 +32,7 @@ def earlier_rows(
     ids: dict[int, set[str]] = {}
     for old in barred:
         later: dict[int, Row] = {}
-        for each in _marks(roster, cards, old, by_id.get(old.id_key)):
+        for each in _cards(roster, cards, old, by_id.get(old.id_key)):
             later |= allowed.get((old.name_key, each), {})
         if len(later) != 1:
             continue
@@ -43,15 +43,9 @@ def earlier_rows(
     return {line: old for line, old in found.items() if sum(x in by_id for x in ids[line]) < 2}
 
 
-def _marks(roster: Roster, cards: ListedCards, row: Row, person: Record | None) -> set[Mark]:
-    """Return a row's address and cards. Where it has none, its person's count."""
-    digests = cards.digests(row)
-    email = row.entry.email
-    if person:
-        digests = digests or roster.cards.get(person.id, set())
-        email = email or person.email
-    marks = {Mark("card", digest) for digest in digests}
-    return marks | {mark("email", email)} if email else marks
+def _cards(roster: Roster, cards: ListedCards, row: Row, person: Record | None) -> set[str]:
+    """Return the digests of a row's cards or, if it has none, of its person's."""
+    return cards.digests(row) or (roster.cards.get(person.id, set()) if person else set())
 
 
 def as_earlier(old: Row, line: int) -> Note:
@@ -62,7 +56,7 @@ def as_earlier(old: Row, line: int) -> Note:
 def as_rejoined(roster: Roster, row: Row, old: Row, person: Record, now: datetime) -> Note:
     sentence = (
         f"They are taken for {person.name}, whom line {old.line} bars under the id "
-        f"“{person.external_id}”, and who has the same address or card. They keep that person's "
+        f"“{person.external_id}”, and who has the same card. They keep that person's "
         f"photos, PIN and history, and get the id “{row.entry.external_id}”."
     )
     if person.has_ended(roster.zone, now) and not (row.entry.ends or row.entry.never_ends):
