@@ -225,7 +225,7 @@ def test_a_wiegand_keypad_and_cards_of_each_length_open_the_door(folder, tmp_pat
             for bits, number in numbers.items():
                 assert door.after(partial(reader.swipe, bits=bits), number) == ("s05", "card")
             assert door.events("denied") == []
-            assert door.after(reader.send_bits, "0" + wiegand(2773383, 26)[1:]) == "unknown-card"
+            assert door.after(reader.send_bits, "0" + wiegand(2773383, 26)[1:]) == ("s05", "card")
 
         reader.report(tamper=1)
         arguments = door.model, "--config", door.config, "--frame", tmp_path / "aim.jpg"
