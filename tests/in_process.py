@@ -35,7 +35,8 @@ class Time:
     """The true time, which stands still until the test moves it."""
 
     def __init__(self):
-        self.now, self.seconds = MONDAY_NOON, time.monotonic()
+        # With a fraction, sums of days could fall a hair short of an exact limit.
+        self.now, self.seconds = MONDAY_NOON, float(round(time.monotonic()))
 
     def advance(self, **how_long):
         self.now += timedelta(**how_long)
