@@ -20,7 +20,7 @@ from facevote_console.errors import Refused
 from facevote_console.people import changing, people
 from facevote_console.people.changing import PersonChange
 from facevote_console.people.people import Person
-from facevote_console.site.checks import checked_period
+from facevote_console.site.checks import checked_period, is_wider
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.since import refuse_if_changed
 from facevote_models.schema import MAX_PEOPLE
@@ -89,8 +89,8 @@ def set_end(site: Site, by: Actor, ids: Sequence[str], ends: str | None, since: 
 
     def end_one(row: Row) -> bool:
         may_extend = since is not None and row["ends"] == seen[row["id"]]
-        ends_sooner = row["ends"] and parse_moment(row["ends"], zone, is_end=True) <= end
-        if row["ends"] == ends or (ends_sooner and not may_extend):
+        ends_later = is_wider(zone, row["ends"], ends, is_end=True)
+        if row["ends"] == ends or not (ends_later or may_extend):
             return False
         changing.change(site, by, row["id"], PersonChange(ends=ends))
         return True

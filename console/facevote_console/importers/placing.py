@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from facevote.summary import first_of
-from facevote_access.moments import parse_moment
 from facevote_console.errors import Refused
 from facevote_console.importers.directory import Directory, Found, Known
 from facevote_console.importers.photo_sets import PhotoSet
+from facevote_console.people.people import has_passed
 from facevote_console.site.checks import clean_name
 from facevote_console.site.core import Site
 from facevote_models.names import visible_key
@@ -126,7 +126,7 @@ def unless_barred(site: Site, placed: list[Placement]) -> list[Placement]:
     for each in placed:
         person, reason = each.person, ""
         if person and each.is_taken:
-            has_ended = bool(person.ends and parse_moment(person.ends, zone, is_end=True) <= now)
+            has_ended = has_passed(person.ends, zone, now)
             reason = obstacle(person.declined, person.revoked, has_ended)
         checked.append(each._replace(verdict="barred", reason=reason) if reason else each)
     return checked

@@ -78,13 +78,13 @@ FILTERS: dict[str, ColumnElement[bool]] = {
 }
 
 
-def _has_passed(ends: str | None, zone: ZoneInfo, now: datetime) -> bool:
+def has_passed(ends: str | None, zone: ZoneInfo, now: datetime) -> bool:
     return ends is not None and parse_moment(ends, zone, is_end=True) <= now
 
 
 def _person(row: Row, zone: ZoneInfo, now: datetime) -> Person:
     fields: dict[str, Any] = {**row, "groups": json.loads(row["groups"])}
-    return Person(**fields, has_ended=_has_passed(row["ends"], zone, now))
+    return Person(**fields, has_ended=has_passed(row["ends"], zone, now))
 
 
 def get(site: Site, id: str) -> Person:
@@ -127,7 +127,7 @@ def search(
     with site.db.read():
         if only == "ended":
             ends = site.db.scalars(select(PEOPLE.c.ends).distinct())
-            conditions.append(PEOPLE.c.ends.in_([x for x in ends if _has_passed(x, zone, now)]))
+            conditions.append(PEOPLE.c.ends.in_([x for x in ends if has_passed(x, zone, now)]))
         query = EVERYONE.where(*conditions).order_by(PEOPLE.c.key).limit(limit).offset(offset)
         found = [_person(row, zone, now) for row in site.db.rows(query)]
         return found, site.db.count(PEOPLE, *conditions)

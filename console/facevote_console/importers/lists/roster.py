@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 from sqlalchemy import select
 
-from facevote_access.moments import parse_moment
 from facevote_access.protocol import Permit
 from facevote_console.access import groups, holidays
 from facevote_console.changes.people import PERSON_GROUPS_CHANGED
@@ -20,6 +19,7 @@ from facevote_console.db.tables.people import KNOWN_CARDS, PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.people import identities
 from facevote_console.people.identities import Erased, Mark
+from facevote_console.people.people import has_passed
 from facevote_console.site.core import Site
 from facevote_console.site.revision_parts import read_permits
 
@@ -51,7 +51,7 @@ class Record(Struct, frozen=True):
         return self.revoked and not self.list_revocation
 
     def has_ended(self, zone: ZoneInfo, now: datetime) -> bool:
-        return bool(self.ends and parse_moment(self.ends, zone, is_end=True) <= now)
+        return has_passed(self.ends, zone, now)
 
 
 @dataclass(frozen=True)
