@@ -20,7 +20,8 @@ from msgspec.structs import replace
 
 from doors import TURN, frames_of, lock_settings
 from facevote.media.pictures import encode
-from facevote_access.protocol import Logged, Status, with_stand_in, with_stand_ins
+from facevote_access.protocol import Logged, Status
+from facevote_access.stand_ins import with_stand_in, with_stand_ins
 from facevote_device.state.folder import DoorState
 from facevote_device.state.revision import ConsoleRules
 from facevote_device.sync.console_client import ConsoleClient

@@ -11,13 +11,14 @@ import msgspec
 
 from facevote.machine_clock import Machine
 from facevote.recognizer import Recognizer
-from facevote_access import protocol
+from facevote_access import link_security, protocol
 from facevote_access.checker import check_member
 from facevote_access.credentials import Key
 from facevote_access.decide import Context, decide
 from facevote_access.events import Record
 from facevote_access.keys import key_digest
-from facevote_access.protocol import ENFORCED, Greeting, Logged, Status, Welcome, with_stand_in
+from facevote_access.protocol import ENFORCED, Greeting, Logged, Status, Welcome
+from facevote_access.stand_ins import with_stand_in
 from facevote_device.admin import revoking
 from facevote_device.audit.writer import LogWriter
 from facevote_device.rules.rulebook import Rulebook
@@ -140,7 +141,7 @@ class InProcessDoor:
         return self.restart()
 
     def post(self, call, message, secret):
-        headers = {"Authorization": f"Bearer {protocol.bearer(secret)}"}
+        headers = {"Authorization": f"Bearer {link_security.bearer(secret)}"}
         path = f"{protocol.PATH}/{protocol.VERSION}/{call}"
         return self._http.post(path, content=msgspec.msgpack.encode(message), headers=headers)
 

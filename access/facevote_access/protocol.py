@@ -7,39 +7,21 @@ events   a list of Logged
 view     the camera's view, after a command
 
 The protocol only grows. Each side ignores a field that it does not know, and takes any code.
-The first console fails a whole call on a code that it does not know, and doors are upgraded
-before it. So a later code goes in an `exact_` field, and the first field has its stand-in.
+`stand_ins` says what the `exact_` fields are for.
 """
 
-import base64
 import hashlib
-import hmac
-import ipaddress
-from contextlib import suppress
 from datetime import date, datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 VERSION = 1
 PATH = "/link"  # then the version, then the call
-DOOR_NAME = "door.facevote.invalid"  # asked for by TLS, so the console shows its own certificate
-SIGNATURE = "facevote-signature"
 HOLD = 2.0  # seconds; it is the heartbeat too, and bounds how long a dead connection is trusted
 EVENTS_AT_ONCE = 200
 # The first console tells a replaced device this, with a bare 401. Later ones sign their answer.
 FIRST_DENIAL = "it does not know this device; another may have taken its place"
-SECRET_LETTERS, PIN_LETTERS = 16, 20  # of a pairing code: 80 and 100 bits
-STAND_INS = {  # for each later code, the nearest that the first console knows
-    "no-turn": "unsteady",
-    "no-arrival": "scene-unknown",
-    "camera-behind": "too-slow",
-    "camera-slow": "too-slow",
-    "tamper": "reader",
-    "reader-power": "reader",
-    "face-withheld": "no-access",
-}
 # The rules that every released door enforces. A later kind of rule adds its name to `ENFORCED`.
 FIRST_RULES = (
     "hours",
@@ -267,39 +249,8 @@ class Logged(Struct):
     key: Word | None = None
 
 
-def with_stand_in(event: Logged) -> Logged:
-    """Return the event as a door sends it, so that every console can read it."""
-    return replace(event, code=STAND_INS.get(event.code, event.code), exact_code=event.code)
-
-
-def with_stand_ins(status: Status) -> Status:
-    """Return the status as a door sends it, so that every console can read it."""
-    troubles = tuple((STAND_INS.get(code, code), reason) for code, reason in status.troubles)
-    return replace(status, troubles=troubles, exact_troubles=status.troubles)
-
-
 def digest(revision: bytes) -> str:
     return hashlib.sha256(revision).hexdigest()[:32]
-
-
-def bearer(secret: bytes) -> str:
-    return hmac.new(secret, b"bearer", "sha256").hexdigest()
-
-
-def signature(secret: bytes, nonce: bytes, reply: bytes) -> str:
-    """On loopback there is no TLS, and another program could take a stopped console's port."""
-    return hmac.new(secret, b"reply" + nonce + hashlib.sha256(reply).digest(), "sha256").hexdigest()
-
-
-def pin(certificate: bytes) -> str:
-    """The end of a pairing code, from the console's certificate as DER."""
-    return base64.b32encode(hashlib.sha256(certificate).digest()).decode()[:PIN_LETTERS]
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
 
 
 def is_empty_zone(zone: Zone) -> bool:

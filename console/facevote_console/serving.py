@@ -11,8 +11,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
-from facevote_access import protocol
-from facevote_access.protocol import is_loopback
+from facevote_access import link_security
+from facevote_access.link_security import is_loopback
 from facevote_console.faces.memory import share_one_heap
 from facevote_console.jobs import Jobs
 from facevote_console.limits import MAX_CONNECTIONS
@@ -77,7 +77,7 @@ class Server:
         self._parts.close()
 
     async def _serve(self, console: Console) -> None:
-        given = (self.address.host, *self.address.names, protocol.DOOR_NAME)
+        given = (self.address.host, *self.address.names, link_security.DOOR_NAME)
         app = application(console, {*own_names(), *(name.lower() for name in given)})
         # The libraries' objects last for good. Searching them would add 70 ms to many a change.
         gc.freeze()
@@ -118,7 +118,7 @@ def _tls(site: Site, address: Address) -> ssl.SSLContext:
         return own
 
     def choose(connection: ssl.SSLObject | ssl.SSLSocket, name: str | None, _: object) -> None:
-        if name == protocol.DOOR_NAME:
+        if name == link_security.DOOR_NAME:
             connection.context = own
 
     owners = _context(address.certificate, address.key)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import delete, literal_column, select
 
-from facevote_access import protocol
+from facevote_access import link_security
 from facevote_access.protocol import Mode, Status, Zone, is_empty_zone
 from facevote_console.auth.hashes import hashed
 from facevote_console.changes import doors as kinds
@@ -143,8 +143,8 @@ def _take_name(site: Site, by: Actor, text: str, own: str | None = None) -> dict
 
 def new_code(site: Site, by: Actor, id: str) -> str:
     """Make a pairing code. Whatever device uses it becomes this door, in place of any other."""
-    letters = base64.b32encode(secrets.token_bytes(20)).decode()[: protocol.SECRET_LETTERS]
-    letters += protocol.pin(read_certificate(site.folder.certificate))
+    letters = base64.b32encode(secrets.token_bytes(20)).decode()[: link_security.SECRET_LETTERS]
+    letters += link_security.pin(read_certificate(site.folder.certificate))
     with site.db.write():
         site.row(DOORS, id)
         expires = site.clock.stamp() + CODE_LASTS

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sqlalchemy import bindparam, delete, literal, select
 
-from facevote_access.protocol import Logged, Poll, Reply, Status, Welcome, bearer, digest
+from facevote_access.link_security import bearer
+from facevote_access.protocol import Logged, Poll, Reply, Status, Welcome, digest
 from facevote_console.auth.guesses import count_guess, take_back_guess
 from facevote_console.auth.hashes import hashed
 from facevote_console.backup.reconciling import await_new_device, reconcile

@@ -13,7 +13,7 @@ from litestar import Response
 from litestar.exceptions import InternalServerException
 from litestar.response import File
 
-from facevote_access import protocol
+from facevote_access import link_security, protocol
 from facevote_access.protocol import Greeting, Logged, Poll
 from facevote_access.view import View
 from facevote_console.errors import Conflict, Refused
@@ -93,7 +93,7 @@ async def wait(request: ConsoleRequest) -> Response[bytes]:
                 and site.presence.connections[door["id"]].woken < asked
             )
     data = msgspec.msgpack.encode(reply)
-    signed = {protocol.SIGNATURE: protocol.signature(door["secret"], poll.nonce, data)}
+    signed = {link_security.SIGNATURE: link_security.signature(door["secret"], poll.nonce, data)}
     return Response(data, media_type=MSGPACK, headers=signed)
 
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import msgspec
 import urllib3
 
-from facevote_access import protocol
+from facevote_access import link_security, protocol
 from facevote_access.protocol import Poll, Reply, Status
 from facevote_device.state.folder import Pairing
 from facevote_models.errors import FacevoteError
@@ -62,7 +62,7 @@ class ConsoleClient:
                 *address,
                 cert_reqs="CERT_NONE",  # the fingerprint decides, so a wrong clock does no harm
                 assert_fingerprint=pairing.certificate,
-                server_hostname=protocol.DOOR_NAME,
+                server_hostname=link_security.DOOR_NAME,
                 **options,
             )
 
@@ -79,8 +79,8 @@ class ConsoleClient:
         poll = Poll(status, has, nonce, memory, hold, own)
         with self.open("wait", poll) as response:
             data = response.read(MAX_REPLY_BYTES)
-            expected = protocol.signature(self.pairing.secret, nonce, data)
-            given = response.headers.get(protocol.SIGNATURE, "")
+            expected = link_security.signature(self.pairing.secret, nonce, data)
+            given = response.headers.get(link_security.SIGNATURE, "")
             if not hmac.compare_digest(given.encode(), expected.encode()):
                 raise LinkError("the answer is not from this door's console")
             return msgspec.msgpack.decode(data, type=Reply)
@@ -96,7 +96,7 @@ class ConsoleClient:
                 "POST",
                 f"{protocol.PATH}/{protocol.VERSION}/{call}",
                 msgspec.msgpack.encode(message),
-                {"Authorization": f"Bearer {protocol.bearer(self.pairing.secret)}"},
+                {"Authorization": f"Bearer {link_security.bearer(self.pairing.secret)}"},
                 redirect=False,
                 preload_content=False,
             ) as response:

@@ -11,17 +11,9 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from facevote_access import protocol
-from facevote_access.protocol import (
-    ENFORCED,
-    PIN_LETTERS,
-    SECRET_LETTERS,
-    Greeting,
-    Reply,
-    Status,
-    Welcome,
-    is_loopback,
-)
+from facevote_access import link_security
+from facevote_access.link_security import PIN_LETTERS, SECRET_LETTERS, is_loopback
+from facevote_access.protocol import ENFORCED, Greeting, Reply, Status, Welcome
 from facevote_device.rules.rulebook import Rulebook
 from facevote_device.state.clock import DoorClock
 from facevote_device.state.folder import DISOWNED, PAIRING, SIGNS, DoorState, Pairing
@@ -42,7 +34,7 @@ def greet(url: str, code: str) -> tuple[Pairing, str]:
     url, fingerprint = tidy_url(url), None
     if url.startswith("https"):
         certificate = _certificate(url)
-        if protocol.pin(certificate) != letters[SECRET_LETTERS:]:
+        if link_security.pin(certificate) != letters[SECRET_LETTERS:]:
             raise FacevoteError(f"the code is mistyped, or is not from the console at {url}")
         fingerprint = hashlib.sha256(certificate).hexdigest()
     with closing(ConsoleClient(Pairing(url, fingerprint, b""))) as client:
@@ -81,7 +73,7 @@ def _certificate(url: str) -> bytes:
     try:
         with (
             socket.create_connection((parts.hostname, parts.port or 443), PATIENCE) as plain,
-            context.wrap_socket(plain, server_hostname=protocol.DOOR_NAME) as secure,
+            context.wrap_socket(plain, server_hostname=link_security.DOOR_NAME) as secure,
         ):
             return secure.getpeercert(binary_form=True) or b""
     except (OSError, UnicodeError):

@@ -15,9 +15,8 @@ from facevote_access.protocol import (
     Reply,
     Status,
     digest,
-    with_stand_in,
-    with_stand_ins,
 )
+from facevote_access.stand_ins import with_stand_in, with_stand_ins
 from facevote_device.audit.log import AuditLog
 from facevote_device.audit.schema import LOG_VERSION
 from facevote_device.rules.loading import load_model, take_in

@@ -9,7 +9,8 @@ from consoles import ADA, BEN, traces
 from facevote import Recognizer
 from facevote_access.credentials import Remote
 from facevote_access.decide import decide
-from facevote_access.protocol import ENFORCED, FIRST_RULES, bearer
+from facevote_access.link_security import bearer
+from facevote_access.protocol import ENFORCED, FIRST_RULES
 from facevote_console.doors import confirmed
 from facevote_device.sync.console_client import LinkError, Unwelcome
 from in_process_door import SETTINGS, InProcessDoor

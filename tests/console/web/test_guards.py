@@ -12,7 +12,7 @@ import msgspec
 import pytest
 
 from consoles import ADA, PASSWORD, Browser, ScriptedDoor, secret_on
-from facevote_access import protocol
+from facevote_access import link_security, protocol
 from facevote_console.auth import tokens
 from facevote_console.site.core import TERMINAL
 from facevote_console.web.app import make_app
@@ -213,7 +213,7 @@ def test_a_door_that_hangs_up_in_the_middle_of_a_message_leaves_no_traceback(con
     head = (
         f"POST {protocol.PATH}/{protocol.VERSION}/model HTTP/1.1\r\n"
         f"Host: 127.0.0.1:{console.port}\r\n"
-        f"Authorization: Bearer {protocol.bearer(door.syncer.client.pairing.secret)}\r\n"
+        f"Authorization: Bearer {link_security.bearer(door.syncer.client.pairing.secret)}\r\n"
         f"Content-Length: {len(message)}\r\n"
         "Expect: 100-continue\r\n\r\n"
     )

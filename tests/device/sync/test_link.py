@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import msgspec
 import pytest
 
-from facevote_access import protocol
+from facevote_access import link_security
 from facevote_access.credentials import Remote
 from facevote_access.decide import decide
 from facevote_access.events import Event
@@ -173,7 +173,9 @@ def later_console(secret, reply):
             polls.append(poll := msgspec.msgpack.decode(body, type=Poll))
             data = msgspec.msgpack.encode(reply)
             self.send_response(200)
-            self.send_header(protocol.SIGNATURE, protocol.signature(secret, poll.nonce, data))
+            self.send_header(
+                link_security.SIGNATURE, link_security.signature(secret, poll.nonce, data)
+            )
             self.end_headers()
             self.wfile.write(data)
 

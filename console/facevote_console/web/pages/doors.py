@@ -4,7 +4,8 @@ from litestar.params import FromPath
 
 from facevote_access.advice import shown_turn
 from facevote_access.hours import DAYS
-from facevote_access.protocol import Mode, is_loopback
+from facevote_access.link_security import is_loopback
+from facevote_access.protocol import Mode
 from facevote_access.signs import TURN_INSTRUCTION, sign_svg
 from facevote_console.access import groups, weeks
 from facevote_console.doors import aiming, cards, commands, doors, editing, own_rules
