@@ -34,12 +34,12 @@ FIRST_RULES = (
 )
 ENFORCED = (*FIRST_RULES, "known-time", "face-withheld")
 
-Word = Annotated[str, Meta(max_length=100)]
+ShortText = Annotated[str, Meta(max_length=100)]
 Text = Annotated[str, Meta(max_length=100_000)]
 Number = Annotated[int, Meta(ge=0, le=2**62)]
 Mode = Literal["face_and_pin", "face_and_card", "card_and_pin"]
 Zone = tuple[float, float, float, float]
-Troubles = Annotated[tuple[tuple[Word, Text], ...], Meta(max_length=50)]  # codes, with reasons
+Troubles = Annotated[tuple[tuple[ShortText, Text], ...], Meta(max_length=50)]  # codes, with reasons
 
 
 class Permit(Struct, frozen=True):
@@ -122,16 +122,16 @@ class OwnTerms(Struct, frozen=True, array_like=True):
     hours: tuple[str, ...]
     starts: datetime | None = None
     ends: datetime | None = None
-    refusal: Word | None = None
+    refusal: ShortText | None = None
 
 
 class OwnRules(Struct, frozen=True):
     """What a door refuses by itself, through its settings and `facevote revoke`."""
 
-    timezone: Word | None = None  # None if the door cannot name its system's
+    timezone: ShortText | None = None  # None if the door cannot name its system's
     usual: OwnTerms = OwnTerms(("always",))
-    people: dict[Word, OwnTerms] = {}  # by id; only those who differ from the usual
-    modes: dict[Word, list[str]] = {}
+    people: dict[ShortText, OwnTerms] = {}  # by id; only those who differ from the usual
+    modes: dict[ShortText, list[str]] = {}
     infrared_with_pin: bool = True
     infrared_face: bool | None = None
 
@@ -139,10 +139,10 @@ class OwnRules(Struct, frozen=True):
 class ShownCard(Struct, frozen=True):
     """A card that was just read, so that it can be given to someone, or its holder found."""
 
-    digest: Word  # of the text that the reader gave
-    ending: Word  # it is empty, except from a door that is old enough to send the last digits
+    digest: ShortText  # of the text that the reader gave
+    ending: ShortText  # it is empty, except from a door that is old enough to send the last digits
     time: Annotated[float, Meta(ge=0, le=2**37)]  # by the door's clock
-    number: Word | None = None  # the digest of its number, if the door can tell that
+    number: ShortText | None = None  # the digest of its number, if the door can tell that
 
 
 class LogState(Struct, frozen=True):
@@ -155,16 +155,16 @@ class LogState(Struct, frozen=True):
 
 
 class Status(Struct, frozen=True):
-    mode: Word  # "live" or "not running"
-    version: Word
+    mode: ShortText  # "live" or "not running"
+    version: ShortText
     clock: Annotated[float, Meta(ge=0, le=2**37)]  # Unix seconds
-    revision: Word = ""  # the digest of the one that is in force, stored, and erased by
-    model: Word = ""
+    revision: ShortText = ""  # the digest of the one that is in force, stored, and erased by
+    model: ShortText = ""
     has_lock: bool = False
     allows_unlock: bool = False
     has_own_rules: bool = False
     checks_pictures: bool = True
-    reads: tuple[Word, ...] = ()  # "pin" and "card"
+    reads: tuple[ShortText, ...] = ()  # "pin" and "card"
     shown_card: ShownCard | None = None  # the latest that the door did not know
     known_card: ShownCard | None = None  # and the latest that it did
     is_unlocked: bool = False
@@ -173,10 +173,10 @@ class Status(Struct, frozen=True):
     exact_troubles: Troubles | None = None
     needs_turn: bool | None = None  # None from a door that is too old to ask for one
     infrared_face: bool = False  # as it is in force
-    enforces: tuple[Word, ...] = FIRST_RULES
+    enforces: tuple[ShortText, ...] = FIRST_RULES
     is_time_known: bool | None = None  # None from a door that is too old to say
     is_awaiting_turn: bool = False
-    run: Word = ""  # random for each start, so that two copies of one door can be told apart
+    run: ShortText = ""  # random for each start, so that two copies of one door can be told apart
     log: LogState | None = None  # None from a door that is too old to obey a retention
     erases_faces: bool = False  # it obeys a revision's `erased_faces`
 
@@ -188,7 +188,7 @@ class Status(Struct, frozen=True):
 
 class Poll(Struct):
     status: Status
-    has: Word  # the digest of the last revision that came
+    has: ShortText  # the digest of the last revision that came
     nonce: bytes
     memory: bytes | None = None  # that revision, if the last reply asked for it
     may_hold: bool = True
@@ -196,7 +196,7 @@ class Poll(Struct):
 
 
 class Command(Struct):
-    verb: Word  # "unlock", "look", "adopt" or "forgive"; a door ignores any other
+    verb: ShortText  # "unlock", "look", "adopt" or "forgive"; a door ignores any other
     by: str = ""
     after: float = 0  # seconds from the poll's arrival, so that its age needs no shared clock
 
@@ -209,7 +209,7 @@ class Reply(Struct):
     is_training: bool = False
     failure: str | None = None  # of the last training
     is_time_known: bool | None = None  # None from a console that is too old to say
-    has_own: Word | None = None  # the digest of this door's OwnRules; None as above
+    has_own: ShortText | None = None  # the digest of this door's OwnRules; None as above
 
 
 class Problem(Struct):
@@ -219,7 +219,7 @@ class Problem(Struct):
 
 
 class Greeting(Struct):
-    code: Word
+    code: ShortText
 
 
 class Welcome(Struct):
@@ -232,21 +232,21 @@ class Logged(Struct):
 
     row: Number
     time: Annotated[datetime, Meta(tz=True)]
-    event: Word
-    code: Word
+    event: ShortText
+    code: ShortText
     reason: Text
-    model: Word
+    model: ShortText
     replay: bool = False
     frame: Number | None = None
     score: float | None = None
     person: Text | None = None
-    person_id: Word | None = None
+    person_id: ShortText | None = None
     nearest: Text | None = None
-    nearest_id: Word | None = None
+    nearest_id: ShortText | None = None
     snapshot: Annotated[bytes, Meta(max_length=100_000)] | None = None
-    exact_code: Word | None = None
+    exact_code: ShortText | None = None
     # The digest of a PIN or a card that the door did not know. That of its number may follow.
-    key: Word | None = None
+    key: ShortText | None = None
 
 
 def digest(revision: bytes) -> str:
