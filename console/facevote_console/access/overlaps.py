@@ -9,7 +9,6 @@ from typing import NamedTuple
 from facevote.summary import first_of
 from facevote_access.compare import admits_more
 from facevote_access.hours import parse_hours
-from facevote_access.moments import parse_moment
 from facevote_access.terms import EARLIEST, LATEST, Terms
 from facevote_console.access import groups, holidays
 from facevote_console.access.groups import Group
@@ -17,6 +16,7 @@ from facevote_console.errors import Conflict
 from facevote_console.people import changing
 from facevote_console.people.changing import PersonChange
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.revision_parts import parse_period
 
 KEEP, LEAVE = "keep", "leave"  # the answers to an overlap; any other asks for one
 QUESTION = "Nothing is saved yet. Choose whether they keep both, and send this again."
@@ -46,15 +46,16 @@ def terms_by_group(site: Site, among: Iterable[Group]) -> dict[int, Terms]:
     zone = site.zone
     today = site.clock.now().astimezone(zone).date()
     closed_days = FUTURE_HOLIDAYS.union(day for day in holidays.days(site) if day >= today)
-    return {
-        group.id: Terms(
+    terms = {}
+    for group in among:
+        starts, ends = parse_period(group.starts, group.ends, zone)
+        terms[group.id] = Terms(
             parse_hours(tuple(group.hours)),
-            parse_moment(group.starts, zone) if group.starts else EARLIEST,
-            parse_moment(group.ends, zone, is_end=True) if group.ends else LATEST,
+            starts or EARLIEST,
+            ends or LATEST,
             holidays=closed_days if group.rests_on_holidays else frozenset(),
         )
-        for group in among
-    }
+    return terms
 
 
 def among(site: Site, *combinations: Sequence[Group]) -> list[Overlap]:
@@ -102,6 +103,10 @@ def _new(found: Sequence[Overlap], known: Sequence[Overlap]) -> list[Overlap]:
     return [overlap for overlap in found if overlap.ids - accepted]
 
 
+def _question(finding: str) -> Conflict:
+    return Conflict(f"{finding} {QUESTION}", "overlap")
+
+
 def settle(site: Site, by: Actor, person: str, answer: str, known: Sequence[Overlap] = ()) -> None:
     """Inside a write, deal with this person's overlaps that are not `known`, as `answer` says.
 
@@ -112,7 +117,7 @@ def settle(site: Site, by: Actor, person: str, answer: str, known: Sequence[Over
     if not new or answer == KEEP:
         return
     if answer != LEAVE:
-        raise Conflict(f"{new[0].effect} {QUESTION}", "overlap")
+        raise _question(new[0].effect)
     wider = {group.id for overlap in new for group in overlap.wider}
     kept = [group.id for group in theirs if group.id not in wider]
     changing.change(site, by, person, PersonChange(groups=kept))
@@ -128,7 +133,7 @@ def ask_before_joining(
     for ids in combinations:
         theirs = [by_id[id] for id in ids]
         if new := _new(among(site, [*theirs, by_id[group]]), among(site, theirs)):
-            raise Conflict(f"{new[0].effect} {QUESTION}", "overlap")
+            raise _question(new[0].effect)
 
 
 @contextmanager
@@ -148,6 +153,4 @@ def accepted(site: Site, group: int, answer: str) -> Iterator[None]:
         yield
         new = _new(among(site, *groups.combinations_with(site, group)), known)
         if new and answer != KEEP:
-            raise Conflict(
-                f"Some of its people are in other groups too. {new[0].effect} {QUESTION}", "overlap"
-            )
+            raise _question(f"Some of its people are in other groups too. {new[0].effect}")
