@@ -21,9 +21,12 @@ LOG = "facevote_device.cli.log_command"
 DEPLOY = "facevote_device.cli.deploy_commands"
 KEYS = "facevote_device.cli.key_commands"
 CLOCK = "facevote_device.cli.clock_command"
-CONSOLE = "facevote_console.cli"
 SIGN = "facevote_device.cli.sign_command"
 PAIR = "facevote_device.cli.pair_command"
+SERVE = "facevote_console.cli.serve_command"
+IMPORT = "facevote_console.cli.import_command"
+LOGINS = "facevote_console.cli.login_commands"
+BACKUPS = "facevote_console.cli.backup_commands"
 
 
 class Entry(NamedTuple):
@@ -33,7 +36,7 @@ class Entry(NamedTuple):
 
 
 COMMANDS = {
-    "serve": Entry(CONSOLE, "console", "Run a site's console: its people and doors, in a browser."),
+    "serve": Entry(SERVE, "console", "Run a site's console: its people and doors, in a browser."),
     "demo": Entry(TRAINER, "demo", "Train and test on public faces."),
     "train": Entry(TRAINER, "train", "Fit a model to a folder per person."),
     "inspect": Entry(RUNTIME, "", "Say what a model holds."),
@@ -57,11 +60,11 @@ COMMANDS = {
     "deploy": Entry(DEPLOY, "door", "Send a model to doors over ssh."),
     "receive": Entry(DEPLOY, "door", "Take in a model (deploy runs this)."),
     "relock": Entry(DEVICE, "door", "Drive the lock shut (the service runs this)."),
-    "import": Entry(CONSOLE, "console", "Bring photos, rules and an audit log into a site."),
-    "token": Entry(CONSOLE, "console", "Print a new token for a site's API."),
-    "recover": Entry(CONSOLE, "console", "Print a link with which an owner sets a new password."),
-    "backup": Entry(CONSOLE, "console", "Save a site as one file."),
-    "restore": Entry(CONSOLE, "console", "Make a site from a backup."),
+    "import": Entry(IMPORT, "console", "Bring photos, rules and an audit log into a site."),
+    "token": Entry(LOGINS, "console", "Print a new token for a site's API."),
+    "recover": Entry(LOGINS, "console", "Print a link with which an owner sets a new password."),
+    "backup": Entry(BACKUPS, "console", "Save a site as one file."),
+    "restore": Entry(BACKUPS, "console", "Make a site from a backup."),
     "study": Entry("facevote_trainer.study.command", "train", "Rerun the papers' experiments."),
 }
 

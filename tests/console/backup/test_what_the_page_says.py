@@ -3,7 +3,7 @@
 from click.testing import CliRunner
 
 from consoles import words_on
-from facevote_console import cli
+from facevote_console.cli import backup_commands
 from in_process_door import SETTINGS, InProcessDoor
 from restores import back_up, restore
 
@@ -35,7 +35,7 @@ def test_the_command_names_them_too(local):
     local.add("Newton")
     local.change(bob, name="Robert")
     local.close()
-    output = CliRunner().invoke(cli.restore, [str(backup), str(local.root)]).output
+    output = CliRunner().invoke(backup_commands.restore, [str(backup), str(local.root)]).output
     local.start()
     assert "now gone: Newton." in output and "Robert is called Bob again." in output
 
