@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import delete, insert
 
 from facevote_console.auth.links import make_link
 from facevote_console.changes import people as kinds
@@ -12,28 +12,21 @@ from facevote_console.db.tables.access import GROUPS, MEMBERSHIPS
 from facevote_console.db.tables.auth import LINKS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import CHANGES
-from facevote_console.errors import Conflict, Refused
+from facevote_console.errors import Refused
 from facevote_console.people import consents
 from facevote_console.people.people import USUAL_GROUP, Person, get, record_consent
+from facevote_console.people.unique_columns import free_external_id_columns, free_name_columns
 from facevote_console.site import repeats
 from facevote_console.site.checks import (
     check_count,
     checked_period,
     clean_email,
-    clean_external_id,
-    external_key,
-    free_name,
     is_wider,
 )
 from facevote_console.site.core import Actor, Site, new_id
 from facevote_console.site.repeats import Limit
 from facevote_console.site.since import refuse_if_changed
-from facevote_models.names import name_key, search_key
 from facevote_models.schema import MAX_PEOPLE
-
-OTHER_HOLDER = select(PEOPLE.c.name).where(
-    PEOPLE.c.external_key == bindparam("key"), PEOPLE.c.id != bindparam("id")
-)
 
 
 class PersonChange(Struct, forbid_unknown_fields=True):
@@ -61,7 +54,7 @@ def add(
     id, now = new_id(), site.clock.stamp()
     with site.db.write():
         check_count(site, PEOPLE, MAX_PEOPLE, "people")
-        names, period = _free_name(site, name, id), checked_period(site, starts, ends)
+        names, period = free_name_columns(site, name, id), checked_period(site, starts, ends)
         consented = now if consent else None
         site.db.insert(
             PEOPLE,
@@ -72,7 +65,7 @@ def add(
             email=clean_email(email),
             given_starts=period["starts"],
             given_ends=period["ends"],
-            **_free_external_id(site, external_id, id),
+            **free_external_id_columns(site, external_id, id),
             **names,
             **period,
         )
@@ -129,7 +122,7 @@ def _set_revoked(site: Site, by: Actor, id: str, is_revoked: bool) -> None:
 
 
 def _rename(site: Site, by: Actor, old: Person, name: str) -> None:
-    names = _free_name(site, name, old.id)
+    names = free_name_columns(site, name, old.id)
     if names["name"] != old.name:
         site.db.update(PEOPLE, old.id, **names)
         site.record(
@@ -142,29 +135,12 @@ def _rename(site: Site, by: Actor, old: Person, name: str) -> None:
         )
 
 
-def _free_name(site: Site, name: str, id: str) -> dict[str, str | None]:
-    return name_columns(free_name(site, PEOPLE, name, id)["name"])
-
-
-def name_columns(name: str) -> dict[str, str | None]:
-    key, found_by = name_key(name), search_key(name)
-    return {"name": name, "key": key, "search_key": None if found_by == key else found_by}
-
-
 def _set_external_id(site: Site, by: Actor, old: Person, text: str | None) -> None:
-    columns = _free_external_id(site, text, old.id)
+    columns = free_external_id_columns(site, text, old.id)
     before, after = {"external_id": old.external_id}, {"external_id": columns["external_id"]}
     if after != before:
         site.db.update(PEOPLE, old.id, **columns)
         site.record(by, kinds.PERSON_EXTERNAL_ID_CHANGED, person=old.id, before=before, after=after)
-
-
-def _free_external_id(site: Site, text: str | None, id: str) -> dict[str, str | None]:
-    external_id = clean_external_id(text)
-    key = external_id and external_key(external_id)
-    if key and (holder := site.db.scalar(OTHER_HOLDER, {"key": key, "id": id})):
-        raise Conflict(f"{holder} has the id “{external_id}”.", "external_id")
-    return {"external_id": external_id, "external_key": key}
 
 
 def _set_email(site: Site, by: Actor, old: Person, text: str | None) -> None:

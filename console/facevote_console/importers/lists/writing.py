@@ -14,8 +14,8 @@ from facevote_console.db.tables.people import KNOWN_CARDS, PEOPLE
 from facevote_console.importers.lists.planning import Plan
 from facevote_console.importers.lists.roster import BY_A_LIST, Record, Roster
 from facevote_console.people import card_changes, consents
-from facevote_console.people.changing import name_columns
 from facevote_console.people.people import confirmed_in_an_import
+from facevote_console.people.unique_columns import name_columns
 from facevote_console.site.checks import external_key
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.many_changes import Change, record_many
