@@ -201,7 +201,7 @@ def _note_guest(site: Site, door: str, event: Logged, stamp: float) -> None:
         return
     arrival = {"door": door, "since": stamp - GUEST_ARRIVES, "until": stamp}
     if site.db.execute(DELETE_NAMELESS_SNAPSHOTS, arrival).rowcount:
-        site.is_untidy = True
+        site.forget_deleted_soon()
     is_use = event.event == "granted" and not event.replay
     if is_use and site.db.execute(USE_PASS, {"pass": event.person_id, "door": door}).rowcount:
         site.advance()

@@ -47,7 +47,7 @@ def _delete_passes(site: Site, oldest: float) -> None:
         for id in site.db.scalars(select(PASSES.c.id).where(PASSES.c.ends < oldest)):
             site.db.execute(delete(PASSES).where(PASSES.c.id == id))
             site.forget_details(id)
-            site.is_untidy = True
+            site.forget_deleted_soon()
 
 
 def _delete(site: Site, table: Table, is_old: ColumnElement[bool]) -> None:
@@ -59,7 +59,7 @@ def _delete(site: Site, table: Table, is_old: ColumnElement[bool]) -> None:
         with site.db.write():
             count = site.db.execute(statement).rowcount
         if count:
-            site.is_untidy = True
+            site.forget_deleted_soon()
         if count < AT_ONCE:
             return
         time.sleep(PAUSE)

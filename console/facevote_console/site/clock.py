@@ -51,3 +51,18 @@ class Clock:
     def _save(self, note: bytes) -> None:
         if self._folder:
             write_private(self._folder / NOTE, note)
+
+
+class Stopwatch:
+    """It measures the steady seconds from one moment to a later one."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._started: float | None = None
+
+    def restart(self) -> None:
+        self._started = self._clock.seconds()
+
+    def elapsed(self) -> float | None:
+        """Return the seconds since the last restart, or None before the first."""
+        return None if self._started is None else self._clock.seconds() - self._started

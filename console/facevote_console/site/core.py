@@ -20,7 +20,7 @@ from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import NotFound
 from facevote_console.faces.values import Tools
 from facevote_console.faces.worker import Worker
-from facevote_console.site.clock import Clock
+from facevote_console.site.clock import Clock, Stopwatch
 from facevote_console.site.presence import Presence
 from facevote_console.site.revision_parts import AGREED
 from facevote_console.site.snapshot import Revisions
@@ -70,7 +70,7 @@ class Site:
         self.presence, self.revisions = Presence(self.clock), Revisions(self.db, self.clock)
         self.inspector, self.trainer = Worker(niceness=5), Worker(niceness=10)
         self.is_untidy = True  # files of deleted photos may remain
-        self.notice_counted: float | None = None  # when leavers' notice last was, in steady seconds
+        self.notice_stopwatch = Stopwatch(self.clock)  # it counts the days of leavers' notice
 
     @classmethod
     def open_or_make(
@@ -177,6 +177,10 @@ class Site:
             self.db.set_fact("faces", number)
             self.db.set_fact("failure", None)
         return number
+
+    def forget_deleted_soon(self) -> None:
+        """Have the tidying job take what was deleted off the disk."""
+        self.is_untidy = True
 
     def forget_deleted(self) -> None:
         """Take what was deleted off the disk. If a backup is in the way, it is done later."""

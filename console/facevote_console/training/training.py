@@ -34,7 +34,7 @@ def train(site: Site) -> None:
             if is_safe_to_publish(site, inputs):
                 _publish(site, inputs, trained)
     faces.discard_models(site)
-    site.is_untidy = True  # it may have cached a photo that was deleted meanwhile
+    site.forget_deleted_soon()  # it may have cached a photo that was deleted meanwhile
 
 
 def _note_failure(site: Site, inputs: Inputs, cause: str) -> None:

@@ -35,7 +35,7 @@ class ConsoleRules:
 
     def __init__(self, state: DoorState) -> None:
         self._state = state
-        self.latest: ReceivedRevision | None = None  # the link's thread sets it
+        self.latest: ReceivedRevision | None = None  # the link's thread brings it
         self.received: ReceivedRevision | None = None  # the latest, when the rules were last read
         self.is_paired = self.is_disowned = False
         self.own: bytes | None = None  # the door's own rules, for the link to send
@@ -49,6 +49,15 @@ class ConsoleRules:
             self.is_disowned = self._state.read(DISOWNED) is not None
             self.latest = read_revision(data)
         self.received = self.latest
+
+    def hear(self, revision: bytes | None) -> None:
+        """Take in an answer of the console, which so still knows this door."""
+        if revision:
+            self.latest = read_revision(revision)
+        self.is_disowned = False
+
+    def disown(self) -> None:
+        self.is_disowned = True
 
     def report(self, own: OwnRules | None) -> None:
         """Have the link send these. With None, the console keeps whatever it has."""

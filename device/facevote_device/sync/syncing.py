@@ -72,9 +72,7 @@ class Syncer:
         if reply.wants_memory:
             reply = self._tell_memory(status)
         self._is_heard = not reply.wants_memory
-        if reply.revision:
-            self._site.latest = read_revision(reply.revision)
-        self._site.is_disowned = False
+        self._site.hear(reply.revision)
         self._clock.hear(reply.clock, reply.is_time_known)
         return reply
 
@@ -99,7 +97,7 @@ class Syncer:
         except Disowned as denial:
             if not self._believes(denial):
                 raise Unrecognised(self.client.pairing.url) from None
-            self._site.is_disowned = True
+            self._site.disown()
             raise
         if reply.has_own is not None or reply.is_time_known is not None:
             self._has_own, self._signs_denials = reply.has_own, True

@@ -35,7 +35,7 @@ def update_all(site: Site) -> list[str]:
     """Bring the notice up to date, and return the ids of those whose notice has run its time."""
     endings.note_the_admitted(site)
     if not site.clock.is_known():
-        site.notice_counted = site.clock.seconds()
+        site.notice_stopwatch.restart()
         return []
     _count_time(site)
     with site.db.read():
@@ -77,18 +77,16 @@ def begin_again(site: Site) -> None:
 
 def _count_time(site: Site) -> None:
     """Add the time since the last turn, if Now had a notice to show in it."""
-    now, steady = site.clock.stamp(), site.clock.seconds()
+    now, passed = site.clock.stamp(), site.notice_stopwatch.elapsed()
     if shown(site) is None:
-        site.notice_counted = steady
+        site.notice_stopwatch.restart()
         return
     with site.db.write():
-        if site.notice_counted is None:  # the console has just started
+        if passed is None:  # the console has just started
             passed = min(now - (site.db.fact(COUNTED_AT) or now), LONGEST_STOP)
-        else:
-            passed = steady - site.notice_counted
         site.db.set_fact(NOTICE_GIVEN, (site.db.fact(NOTICE_GIVEN) or 0.0) + max(passed, 0.0))
         site.db.set_fact(COUNTED_AT, now)
-        site.notice_counted = steady
+        site.notice_stopwatch.restart()
 
 
 def _is_near(site: Site, timing: Timing) -> bool:
