@@ -4,11 +4,7 @@ from sqlalchemy import bindparam, select
 
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import Conflict
-from facevote_console.site.checks import (
-    clean_external_id,
-    external_key,
-    free_name,
-)
+from facevote_console.site.checks import clean_external_id, external_key, free_name
 from facevote_console.site.core import Site
 from facevote_models.names import name_key, search_key
 

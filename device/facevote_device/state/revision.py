@@ -51,7 +51,7 @@ class ConsoleRules:
         self.received = self.latest
 
     def hear(self, revision: bytes | None) -> None:
-        """Take in an answer of the console, which so still knows this door."""
+        """Take in the console's answer. That it answers shows that it knows this door."""
         if revision:
             self.latest = read_revision(revision)
         self.is_disowned = False
