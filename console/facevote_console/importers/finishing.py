@@ -29,6 +29,7 @@ class Agreed(NamedTuple):
     list_fingerprint: str
     photos_fingerprint: str
     ends_many: bool
+    fewer_limits: bool
     has_consent: bool
 
 
@@ -54,7 +55,9 @@ def apply(site: Site, by: Actor, id: str, agreed: Agreed) -> Draft:
 
         if draft.list_file:
             path = drafts.folder(site, draft) / draft.list_file
-            choices = replace(draft.choices, ends_many=agreed.ends_many)
+            choices = replace(
+                draft.choices, ends_many=agreed.ends_many, fewer_limits=agreed.fewer_limits
+            )
             if choices.meanings is None:
                 raise Stale
             try:
@@ -74,9 +77,11 @@ def apply(site: Site, by: Actor, id: str, agreed: Agreed) -> Draft:
 
 
 def _why_not(preview: Preview, agreed: Agreed) -> Refused:
-    if preview.is_ready and preview.fingerprint == agreed.list_fingerprint:
+    if not preview.is_ready or preview.fingerprint != agreed.list_fingerprint:
+        return Stale()
+    if preview.ends_many and not agreed.ends_many:
         return Refused("Confirm that so many are to lose their access.", "ends_many")
-    return Stale()
+    return Refused("Confirm that they are to get in without that limit.", "fewer_limits")
 
 
 def _jobs(plan: PhotoPlan, agreed: Agreed) -> list[Job]:

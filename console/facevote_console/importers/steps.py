@@ -84,7 +84,8 @@ def stage(site: Site, by: Actor, id: str, wanted: str = "") -> Stage:
 def _list_stage(site: Site, draft: Draft, wanted: str) -> Stage:
     path = drafts.folder(site, draft) / draft.list_file
     if draft.choices.meanings is None or wanted == "columns":
-        return Stage("columns", draft, guess(read_sheet(path), remembered_columns(site)))
+        sheet = read_sheet(path, draft.choices.encoding)
+        return Stage("columns", draft, guess(sheet, remembered_columns(site)))
     preview = importing.preview(site, path, draft.choices)
     if preview.awaits_leavers and (wanted == "options" or not draft.has_options):
         # It is no mistake until someone has said whether the missing have left.
@@ -107,7 +108,14 @@ def confirm_columns(site: Site, by: Actor, id: str, file: str, meanings: Mapping
             if not meanings.get(str(at)):
                 problem = f"Say what the column “{heading[:60]}” is, or that it is to be ignored."
                 raise Refused(problem, f"column-{at}")
-        draft.choices = replace(draft.choices, date_order=None, card_formats=(), same_person={})
+        draft.choices = replace(
+            draft.choices,
+            encoding=None,
+            statuses={},
+            date_order=None,
+            card_formats=(),
+            same_person={},
+        )
         _choose(draft, meanings=[meanings[str(at)] for at in range(len(draft.headings))])
 
 
@@ -118,18 +126,23 @@ def answer(
     file: str,
     date_order: str,
     card_format: str,
+    encoding: str,
     same: dict[str, bool],
+    statuses: dict[str, bool],
 ) -> None:
     """Answer what the list leaves in doubt. A text is empty where nothing is said."""
-    if not (date_order or card_format or same):
+    if not (date_order or card_format or encoding or same or statuses):
         raise Refused("Choose an answer.")
     with drafts.editing(site, by, id) as draft:
         _check_file(draft, file)
+        if encoding:
+            _choose(draft, encoding=encoding)
         if date_order:
             _choose(draft, date_order=date_order)
         if card_format:
             _choose(draft, card_formats=(*draft.choices.card_formats, card_format))
         _choose(draft, same_person=draft.choices.same_person | same)
+        _choose(draft, statuses=draft.choices.statuses | statuses)
 
 
 def set_options(site: Site, by: Actor, id: str, file: str, **options: Any) -> None:

@@ -172,7 +172,7 @@ def test_a_revocation_by_hand_stays_also_on_top_of_a_lists(local, first):
     ada = imported(local, f"id,name,enabled\n1,Ada,{first}\n")["added"][0]["id"]
     local.change(ada, revoked=True)
     imported(local, "id,name,enabled\n1,Ada,no\n")
-    imported(local, "id,name\n2,Ben\n", leavers="everyone")
+    imported(local, "id,name\n2,Ben\n", leavers="everyone", fewer_limits=True)
     result = imported(local, "id,name,enabled\n1,Ada,yes\n", leavers="listed")
     assert codes(result) == ["revoked-by-hand"]
     assert by_name(local)["Ada"]["revoked"]

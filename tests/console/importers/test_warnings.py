@@ -35,7 +35,7 @@ def test_newcomers_are_noted_if_the_list_has_lost_a_limit(local, heading, cell):
     assert codes(imported(local, f"name,{heading}\nAda,{cell}\n")) == []
     assert codes(imported(local, "name\nAda\n", dry_run=True)) == []
     assert noted(imported(local, "name\nAda\nBen\n", dry_run=True), "limit-missing") == ["Ben"]
-    assert noted(imported(local, "name\nAda\nBen\n"), "limit-missing") == ["Ben"]
+    assert noted(imported(local, "name\nAda\nBen\n", fewer_limits=True), "limit-missing") == ["Ben"]
     assert codes(imported(local, "name\nAda\nBen\nCy\n")) == []
 
 

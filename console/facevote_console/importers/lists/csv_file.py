@@ -5,28 +5,17 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 
-from charset_normalizer import from_bytes
-
 from facevote.batch.table import DELIMITERS, check_quotes, limited_lines, split_rows
 from facevote_console.errors import Refused, TooLarge
 from facevote_console.importers.lists.cells import cleaned
 from facevote_console.importers.lists.layout import Header, Line, find_header, is_total_or_remark
 
-# A list of names is too short to tell Windows' code pages apart: given Central Europe's as well,
-# the library took a quarter of Spanish lists for it. `cells.name` refuses what comes out garbled.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # The first that fits is taken.
-ANY_MESS = 100.0  # The library would otherwise give up on a table that is mostly punctuation.
 MAX_LIST_LINES = 2**20  # A spreadsheet may save all of its rows, however empty.
 HEADER_WITHIN_LETTERS = 100_000
-NOT_A_LIST = "This file is not a list that can be read. Save it as “CSV UTF-8” or as XLSX."
 
 
-def read_csv(data: bytes) -> tuple[Header | None, Iterator[Line]]:
+def read_csv(text: str) -> tuple[Header | None, Iterator[Line]]:
     """Return the header under the separator that fits best, and all of the file's rows."""
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=ANY_MESS)
-    decoded = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise Refused(NOT_A_LIST, "file")
     if max(text.count("\n"), text.count("\r")) > MAX_LIST_LINES:
         raise TooLarge(f"A list can have at most {MAX_LIST_LINES:,} lines.", "file")
     headers = {}

@@ -12,6 +12,7 @@ from facevote_console.importers.lists.outcome import Changed, Listed, Missing, P
 from facevote_console.importers.lists.planning import Plan
 from facevote_console.importers.lists.roster import Record
 from facevote_console.importers.lists.source import Source
+from facevote_console.importers.lists.status_words import effect
 from facevote_console.importers.lists.updating import Step
 
 # A list ends many if it ends ALWAYS_MANY, or else at least FEW who are over this share of all.
@@ -20,10 +21,13 @@ WORDS = {"starts": "start", "ends": "end", "external_id": "id", "email": "e-mail
 
 
 def describe(source: Source, plan: Plan, now: datetime) -> Preview:
+    if question := source.sheet.encoding_question:  # Any mistake may come of misread letters.
+        return Preview(columns=source.columns, encoding_question=question)
     preview = Preview(
         columns=source.columns,
-        remarks=[*source.sheet.notes, *_unread_columns(source), *_remembered_orders(source)],
+        remarks=[*source.sheet.notes, *_unread_columns(source), *_chosen_readings(source)],
         mistakes=sorted(dict.fromkeys(plan.mistakes), key=lambda mistake: mistake.line or 0),
+        status_words=source.status_words,
         date_question=source.reading.date_question,
         card_question=plan.cards.question,
         doubts=sorted(plan.doubts, key=lambda doubt: doubt.line),
@@ -39,6 +43,7 @@ def describe(source: Source, plan: Plan, now: datetime) -> Preview:
             preview.leavers.append(Missing(new.id, new.name))
         elif old and (changes := dict(_changes(plan, old, new))):
             preview.changed.append(Changed(line, new.id, new.name, [*changes], [*changes.values()]))
+    preview.joining = _joining(plan)
     preview.staying = [Missing(person.id, person.name) for person in plan.staying]
     preview.notes = plan.notes
     preview.doors, preview.ending = effects_of(plan.roster, plan.steps, now)
@@ -55,11 +60,23 @@ def _unread_columns(source: Source) -> list[str]:
     return [f"Columns that were not read: {first_of(unread, 50)}."] if unread else []
 
 
-def _remembered_orders(source: Source) -> Iterator[str]:
+def _chosen_readings(source: Source) -> Iterator[str]:
     for column in source.columns:
         if order := column.remembered_order:
             heading = column.heading[:60]
             yield f"The dates under “{heading}” are read with {order.words}, as was chosen before."
+    for word in source.status_words:
+        if word.lets_in is not None:
+            yield f"“{word.text}” under “{word.column[:60]}” {effect(word.lets_in)}, as was chosen."
+
+
+def _joining(plan: Plan) -> dict[str, list[str]]:
+    joining: dict[str, list[str]] = {}
+    for _, old, new in plan.steps:
+        if old and old.groups != new.groups:
+            for group in plan.roster.names_of(tuple(x for x in new.groups if x not in old.groups)):
+                joining.setdefault(group, []).append(new.name)
+    return joining
 
 
 def _listed(plan: Plan, line: int, step: Step) -> Listed:

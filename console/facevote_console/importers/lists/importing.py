@@ -46,8 +46,9 @@ def apply(
         if previewed is not None and result.fingerprint != previewed:
             raise Outdated(result)
         refuse_unless_ready(result)
-        if result.ends_many and not choices.ends_many:
-            raise NotReady(wording.ends_many(result), result)
+        if lacking := wording.to_confirm(result, choices):
+            asked = (f"{sentence} Confirm it with {name}." for name, sentence in lacking.items())
+            raise NotReady(" ".join(["Nothing was imported.", *asked]), result)
         for listed, step in zip(result.people, plan.steps):
             listed.id = step.new.id
         writing = Writing(site, by, plan)

@@ -7,7 +7,9 @@ from msgspec import Struct
 from facevote_access.cards import Card
 from facevote_console.errors import Conflict, Refused
 from facevote_console.importers.lists.columns import Column
+from facevote_console.importers.lists.encodings import EncodingQuestion
 from facevote_console.importers.lists.entries import DateQuestion, Mistake
+from facevote_console.importers.lists.status_words import StatusWord
 
 NoteCode = Literal[
     "erased",  # with this and the next four, the row is passed over whole
@@ -18,7 +20,7 @@ NoteCode = Literal[
     "rejoined",  # they keep their record, under a new id
     "erased-name",  # they join, as someone else
     "partial-name",
-    "limit-missing",  # the last list had a column that limits, and this one has none
+    "limit-missing",  # an earlier list had a column that limits, and this one has none
     "revoked-by-hand",
     "still-revoked",  # by an earlier list, which this one does not contradict
     "blank-status",
@@ -113,12 +115,15 @@ class Preview(Struct, kw_only=True):
     columns: list[Column]  # each with the meaning that was used
     remarks: list[str] = []  # sentences about the whole list
     mistakes: list[Mistake] = []
+    encoding_question: EncodingQuestion | None = None  # it comes before all else
+    status_words: list[StatusWord] = []  # the unknown ones, answered or not
     date_question: DateQuestion | None = None
     card_question: CardQuestion | None = None
     doubts: list[Doubt] = []
     awaits_leavers: bool = False  # a mistake goes if those who are missing have left
     people: list[Listed] = []  # one for each row that is not passed over whole
     changed: list[Changed] = []  # the leavers are not among them
+    joining: dict[str, list[str]] = {}  # by a group's name, those of them who join it
     leavers: list[Missing] = []  # they are revoked for being missing
     staying: list[Missing] = []  # they are missing too, and keep their access
     notes: list[Note] = []
@@ -138,9 +143,19 @@ class Preview(Struct, kw_only=True):
         return sum(not each.is_new and each.id not in changed for each in self.people)
 
     @property
+    def fewer_limits(self) -> bool:
+        """Say whether it is applied only with `Choices.fewer_limits`."""
+        return any(note.code == "limit-missing" for note in self.notes)
+
+    @property
+    def open_words(self) -> list[StatusWord]:
+        return [word for word in self.status_words if word.lets_in is None]
+
+    @property
     def is_ready(self) -> bool:
-        """Say whether it has no mistake and no open question, but for that of `ends_many`."""
-        return not (self.mistakes or self.date_question or self.card_question or self.doubts)
+        """Say whether it has no mistake and no open question, but for what is to be confirmed."""
+        about_cells = self.encoding_question or self.date_question or self.card_question
+        return not (self.mistakes or about_cells or self.open_words or self.doubts)
 
 
 class NotReady(Refused):

@@ -72,15 +72,15 @@ def make_plan(site: Site, source: Source, choices: Choices) -> Plan:
 
 
 def _lost_limit_notes(source: Source, steps: list[Step]) -> list[Note]:
-    """Name each newcomer, if the list has lost a column that might have kept them out."""
+    """Name whoever is added or let back in, if the list has lost a column that limits."""
     if not source.lost_limits:
         return []
     lost = " or ".join(source.lost_limits)
-    sentence = f"Unlike the last list, this one has no {lost} column to limit them."
+    sentence = f"Unlike an earlier list, this one has no {lost} column to limit them."
     return [
         Note(line, new.name, "limit-missing", sentence)
         for line, old, new in steps
-        if line is not None and old is None and not new.revoked
+        if line is not None and (old is None or old.revoked) and not new.revoked
     ]
 
 

@@ -9,6 +9,7 @@ from facevote_console.errors import Refused, TooLarge
 from facevote_console.importers.lists.answers import is_blank
 from facevote_console.importers.lists.cells import cleaned, one_line, quoted
 from facevote_console.importers.lists.csv_file import read_csv
+from facevote_console.importers.lists.encodings import Encoding, EncodingQuestion, decoded
 from facevote_console.importers.lists.layout import (
     Header,
     Line,
@@ -34,6 +35,7 @@ class Sheet(NamedTuple):
     headings: list[str]  # as they were typed, and empty for a column that has none
     rows: list[Row]
     notes: list[str]  # sentences for the preview, such as which lines were passed over
+    encoding_question: EncodingQuestion | None = None  # until it is answered, letters may be wrong
 
     def different_cells(self, column: int) -> list[str]:
         """Return each of a column's values once, without the blank ones."""
@@ -41,23 +43,26 @@ class Sheet(NamedTuple):
         return [cell for cell in cells if not is_blank(cell)]
 
 
-def read_sheet(path: Path) -> Sheet:
+def read_sheet(path: Path, encoding: Encoding | None = None) -> Sheet:
     """Read a CSV file or a workbook, whatever its name. Raise `Refused` if it holds no list."""
     with path.open("rb") as file:
         data = file.read(MAX_LIST_BYTES + 1)
     if len(data) > MAX_LIST_BYTES:
         raise TooLarge(f"A list's file can have at most {MAX_LIST_BYTES // 2**20} MB.", "file")
     notes: list[str] = []
+    question = None
     if data.startswith(SIGNATURES):
         header, lines, notes = read_workbook(data)
     else:
-        header, lines = read_csv(data)
+        text, question = decoded(data, encoding)
+        header, lines = read_csv(text)
     if header is None:
         raise Refused(NO_HEADER, "file")
     rows, passed_over = _rows_under(header, lines)
     if not rows:
         raise Refused("The file lists nobody under its header.", "file")
-    return _without_empty_columns(Sheet(header.headings, rows, notes + _notes_on(passed_over)))
+    notes += _notes_on(passed_over)
+    return _without_empty_columns(Sheet(header.headings, rows, notes, question))
 
 
 def _rows_under(header: Header, lines: Iterable[Line]) -> tuple[list[Row], list[Line]]:
@@ -129,4 +134,4 @@ def _without_empty_columns(sheet: Sheet) -> Sheet:
     if len(kept) == len(sheet.headings):
         return sheet
     rows = [row._replace(cells=[row.cells[at] for at in kept]) for row in sheet.rows]
-    return Sheet([sheet.headings[at] for at in kept], rows, sheet.notes)
+    return sheet._replace(headings=[sheet.headings[at] for at in kept], rows=rows)

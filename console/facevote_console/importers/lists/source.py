@@ -14,6 +14,7 @@ from facevote_console.importers.lists.dates import DateOrder
 from facevote_console.importers.lists.entries import Mistake, Reading, read_entries
 from facevote_console.importers.lists.meanings import Meaning
 from facevote_console.importers.lists.sheet import Sheet, read_sheet
+from facevote_console.importers.lists.status_words import StatusWord, StatusWords
 from facevote_console.site.core import Site
 from facevote_models.names import name_key
 
@@ -21,7 +22,7 @@ MOST_REMEMBERED = 500  # answers
 # The order of a column's dates is remembered beside its meaning. No `Column.key` has a space.
 ORDER_OF = "order of {}"
 FORGOTTEN = ""
-# So is which of these limits the last list had a column for.
+# So is which of these limits lists have had a column for, until someone agrees to do without.
 LAST_LIMITS = "limits of the last list"
 LIMITS = {
     "status": (Meaning.ALLOWED, Meaning.BARRED),
@@ -36,14 +37,15 @@ class Source(NamedTuple):
     confirmed: dict[str, str]  # meanings by `Column.key`, and also `ORDER_OF` and `LAST_LIMITS`
     reading: Reading
     mistakes: list[Mistake]  # of the columns, and of the reading
-    lost_limits: list[str]  # those of `LIMITS` that the last list had, and this one has not
+    lost_limits: list[str]  # those of `LIMITS` that an earlier list had, and this one has not
+    status_words: list[StatusWord]  # the unknown ones
 
     def has(self, meaning: Meaning) -> bool:
         return any(column.meaning == meaning for column in self.columns)
 
 
 def read_source(site: Site, path: Path, choices: Choices) -> Source:
-    sheet = read_sheet(path)
+    sheet = read_sheet(path, choices.encoding)
     remembered = remembered_columns(site)
     guessed = guess(sheet, remembered)
     chosen, mistakes = _chosen(guessed, choices)
@@ -54,7 +56,9 @@ def read_source(site: Site, path: Path, choices: Choices) -> Source:
             mistakes.append(Mistake(None, column.heading, sentence))
     names = site.db.scalars(select(GROUPS.c.name).where(GROUPS.c.name.is_not(None)))
     orders = _remembered_orders(columns, remembered)
-    reading = read_entries(sheet, [x.meaning for x in columns], choices.date_order, names, orders)
+    words = StatusWords(sheet, columns, choices.statuses, remembered)
+    meanings = [column.meaning for column in columns]
+    reading = read_entries(words.translated(), meanings, choices.date_order, names, orders)
     for at, order in reading.recalled_orders.items():
         columns[at] = columns[at]._replace(remembered_order=order)
     if not (reading.entries or reading.mistakes):
@@ -63,8 +67,10 @@ def read_source(site: Site, path: Path, choices: Choices) -> Source:
     confirmed |= _orders_to_remember(columns, orders, choices.date_order, reading)
     limits = [name for name, kinds in LIMITS.items() if any(x.meaning in kinds for x in columns)]
     lost = [name for name in remembered.get(LAST_LIMITS, "").split() if name not in limits]
-    confirmed[LAST_LIMITS] = " ".join(limits)
-    return Source(sheet, columns, confirmed, reading, [*mistakes, *reading.mistakes], lost)
+    confirmed[LAST_LIMITS] = " ".join(limits if choices.fewer_limits else [*limits, *lost])
+    mistakes += [*words.mistakes, *reading.mistakes]
+    confirmed = words.to_remember | confirmed  # If there are too many, the first are forgotten.
+    return Source(sheet, columns, confirmed, reading, mistakes, lost, words.unknown)
 
 
 def _chosen(columns: list[Column], choices: Choices) -> tuple[list[Meaning | None], list[Mistake]]:

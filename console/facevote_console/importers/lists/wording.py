@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from facevote.summary import first_of, plural
+from facevote_console.importers.lists.choices import Choices
 from facevote_console.importers.lists.entries import Mistake
 from facevote_console.importers.lists.outcome import Preview
 
@@ -16,6 +17,15 @@ def problems(preview: Preview) -> str:
 
 def problem_lines(preview: Preview) -> Iterator[str]:
     yield from map(_placed, preview.mistakes)
+    if letters := preview.encoding_question:
+        ways = "; or ".join(f"“{each.text}” ({each.encoding})" for each in letters.samples)
+        yield (
+            f"The file does not say which encoding its accents are in. Line {letters.line} may be "
+            f"{ways}. Give the encoding, or save the list as “CSV UTF-8”."
+        )
+    for word in preview.open_words:
+        sentence = f"“{word.text}” is not understood. Say whether it lets in or keeps out."
+        yield _placed(Mistake(word.line, word.column, sentence))
     if date := preview.date_question:
         yield (
             f"Line {date.line}: “{date.text}” may be {date.day_first} or {date.month_first}. "
@@ -28,19 +38,25 @@ def problem_lines(preview: Preview) -> Iterator[str]:
         yield f"Line {doubt.line}: {doubt.sentence} Answer same or other for {doubt.person}."
 
 
-def ends_many(preview: Preview) -> str:
-    ending = plural(preview.ending, "person", "people")
-    return f"Nothing was imported: the list ends the access of {ending}, which must be confirmed."
+def to_confirm(preview: Preview, choices: Choices) -> dict[str, str]:
+    """Return a sentence for each confirmation that is lacking, by its field of `Choices`."""
+    lacking = {}
+    if preview.ends_many and not choices.ends_many:
+        ending = plural(preview.ending, "person", "people")
+        lacking["ends_many"] = f"The list ends the access of {ending}."
+    if preview.fewer_limits and not choices.fewer_limits:
+        lacking["fewer_limits"] = lost_limits(preview)
+    return lacking
 
 
 def lost_limits(preview: Preview) -> str:
-    """Return a warning if the list adds people without a limit that the last one had."""
+    """Return a warning if the list lets people in without a limit that an earlier one had."""
     notes = [note for note in preview.notes if note.code == "limit-missing"]
     if not notes:
         return ""
     added = plural(len(notes), "person", "people")
     names = first_of([note.name for note in notes], MOST_NAMED)
-    return f"This list adds {added}: {names}. {notes[0].sentence} Check that they should get in."
+    return f"This list lets in {added}: {names}. {notes[0].sentence} Check that they should get in."
 
 
 def report(preview: Preview) -> Iterator[str]:

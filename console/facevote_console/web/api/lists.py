@@ -9,8 +9,15 @@ from msgspec import Struct
 from facevote_access.cards import Format
 from facevote_console.errors import Refused
 from facevote_console.importers.lists import importing
-from facevote_console.importers.lists.choices import Choices, Leavers, answers, named_columns
+from facevote_console.importers.lists.choices import (
+    Choices,
+    Leavers,
+    answers,
+    named_columns,
+    statuses,
+)
 from facevote_console.importers.lists.dates import DateOrder
+from facevote_console.importers.lists.encodings import Encoding
 from facevote_console.importers.lists.meanings import Meaning
 from facevote_console.importers.lists.outcome import (
     Changed,
@@ -27,9 +34,10 @@ from facevote_console.web.request import ConsoleRequest, as_upload
 Columns = Annotated[list[str] | None, QueryParameter(description="Each like `Badge=card`")]
 Groups = Annotated[list[int] | None, QueryParameter(description="The ids of newcomers' groups")]
 People = Annotated[list[str] | None, QueryParameter(description="The ids that a refusal names")]
+Words = Annotated[list[str] | None, QueryParameter(description="Statuses that are not understood")]
 PARAMETERS = {
     *("dry_run", "column", "date_order", "card_format", "group", "leavers", "same", "other"),
-    *("widens_dates", "ends_many", "previewed"),
+    *("widens_dates", "ends_many", "fewer_limits", "previewed", "encoding", "lets_in", "keeps_out"),
 }
 
 
@@ -55,6 +63,7 @@ class Imported(Struct):
     doors: list[DoorEffect]
     ending: int
     ends_many: bool
+    fewer_limits: bool
     columns: list[ReadColumn]
     remarks: list[str]
     fingerprint: str
@@ -66,6 +75,9 @@ def import_list(
     data: MultipartBody[NewList],
     dry_run: FromQuery[bool] = False,
     column: Columns = None,
+    encoding: FromQuery[Encoding | None] = None,
+    lets_in: Words = None,
+    keeps_out: Words = None,
     date_order: FromQuery[DateOrder | None] = None,
     card_format: FromQuery[list[Format] | None] = None,
     group: Groups = None,
@@ -74,6 +86,7 @@ def import_list(
     other: People = None,
     widens_dates: FromQuery[bool] = False,
     ends_many: FromQuery[bool] = False,
+    fewer_limits: FromQuery[bool] = False,
     previewed: FromQuery[str | None] = None,
 ) -> Imported:
     # A mistyped `dry_run` must not apply the list.
@@ -81,6 +94,8 @@ def import_list(
         raise Refused(f"There is no parameter “{unknown[0][:40]}”. Nothing was imported.")
     choices = Choices(
         named_columns=named_columns(column or []),
+        encoding=encoding,
+        statuses=statuses(lets_in or [], keeps_out or []),
         date_order=date_order,
         card_formats=tuple(card_format or ()),
         groups=tuple(group or [USUAL_GROUP]),
@@ -88,6 +103,7 @@ def import_list(
         same_person=answers(same or [], other or []),
         widens_dates=widens_dates,
         ends_many=ends_many,
+        fewer_limits=fewer_limits,
     )
     site = request.site
     with site.folder.scratch() as scratch:
@@ -112,6 +128,7 @@ def _imported(result: Preview, dry_run: bool) -> Imported:
         doors=result.doors,
         ending=result.ending,
         ends_many=result.ends_many,
+        fewer_limits=result.fewer_limits,
         columns=[ReadColumn(column.heading, column.meaning) for column in result.columns],
         remarks=result.remarks,
         fingerprint=result.fingerprint,

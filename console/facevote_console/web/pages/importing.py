@@ -13,6 +13,7 @@ from facevote_console.doors import doors
 from facevote_console.importers import drafts, finishing, receiving, steps, uploads
 from facevote_console.importers.drafts import Draft
 from facevote_console.importers.lists.meanings import Meaning
+from facevote_console.importers.lists.status_words import word_key
 from facevote_console.importers.placing import PhotoChoices
 from facevote_console.people import people
 from facevote_console.people.photos import Upload
@@ -81,7 +82,9 @@ def columns(request: ConsoleRequest, id: FromPath[str]) -> Page:
 def answers(request: ConsoleRequest, id: FromPath[str]) -> Page:
     same = {person: said == "yes" for person, said in _starting_with(request, "same-").items()}
     order, format = request.text("date_order"), request.text("card_format")
-    steps.answer(request.site, request.actor, id, request.text("list"), order, format, same)
+    statuses = {word_key(x): said == "in" for x, said in _starting_with(request, "word-").items()}
+    file, encoding = request.text("list"), request.text("encoding")
+    steps.answer(request.site, request.actor, id, file, order, format, encoding, same, statuses)
     return _go_on(request, id)
 
 
@@ -122,6 +125,7 @@ def apply(request: ConsoleRequest, id: FromPath[str]) -> Page:
         request.text("previewed_list"),
         request.text("previewed_photos"),
         bool(request.text("ends_many")),
+        bool(request.text("fewer_limits")),
         bool(request.text("consent")),
     )
     try:

@@ -82,6 +82,7 @@ class ListMoves(TwoDoors):
         text, before = self.as_saved(people, chance), everything(self.console)
         choices = {"leavers": people.leavers, "widens_dates": people.widens_dates}
         choices |= {"ends_many": True, "same": list(self.model.people), "date_order": "day_first"}
+        choices["fewer_limits"] = True
         imported(self.console, text, dry_run=True, **choices)
         assert everything(self.console) == before
         imported(self.console, text, **choices)
@@ -121,7 +122,7 @@ class ListMoves(TwoDoors):
     def apply_the_preview_however_late(self):
         (people, form), self.preview = self.preview, None
         before = everything(self.console)
-        response = form.send(ends_many="1")
+        response = form.send(ends_many="1", fewer_limits="1")
         assert response.status_code in (303, 401)
         if response.headers.get("location") == "/people":
             self.follow(people)
