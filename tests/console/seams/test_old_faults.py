@@ -17,11 +17,13 @@ STEPS = {
         ("correct_the_name_in_every_old_page", 5),
     ],
     "a double click": [("make_a_pin_with_a_double_click", 0)],
-    "a restore after a second factor": [
+    "a restore after a second factor that the door never heard of": [
         ("make_a_pin_with_a_double_click", 0),
         ("back_up",),
+        ("cut_or_mend_a_link", 0),
         ("ask_for_card_and_pin", 0, ["always"]),
         ("restore", -1, False),
+        ("cut_or_mend_a_link", 0),
     ],
 }
 
