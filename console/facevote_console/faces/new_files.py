@@ -50,15 +50,20 @@ def decode(worker: Worker, tools: Tools, sources: list[Source]) -> dict[str, str
     return {id: problem for id, problem in problems.items() if problem}
 
 
-def stripped(worker: Worker, source: Source, smallest_face: float = 0) -> Path | None:
+def stripped(
+    worker: Worker, source: Source, smallest_face: float = 0, is_exact: bool = False
+) -> Path | None:
     """Return a file with nothing but this one's pixels, or None if none can be made.
 
-    For a clip, `decode` has made it. A picture keeps the detail that its `smallest_face` needs.
+    For a clip, `decode` has made it. A picture keeps the detail that its `smallest_face` needs,
+    or with `is_exact` every pixel.
     """
     if is_video(source.path):
         frames = source.stripped(clip_frames.ENDING)
         return frames if frames.exists() else None
     side = WORKING_SIDE if smallest_face >= SMALL_FACE else 2 * WORKING_SIDE
+    if is_exact:
+        side = clip_frames.WHOLE
     with suppress(TooSlow, CutShort):
         if path := worker.do(Stripping(source, side, is_large=False)):
             return path

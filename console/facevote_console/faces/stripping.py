@@ -7,11 +7,14 @@ nothing is searched for: a picture that holds anything unknown is written anew.
 from contextlib import suppress
 from pathlib import Path
 
-from PIL import Image
+import numpy as np
+from PIL import ExifTags, Image
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 
 from facevote.media.pictures import DECODER_ERRORS, JPEG_END, encode, picture_header, read_picture
+from facevote_console.faces import jpeg_parts
+from facevote_console.faces.clip_frames import WHOLE
 from facevote_console.faces.decoding import MAX_ORDINARY_PIXELS
 from facevote_console.faces.values import Source
 from facevote_models.errors import PictureError
@@ -28,6 +31,7 @@ def strip(source: Source, side: int, is_large: bool) -> Path | None:
     """Return the picture's path if it is plain, an upright copy's if not, or None if unreadable.
 
     A large picture is halved, as it is for recognition, while its long side stays above `side`.
+    With `WHOLE` as the side, no pixel changes.
     """
     header = picture_header(source.path)
     if header and not header.is_jpeg and header.pixels > MAX_ORDINARY_PIXELS and not is_large:
@@ -35,12 +39,28 @@ def strip(source: Source, side: int, is_large: bool) -> Path | None:
     if _is_plain(source.path):
         return source.path
     try:
+        if side == WHOLE:
+            return _exact_copy(source, is_jpeg=bool(header and header.is_jpeg))
         pixels = read_picture(source.path, side).pixels
     except PictureError:
         return None
     ending = ".png" if pixels.shape[0] * pixels.shape[1] <= LOSSLESS_UP_TO else ".jpg"
     write_private(source.stripped(ending), encode(pixels, ending))
     return source.stripped(ending)
+
+
+def _exact_copy(source: Source, is_jpeg: bool) -> Path | None:
+    """The copy is read back, because it is to take the place of the only original."""
+    original = read_picture(source.path).pixels
+    if is_jpeg:
+        with Image.open(source.path) as image:
+            orientation = image.getexif().get(ExifTags.Base.Orientation)
+        data = jpeg_parts.only_pixels(source.path.read_bytes(), orientation)
+    else:
+        data = encode(read_picture(source.path, WHOLE).pixels, ".png")
+    copy = source.stripped(".jpg" if is_jpeg else ".png")
+    write_private(copy, data)
+    return copy if np.array_equal(read_picture(copy).pixels, original) else None
 
 
 def _is_plain(path: Path) -> bool:

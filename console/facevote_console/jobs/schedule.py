@@ -15,7 +15,7 @@ from facevote_console.jobs import tidying
 from facevote_console.jobs.deliveries import Deliveries
 from facevote_console.jobs.timer import TICK, Timer
 from facevote_console.people import resemblances, review
-from facevote_console.privacy import receipts
+from facevote_console.privacy import older_photos, receipts
 from facevote_console.privacy.leavers import erasing as leavers
 from facevote_console.site.core import Site
 from facevote_console.training import bars, training
@@ -24,6 +24,7 @@ from facevote_console.training import bars, training
 SETTLE, LONGEST_SETTLE = 0.4, 10.0  # for which a training waits for more photos
 RETRY_WORKER_AFTER, RETRY_JOB_AFTER = 60.0, 5.0
 PRUNE_EVERY = 600.0
+STRIP_EVERY = 60.0  # an owner may put back an older photo that a restore held back
 LEAVERS_EVERY, LEAVERS_AFTER_CHANGE = 600.0, 5.0
 SORT_EVERY = 300.0  # while nobody has Review open
 
@@ -42,6 +43,8 @@ class Jobs:
         self._training_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._comparing_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._pruning = Timer(site.clock, PRUNE_EVERY)
+        self._stripping = Timer(site.clock, STRIP_EVERY)
+        self._unstrippable: set[str] = set()  # these photos are tried again at the next start
         self._leavers = Timer(site.clock, LEAVERS_EVERY)
         self._leavers_after_change = Timer(site.clock, LEAVERS_AFTER_CHANGE)
         self._leavers_number: int | None = None  # of the last change that they were looked at for
@@ -53,6 +56,7 @@ class Jobs:
         set_aside.follow_erasures(self._site)
         for jobs in (
             [self.train],
+            [self.strip_older_photos],
             [self.sort_visits, self.compare_pending_photos],
             [self.prune, self.follow_leavers, self.tidy],
             [
@@ -112,6 +116,16 @@ class Jobs:
             self._pruning.restart()
             drafts.delete_expired(self._site)
             pruning.prune(self._site)
+
+    def strip_older_photos(self) -> None:
+        if not self._stripping.is_due:
+            return
+        self._stripping.restart()
+        for photo in older_photos.unstripped(self._site):
+            if self._closed.is_set():
+                return
+            if photo["id"] not in self._unstrippable and not older_photos.strip(self._site, photo):
+                self._unstrippable.add(photo["id"])
 
     def follow_leavers(self) -> None:
         """Give notice of leavers and erase those who are due, regularly and after a change."""

@@ -45,8 +45,14 @@ def _add_photo(site: Site, row: Row, archive: zipfile.ZipFile) -> bool:
             path = new_files.stripped(site.inspector, source)
         if path is None or not path.exists():  # it may just have been deleted
             return False
-        archive.write(path, f"photos/{path.name}")
+        archive.write(path, f"photos/{_name_of(path)}")
         return True
+
+
+def _name_of(path: Path) -> str:
+    """An older photo that became a PNG when it was stripped is still stored under its old name."""
+    with path.open("rb") as file:
+        return f"{path.stem}.png" if file.read(4) == b"\x89PNG" else path.name
 
 
 def _add_records(site: Site, id: str, left_out: list[str], archive: zipfile.ZipFile) -> None:

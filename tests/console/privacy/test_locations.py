@@ -14,12 +14,17 @@ from consoles import ADA, Browser, photo, traces
 from doors import frames_of
 from facevote.media.pictures import read_picture
 from facevote.media.videos import read_frames
+from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.faces import looking
+from facevote_console.jobs.schedule import Jobs
 from facevote_console.people import changing, gallery, kept_out, photos
+from facevote_console.privacy import older_photos
 from facevote_console.site.core import TERMINAL
+from facevote_models.private import write_private
 from facevote_trainer.doorstep import write_clip
 from facevote_trainer.photos import shots
 from in_process_door import InProcessDoor
+from restores import back_up, restore
 from support import portrait
 from visitors import let_in_as
 
@@ -188,3 +193,48 @@ def test_older_files_stay_whole_and_lose_their_place_in_an_export(local, phone_c
     assert np.array_equal(read_picture(plain).pixels, read_picture(photo(ADA)).pixels)
     assert [(local.root / "photos" / row["file"]).read_bytes() for row in rows] == older
     assert list((local.root / "incoming").iterdir()) == []
+
+
+def stored_by_the_release(console, files):
+    """Give Ada these files as the first version stored them, and return her id and their paths."""
+    ada = console.add("Ada", ADA, range(1, 2))
+    (first,) = photos.of(console.site, ada)
+    rows = [{**first, "id": f"old{n}", "file": f"old{n}.heic"} for n in range(len(files))]
+    with console.site.db.write():
+        for row, data in zip(rows, files):
+            write_private(console.root / "photos" / row["file"], data)
+            console.site.db.insert(PHOTOS, **row | {"is_stripped": False})
+    return ada, [console.root / "photos" / row["file"] for row in rows]
+
+
+def test_older_photos_lose_their_place_and_no_pixel(local):
+    large = upright().resize((3100, 400))
+    older = [make() for make in PICTURES.values()]
+    older += [saved("JPEG", large, xmp=XMP, progressive=True), saved("WEBP", large, xmp=XMP)]
+    older += [saved("JPEG", upright().convert("CMYK"), comment=PLACE), photo(ADA)]
+    ada, paths = stored_by_the_release(local, older)
+    backup = back_up(local)
+    for _ in ("after the upgrade", "after restoring the old backup"):
+        Jobs(local.site).strip_older_photos()
+        assert traces(local.root, PLACE.encode()) == []
+        assert not older_photos.unstripped(local.site)
+        for path, data in zip(paths, older):
+            assert np.array_equal(read_picture(path, 9999).pixels, read_picture(data, 9999).pixels)
+            assert path.stat().st_mode & 0o077 == 0
+        assert dict(Image.open(paths[0]).getexif()) == {ORIENTATION: 6}
+        assert PLACE.encode() not in back_up(local, "new.zip").read_bytes()
+        assert "photos/old1.png" in exported_photos(local, ada)
+        restore(local, backup)
+
+
+def test_stripping_that_is_cut_short_loses_nothing(local, monkeypatch):
+    older = [from_a_phone("JPEG"), PLACE.encode()]
+    _, (picture, unreadable) = stored_by_the_release(local, older)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(older_photos, "sync_folder", lambda folder: 1 / 0)
+        Jobs(local.site).strip_older_photos()
+    assert len(older_photos.unstripped(local.site)) == 2
+    Jobs(local.site).strip_older_photos()
+    assert np.array_equal(read_picture(picture).pixels, read_picture(older[0]).pixels)
+    assert [row["file"] for row in older_photos.unstripped(local.site)] == [unreadable.name]
+    assert unreadable.read_bytes() == older[1]
