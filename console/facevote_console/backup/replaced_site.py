@@ -12,6 +12,8 @@ from sqlalchemy.exc import DatabaseError
 from facevote_access.protocol import Revision
 from facevote_console.backup import (
     holding,
+    later_changes,
+    later_consents,
     later_doors,
     later_history,
     later_lists,
@@ -51,6 +53,8 @@ def carry_over(site: Site, later: Site) -> bool:
         _shut_out_whoever_gains,
         later_lists.carry_over,
         later_history.carry_over,
+        later_consents.carry_over,
+        later_changes.carry_over,  # last, since other steps ask what the backup did not know
     ]
     is_whole = True
     for step in steps:

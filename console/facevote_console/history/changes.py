@@ -12,7 +12,7 @@ from facevote_console.changes.kind import UNTYPED
 from facevote_console.changes.people import PERSON_ERASED
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.db.tables.people import PEOPLE
+from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.history.door_changes import bears_on_door
 from facevote_console.history.history import Query, write_sheet
@@ -20,6 +20,8 @@ from facevote_console.site.core import Site
 
 NEWEST_FIRST = (
     select(CHANGES, DOORS.c.name.label("door_name"), PEOPLE.c.name.label("person_name"))
+    .add_columns(ERASED.c.id.label("erased_id"))
+    .outerjoin(ERASED, ERASED.c.id == CHANGES.c.person)
     .outerjoin(DOORS, DOORS.c.id == CHANGES.c.door)
     .outerjoin(PEOPLE, PEOPLE.c.id == CHANGES.c.person)
     .order_by(CHANGES.c.id.desc())
@@ -92,7 +94,8 @@ def _change(row: Row) -> Change:
     if not row["old_sentence"] and (row["before"] or row["after"]):
         detail = kind.detail(row["before"] or {}, row["after"] or {})
     is_erasure = kind is PERSON_ERASED
-    nameless = "someone" if is_erasure else "someone (erased since)"
+    why_nameless = "erased since" if row["erased_id"] else "removed by a restore"
+    nameless = "someone" if is_erasure else f"someone ({why_nameless})"
     sentence = row["old_sentence"] or kind.sentence
     return Change(
         id=row["id"],
