@@ -33,6 +33,7 @@ FOR_MANAGERS = (
     r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|cards|passes).*"
     r"|GET (/api)?/(receipts.*|retention)|\w+ /api/leavers/.*|POST /retention/leavers"
     r"|POST /(train|visitors|receipts/ID/erase-kept-out)|GET /settings/notice"
+    r"|DELETE /api/receipts/ID/kept-out"
     r"|\w+ /import(/ID.*)?|POST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
     r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
 )
