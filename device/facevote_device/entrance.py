@@ -18,6 +18,9 @@ class Entrance(Protocol):
     def offer(self, kind: KeyKind, text: str, bits: int | None = None) -> None:
         """Present what was typed or read. `bits` is a card's length, if its reader tells that."""
 
+    def refuse_pin(self, text: str, refusal: Event) -> None:
+        """Refuse a PIN, whoever's it is. It is no guess, but a duress PIN raises its alarm."""
+
     def ask_for_turn(self, is_wanted: bool) -> None:
         """Begin or stop telling the visitor to turn their head. It never waits."""
 

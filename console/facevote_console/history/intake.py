@@ -90,7 +90,8 @@ def _with_key_named(event: Logged, names: Names) -> list[Logged]:
     if key is None or event.event != "denied":
         return [event]
     refusal = event
-    if not event.person_id:
+    # An opened reader refuses every key, so that refusal says nothing about anyone's access.
+    if not event.person_id and (event.exact_code or event.code) != "tamper":
         named = replace(event, person_id=key["person"], reason=REASONS["no-access"])
         refusal = replace(named, code="no-access", exact_code=None)
     if key["kind"] != "duress":

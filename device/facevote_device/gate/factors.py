@@ -75,9 +75,7 @@ class FactorTracker:
             now, context = self._clock.seconds(), self._context(rules, credential)
             decision = decide(rules, credential, self._clock.known_time(), context)
             person = decision.event.person
-            if isinstance(credential, Key) and credential.digest in rules.keys.duress:
-                # The alarm is raised whatever the decision, and the visitor sees no sign of it.
-                self._report(Event("alarm", "duress", "a duress PIN", whose(rules, credential)))
+            self.notice_duress(rules, credential)
             if decision.event.code == "no-turn" and person and self._needs_no_turn(person):
                 return None
             if decision.guessed:
@@ -92,6 +90,11 @@ class FactorTracker:
                 if isinstance(credential, Key):
                     self._entered_by_key[person] = now
             return Judgement(self._spend(rules, credential, decision), context)
+
+    def notice_duress(self, rules: Rules, credential: Credential) -> None:
+        """Raise a duress PIN's alarm, whatever the decision. The visitor sees no sign of it."""
+        if isinstance(credential, Key) and credential.digest in rules.keys.duress:
+            self._report(Event("alarm", "duress", "a duress PIN", whose(rules, credential)))
 
     def refund(self, grant: Event) -> None:
         """Undo what a grant used up, since the lock stayed shut."""

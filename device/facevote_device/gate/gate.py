@@ -57,6 +57,12 @@ class Gate:
         self.factors.show_card(shown, is_known=digest in keys.people)
         self.present(Key(kind, digest))
 
+    def refuse_pin(self, text: str, refusal: Event) -> None:
+        rules = self._rules.in_force
+        pin = Key("pin", key_digest("pin", text, rules.keys.salt))
+        self.factors.notice_duress(rules, pin)
+        self._refuse(pin, refusal)
+
     def present(self, credential: Credential) -> bool:
         is_admitted = self._answer(credential)
         if isinstance(credential, Face) and credential.person:

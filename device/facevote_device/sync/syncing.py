@@ -223,7 +223,7 @@ class Syncer:
 
 def _as_sent(row: Logged, unknown_key: Callable[[datetime], str | None]) -> Logged:
     """Add the digest of an unknown key, which is never written to the door's disk."""
-    if row.code in ("wrong-pin", "unknown-card"):
+    if row.code in ("wrong-pin", "unknown-card", "tamper"):
         row = replace(row, key=unknown_key(row.time))
     return with_stand_in(row)
 

@@ -1,5 +1,6 @@
 """Duress PINs, unknown keys and remote unlocks, where the rules are in doubt or incomplete."""
 
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -10,6 +11,7 @@ from facevote_access.keys import key_digest
 from facevote_device.gate import unknown_keys
 from facevote_device.state.folder import PAIRING, DoorState
 from paired_doors import QuickClient
+from readers import LOCAL, Peripheral
 from support import free_port, run, wait_until
 
 
@@ -95,3 +97,27 @@ def test_only_the_latest_unknown_keys_are_kept(monkeypatch):
     for time, digest in zip(times, "abc"):
         keys.add(time, digest)
     assert [keys.at(time) for time in times] == [None, "b", "c"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("groups", [[1], []], ids=["her door", "not her door"])
+def test_a_duress_pin_at_an_opened_reader_raises_its_alarm_unseen(paired, pins, tmp_path, groups):
+    def told(kind):
+        return {(x["code"], x["person"]) for x in paired.console.get("events", event=kind)}
+
+    paired.console.change(paired.ada, groups=groups)
+    paired.device.sync()
+    with closing(outside := Peripheral(tmp_path / "bus")):
+        outside.status[LOCAL] = bytes([1, 0])
+        paired.config.write_text(paired.config.read_text() + outside.settings)
+        with paired.running() as door:
+            wait_until(lambda: door.events("alarm"))
+            # Keys are dropped until the door listens.
+            wait_until(lambda: door.events("denied") or outside.type(f"{paired.pin}#"), pause=0.7)
+            outside.type(f"{paired.duress}#")
+            paired.step_until(lambda: ("duress", "Ada") in told("alarm"))
+            assert door.core.gate.sign().sign == "refused"
+    usual, *_, duress = door.events("denied")
+    assert usual == duress and told("denied") == {("tamper", None)}
+    assert told("alarm") == {("tamper", None), ("duress", "Ada")}
+    assert history(pins.pin(17)) == [False]

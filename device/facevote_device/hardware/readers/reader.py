@@ -99,11 +99,14 @@ class RunningReader:
         self._offer("card", number, card.bits)
 
     def _offer(self, kind: KeyKind, text: str, bits: int | None = None) -> None:
-        """Whoever has opened a reader can feed it any number, so its keys are not looked up."""
-        if (tamper := self.condition.tamper) and not self.settings.works_when_open:
-            self._door.report(Event("denied", "tamper", tamper))
-        else:
+        """Whoever has opened a reader can feed it any number, so its keys are all refused."""
+        tamper = self.condition.tamper
+        if not tamper or self.settings.works_when_open:
             self._door.offer(kind, text, bits)
+        elif kind == "pin":
+            self._door.refuse_pin(text, Event("denied", "tamper", tamper))
+        else:
+            self._door.report(Event("denied", "tamper", tamper))
 
     def _note(self, fault: str | None) -> None:
         if fault and not self.fault:

@@ -28,6 +28,9 @@ class Door:
     def offer(self, kind, text, bits=None):
         self.told.append((kind, text))
 
+    def refuse_pin(self, text, refusal):
+        self.report(refusal)
+
     def report(self, event):
         self.told.append((event.kind, event.code))
 
