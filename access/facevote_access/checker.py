@@ -19,14 +19,20 @@ class Verdict(NamedTuple):
 
 
 def check_member(
-    rules: Rules, name: str, has_face: bool, now: datetime | None, checks_pictures: bool = True
+    rules: Rules,
+    name: str,
+    has_face: bool,
+    now: datetime | None,
+    checks_pictures: bool = True,
+    is_kept_out: bool = False,
 ) -> Verdict:
     """Show the door all that this member has, on a good day.
 
     `has_face` says that they are in the door's model, and `checks_pictures` that this model has
-    a spoof check.
+    a spoof check. `is_kept_out` says that it also holds their face with no name, so that it takes
+    them for nobody.
     """
-    shown = _credentials(rules, name, has_face, checks_pictures)
+    shown = _credentials(rules, name, has_face and not is_kept_out, checks_pictures)
     needed = [factor for factor in FACTORS if factor in rules.needed(now)]
     code: Reason | None = rules.objection(name, now) or "no-credential"
     is_withheld = "face" in shown and rules.is_face_withheld(name)
@@ -41,6 +47,9 @@ def check_member(
         code = decision.event.code
     if code == "second-factor" and is_withheld and "face" in needed:
         code = "face-withheld"
+    lacks_face = code == "no-credential" or (code == "second-factor" and "face" in needed)
+    if has_face and is_kept_out and lacks_face:
+        code = "unknown"
     return Verdict(code, needed, usable)
 
 

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from msgspec.structs import replace
+from sqlalchemy import select
 
 from facevote_access.checker import Reason, check_member, check_pass
 from facevote_access.events import Code
@@ -32,6 +33,7 @@ class Answer(NamedTuple):
     unread: list[Factor]  # what they have or need, and the door has no reader for
     is_doors_own: bool  # a group lets them in then, and a limit of the door's does not
     is_face_withheld: bool  # a door that is too old for that refuses them altogether, as "revoked"
+    is_kept_out: bool  # a face that is kept out seems to be their own
 
 
 class Objection(NamedTuple):
@@ -48,10 +50,8 @@ def ask(site: Site, person: str, when: datetime | None = None) -> list[Answer]:
     with site.db.read():
         who = people.get(site, person)
         theirs = [groups.get(site, id) for id in who.groups]
-        is_left_out = site.db.has(
-            FINDINGS, FINDINGS.c.kind == "not enrolled", FINDINGS.c.person == person
-        )
-    has_face = who.photos > 0 and not is_left_out
+        found = site.db.scalars(select(FINDINGS.c.kind).where(FINDINGS.c.person == person))
+    has_face, is_kept_out = who.photos > 0 and "not enrolled" not in found, "kept out" in found
     held = {"face": has_face, "card": bool(who.cards), "pin": who.has_pin}
     has_spoof_check = site.preferences.profile != "classic"
     own = own_rules.policies(site)
@@ -60,7 +60,7 @@ def ask(site: Site, person: str, when: datetime | None = None) -> list[Answer]:
         revision, now = snapshot.about_member(door.id, person), _doors_time(site, door, when)
         rules = _rules(door, own[door.id], revision)
         name = rules.names.get(person, who.name)
-        verdict = check_member(rules, name, has_face, now, has_spoof_check)
+        verdict = check_member(rules, name, has_face, now, has_spoof_check, is_kept_out)
         by_group = [
             (group, _group_objection(snapshot, door, group.id, person, now))
             for group in theirs
@@ -83,6 +83,7 @@ def ask(site: Site, person: str, when: datetime | None = None) -> list[Answer]:
             and not is_wholly_withheld
             and objection not in (None, "locked-down", "rules-in-doubt"),
             is_face_withheld=is_face_withheld,
+            is_kept_out=is_kept_out,
         )
 
     return [answer(door) for door in in_use]

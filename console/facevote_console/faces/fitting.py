@@ -12,6 +12,7 @@ from facevote_models.errors import FacevoteError
 from facevote_models.private import replacing
 from facevote_models.seal import checksum_in
 from facevote_trainer.photos.collection import Collection, sort_members, sort_strangers
+from facevote_trainer.photos.review import Finding
 from facevote_trainer.photos.shots import Shot
 from facevote_trainer.profiles.profile import Profile
 from facevote_trainer.training import Model, fit
@@ -41,12 +42,22 @@ def train(plan: Plan, tell: Tell) -> Trained:
         named = {name: ids[name] for name in members.people if ids[name] in audience}
         models[audience] = _save(everyone if everyone and named else _empty(profile), named, plan)
 
-    about_people = []
+    return Trained(models, _about_people(findings, ids), threshold)
+
+
+def _about_people(
+    findings: list[Finding], ids: dict[str, str]
+) -> list[tuple[str, str, str | None]]:
+    """Return each finding's kind, and the ids of the one or two people whom it is about."""
+    kept_out = {finding.people for finding in findings if finding.is_own_face}
+    about = []
     for finding in findings:
         if finding.people:
             person, *others = (ids[name] for name in finding.people)
-            about_people.append((str(finding.kind), person, others[0] if others else None))
-    return Trained(models, about_people, threshold)
+            is_kept_out = finding.kind == "stranger" and finding.people in kept_out
+            kind: str = "kept out" if is_kept_out else finding.kind
+            about.append((kind, person, others[0] if others else None))
+    return about
 
 
 def _read(owned: list[list[Source]], profile: Profile, tell: Tell) -> list[dict[str, Shot]]:

@@ -21,6 +21,8 @@ FINDING_WORDS = {
     "not enrolled": "{0} cannot be recognised: their photos are unusable, or show several people.",
     "stranger": "A face that is kept out looks like {0}. If it is theirs, doors refuse their face "
     "until it is erased, on their page or under Review.",
+    "kept out": "A face that is kept out looks like {0}, and seems to be their own. Expect doors "
+    "to refuse their face until it is erased, on their page or under Review.",
 }
 
 _OTHER = PEOPLE.alias("other_person")

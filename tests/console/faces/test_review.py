@@ -12,6 +12,7 @@ from consoles import ADA, CARL, STRANGER, photo, words_on
 from facevote_access.protocol import Logged
 from facevote_console.errors import Conflict
 from facevote_console.history import history, intake, pruning
+from facevote_console.jobs import Jobs
 from facevote_console.people import review, review_answers
 from facevote_console.site.core import TERMINAL
 from in_process_door import InProcessDoor
@@ -83,6 +84,26 @@ def test_a_member_at_a_door_that_is_not_hers_is_named_and_not_shut_out_unawares(
     assert let_in_as(front.sync(), ADA, 6) == "Ada"
     card.form.save(answer="keep out", **card.tick)
     assert let_in_as(front.sync(), ADA, 6) is None
+
+
+def test_the_checker_knows_that_a_members_own_face_is_kept_out(local, front, owner, ada):
+    def checked(person):
+        return local.get(f"people/{person}/access")[0]["code"]
+
+    visit(front, ADA, 6, "granted", "face", person_id=ada, score=0.5)
+    cards(local, owner)[0].form.save(answer="is not")
+    assert (let_in_as(front.sync(), ADA, 6), checked(ada)) == (None, "unknown")
+    assert checked(local.get("people", q="Ben")[0]["id"]) is None
+    assert "seems to be their own" in words_on(owner.page("/access?person=Ada"))
+
+    pin = local.call("POST", f"people/{ada}/pin", {})["pin"]
+    assert (front.sync().present(pin=pin), checked(ada)) == ("pin", None)
+    local.call("PATCH", f"doors/{front.id}", {"modes": {"face_and_pin": ["always"]}})
+    assert checked(ada) == "unknown"
+    undo_all(owner)
+    assert front.sync().setup.recognizer.identify(photo(ADA, 6))[0].person == "Ada"
+    Jobs(local.site).lift_bars()
+    assert checked(ada) is None
 
 
 def test_a_member_who_was_enrolled_after_the_page_was_shown_is_not_shut_out(local, front, owner):

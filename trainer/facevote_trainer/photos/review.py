@@ -19,6 +19,7 @@ class Finding(NamedTuple):
     kind: Literal["misfiled", "look-alike", "same person", "stranger", "not enrolled"]
     message: str
     people: tuple[str, ...] = ()  # whom it is about
+    is_own_face: bool = False  # the "stranger" seems to be that very person
 
 
 def stack(people: list[list[Photo]]) -> tuple[Array, Array]:
@@ -106,5 +107,7 @@ def passing_strangers(
             doubt = (
                 f" If it shows {name}, remove it and its copy in {FOLDER}, or they may be refused."
             )
-            findings.append(Finding("stranger", message + doubt * bool(score >= same), (name,)))
+            is_own_face = bool(score >= same)
+            message += doubt * is_own_face
+            findings.append(Finding("stranger", message, (name,), is_own_face))
     return findings
