@@ -17,7 +17,7 @@ from facevote_console.people.consent_text import Words
 from facevote_console.people.uploads import Outcome as Outcome
 from facevote_console.people.uploads import Upload as Upload
 from facevote_console.people.uploads import judged
-from facevote_console.people.withheld_faces import withhold_face, withhold_face_if_training_fails
+from facevote_console.people.withheld_faces import withhold_face
 from facevote_console.site.core import Actor, Site
 
 TRIES_A_LINK = 10  # in a quarter of an hour
@@ -57,8 +57,8 @@ def add(site: Site, by: Actor, person: str, uploads: Sequence[Upload]) -> list[O
     return batch.outcomes
 
 
-def remove(site: Site, by: Actor, id: str) -> str | None:
-    """Delete a photo, and return whose it was."""
+def remove(site: Site, by: Actor, id: str) -> Row:
+    """Delete a photo, and return it. Unless it was pending, its person's face is withheld."""
     with site.db.write():
         photo = site.row(PHOTOS, id)
         person = photo["person"]
@@ -68,12 +68,10 @@ def remove(site: Site, by: Actor, id: str) -> str | None:
         site.record(by, kinds.PHOTO_DELETED, person=person, subject=id, retrain=True)
         if photo["is_pending"]:
             consents.take_back_unproved(site, by, person)
-        elif photo["answer"] is not None:  # a visitor's snapshot, so this is like an undo
-            withhold_face(site, person)
         else:
-            withhold_face_if_training_fails(site, person)
+            withhold_face(site, person)  # the photo may have shown someone else
     site.forget_deleted()
-    return person
+    return photo
 
 
 def enrol_oneself(

@@ -23,8 +23,3 @@ def withhold_faces(site: Site, people: Collection[str]) -> None:
     rows = [{"person": person, "is_barred": True} for person in people]
     site.db.execute(insert(DISOWNED_FACES).prefix_with("OR REPLACE"), rows)
     site.advance(retrain=True)
-
-
-def withhold_face_if_training_fails(site: Site, person: str) -> None:
-    """Note that the doors' models hold a photo that is gone, and that was probably a right one."""
-    site.db.execute(insert(DISOWNED_FACES).prefix_with("OR IGNORE"), {"person": person})

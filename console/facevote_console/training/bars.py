@@ -3,7 +3,7 @@
 Such a withholding is a *bar*. Most begin in `people/withheld_faces.py`.
 """
 
-from sqlalchemy import delete, insert, select, true, update
+from sqlalchemy import delete, insert, select, true
 
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS
@@ -14,23 +14,14 @@ from facevote_console.site.snapshot import SiteSnapshot
 DOORS_WITH_BARS = select(DOORS).where(DOORS.c.id.in_(select(BARRED_AT_DOORS.c.door)))
 
 
-def impose(site: Site) -> None:
-    """Bar each face of which a failed training has left a deleted photo. Call it in a write."""
-    bar = update(DISOWNED_FACES).where(~DISOWNED_FACES.c.is_barred).values(is_barred=True)
-    if site.db.execute(bar).rowcount:
-        site.advance()
-
-
 def leave_to_each_door(site: Site, trained_version: int | None) -> None:
     """Keep the bars only until each door has its new model. Call it in the write that publishes."""
     if trained_version != site.db.fact("faces"):
-        # These models hold no deleted photo, but may be older than the reason for a bar.
-        site.db.execute(delete(DISOWNED_FACES).where(~DISOWNED_FACES.c.is_barred))
-        return
+        return  # these models may be older than the reason for a bar
     at_each_door = (
         select(DISOWNED_FACES.c.person, DOORS.c.id)
         .join(DOORS, true())
-        .where(DISOWNED_FACES.c.is_barred, DOORS.c.secret.is_not(None))
+        .where(DOORS.c.secret.is_not(None))
     )
     keep = insert(BARRED_AT_DOORS).prefix_with("OR IGNORE")
     site.db.execute(keep.from_select(["person", "door"], at_each_door))

@@ -42,7 +42,6 @@ def _note_failure(site: Site, inputs: Inputs, cause: str) -> None:
         if site.db.fact("faces") != inputs.version:  # a photo may just have been deleted under it
             return
         site.db.set_fact("failure", cause)
-        bars.impose(site)
 
 
 def _publish(site: Site, inputs: Inputs, trained: Trained) -> None:

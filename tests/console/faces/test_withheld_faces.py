@@ -2,7 +2,7 @@
 
 import pytest
 
-from consoles import ADA, BEN, CARL
+from consoles import ADA, BEN, CARL, words_on
 from facevote_access.protocol import FIRST_RULES
 from facevote_console.access import access_check
 from facevote_console.doors import confirmed
@@ -73,11 +73,21 @@ def test_a_wrong_face_is_refused_until_the_door_confirms_a_new_model(local, fron
     assert not front.setup.rules.is_face_withheld("Dora")
 
 
-def test_deleting_an_ordinary_photo_withholds_nothing(local, front, ada):
-    photos.remove(local.site, TERMINAL, photos.first(local.site, ada))
+def delete_a_photo(console, browser, person):
+    return words_on(browser.do(f"/photos/{photos.first(console.site, person)}/delete"))
+
+
+def test_deleting_an_ordinary_photo_withholds_only_that_face(local, front, owner, ada):
+    pin = give_pin(local, ada)
+    assert "Any PIN or card of theirs still works" in delete_a_photo(local, owner, ada)
     for step in (lambda: None, local.train):
         step()
-        assert let_in_as(take_only_rules(front), ADA) == "Ada"
+        assert code_for_face(take_only_rules(front), "Ada") == "face-withheld"
+        assert (front.present(pin=pin), let_in_as(front, BEN)) == ("pin", "Ben")
+
+    front.sync()
+    Jobs(local.site).lift_bars()
+    assert let_in_as(front.sync(), ADA) == "Ada"
 
 
 def test_the_checker_agrees_with_the_door(local, front, ada):
@@ -89,10 +99,10 @@ def test_the_checker_agrees_with_the_door(local, front, ada):
     assert checked(local, ada) == "face-withheld" and not take_only_rules(front).admits(ada)
 
 
-def test_an_older_door_refuses_the_person_altogether(local, front, ada):
+def test_an_older_door_refuses_the_person_altogether(local, front, owner, ada):
     pin = give_pin(local, ada)
     front.sync(enforces=FIRST_RULES)
-    withhold(local, ada)
+    assert "refuses their PIN and cards too" in delete_a_photo(local, owner, ada)
     take_only_rules(front, enforces=FIRST_RULES)
     assert code_for_face(front, "Ada") == front.present(pin=pin) == checked(local, ada) == "revoked"
     assert not access_check.ask(local.site, ada)[0].is_doors_own

@@ -91,7 +91,7 @@ DISOWNED_FACES = Table(
     "disowned_faces",
     metadata,
     Column("person", Text, primary_key=True),
-    Column("is_barred", Boolean),  # their face is withheld; if not, a failed training does that
+    Column("is_barred", Boolean),  # always true
 )
 
 # A training has since succeeded, but this door has yet to confirm a model without the wrong face.
@@ -117,4 +117,4 @@ BARRED = union(
 )
 
 # The ids of those whose face is withheld from every door, since no model without it exists yet.
-WITHHELD_EVERYWHERE = select(DISOWNED_FACES.c.person).where(DISOWNED_FACES.c.is_barred)
+WITHHELD_EVERYWHERE = select(DISOWNED_FACES.c.person)

@@ -8,6 +8,7 @@ from litestar.params import FromPath
 from facevote.summary import plural
 from facevote_access.keys import pin_length
 from facevote_console.access import editing, groups, overlaps, standing
+from facevote_console.doors import doors
 from facevote_console.errors import Refused
 from facevote_console.history import history
 from facevote_console.notifications import attention
@@ -177,5 +178,12 @@ def photo(request: ConsoleRequest, id: FromPath[str]) -> Response[bytes]:
 
 @action("/photos/{id:str}/delete", "manager")
 def delete_photo(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    person = photos.remove(request.site, request.actor, id)
-    return done(request, f"/people/{person}" if person else "/review", "The photo is deleted.")
+    deleted = photos.remove(request.site, request.actor, id)
+    message = "The photo is deleted."
+    if not deleted["is_pending"]:
+        message += " Doors are told to refuse their face until they have a model without it."
+        if any("face-withheld" in door.unenforced for door in doors.every(request.site)):
+            message += " A door that has not been upgraded refuses their PIN and cards too."
+        else:
+            message += " Any PIN or card of theirs still works where no face is needed."
+    return done(request, f"/people/{deleted['person']}", message)
