@@ -6,7 +6,6 @@ A USB reader may type hexadecimal, and a 37-bit card comes with a parity bit at 
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 from facevote_access.cards import Card
@@ -32,6 +31,7 @@ class HashedCard(NamedTuple):
     digests: CardDigests
     also: tuple[str, ...] = ()  # digests that are surely this card's
     maybe: tuple[str, ...] = ()  # and those that may be another card's
+    run_together: str | None = None  # of those, the one that the first release made of this typing
 
 
 def of_typed(card: Card, digest: Callable[[str], str], looks_back: bool = True) -> HashedCard:
@@ -41,8 +41,9 @@ def of_typed(card: Card, digest: Callable[[str], str], looks_back: bool = True) 
         read = digest(letters)
     earlier = _earlier_texts(card) if looks_back else {}
     also = tuple(digest(text) for text, is_sure in earlier.items() if is_sure)
-    maybe = tuple(digest(text) for text, is_sure in earlier.items() if not is_sure)
-    return HashedCard(CardDigests(read, None if card.format == "text" else number), also, maybe)
+    maybe = {text: digest(text) for text, is_sure in earlier.items() if not is_sure}
+    digests = CardDigests(read, None if card.format == "text" else number)
+    return HashedCard(digests, also, tuple(maybe.values()), maybe.get(_run_together(card)))
 
 
 def of_read(text: str, bits: int | None, salt: bytes) -> CardDigests:
@@ -59,9 +60,7 @@ def of_read(text: str, bits: int | None, salt: bytes) -> CardDigests:
 
 def _earlier_texts(card: Card) -> dict[str, bool]:
     """Return what an earlier release may have hashed for a card, and whether only for this one."""
-    texts: dict[str, bool] = {}
-    with suppress(FacevoteError):
-        texts[card_number(card.typed)] = False  # its groups were run together
+    texts = {_run_together(card): False}
     if card.number.isdigit():
         number = int(card.number)
         if LEAST_WITH_PARITY <= number < 2**DATA_BITS and card.format not in ("26-bit", "34-bit"):
@@ -72,6 +71,14 @@ def _earlier_texts(card: Card) -> dict[str, bool]:
                 texts[letters] = True
     texts.pop(card.number, None)
     return texts
+
+
+def _run_together(card: Card) -> str:
+    """Return what the first release made of this typing, or the number if it refused that."""
+    try:
+        return card_number(card.typed)
+    except FacevoteError:
+        return card.number
 
 
 def _in_letters(number: str) -> str | None:

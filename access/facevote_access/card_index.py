@@ -9,6 +9,10 @@ IN_DOUBT = (
     "It was stored by an earlier release, and cannot be told from this one. "
     "If they are two cards, show this one at a reader"
 )
+REPLACED = (
+    "It replaces a card of theirs that an earlier release stored with these digits run together, "
+    "which is another card's number. If they really have that card too, add it again."
+)
 
 
 class StoredCard(NamedTuple):
@@ -30,6 +34,14 @@ class CardIndex:
     def alike(self, card: HashedCard) -> list[StoredCard]:
         """Return the stored cards that may be this one, and may be another."""
         return self._without_number(card.maybe)
+
+    def misread(self, card: HashedCard, holder: str) -> StoredCard | None:
+        """Return the other card that the first release gave `holder` for this same typing.
+
+        A card whose number is known was typed or shown since, so it is really theirs.
+        """
+        found = self._without_number([card.run_together] if card.run_together else [])
+        return next((each for each in found if each.holder == holder), None)
 
     def rival(self, card: HashedCard, holder: str | None) -> StoredCard | None:
         """Return someone else's card that forbids giving this one to `holder`."""

@@ -48,6 +48,11 @@ class Meaning(Struct):
     holders: list[Holding]
 
 
+class Given(NamedTuple):
+    key: str
+    replaced: str | None  # the id of the card that the first release stored for it by mistake
+
+
 class Shown(NamedTuple):
     door: str
     at: float
@@ -66,20 +71,19 @@ def read(typed: str, format: str | None = None) -> Card:
         raise Refused(as_sentence(error), "number") from None
 
 
-def give_typed(site: Site, by: Actor, person: str, card: Card, label: str = "") -> str:
-    """Return the key's id."""
+def give_typed(site: Site, by: Actor, person: str, card: Card, label: str = "") -> Given:
     with site.db.write():  # an import can change the salt
         return _give(site, by, person, _hashed(site, card), label)
 
 
-def give_shown(site: Site, by: Actor, person: str, digest: str, label: str = "") -> str:
+def give_shown(site: Site, by: Actor, person: str, digest: str, label: str = "") -> Given:
     for shown in shown_lately(site):
         if shown.card.digest == digest:
             return _give(site, by, person, _as_hashed(shown.card), label)
     raise NotFound("That was too long ago. Show the card at the door again.")
 
 
-def _give(site: Site, by: Actor, person: str, card: HashedCard, label: str) -> str:
+def _give(site: Site, by: Actor, person: str, card: HashedCard, label: str) -> Given:
     with site.db.write():
         name = site.row(PEOPLE, person)["name"]
         stored = SiteCards(site, near=card, person=person)
@@ -87,13 +91,22 @@ def _give(site: Site, by: Actor, person: str, card: HashedCard, label: str) -> s
             holder = site.row(PEOPLE, rival.holder)["name"]
             doubt = "" if rival in stored.same(card) else f", or one like it. {IN_DOUBT}"
             raise Conflict(f"{holder} has that card{doubt}.", "number")
+        misread = stored.misread(card, person)
+        if misread:
+            stored.of[person].remove(misread)  # its place is free for the right card
         change = stored.change(person, [card], replaces=False)
+        change.removed = [misread] if misread else []
         if not change:
             raise Conflict(f"{name} has that card.", "number")
-        cards = change.added or change.completed
-        cards[0] = cards[0]._replace(label=_checked(label) or cards[0].label)
+        if misread and change.added:
+            change.added[0] = change.added[0]._replace(label=misread.label)
+        if cards := change.added or change.completed:
+            cards[0] = cards[0]._replace(label=_checked(label) or cards[0].label)
         store(site, by, [change])
-    return cards[0].id
+        key = (cards or stored.same(card))[0].id
+        if label and not cards:  # they had the right card already
+            set_label(site, by, key, label)
+    return Given(key, misread.id if misread else None)
 
 
 def set_label(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from facevote_access.card_digests import HashedCard
 from facevote_access.card_index import IN_DOUBT, CardIndex
@@ -12,6 +13,11 @@ from facevote_device.state.folder import DoorState
 from facevote_device.state.own_keys import OwnHolder, OwnKeys
 from facevote_models.errors import FacevoteError
 from facevote_models.names import name_key, suggestion, tidy
+
+
+class GivenCard(NamedTuple):
+    label: str
+    has_replaced: bool  # the first release had stored another card for it by mistake
 
 
 class LocalCredentials:
@@ -77,8 +83,8 @@ class LocalCredentials:
                 own.pin = None
                 own.lengths.pop("pin", None)
 
-    def give_card(self, card: HashedCard, label: str | None = None) -> str:
-        """Give them a card, or relabel one that they have. Return its label."""
+    def give_card(self, card: HashedCard, label: str | None = None) -> GivenCard:
+        """Give them a card, or relabel one that they have."""
         label = card_label(label or "")
         with self._changing(adds=True) as (own, _):
             index = own_cards(self.state)
@@ -88,11 +94,14 @@ class LocalCredentials:
             theirs = index.completed(card) or next(iter(index.same(card)), None)
             if theirs:
                 own.remove_card(theirs.id)
+            if misread := index.misread(card, own.name):
+                own.remove_card(misread.id)
             if name_key(label) in map(name_key, own.cards.values()):
                 raise FacevoteError(f'{self.name} has another card with the label "{label}"')
             digests = theirs.digests if theirs else card.digests
-            own.add_card(digests, label or (theirs.label if theirs else None))
-        return own.cards[digests.read]
+            former = theirs or misread
+            own.add_card(digests, label or (former.label if former else None))
+        return GivenCard(own.cards[digests.read], has_replaced=misread is not None)
 
     def remove_cards(self, card: HashedCard | None, label: str | None) -> int:
         """Take a card away by its number or its label, or with neither, all. Count them."""

@@ -8,6 +8,7 @@ import click
 from facevote.cli.terminal import say, tell
 from facevote.summary import plural
 from facevote_access.card_digests import CardDigests, HashedCard, of_typed
+from facevote_access.card_index import REPLACED
 from facevote_access.cards import FORMATS, AmbiguousCard, Format, read_card
 from facevote_access.keys import key_digest
 from facevote_device.admin.local_credentials import LocalCredentials, own_cards
@@ -109,7 +110,10 @@ def card(
         time.sleep(1)  # for the door to take up a new salt
         hashed = _shown(member.state, must_be_unknown=True)
         click.confirm(f"Give the card that was just shown to {member.name}?", True, abort=True)
-    say(f'{member.name} now has that card, with the label "{member.give_card(hashed, label)}".')
+    given = member.give_card(hashed, label)
+    say(f'{member.name} now has that card, with the label "{given.label}".')
+    if given.has_replaced:
+        say(REPLACED)
 
 
 def _say_whose(state: DoorState, number: tuple[str, ...], format: Format | None) -> None:

@@ -88,8 +88,44 @@ def test_a_card_of_the_first_release_goes_to_nobody_else(local, stored, typed):
     store_as_released(local, ada, stored)
     assert {give(local, bob, each).status_code for each in typed} == {409}
     assert [give(local, ada, typed[0]).status_code for _ in range(2)] == [201, 409]
-    # Digits that were run together may be another card, so that one stays.
-    assert len(local.get(f"people/{ada}/keys")) == (2 if stored == "4220871" else 1)
+    assert len(local.get(f"people/{ada}/keys")) == 1
+
+
+@pytest.mark.parametrize("also_stored", [None, "789888"])
+@pytest.mark.parametrize("way", ["page", "API"])
+def test_retyping_replaces_a_card_that_was_run_together(local, tmp_path, way, also_stored):
+    ada = member(local, "Ada")
+    store_as_released(local, ada, "123456")
+    (wrong,) = local.get(f"people/{ada}/keys")
+    if also_stored:
+        store_as_released(local, ada, also_stored)
+    if way == "page":
+        assert "It replaces a card" in local.owner().do(f"/people/{ada}/cards", number="12:3456")
+    else:
+        assert give(local, ada, "12:3456").json()["replaced"] == wrong["id"]
+    door = InProcessDoor(local, tmp_path / "door")
+    assert [door.present(card=x) for x in ("789888", "123456")] == ["card", "unknown-card"]
+    assert len(local.get(f"people/{ada}/keys")) == 1
+
+
+def test_retyping_takes_the_wrong_card_from_someone_who_has_the_right_one(local):
+    ada = member(local, "Ada")
+    store_as_released(local, ada, "123456")
+    right = give(local, ada, "789888").json()["id"]
+    given = give(local, ada, "12:3456", label="Blue fob").json()
+    assert (given["id"], given["label"]) == (right, "Blue fob")
+    assert [key["id"] for key in local.get(f"people/{ada}/keys")] == [right]
+
+
+def test_retyping_leaves_a_card_that_is_really_theirs(local, tmp_path):
+    ada, long_card = member(local, "Ada"), str(with_parity(100000))
+    for text in ("123456", long_card):
+        store_as_released(local, ada, text)
+    shown = shown_now(local, "123456")
+    door = InProcessDoor(local, tmp_path / "door").sync(shown_card=shown)
+    local.owner().do(f"/people/{ada}/cards", shown=shown.digest)
+    assert [give(local, ada, x).json()["replaced"] for x in ("12:3456", "100000")] == [None, None]
+    assert {door.sync().present(card=x) for x in ("123456", "789888", long_card)} == {"card"}
 
 
 def test_one_card_has_one_holder_in_every_spelling(local):

@@ -68,6 +68,18 @@ def test_the_first_releases_cards_open_and_lose_their_digits(model, config, opti
     assert sorted(state.keys().holders[0].cards.values()) == ["A", "B", "C"]
 
 
+def test_retyping_replaces_a_card_that_was_run_together(model, config, options, pins):
+    cards = {key_digest("card", text, b"\0\0\0"): "3456" for text in ("123456", "133456")}
+    holder = {"name": "s12", "has_face": True, "cards": cards}
+    keys = json.dumps({"salt": "AAAA", "holders": [holder]})
+    DoorState(config).write("keys.json", keys.encode())
+    assert "It replaces a card" in run("card", "s12", "12:3456", *options).stdout
+    run("card", "s12", "133456", *options)  # this one is really theirs
+    assert "It replaces a card" not in run("card", "s12", "13:3456", *options).stdout
+    with SteppedDoor(model, config) as door:
+        assert [show(door, x, 26) for x in (789888, 123456, 133456)] == ["s12", None, "s12"]
+
+
 def test_a_shown_card_is_on_disk_only_while_a_command_waits(model, config, options, pins):
     run("card", "s12", "1234567", *options)
     state = DoorState(config)

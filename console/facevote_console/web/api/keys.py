@@ -26,6 +26,7 @@ class Key(Struct):
 class GivenCard(Key, kw_only=True):
     format: Format
     understood: str  # how its number was read; it is not kept
+    replaced: str | None  # the id of a card that the first release stored for it by mistake
 
 
 class NewPin(Struct, forbid_unknown_fields=True):
@@ -62,9 +63,9 @@ def give_pin(request: ConsoleRequest, id: FromPath[str], data: JSONBody[NewPin])
 @api("POST", "/people/{id:str}/cards", "manager", status_code=201)
 def give_card(request: ConsoleRequest, id: FromPath[str], data: JSONBody[NewCard]) -> GivenCard:
     card = cards.read(data.number, data.format)
-    key = cards.give_typed(request.site, request.actor, id, card, data.label or "")
+    key, replaced = cards.give_typed(request.site, request.actor, id, card, data.label or "")
     fields = _shown_fields(keys.get(request.site, key))
-    return GivenCard(*fields, format=card.format, understood=card.sentence)
+    return GivenCard(*fields, format=card.format, understood=card.sentence, replaced=replaced)
 
 
 @api("POST", "/cards/check", "manager")

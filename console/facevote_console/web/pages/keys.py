@@ -2,6 +2,7 @@
 
 from litestar.params import FromPath
 
+from facevote_access.card_index import REPLACED
 from facevote_console.access import passes, standing
 from facevote_console.doors import doors
 from facevote_console.people import cards, keys
@@ -33,8 +34,9 @@ def give_card(request: ConsoleRequest, id: FromPath[str]) -> Page:
         card = cards.read(request.text("number"), request.text("format") or None)
     except cards.SeveralMeanings as question:
         return done(request, f"/people/{id}", card_meanings=question.meanings, card_label=label)
-    cards.give_typed(site, by, id, card, label)
-    return done(request, f"/people/{id}", "The card is theirs.", card_understood=card.sentence)
+    given = cards.give_typed(site, by, id, card, label)
+    understood = f"{card.sentence} {REPLACED}" if given.replaced else card.sentence
+    return done(request, f"/people/{id}", "The card is theirs.", card_understood=understood)
 
 
 @action("/keys/{id:str}/label", "manager")
