@@ -18,6 +18,7 @@ from facevote_console.db.tables.access import GROUPS, PASSES
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS, SNAPSHOTS
 from facevote_console.db.tables.people import PEOPLE
+from facevote_console.jobs import Jobs
 from facevote_console.people import kept_out
 from facevote_console.people.photos import Upload
 from facevote_console.site.core import TERMINAL, Actor, Preferences
@@ -72,6 +73,8 @@ def test_a_removed_face_the_risk_and_the_retention_hold(local, front):
     local.call("PATCH", "settings", stricter)
     (face := local.root.with_name("face.png")).write_bytes(photo(STRANGER))
     kept_out.keep_photos_out(local.site, TERMINAL, [Upload("face.png", face)])
+    front.sync()
+    Jobs(local.site).lift_bars()
     front.sync()
     threshold = local.site.db.fact("threshold")
 
