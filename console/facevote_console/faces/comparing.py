@@ -11,8 +11,8 @@ from facevote_console.faces.looking import nobody, profile_for, shots_of_all, so
 from facevote_console.faces.values import (
     Gallery,
     Resemblance,
-    Sighting,
-    SortedSighting,
+    Snapshot,
+    SortedSnapshot,
     Source,
     Tools,
 )
@@ -47,18 +47,18 @@ def compare_photos(
     return dict(by_photo)
 
 
-def sort_sightings(
-    tools: Tools, sightings: list[Sighting], gallery: Gallery
-) -> list[SortedSighting]:
+def sort_snapshots(
+    tools: Tools, snapshots: list[Snapshot], gallery: Gallery
+) -> list[SortedSnapshot]:
     profile = profile_for(tools)
     pattern = nobody(profile).face.descriptor
-    probes = {each.event: probe for each in sightings if (probe := _probe(each, pattern, profile))}
+    probes = {each.event: probe for each in snapshots if (probe := _probe(each, pattern, profile))}
     resemblances = dict(zip(probes, _resemblances([*probes.values()], gallery, profile)))
     # Faces that cannot be made out all look alike, so they are grouped with none.
     clear = {event: probe for event, probe in probes.items() if not probe.face.flaw}
-    faces = _faces(sightings, clear, profile)
+    faces = _faces(snapshots, clear, profile)
     return [
-        SortedSighting(
+        SortedSnapshot(
             event,
             face,
             clear[event].face.descriptor.tobytes() if event in clear else None,
@@ -68,10 +68,10 @@ def sort_sightings(
     ]
 
 
-def _faces(sightings: list[Sighting], probes: dict[int, Photo], profile: Profile) -> dict[int, int]:
+def _faces(snapshots: list[Snapshot], probes: dict[int, Photo], profile: Profile) -> dict[int, int]:
     """Return, for each event, the first event that showed the same face."""
-    faces = {each.event: each.face for each in sightings if each.face is not None}
-    for event in sorted(each.event for each in sightings if each.face is None):
+    faces = {each.event: each.face for each in snapshots if each.face is not None}
+    for event in sorted(each.event for each in snapshots if each.face is None):
         earlier = [other for other in faces if other in probes]
         faces[event] = event
         if earlier and event in probes:
@@ -81,14 +81,14 @@ def _faces(sightings: list[Sighting], probes: dict[int, Photo], profile: Profile
     return faces
 
 
-def _probe(sighting: Sighting, pattern: Array, profile: Profile) -> Photo | None:
+def _probe(snapshot: Snapshot, pattern: Array, profile: Profile) -> Photo | None:
     """Return a snapshot's face, or None if it is damaged or was taken with another profile."""
-    name = str(sighting.event)
-    if sighting.descriptor and len(sighting.descriptor) == pattern.nbytes:
-        codes = np.frombuffer(sighting.descriptor, pattern.dtype).reshape(pattern.shape)
+    name = str(snapshot.event)
+    if snapshot.descriptor and len(snapshot.descriptor) == pattern.nbytes:
+        codes = np.frombuffer(snapshot.descriptor, pattern.dtype).reshape(pattern.shape)
         return Photo(name, Sample(codes, codes, b"", 0, None, ""))
     try:
-        faces = look_aligned(read_picture(sighting.jpeg).pixels, "", profile)[0].faces
+        faces = look_aligned(read_picture(snapshot.jpeg).pixels, "", profile)[0].faces
     except PictureError:
         return None
     return Photo(name, faces[0]) if faces else None

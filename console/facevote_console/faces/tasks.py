@@ -9,8 +9,8 @@ from facevote_console.faces.values import (
     Gallery,
     Plan,
     Resemblance,
-    Sighting,
-    SortedSighting,
+    Snapshot,
+    SortedSnapshot,
     Source,
     Tell,
     Tools,
@@ -142,17 +142,17 @@ class PhotoComparison(Task[dict[str, list[Resemblance]]]):
 
 
 @dataclass
-class Sorting(Task[list[SortedSighting]]):
-    """Tells which sightings show one face, and finds whom each resembles."""
+class Sorting(Task[list[SortedSnapshot]]):
+    """Tells which snapshots show one face, and finds whom each resembles."""
 
     tools: Tools
-    sightings: list[Sighting]
+    snapshots: list[Snapshot]
     gallery: Gallery
 
-    def run(self, tell: Tell) -> list[SortedSighting]:
-        from facevote_console.faces.comparing import sort_sightings
+    def run(self, tell: Tell) -> list[SortedSnapshot]:
+        from facevote_console.faces.comparing import sort_snapshots
 
-        return sort_sightings(self.tools, self.sightings, self.gallery)
+        return sort_snapshots(self.tools, self.snapshots, self.gallery)
 
 
 @dataclass

@@ -82,7 +82,7 @@ class Resemblance(NamedTuple):
     is_sure: bool
 
 
-class Sighting(NamedTuple):
+class Snapshot(NamedTuple):
     """A visit's snapshot."""
 
     event: int
@@ -91,7 +91,7 @@ class Sighting(NamedTuple):
     descriptor: bytes | None
 
 
-class SortedSighting(NamedTuple):
+class SortedSnapshot(NamedTuple):
     event: int
     face: int
     descriptor: bytes | None  # None if the face cannot be made out

@@ -10,7 +10,7 @@ from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS, RESEMBLANCES, SNA
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.faces.tasks import PhotoComparison, Sorting
-from facevote_console.faces.values import Resemblance, Sighting, SortedSighting
+from facevote_console.faces.values import Resemblance, Snapshot, SortedSnapshot
 from facevote_console.people import gallery
 from facevote_console.site.core import Site
 
@@ -63,22 +63,22 @@ def sort_visits(site: Site, events: Sequence[int]) -> None:
     """Group these visits by face, and find whom each resembles, at whichever door."""
     if not has_unsorted_visits(site, events):
         return
-    query = select(*SNAPSHOTS.c[Sighting._fields]).where(SNAPSHOTS.c.event.in_(events))
+    query = select(*SNAPSHOTS.c[Snapshot._fields]).where(SNAPSHOTS.c.event.in_(events))
     with site.db.read():
         version, known = gallery.version(site), gallery.current(site)
-        sightings = [Sighting(**row) for row in site.db.rows(query)]
-    sorted_sightings = site.inspector.do(Sorting(site.tools, sightings, known))
+        snapshots = [Snapshot(**row) for row in site.db.rows(query)]
+    sorted_snapshots = site.inspector.do(Sorting(site.tools, snapshots, known))
     with site.db.write():
-        for sighting in sorted_sightings:
-            _store_sighting(site, sighting, version)
+        for snapshot in sorted_snapshots:
+            _store_snapshot(site, snapshot, version)
 
 
-def _store_sighting(site: Site, sighting: SortedSighting, version: int) -> None:
-    db, event = site.db, sighting.event
+def _store_snapshot(site: Site, snapshot: SortedSnapshot, version: int) -> None:
+    db, event = site.db, snapshot.event
     if not db.has(SNAPSHOTS, SNAPSHOTS.c.event == event):
         return
     db.execute(delete(RESEMBLANCES).where(RESEMBLANCES.c.event == event))
-    stored = _store(site, sighting.resemblances, event=event)
+    stored = _store(site, snapshot.resemblances, event=event)
     # If a door let in a face that is kept out, someone must hear of it.
     was_refused = db.has(EVENTS, EVENTS.c.id == event, EVENTS.c.event != "granted")
     kept_out = stored[0].kept_out if was_refused and stored and stored[0].is_sure else None
@@ -86,7 +86,7 @@ def _store_sighting(site: Site, sighting: SortedSighting, version: int) -> None:
         update(SNAPSHOTS)
         .where(SNAPSHOTS.c.event == event)
         .values(
-            face=sighting.face, descriptor=sighting.descriptor, compared=version, kept_out=kept_out
+            face=snapshot.face, descriptor=snapshot.descriptor, compared=version, kept_out=kept_out
         )
     )
 
