@@ -4,6 +4,7 @@ pair     Greeting -> Welcome
 wait     Poll -> Reply, held until there is news or HOLD has passed
 model    the revision's model file
 events   a list of Logged
+sightings  a list of Sighting, only if the revision asks for them
 view     the camera's view, after a command
 
 The protocol only grows. Each side ignores a field that it does not know, and takes any code.
@@ -116,6 +117,9 @@ class Revision(Struct):
     infrared_face: bool = False  # the door's own settings win, if they set it
     retention: Retention | None = None  # None from a console that is too old to say
     erased_faces: dict[str, ErasedFace] = {}  # by id; a door erases its snapshots of them
+    learns: bool = False  # the door reports sightings
+    not_learnt: tuple[str, ...] = ()  # the ids of those who have declined that
+    enrolling: dict[str, datetime] = {}  # by id, until when someone may enrol at this door
 
 
 class OwnTerms(Struct, frozen=True, array_like=True):
@@ -179,6 +183,7 @@ class Status(Struct, frozen=True):
     run: ShortText = ""  # random for each start, so that two copies of one door can be told apart
     log: LogState | None = None  # None from a door that is too old to obey a retention
     erases_faces: bool = False  # it obeys a revision's `erased_faces`
+    learns: bool = False  # it can report sightings, and obeys each person's own threshold
 
     @property
     def standing(self) -> Troubles:

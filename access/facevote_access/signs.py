@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Literal
 
-Sign = Literal["granted", "refused", "turn", "pin", "card", "face"]  # the last four: wanted next
+Sign = Literal[
+    "granted", "refused", "turn", "pin", "card", "key", "face"
+]  # the last five: wanted next
 
 TURN_INSTRUCTION = "Look at the camera, then turn your head a little to one side and back."
 PULSES: dict[Sign, int] = {"pin": 2, "card": 3, "face": 4}  # blinks, and beeps

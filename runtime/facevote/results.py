@@ -32,6 +32,9 @@ class Face:
     region_votes: tuple[str | None, ...] = field(repr=False)  # None: a known stranger
     region_weights: tuple[float, ...] = field(repr=False)  # for this face: less where it is covered
     aligned: Array = field(repr=False, compare=False)
+    # The code of each cell, before centring. Only a deep model that a door can learn with gives it.
+    cells: Array | None = field(default=None, repr=False, compare=False)
+    is_near_miss: bool = False  # only the threshold stands between this face and `nearest`
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -20,6 +20,7 @@ class Abilities(Struct, frozen=True):
     is_time_known: bool | None = None
     log: LogState | None = None
     erases_faces: bool = False
+    learns: bool = False
 
     @classmethod
     def reported(cls, status: Status) -> Self:

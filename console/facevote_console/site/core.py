@@ -56,6 +56,7 @@ class Preferences(Struct, frozen=True):
     snapshots: bool = False
     snapshot_days: Days = 14
     leaver_days: Annotated[int, Meta(ge=NOTICE_DAYS, le=3650)] | None = 90  # None is never
+    learns: bool | None = None  # None on an upgraded site, until its owner has been asked
 
 
 class Site:

@@ -15,6 +15,7 @@ from facevote_device.audit.journal import Entry
 from facevote_device.gate.current_rules import CurrentRules
 from facevote_device.gate.factors import FactorTracker
 from facevote_device.gate.reporter import Reporter
+from facevote_device.gate.sighting_queue import SightingQueue
 from facevote_device.gate.unknown_keys import UnknownKeys
 from facevote_device.hardware.doorway import Doorway
 from facevote_device.system.clock import Clock
@@ -38,7 +39,7 @@ class Gate:
         self._rules, self.factors, self._reporter = rules, factors, reporter
         self._doorway, self._clock, self._view_faults = doorway, clock, view_faults
         self._journal, self._signboard = reporter.journal, reporter.signboard
-        self.unknown_keys = UnknownKeys()
+        self.unknown_keys, self.sightings = UnknownKeys(), SightingQueue()
         self._opening: list[Entry] = []  # the grants that are between the log and the lock
         self._taken_back = 0
 

@@ -31,6 +31,7 @@ PEOPLE = Table(
     Column("given_ends", Text),
     # Why a list revoked them: "marked" or "missing". No list lifts a revocation that has neither.
     Column("list_revocation", Text),
+    Column("learns", Boolean),  # doors may learn their face from their visits
 )
 
 ERASED = Table(

@@ -1,0 +1,41 @@
+"""Doors learn their people, and people can enrol at a door."""
+
+from alembic import op
+
+revision, down_revision = "15", "14"
+
+STATEMENTS = (
+    """
+    CREATE TABLE sightings (
+        id TEXT PRIMARY KEY,
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        door TEXT NOT NULL REFERENCES doors ON DELETE CASCADE,
+        kind TEXT NOT NULL, stamp REAL NOT NULL, day TEXT, cells BLOB NOT NULL,
+        score REAL NOT NULL, anchor_score REAL, key TEXT, state TEXT NOT NULL DEFAULT 'new',
+        is_trained INTEGER NOT NULL DEFAULT 0, picture BLOB
+    )
+    """,
+    "CREATE INDEX sightings_by_person ON sightings (person, door)",
+    "CREATE INDEX sightings_by_state ON sightings (state)",
+    """
+    CREATE TABLE visit_scores (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, sighting TEXT NOT NULL UNIQUE,
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        door TEXT NOT NULL REFERENCES doors ON DELETE CASCADE,
+        stamp REAL NOT NULL, score REAL NOT NULL, anchor_score REAL NOT NULL, key TEXT,
+        is_learnable INTEGER NOT NULL
+    )
+    """,
+    "CREATE INDEX visit_scores_by_person ON visit_scores (person, door)",
+    """
+    CREATE TABLE door_enrolments (
+        person TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE, ends REAL NOT NULL
+    )
+    """,
+    "ALTER TABLE people ADD COLUMN learns INTEGER NOT NULL DEFAULT 1",
+)
+
+
+def upgrade() -> None:
+    for statement in STATEMENTS:
+        op.execute(statement)

@@ -1,0 +1,46 @@
+"""What each door has learnt of each person, or may learn."""
+
+from sqlalchemy import Boolean, Column, Float, Integer, LargeBinary, Table, Text
+
+from facevote_console.db.tables.site import metadata
+
+SIGHTINGS = Table(
+    "sightings",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("person", Text),
+    Column("door", Text),
+    Column("kind", Text),  # a `facevote_models.learning.Kind`
+    Column("stamp", Float),  # of the visit
+    Column("day", Text),  # on which the console received it, if it knew the time
+    Column("cells", LargeBinary),
+    Column("score", Float),  # the door's
+    Column("anchor_score", Float),  # None until it is judged
+    Column("key", Text),  # the digest of the PIN or the card that vouched for it
+    Column("state", Text),  # "new" until it is judged, and then "pending" or "learnt"
+    Column("is_trained", Boolean),  # a model may hold it
+    Column("picture", LargeBinary),  # only while it waits
+)
+
+# The latest visits of each person at each door, which outlive their codes.
+VISIT_SCORES = Table(
+    "visit_scores",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("sighting", Text),  # the id that it had
+    Column("person", Text),
+    Column("door", Text),
+    Column("stamp", Float),
+    Column("score", Float),
+    Column("anchor_score", Float),
+    Column("key", Text),
+    Column("is_learnable", Boolean),  # only these count towards the person's threshold
+)
+
+# People with no photo, whom a manager has allowed to enrol at a door.
+DOOR_ENROLMENTS = Table(
+    "door_enrolments",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("ends", Float),
+)

@@ -1,0 +1,27 @@
+"""The sightings that wait for the console. They are faces, so they never reach the door's disk."""
+
+from collections.abc import Collection
+from threading import Lock
+
+from facevote_access.sightings import Sighting
+
+MOST_WAITING = 100
+
+
+class SightingQueue:
+    """Any thread may call it. When it is full the oldest go, since later visits will do as well."""
+
+    def __init__(self) -> None:
+        self._waiting: list[Sighting] = []
+        self._lock = Lock()
+
+    def add(self, sighting: Sighting) -> None:
+        with self._lock:
+            self._waiting = [*self._waiting, sighting][-MOST_WAITING:]
+
+    def waiting(self) -> list[Sighting]:
+        return self._waiting
+
+    def remove(self, ids: Collection[str]) -> None:
+        with self._lock:
+            self._waiting = [each for each in self._waiting if each.id not in ids]

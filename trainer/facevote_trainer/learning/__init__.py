@@ -1,0 +1,1 @@
+"""What a model learns of its people from their visits to one door."""
