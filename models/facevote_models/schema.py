@@ -15,6 +15,7 @@ ProfileName = Literal["deep", "classic"]
 TrialKind = Literal["shipped", "enrolled", "strangers"]
 Rate = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0)]
+Threshold = Annotated[float, Meta(gt=0, le=2)]
 
 
 class Alignment(Struct, frozen=True):
@@ -30,6 +31,7 @@ class Identity(Struct, frozen=True, omit_defaults=True):
     photos: Annotated[list[str], Meta(min_length=1)]
     fingerprints: list[str]  # of their files, so that an evaluation can tell a training photo
     id: str | None = None  # a console's, which outlives a rename
+    threshold: Threshold | None = None  # their own, which counts only above the site's
 
 
 class Trial(Struct, frozen=True):
@@ -44,12 +46,16 @@ class Trial(Struct, frozen=True):
 
 class Calibration(Struct, frozen=True):
     fpir: Annotated[float, Meta(ge=1e-9, le=1)]  # the risk asked for: an aim, not a claim
-    threshold: Annotated[float, Meta(gt=0, le=2)]
+    threshold: Threshold
     margin: Annotated[float, Meta(ge=0, le=1)]  # the lead needed over the runner-up
     decided_by: str
     trials: list[Trial]
     genuine_tried: Count  # enrolled photos, each held out in turn
     genuine_admitted: Count
+
+    def threshold_with(self, own: float | None) -> float:
+        """Return the score that someone must reach. Their own threshold can only raise it."""
+        return max(self.threshold, own or 0)
 
 
 class Metadata(Struct, frozen=True):
@@ -90,6 +96,16 @@ class Metadata(Struct, frozen=True):
     @property
     def people(self) -> list[str]:
         return [identity.name for identity in self.identities if identity.name is not None]
+
+    @property
+    def own_thresholds(self) -> dict[str, float]:
+        """By name, the thresholds that are above the site's."""
+        site = self.calibration.threshold
+        return {
+            each.name: own
+            for each in self.identities
+            if each.name and (own := self.calibration.threshold_with(each.threshold)) > site
+        }
 
 
 def parse_metadata(text: str | bytes) -> Metadata:

@@ -1,17 +1,30 @@
 """The accept rule. Training, evaluation and recognition all judge scores by it."""
 
 from facevote.results import Reason
+from facevote_models.learning import NEAR_MISS
 from facevote_models.schema import Calibration
 
 
-def judge(scores: list[float], row: int, calibration: Calibration) -> Reason:
+def judge(
+    scores: list[float], row: int, calibration: Calibration, own: float | None = None
+) -> Reason:
     """`scores` is in rank order, and `row` the first that is not a known stranger's.
 
-    Each test is one that must be passed, so a NaN is a refusal.
+    `own` is that person's own threshold, if they have one.
     """
-    if not scores[row] >= calibration.threshold:
+    return _judge(scores, row, calibration.threshold_with(own), calibration.margin)
+
+
+def is_nearly_sure(scores: list[float], row: int, calibration: Calibration) -> bool:
+    """Whether the rule would accept these scores, if the threshold were that of a near miss."""
+    return _judge(scores, row, NEAR_MISS, calibration.margin) == "match"
+
+
+def _judge(scores: list[float], row: int, threshold: float, margin: float) -> Reason:
+    """Each test is one that must be passed, so a NaN is a refusal."""
+    if not scores[row] >= threshold:
         return "below threshold"
     if row != 0:
         return "known stranger"
-    is_clear = all(scores[0] - other >= calibration.margin for other in scores[1:])
+    is_clear = all(scores[0] - other >= margin for other in scores[1:])
     return "match" if is_clear else "near tie"

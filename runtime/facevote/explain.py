@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from facevote.faces.covers import SET_ASIDE, visibility
 from facevote.media.pictures import read_picture
 from facevote.recognizer import Recognizer
 from facevote.results import Face
@@ -14,7 +15,6 @@ from facevote_models.names import printable
 SIDE, PANEL = 560, 440
 COLOURS = ["#2ecc71", "#f39c12", "#3498db", "#e056fd", "#ff6b6b"]
 OTHERS, ASIDE = "#95a5a6", "#e74c3c"
-SET_ASIDE = 0.5  # of its usual weight
 # Fonts with wide coverage on Linux, macOS and Windows; Pillow's own has only basic Latin.
 FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")
 
@@ -32,9 +32,8 @@ def explain(recognizer: Recognizer, face: Face) -> Image.Image:
     aligned = Image.fromarray(read_picture(face.aligned).pixels[:, :, ::-1])
     sheet.paste(aligned.resize((SIDE, SIDE), Image.Resampling.BICUBIC))
     draw = ImageDraw.Draw(sheet)
-    cells, usual = np.array([face.region_weights, metadata.weights])[:, : metadata.grid**2]
-    kept = cells / np.maximum(usual, 1e-9)
-    is_set_aside = kept < SET_ASIDE * kept.max()
+    cells = np.array(face.region_weights[: metadata.grid**2])
+    is_set_aside = visibility(face.region_weights, metadata) < SET_ASIDE
     step = SIDE / metadata.grid
     for at, weight in enumerate(cells):
         y, x = np.multiply(divmod(at, metadata.grid), step)
@@ -52,7 +51,7 @@ def explain(recognizer: Recognizer, face: Face) -> Image.Image:
     lines: list[tuple[str, str | None]] = [
         (face.person or f"Stranger ({face.reason})", None),
         (f"Nearest: {face.nearest}", None),
-        (f"Score {face.score:.2f}, threshold {metadata.calibration.threshold:.2f}", None),
+        (f"Score {face.score:.2f}, threshold {recognizer.threshold(face.nearest):.2f}", None),
         ("Best gallery photo:", None),
         *((each.photo, None) for each in face.candidates[:1]),
         ("", None),

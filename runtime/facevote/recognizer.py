@@ -9,15 +9,16 @@ from typing import Any, Self
 import numpy as np
 from msgspec.structs import replace
 
-from facevote.acceptance import judge
+from facevote.acceptance import is_nearly_sure, judge
 from facevote.faces.alignment import Detection, Finder, align
 from facevote.faces.clarity import UNFIT_TO_MATCH, unclearness
+from facevote.faces.covers import has_covered_eyes
 from facevote.faces.haar import HaarFinder
 from facevote.faces.locating import locate
 from facevote.faces.spoof import SpoofCheck
 from facevote.faces.yunet import YunetFinder
 from facevote.media.pictures import Array, ImageLike, Picture
-from facevote.results import Candidate, Face, Verdict
+from facevote.results import Candidate, Face, Reason, Verdict
 from facevote.session import Session, open_session
 from facevote_models.errors import FacevoteError, ModelError, PictureError
 from facevote_models.names import name_key
@@ -87,6 +88,12 @@ class Recognizer:
         at = self._index.get(name_key(name))
         return None if at is None else self._names[at]
 
+    def threshold(self, name: str | None) -> float:
+        """The score that this person must reach: their own threshold, or else the site's."""
+        at = self._index.get(name_key(name or ""))
+        own = None if at is None else self.metadata.identities[at].threshold
+        return self.metadata.calibration.threshold_with(own)
+
     @cached_property
     def spoof_check(self) -> SpoofCheck | None:
         network = self.metadata.spoof_check
@@ -131,7 +138,7 @@ class Recognizer:
             }
             if claim is not None:
                 feed["claim"] = np.array([self._index[name_key(claim)]])
-            ranked, scores, votes, photos, choices, *weights = self._session.run(None, feed)
+            ranked, scores, votes, photos, choices, *later = self._session.run(None, feed)
             rows = [row for row, at in enumerate(ranked) if self._names[at]]
             if len(rows) >= min(top + (claim is not None), len(self._index)):
                 break
@@ -146,14 +153,14 @@ class Recognizer:
             if place < top or self._names[ranked[row]] == claim
         )
         nearest, score = (candidates[0].person, candidates[0].score) if rows else (None, 0.0)
-        calibration = self.metadata.calibration
-        reason = judge(scores.tolist(), rows[0], calibration) if rows else "below threshold"
-        if reason == "near tie" and self._names[ranked[1]] is None:
-            reason = "known stranger"
+        reason, is_near_miss = self._judge(ranked, scores.tolist(), rows)
         if face.size < SMALLEST_FACE:
+            is_near_miss = False
             reason = "too small" if reason == "match" else reason
         elif not unclearness(aligned, self.metadata.alignment) < UNFIT_TO_MATCH:
-            reason = "unrecognisable"
+            reason, is_near_miss = "unrecognisable", False
+        # Older graphs end before the weights, or before the cells.
+        weights = tuple(later[0].tolist() if later else self.metadata.weights)
         x, y, width, height = (face.box * picture.scale).round().astype(int).tolist()
         left, right = ((face.landmarks[:2] + 0.5) * picture.scale - 0.5).round(1).tolist()
         return Face(
@@ -165,9 +172,23 @@ class Recognizer:
             reason=reason,
             candidates=candidates,
             region_votes=tuple(self._names[at] for at in choices.tolist()),
-            region_weights=tuple(weights[0].tolist() if weights else self.metadata.weights),
+            region_weights=weights,
             aligned=aligned,
+            cells=later[1] if len(later) > 1 else None,
+            is_near_miss=is_near_miss,
+            has_covered_eyes=has_covered_eyes(weights, self.metadata),
         )
+
+    def _judge(self, ranked: Array, scores: list[float], rows: list[int]) -> tuple[Reason, bool]:
+        """Return the reason, and whether it is a near miss. `rows` are those of named people."""
+        if not rows:
+            return "below threshold", False
+        calibration, row = self.metadata.calibration, rows[0]
+        reason = judge(scores, row, calibration, self.metadata.identities[ranked[row]].threshold)
+        if reason == "near tie" and self._names[ranked[1]] is None:
+            return "known stranger", False
+        may_be_near = reason == "below threshold" and self.metadata.profile == "deep"
+        return reason, may_be_near and is_nearly_sure(scores, row, calibration)
 
     def trial_run(self, pixels: Array, size: float, with_spoof_check: bool = True) -> None:
         """Run every stage of a look once. They work on any patch, so it needs no face in view."""

@@ -35,6 +35,7 @@ class Face:
     # The code of each cell, before centring. Only a deep model that a door can learn with gives it.
     cells: Array | None = field(default=None, repr=False, compare=False)
     is_near_miss: bool = False  # only the threshold stands between this face and `nearest`
+    has_covered_eyes: bool = False  # as by sunglasses; only the deep profile can tell
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -23,6 +23,7 @@ def summarise(recognizer: Recognizer) -> dict[str, Any]:
         **{key: getattr(metadata, key) for key in settings},
         "people": list(photos),
         "photos": photos,
+        "own_thresholds": metadata.own_thresholds,
         "known_strangers": len(metadata.identities) - len(photos),
         "strangers": metadata.strangers,
         "strangers_since": metadata.strangers_since and metadata.strangers_since.isoformat(),
@@ -35,6 +36,7 @@ def summarise(recognizer: Recognizer) -> dict[str, Any]:
 def describe(recognizer: Recognizer) -> list[str]:
     facts = summarise(recognizer)
     since = facts["strangers_since"] or ""
+    own = {name: f", own threshold {each:.3f}" for name, each in facts["own_thresholds"].items()}
     grid, eta = facts["grid"], "" if facts["eta"] is None else f" (eta {facts['eta']:g})"
     return [
         f"Model {facts['id']}, {facts['profile']} profile, trained {facts['created']}",
@@ -42,7 +44,10 @@ def describe(recognizer: Recognizer) -> list[str]:
         f"{facts['weighting']} weights{eta}, {facts['vote']} votes",
         f"Spoof check: {'yes' if facts['spoof_check'] else 'none'}",
         f"People: {len(facts['people'])}; known strangers kept out: {facts['known_strangers']}",
-        *(f"  {name} ({plural(count, 'photo')})" for name, count in facts["photos"].items()),
+        *(
+            f"  {name} ({plural(count, 'photo')}{own.get(name, '')})"
+            for name, count in facts["photos"].items()
+        ),
         *([f"Strangers remembered: {facts['strangers']:,}, since {since[:10]}"] if since else []),
         *facts["evidence"],
     ]

@@ -21,11 +21,10 @@ class GraphSpace(Space, Protocol):
 
 
 Exportable = Gallery[GraphSpace]
+Outputs = dict[str, tuple[str, type, Shape]]
 
 
-def write_search(
-    gallery: Exportable, graph: Graph, face: str
-) -> dict[str, tuple[str, type, Shape]]:
+def write_search(gallery: Exportable, graph: Graph, face: str) -> Outputs:
     """Returns the graph's outputs."""
     codes, sketch, cells = gallery.space.write(graph, face)
     count, people, photos, best = _write_shortlist(gallery, graph, sketch)
@@ -33,6 +32,7 @@ def write_search(
     chosen = graph.Gather(gallery.template_of, searched)
     similarity = _write_similarity(gallery, graph, codes, chosen, count)
     weights, trust = graph.Identity(gallery.weights), graph.Identity(1.0)
+    for_learning: Outputs = {}
     if (sight := gallery.space.visibility) and cells and gallery.lengths is not None:
         stored = graph.Cast(graph.Gather(gallery.templates, chosen, axis=1), to=TensorProto.FLOAT)
         lengths = graph.Gather(gallery.lengths[..., None], chosen, axis=1)
@@ -40,6 +40,7 @@ def write_search(
         similarity, weights, trust = write_vote(
             sight, graph, cells, templates, similarity, gallery.weights
         )
+        for_learning["cells"] = graph.Add(cells, sight.mean), np.float32, list(sight.mean.shape)
     choices = graph.Gather(people, graph.ArgMax(similarity, axis=1, keepdims=0))
     hard = graph.Cast(graph.Equal(graph.Unsqueeze(choices, [1]), people), to=TensorProto.FLOAT)
     scores, votes = graph.Mul(graph.MatMul(weights, similarity), trust), graph.MatMul(weights, hard)
@@ -51,6 +52,7 @@ def write_search(
         "photos": (graph.Gather(graph.Gather(best, 0, axis=1), order), np.int64, ["ranked"]),
         "choices": (choices, np.int64, [len(gallery.weights)]),
         "weights": (weights, np.float32, [len(gallery.weights)]),
+        **for_learning,  # last, since runtimes read the outputs by their places
     }
 
 

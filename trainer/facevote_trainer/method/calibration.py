@@ -105,7 +105,7 @@ def calibrate(
     return replace(calibration, genuine_admitted=int(admitted))
 
 
-def winner(scores: Array, calibration: Calibration) -> int | None:
-    """Which of these people the accept rule lets in, if any."""
+def winner(scores: Array, calibration: Calibration, own: float | None = None) -> int | None:
+    """Which of these people the accept rule lets in, if any. `own` is the best one's threshold."""
     order = np.argsort(-scores, kind="stable")
-    return int(order[0]) if judge(scores[order].tolist(), 0, calibration) == "match" else None
+    return int(order[0]) if judge(scores[order].tolist(), 0, calibration, own) == "match" else None

@@ -1,5 +1,6 @@
 """The enrolled codes, and the search over them."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, NamedTuple, Self, TypeVar
@@ -74,6 +75,21 @@ class Gallery(Generic[AnySpace]):
             summaries=self.summaries[..., photos],
             lengths=None if self.lengths is None else self.lengths[:, used],
         )
+
+    def with_codes(self, descriptors: Array, labels: Array) -> Self:
+        """Enrol some identities again, each from as many photos as before. The rest are copied."""
+        part = self.build(self.space, self.weights, self.vote, descriptors, labels)
+        photos = np.isin(self.labels, labels)
+        used = np.unique(self.template_of[photos])
+        templates, summaries, lengths = (
+            copy(self.templates),
+            copy(self.summaries),
+            copy(self.lengths),
+        )
+        templates[:, used], summaries[..., photos] = part.templates, part.summaries
+        if lengths is not None:
+            lengths[:, used] = part.lengths
+        return replace(self, templates=templates, summaries=summaries, lengths=lengths)
 
     @cached_property
     def sizes(self) -> Array:

@@ -51,6 +51,7 @@ class Probe:
     error: str | None = None
     was_trained_on: bool = False
     who: str = ""  # the name of their folder
+    false_matches: int = 0  # impostor scores that reach that person's threshold
 
 
 @dataclass(frozen=True)
@@ -88,15 +89,17 @@ class Evaluation:
         """A rate is None where nothing was tried."""
         enrolled, strangers = self.enrolled, self.strangers
         genuine, impostors = self.genuine_scores, self.impostor_scores
-        threshold = self.metadata.calibration.threshold
+        own, site = self.metadata.own_thresholds, self.metadata.calibration.threshold
+        missed = sum(each.genuine < own.get(each.truth or "", site) for each in enrolled)
+        false_matches = sum(probe.false_matches for probe in self.probes)
         compared = sum(len(probe.impostors) > 0 for probe in self.probes)
         return {
             "rank1": Rate.of(sum(each.nearest == each.truth for each in enrolled), len(enrolled)),
             "fnir": Rate.of(sum(each.person != each.truth for each in enrolled), len(enrolled)),
             "fpir": Rate.of(sum(each.person is not None for each in strangers), len(strangers)),
-            "fnmr": Rate.of(int((genuine < threshold).sum()), len(genuine)),
+            "fnmr": Rate.of(missed, len(genuine)),
             # The comparisons of one picture go wrong together, so pictures set the interval.
-            "fmr": Rate.of(int((impostors >= threshold).sum()), len(impostors), compared),
+            "fmr": Rate.of(false_matches, len(impostors), compared),
             "eer": equal_error_rate(genuine, impostors),
         }
 
@@ -104,6 +107,7 @@ class Evaluation:
         return {
             **{name: rate and asdict(rate) for name, rate in self.rates.items()},
             "threshold": self.metadata.calibration.threshold,
+            "own_thresholds": self.metadata.own_thresholds,
             "enrolled": len(self.enrolled),
             "strangers": len(self.strangers),
             "training_photos": sum(probe.was_trained_on for probe in self.probes),
@@ -176,9 +180,9 @@ def _probe(recognizer: Recognizer, trained: frozenset[str], job: Job) -> Probe:
     scores = {each.person: each.score for each in wide.candidates}
     genuine = scores.pop(truth or "", NO_SCORE)
     impostors = np.array(list(scores.values()), np.float32)
-    return probe(
-        usual.person, usual.nearest, usual.score, genuine, impostors, encode(usual.aligned)
-    )
+    false_matches = sum(score >= recognizer.threshold(name) for name, score in scores.items())
+    seen = usual.person, usual.nearest, usual.score, genuine, impostors, encode(usual.aligned)
+    return probe(*seen, false_matches=false_matches)
 
 
 def _notes(probes: list[Probe], unknown: list[str], loose: int) -> list[str]:

@@ -21,21 +21,24 @@ class Scored(NamedTuple):
 
 
 def rehearsal(metadata: Metadata, scored: list[Scored], notes: list[str]) -> Evaluation:
-    probes = [_probe(*each, metadata.calibration) for each in scored]
+    own = metadata.own_thresholds
+    probes = [_probe(each, metadata.calibration, own) for each in scored]
     return Evaluation(metadata, probes, [NOTE, *notes])
 
 
-def _probe(
-    photo: Photo, truth: str | None, names: list[str], scores: Array, calibration: Calibration
-) -> Probe:
-    admitted, is_own = winner(scores, calibration), np.array([name == truth for name in names])
+def _probe(scored: Scored, calibration: Calibration, own: dict[str, float]) -> Probe:
+    photo, truth, names, scores = scored
+    nearest, is_own = names[scores.argmax()], np.array([name == truth for name in names])
+    admitted = winner(scores, calibration, own.get(nearest))
+    thresholds = np.array([own.get(name, calibration.threshold) for name in names])
     return Probe(
         photo.name,
         truth,
         person=None if admitted is None else names[admitted],
-        nearest=names[scores.argmax()],
+        nearest=nearest,
         score=float(scores.max()),
         genuine=float(scores[is_own].max(initial=NO_SCORE)),
         impostors=scores[~is_own].astype(np.float32),
+        false_matches=int((scores >= thresholds)[~is_own].sum()),
         thumbnail=photo.face.thumbnail,
     )
