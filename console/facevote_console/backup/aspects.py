@@ -57,6 +57,8 @@ KNOWN_ONLY_TO_SITES: tuple[Aspect, ...] = (
     Preference("risk", "risk", smaller),
     Preference("profile", "profile", strictness.deeper),
     Preference("leaver-days", "leaver_days", leavers.fewer_days),
+    Preference("site-learns", "learns", both),
+    Field("person-learns", PEOPLE, PERSON, "learns", both),
     leavers.KeptFace("face-kept"),
     Field("consent", PEOPLE, PERSON, "consent", both),
     Field("declined", PEOPLE, PERSON, "declined", either),

@@ -10,6 +10,7 @@ from facevote.summary import plural
 from facevote_access.hours import parse_hours
 from facevote_access.protocol import OwnRules
 from facevote_console.changes.kind import Fields, Kind
+from facevote_console.changes.settings import setting_in_words
 
 
 class Wording(NamedTuple):
@@ -85,6 +86,8 @@ WORDINGS = {
     "days": Wording("History is kept for", _days),
     "snapshot-days": Wording("Snapshots are kept for", _days),
     "leaver-days": Wording("Leavers' faces are kept for", lambda x: _days(x) if x else "ever"),
+    "site-learns": Wording("Doors learn their people", lambda x: setting_in_words("learns", x)),
+    "person-learns": Wording("Doors may learn their face", _yes_or_no("yes", "no")),
     "face-kept": Wording("Their face, once they have left", _keeping),
     "revoked": Wording("Access", _yes_or_no("revoked", "not revoked")),
     "person-starts": Wording("Start", _date),

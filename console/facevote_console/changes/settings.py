@@ -36,6 +36,8 @@ def setting_in_words(name: str, value: object) -> str:
         return "on" if value else "off"
     if name == "leaver_days" and value is None:
         return "never"
+    if name == "learns" and value is None:
+        return "not chosen"
     if name == "risk" and isinstance(value, float):
         return f"1 in {round(1 / value):,}"
     return str(value)

@@ -51,6 +51,7 @@ Values = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None  # a sequence ru
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.before_commit: list[Callable[[], None]] = []  # each is still part of the write
         self.after_commit: list[Callable[[], None]] = []
         self._engine = _engine(path)
         self._local, self._writing = threading.local(), threading.RLock()
@@ -151,6 +152,8 @@ class Database:
             return
         with self._writing, self._transaction("IMMEDIATE"):
             yield
+            for finish in self.before_commit:
+                finish()
         for listener in self.after_commit:
             listener()
 

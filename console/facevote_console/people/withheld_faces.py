@@ -5,9 +5,8 @@ Call each function in the write that changes the photos. `training/bars.py` ends
 
 from collections.abc import Collection
 
-from sqlalchemy import insert
-
-from facevote_console.db.tables.faces import DISOWNED_FACES
+from facevote_console.db.bulk import among
+from facevote_console.site import dropping
 from facevote_console.site.core import Site
 
 
@@ -15,11 +14,11 @@ def withhold_face(site: Site, person: str) -> None:
     """Have each door refuse this person's face, from now until it runs a model trained after now.
 
     Their PIN and cards go on working, except at a door that is too old to withhold only a face.
+    What doors have learnt of them is dropped, since it was judged by a face that may be wrong.
     """
     withhold_faces(site, [person])
 
 
 def withhold_faces(site: Site, people: Collection[str]) -> None:
-    rows = [{"person": person, "is_barred": True} for person in people]
-    site.db.execute(insert(DISOWNED_FACES).prefix_with("OR REPLACE"), rows)
-    site.advance(retrain=True)
+    dropping.drop(site, lambda table: table.c.person.in_(among(people)))
+    dropping.withhold_until_trained(site, people)

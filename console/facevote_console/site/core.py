@@ -21,6 +21,7 @@ from facevote_console.errors import NotFound
 from facevote_console.faces.values import Tools
 from facevote_console.faces.worker import Worker
 from facevote_console.site.clock import Clock, Stopwatch
+from facevote_console.site.dropping import drop_groundless
 from facevote_console.site.presence import Presence
 from facevote_console.site.revision_parts import AGREED
 from facevote_console.site.snapshot import Revisions
@@ -72,6 +73,8 @@ class Site:
         self.inspector, self.trainer = Worker(niceness=5), Worker(niceness=10)
         self.is_untidy = True  # files of deleted photos may remain
         self.notice_stopwatch = Stopwatch(self.clock)  # it counts the days of leavers' notice
+        self._has_advanced = False  # in the write that is under way
+        self.db.before_commit.append(self._finish_write)
 
     @classmethod
     def open_or_make(
@@ -87,7 +90,7 @@ class Site:
         with site.db.write():
             if not site.db.fact("id"):
                 make_certificate(site.folder.certificate)
-                site.keep(Preferences(_system_zone()))
+                site.keep(Preferences(_system_zone(), learns=True))
                 for name, value in (
                     ("id", new_id()),
                     ("csrf", secrets.token_hex()),
@@ -174,10 +177,16 @@ class Site:
         """Have the doors' revisions made anew, and with `retrain` their models too."""
         number = (self.db.fact("number") or 0) + 1
         self.db.set_fact("number", number)
+        self._has_advanced = True
         if retrain:
             self.db.set_fact("faces", number)
             self.db.set_fact("failure", None)
         return number
+
+    def _finish_write(self) -> None:
+        if self._has_advanced:
+            drop_groundless(self)
+        self._has_advanced = False
 
     def forget_deleted_soon(self) -> None:
         """Have the tidying job take what was deleted off the disk."""

@@ -8,15 +8,16 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 from msgspec.structs import asdict
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 
 from facevote.summary import plural
 from facevote_console.changes.settings import SETTINGS_CHANGED, setting_in_words
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import SNAPSHOTS
+from facevote_console.db.tables.learning import SIGHTINGS
 from facevote_console.db.tables.site import FACTS
 from facevote_console.errors import Refused
-from facevote_console.site import retention
+from facevote_console.site import dropping, retention
 from facevote_console.site.core import NOTICE_DAYS, Actor, Preferences, Site
 from facevote_console.site.edits import edited_fields
 from facevote_models.names import printable, suggestion
@@ -27,6 +28,7 @@ RANGES = {
     "leaver_days": f"Erase leavers' faces after {NOTICE_DAYS} to 3,650 days, or never.",
     "risk": "The risk must be from 1 in 100 to 1 in 1,000,000.",
     "profile": "The profile is deep or classic.",
+    "learns": "Learning is on or off.",
 }
 
 
@@ -76,6 +78,8 @@ def _with_values(preferences: Preferences, values: Mapping[str, Any]) -> Prefere
     if zone != preferences.timezone and zone not in timezones():
         zone = printable(str(zone))[:60]
         raise Refused(f"“{zone}” is no time zone{suggestion(zone, timezones())}", "timezone")
+    if values.get("learns", False) is None and preferences.learns is not None:
+        raise Refused(RANGES["learns"], "learns")
     for name, value in values.items():
         is_never = (name, value) == ("leaver_days", "never")
         fields = asdict(preferences) | {name: None if is_never else value}
@@ -115,6 +119,12 @@ def _warnings(site: Site, old: Preferences, new: Preferences) -> list[str]:
             f"Leavers' photos and face codes will be erased for good {new.leaver_days:,} days "
             f"after their access ends. Now gives {NOTICE_DAYS} days' notice of each."
         )
+    is_learning_lost = not new.learns or new.profile != old.profile
+    if is_learning_lost and (count := site.db.count(SIGHTINGS)):
+        warnings.append(
+            f"What doors have learnt will be deleted for good: {plural(count, 'sighting')}. "
+            "Each door will refuse those people's faces until it has its new model."
+        )
     if new.timezone != old.timezone:
         here, there = (site.clock.now().astimezone(ZoneInfo(x.timezone)) for x in (old, new))
         warnings.append(
@@ -134,8 +144,11 @@ def _store(site: Site, by: Actor, old: Preferences, new: Preferences) -> None:
     site.record(by, SETTINGS_CHANGED, before=before, after=after, retrain=retrain)
     if "profile" in after:
         site.db.execute(delete(FACTS).where(FACTS.c.name == "empty model"))
+        dropping.drop_all(site)
     if old.snapshots and not new.snapshots:
         site.db.execute(delete(SNAPSHOTS))
+        has_picture = SIGHTINGS.c.picture.is_not(None)
+        site.db.execute(update(SIGHTINGS).where(has_picture).values(picture=None))
 
 
 def _forget_snapshots(site: Site, old: Preferences) -> None:

@@ -19,6 +19,7 @@ SIGHTINGS = Table(
     Column("key", Text),  # the digest of the PIN or the card that vouched for it
     Column("state", Text),  # "new" until it is judged, and then "pending" or "learnt"
     Column("is_trained", Boolean),  # a model may hold it
+    Column("is_approved", Boolean),  # by a manager, so it rests on no other sighting
     Column("picture", LargeBinary),  # only while it waits
 )
 

@@ -12,11 +12,14 @@ STATEMENTS = (
         door TEXT NOT NULL REFERENCES doors ON DELETE CASCADE,
         kind TEXT NOT NULL, stamp REAL NOT NULL, day TEXT, cells BLOB NOT NULL,
         score REAL NOT NULL, anchor_score REAL, key TEXT, state TEXT NOT NULL DEFAULT 'new',
-        is_trained INTEGER NOT NULL DEFAULT 0, picture BLOB
+        is_trained INTEGER NOT NULL DEFAULT 0, is_approved INTEGER NOT NULL DEFAULT 0,
+        picture BLOB
     )
     """,
     "CREATE INDEX sightings_by_person ON sightings (person, door)",
     "CREATE INDEX sightings_by_state ON sightings (state)",
+    "CREATE INDEX sightings_by_key ON sightings (key, person, door) WHERE key IS NOT NULL",
+    "CREATE INDEX sightings_by_door ON sightings (door)",
     """
     CREATE TABLE visit_scores (
         id INTEGER PRIMARY KEY AUTOINCREMENT, sighting TEXT NOT NULL UNIQUE,
@@ -27,6 +30,8 @@ STATEMENTS = (
     )
     """,
     "CREATE INDEX visit_scores_by_person ON visit_scores (person, door)",
+    "CREATE INDEX visit_scores_by_key ON visit_scores (key, person, door) WHERE key IS NOT NULL",
+    "CREATE INDEX visit_scores_by_door ON visit_scores (door)",
     """
     CREATE TABLE door_enrolments (
         person TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE, ends REAL NOT NULL

@@ -1,0 +1,99 @@
+"""Dropping what doors have learnt, when what it rested on is gone.
+
+Every write that changes the site ends with `drop_groundless`, so no way of taking a key, a consent
+or a door away has to remember it.
+"""
+
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
+
+from sqlalchemy import ColumnElement, Table, delete, exists, insert, select, true, tuple_
+
+from facevote_console.db.bulk import among
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.faces import DISOWNED_FACES
+from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.learning import DOOR_ENROLMENTS, SIGHTINGS, VISIT_SCORES
+from facevote_console.db.tables.people import PEOPLE
+
+if TYPE_CHECKING:
+    from facevote_console.site.core import Site
+
+Choice = Callable[[Table], ColumnElement[bool]]  # among sightings, and among scores
+
+NO_CONSENT = select(PEOPLE.c.id).where(PEOPLE.c.consent.is_(None))
+NOT_TO_LEARN = select(PEOPLE.c.id).where(PEOPLE.c.consent.is_(None) | ~PEOPLE.c.learns)
+UNPAIRED = select(DOORS.c.id).where(DOORS.c.state == "unpaired")
+# A learnt sighting counts before it is marked as trained, since a training may be under way.
+MAY_BE_IN_A_MODEL = {
+    SIGHTINGS: SIGHTINGS.c.is_trained | (SIGHTINGS.c.state == "learnt"),
+    VISIT_SCORES: VISIT_SCORES.c.is_learnable,
+}
+
+
+def drop_groundless(site: "Site") -> None:
+    db = site.db
+    if db.has(DOOR_ENROLMENTS):
+        db.execute(delete(DOOR_ENROLMENTS).where(DOOR_ENROLMENTS.c.person.in_(NO_CONSENT)))
+    if not (db.has(SIGHTINGS) or db.has(VISIT_SCORES)):
+        return
+    # Unpairing took that door's model away, so the other doors need withhold nobody.
+    _delete(site, lambda table: table.c.door.in_(UNPAIRED))
+    if not site.preferences.learns:
+        drop_all(site)
+    drop(site, lambda table: table.c.person.in_(NOT_TO_LEARN))
+    _drop_with_their_keys(site)
+
+
+def drop_all(site: "Site") -> None:
+    drop(site, lambda table: true())
+
+
+def drop(site: "Site", choice: Choice) -> None:
+    """Delete these sightings and scores, and withhold each face whose model may hold one."""
+    people: set[str] = set()
+    for table, may_be_held in MAY_BE_IN_A_MODEL.items():
+        people.update(site.db.scalars(select(table.c.person).where(choice(table), may_be_held)))
+    _delete(site, choice)
+    if people:
+        withhold_until_trained(site, people)
+
+
+def withhold_until_trained(site: "Site", people: Collection[str]) -> None:
+    rows = [{"person": person, "is_barred": True} for person in people]
+    site.db.execute(insert(DISOWNED_FACES).prefix_with("OR REPLACE"), rows)
+    site.advance(retrain=True)
+
+
+def _drop_with_their_keys(site: "Site") -> None:
+    """Drop what a lost key vouched for, and whatever that may have helped to confirm."""
+    db, ids = site.db, set[str]()
+    for table, id in ((SIGHTINGS, SIGHTINGS.c.id), (VISIT_SCORES, VISIT_SCORES.c.sighting)):
+        if not db.has(table, _has_lost_its_key(table)):
+            continue
+        ids.update(db.scalars(select(id).where(_has_lost_its_key(table))))
+        places = select(table.c.person, table.c.door).where(_has_lost_its_key(table))
+        confirmed = select(SIGHTINGS.c.id).where(
+            tuple_(SIGHTINGS.c.person, SIGHTINGS.c.door).in_(places.correlate(None)),
+            SIGHTINGS.c.kind == "key",
+            SIGHTINGS.c.state == "learnt",
+            ~SIGHTINGS.c.is_approved,
+        )
+        ids.update(db.scalars(confirmed))
+    if ids:
+        drop(site, lambda table: table.c.get("sighting", table.c.id).in_(among(ids)))
+
+
+def _has_lost_its_key(table: Table) -> ColumnElement[bool]:
+    is_still_theirs = exists().where(
+        KEYS.c.person == table.c.person,
+        KEYS.c.kind != "duress",
+        (KEYS.c.digest == table.c.key) | (KEYS.c.number_digest == table.c.key),
+    )
+    return table.c.key.is_not(None) & ~is_still_theirs.correlate(table)
+
+
+def _delete(site: "Site", choice: Choice) -> None:
+    for table in (SIGHTINGS, VISIT_SCORES):
+        if site.db.execute(delete(table).where(choice(table))).rowcount:
+            site.forget_deleted_soon()

@@ -1,0 +1,67 @@
+"""What doors have learnt goes when its ground does, and the face is withheld meanwhile."""
+
+import pytest
+
+from facevote_console.doors import doors
+from facevote_console.people import keys, learnt, photos
+from facevote_console.site import preferences
+from facevote_console.site.core import TERMINAL
+from learnt_rows import kept, key_of, sight
+
+
+@pytest.fixture
+def door(local, front):
+    return local.get("doors")[0]["id"]
+
+
+def withheld(console):
+    return {person for (person,) in console.sql("SELECT person FROM disowned_faces")}
+
+
+def new_pin(console, person):
+    keys.give_pin(console.site, TERMINAL, person, is_duress=False)
+    return key_of(console, person)["digest"]
+
+
+def test_a_new_pin_drops_what_the_old_one_confirmed_or_helped_to(local, ada, door):
+    old = new_pin(local, ada)
+    local.call("POST", f"people/{ada}/cards", {"number": "12345678"})
+    card = key_of(local, ada, "card")["digest"]
+    sight(local, ada, door, old, is_approved=True)
+    sight(local, ada, door, card)
+    unaided = {sight(local, ada, door), sight(local, ada, door, card, is_approved=True)}
+    new_pin(local, ada)
+    assert (kept(local), withheld(local)) == (unaided, {ada})
+    assert not local.site.is_trained
+
+
+def test_dropping_what_only_waited_withholds_nobody(local, ada, door):
+    sight(local, ada, door, new_pin(local, ada), state="pending")
+    keys.take_away(local.site, TERMINAL, key_of(local, ada)["id"])
+    assert (kept(local), withheld(local)) == (set(), set())
+
+
+def test_each_loss_of_ground_drops_and_withholds(local, ada, door):
+    site = local.site
+    losses = [
+        lambda: learnt.forget(site, TERMINAL, ada),
+        lambda: learnt.forget(site, TERMINAL, ada, door),
+        lambda: photos.remove(site, TERMINAL, photos.first(site, ada)),
+        lambda: learnt.set_learns(site, TERMINAL, ada, False),
+        lambda: preferences.change(site, TERMINAL, learns=False),
+        lambda: preferences.change(site, TERMINAL, profile="deep"),
+        lambda: local.call("DELETE", f"people/{ada}/face"),
+    ]
+    for number, lose in enumerate(losses):
+        preferences.change(site, TERMINAL, learns=True)
+        learnt.set_learns(site, TERMINAL, ada, True)
+        local.sql("DELETE FROM disowned_faces")
+        sight(local, ada, door)
+        lose()
+        assert (kept(local), withheld(local)) == (set(), {ada}), number
+
+
+def test_unpairing_drops_that_doors_sightings_and_withholds_nobody_elsewhere(local, ada, door):
+    sight(local, ada, door)
+    doors.unpair(local.site, TERMINAL, door)
+    assert (kept(local), withheld(local)) == (set(), set())
