@@ -21,6 +21,7 @@ HIGHEST_THRESHOLD = 0.65
 FEWEST_SCORES, SCORES_USED = 3, 10
 SIGHTINGS_USED = 5
 DAYS_TO_CONFIRM = 3
+LEAD = 0.05  # that a sighting must have over everyone else
 
 
 def standing(kind: Kind, score: float, anchor_score: float, earlier: Sequence[float]) -> Standing:
@@ -33,6 +34,11 @@ def standing(kind: Kind, score: float, anchor_score: float, earlier: Sequence[fl
     usual = usual_score(earlier)
     is_like_them = usual is None or score >= usual - USUAL_SPREAD
     return "pending" if anchor_score >= NEAR_MISS and is_like_them else "refused"
+
+
+def is_contested(anchor_score: float, rival_score: float) -> bool:
+    """Say whether another member, or a face that is kept out, matches a sighting as well."""
+    return not rival_score < min(anchor_score - LEAD, SURE)
 
 
 def usual_score(scores: Sequence[float]) -> float | None:

@@ -40,7 +40,7 @@ def compare_photos(
     tools: Tools, by_person: list[list[Source]], gallery: Gallery
 ) -> dict[str, list[Resemblance]]:
     profile = profile_for(tools)
-    probes = [photo for sources in by_person for photo in _own_faces(sources, profile)]
+    probes = [photo for sources in by_person for photo in own_faces(sources, profile)]
     by_photo: defaultdict[str, list[Resemblance]] = defaultdict(list)
     for probe, resemblances in zip(probes, _resemblances(probes, gallery, profile)):
         by_photo[source_id(probe.name)] += resemblances
@@ -103,7 +103,7 @@ def _resemblances(
     limits, space = profile.likeness, profile.neutral_space()
     bar = limits.same - DOUBT * limits.lead
     found: list[list[Resemblance]] = [[] for _ in probes]
-    for batch in _known_in_batches(gallery, profile):
+    for batch in known_in_batches(gallery, profile):
         faces, labels = stack([known.photos for known in batch])
         scores = compare(space, descriptors(probes), faces, labels) @ profile.prior.weights
         for row, column in np.argwhere(scores >= bar):
@@ -121,7 +121,7 @@ def _closest(resemblances: list[Resemblance]) -> list[Resemblance]:
     return [each for each in ranked if each in people or each in kept_out]
 
 
-def _known_in_batches(gallery: Gallery, profile: Profile) -> Iterator[list[Known]]:
+def known_in_batches(gallery: Gallery, profile: Profile) -> Iterator[list[Known]]:
     batch = []
     for known in _known(gallery, profile):
         if known.photos:
@@ -135,13 +135,13 @@ def _known_in_batches(gallery: Gallery, profile: Profile) -> Iterator[list[Known
 
 def _known(gallery: Gallery, profile: Profile) -> Iterator[Known]:
     for person in gallery.people:
-        yield Known(person.id, None, _own_faces(person.photos, profile))
+        yield Known(person.id, None, own_faces(person.photos, profile))
     for id, sources in gallery.kept_out.items():
         shots = shots_of_all(sources, profile)
         yield Known(None, id, [Photo(name, x.faces[0]) for name, x in shots.items() if x.faces])
 
 
-def _own_faces(sources: list[Source], profile: Profile) -> list[Photo]:
+def own_faces(sources: list[Source], profile: Profile) -> list[Photo]:
     """Return one person's faces in their files, and no bystander's."""
     kept, _ = select(shots_of_all(sources, profile), profile)
     return kept

@@ -1,16 +1,21 @@
 """One training for the whole site, and from it a model for each door."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from facevote.batch.workers import ordered_map
 from facevote.recognizer import Recognizer
+from facevote_console.faces.judging import cells_of, choose, match, still_holds
 from facevote_console.faces.looking import nobody, profile_for, shots_of_all
+from facevote_console.faces.sighting_values import LearntModel, Lesson, Taught
 from facevote_console.faces.values import Plan, Progress, Source, Tell, Trained
 from facevote_models.errors import FacevoteError
+from facevote_models.learning import own_threshold
 from facevote_models.private import replacing
 from facevote_models.seal import checksum_in
+from facevote_trainer.learning.sightings import Learnt
 from facevote_trainer.photos.collection import Collection, sort_members, sort_strangers
 from facevote_trainer.photos.review import Finding
 from facevote_trainer.photos.shots import Shot
@@ -36,13 +41,37 @@ def train(plan: Plan, tell: Tell) -> Trained:
         )
         findings, threshold = everyone.findings, everyone.metadata.calibration.threshold
 
+    def model_for(audience: frozenset[str]) -> tuple[Model, dict[str, str]]:
+        named = {name: ids[name] for name in members.people if ids[name] in audience}
+        return everyone if everyone and named else _empty(profile), named
+
     models: dict[frozenset[str], str] = {}
     for audience in plan.audiences:
         tell(Progress("Making each door's model", len(models), len(plan.audiences)))
-        named = {name: ids[name] for name in members.people if ids[name] in audience}
-        models[audience] = _save(everyone if everyone and named else _empty(profile), named, plan)
+        models[audience] = _save(*model_for(audience), plan)
 
-    return Trained(models, _about_people(findings, ids), threshold)
+    learnt_models: dict[str, LearntModel] = {}
+    for door, (audience, lessons) in plan.lessons.items():
+        tell(Progress("Adding what each door has learnt", len(learnt_models), len(plan.lessons)))
+        learnt_models[door] = _teach(*model_for(audience), lessons, plan)
+
+    return Trained(models, _about_people(findings, ids), threshold, learnt_models)
+
+
+def _teach(
+    model: Model, ids: dict[str, str], lessons: dict[str, Lesson], plan: Plan
+) -> LearntModel:
+    """Write a door's own model. Photos may have changed, so each sighting is judged again."""
+    sightings = [each for lesson in lessons.values() for each in lesson.sightings]
+    matches = match(plan.tools, sightings, plan.gallery)
+    learnt, taught, floor = {}, {}, model.metadata.calibration.threshold
+    for name, id in ids.items():
+        if id in lessons:
+            own, scores = lessons[id]
+            chosen = choose([each for each in own if still_holds(each, matches[each.id])])
+            learnt[name] = Learnt(cells_of(chosen), scores)
+            taught[id] = Taught([each.id for each in chosen], own_threshold(scores, floor))
+    return LearntModel(_save(model, ids, plan, learnt), taught)
 
 
 def _about_people(
@@ -72,9 +101,9 @@ def _empty(profile: Profile) -> Model:
     return fit(Collection({"-": [nobody(profile)]}, [], [], [], None), profile)
 
 
-def _save(model: Model, ids: dict[str, str], plan: Plan) -> str:
+def _save(model: Model, ids: dict[str, str], plan: Plan, learnt: Mapping[str, Learnt] = {}) -> str:
     """Write a door's model, and return its checksum. The file is named only once it has run."""
-    data = model.export_for(plan.site, ids)
+    data = model.export_for(plan.site, ids, learnt)
     checksum = checksum_in(data)
     with replacing(plan.into / f"{checksum}.onnx") as file:
         file.write(data)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from facevote_console.faces.sighting_values import Match, Sighted, Weight
 from facevote_console.faces.values import (
     Gallery,
     Plan,
@@ -153,6 +154,35 @@ class Sorting(Task[list[SortedSnapshot]]):
         from facevote_console.faces.comparing import sort_snapshots
 
         return sort_snapshots(self.tools, self.snapshots, self.gallery)
+
+
+@dataclass
+class Matching(Task[dict[str, Match]]):
+    """Compares sightings with their person's photos and with everyone else's."""
+
+    tools: Tools
+    sightings: list[Sighted]
+    gallery: Gallery
+
+    def run(self, tell: Tell) -> dict[str, Match]:
+        from facevote_console.faces.judging import match
+
+        return match(self.tools, self.sightings, self.gallery)
+
+
+@dataclass
+class Weighing(Task[Weight]):
+    """Finds what a training would make of one person's sightings at one door."""
+
+    tools: Tools
+    photos: list[Source]
+    vouched: list[Sighted]
+    learnt: list[Sighted]
+
+    def run(self, tell: Tell) -> Weight:
+        from facevote_console.faces.judging import weigh
+
+        return weigh(self.tools, self.photos, self.vouched, self.learnt)
 
 
 @dataclass

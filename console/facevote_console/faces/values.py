@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from facevote_console.faces.sighting_values import DoorLessons, LearntModel
 from facevote_models.schema import ProfileName
 
 DUPLICATE = "it is the same as another of their photos"
@@ -65,12 +66,14 @@ class Plan(NamedTuple):
     gallery: Gallery
     audiences: set[frozenset[str]]  # for each model, the ids of those whom it names
     into: Path
+    lessons: dict[str, DoorLessons]  # by door, for those that get a model of their own
 
 
 class Trained(NamedTuple):
     models: dict[frozenset[str], str]  # the checksum for each audience
     findings: list[tuple[str, str, str | None]]  # a kind, and one or two ids
     threshold: float | None
+    learnt_models: dict[str, LearntModel]  # by door
 
 
 class Resemblance(NamedTuple):

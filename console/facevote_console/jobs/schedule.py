@@ -14,6 +14,8 @@ from facevote_console.importers import drafts
 from facevote_console.jobs import tidying
 from facevote_console.jobs.deliveries import Deliveries
 from facevote_console.jobs.timer import TICK, Timer
+from facevote_console.learning import batches, judging
+from facevote_console.learning.pruning import expire as expire_sightings
 from facevote_console.people import resemblances, review
 from facevote_console.privacy import older_photos, receipts
 from facevote_console.privacy.leavers import erasing as leavers
@@ -26,6 +28,7 @@ RETRY_WORKER_AFTER, RETRY_JOB_AFTER = 60.0, 5.0
 PRUNE_EVERY = 600.0
 STRIP_EVERY = 60.0  # an owner may put back an older photo that a restore held back
 LEAVERS_EVERY, LEAVERS_AFTER_CHANGE = 600.0, 5.0
+JUDGE_EVERY = 3.0  # at most, since it compares with every face of the site
 SORT_EVERY = 300.0  # while nobody has Review open
 
 logger = logging.getLogger(__name__)
@@ -42,6 +45,8 @@ class Jobs:
         self._deliveries = Deliveries(site, self._closed)
         self._training_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._comparing_retry = Timer(site.clock, RETRY_WORKER_AFTER)
+        self._judging = Timer(site.clock, JUDGE_EVERY)
+        self._judging_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._pruning = Timer(site.clock, PRUNE_EVERY)
         self._stripping = Timer(site.clock, STRIP_EVERY)
         self._unstrippable: set[str] = set()  # these photos are tried again at the next start
@@ -57,7 +62,7 @@ class Jobs:
         for jobs in (
             [self.train],
             [self.strip_older_photos],
-            [self.sort_visits, self.compare_pending_photos],
+            [self.sort_visits, self.compare_pending_photos, self.learn],
             [self.prune, self.follow_leavers, self.tidy],
             [
                 self.lift_bars,
@@ -111,10 +116,22 @@ class Jobs:
             except Unavailable:
                 self._comparing_retry.restart()
 
+    def learn(self) -> None:
+        """Judge the doors' new sightings, and start a batch if one is due."""
+        if not (self._judging.is_due and self._judging_retry.is_due):
+            return
+        try:
+            judging.judge(self._site)
+        except Unavailable:
+            self._judging_retry.restart()
+        self._judging.restart()
+        batches.start_if_due(self._site)
+
     def prune(self) -> None:
         if self._pruning.is_due:
             self._pruning.restart()
             drafts.delete_expired(self._site)
+            expire_sightings(self._site)
             pruning.prune(self._site)
 
     def strip_older_photos(self) -> None:

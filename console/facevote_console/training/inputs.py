@@ -9,6 +9,7 @@ from facevote_console.faces.values import Gallery, Plan
 from facevote_console.people import gallery
 from facevote_console.site.core import Site
 from facevote_console.site.snapshot import SiteSnapshot
+from facevote_console.training import lessons
 
 NOBODY: frozenset[str] = frozenset()
 
@@ -19,19 +20,21 @@ class Inputs(NamedTuple):
     audiences: dict[str, frozenset[str]]  # by door, the ids of those whom its model names
 
 
-def read_inputs(site: Site) -> Inputs:
+def read_inputs(site: Site, with_lessons: bool = True) -> Inputs:
     db = site.db
     with db.read():
         known, snapshot = gallery.current(site), SiteSnapshot(db, site.clock)
         with_faces = {person.id for person in known.people}
         doors = db.scalars(select(DOORS.c.id))
         audiences = {door: snapshot.audience(door) & with_faces for door in doors}
-        needed = set(audiences.values())
+        learnt = lessons.read(site, audiences) if with_lessons else {}
+        needed = {audience for door, audience in audiences.items() if door not in learnt}
         if db.fact("empty model"):
             needed.discard(NOBODY)
         else:
             needed.add(NOBODY)  # a device that is replaced takes it, and so drops its faces
-        plan = Plan(site.tools, site.id, site.preferences.risk, known, needed, site.folder.models)
+        risk = site.preferences.risk
+        plan = Plan(site.tools, site.id, risk, known, needed, site.folder.models, learnt)
         return Inputs(db.fact("faces"), plan, audiences)
 
 
@@ -41,9 +44,11 @@ def is_safe_to_publish(site: Site, used: Inputs) -> bool:
     Models that only lack something new are worth having, or a long import would leave doors with
     none until its end.
     """
+    if not lessons.still_stand(site, used.plan.lessons):
+        return False
     if site.db.fact("faces") == used.version:
         return True
-    current = read_inputs(site)
+    current = read_inputs(site, with_lessons=False)
     then, now = used.plan, current.plan
     return (
         then.tools == now.tools

@@ -17,10 +17,30 @@ SIGHTINGS = Table(
     Column("score", Float),  # the door's
     Column("anchor_score", Float),  # None until it is judged
     Column("key", Text),  # the digest of the PIN or the card that vouched for it
-    Column("state", Text),  # "new" until it is judged, and then "pending" or "learnt"
+    # "new" until it is judged, and then "pending" or "learnt". It is "retired" once the newest
+    # model has left it out, for as long as the door may be running an older one.
+    Column("state", Text),
     Column("is_trained", Boolean),  # a model may hold it
     Column("is_approved", Boolean),  # by a manager, so it rests on no other sighting
     Column("picture", LargeBinary),  # only while it waits
+)
+
+# The ids that doors have sent lately, so that one which was dropped or rejected does not come back.
+TAKEN_SIGHTINGS = Table(
+    "taken_sightings",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("stamp", Float),  # of the visit
+)
+
+# What each door's newest model holds of each person, beyond their photos.
+TAUGHT = Table(
+    "taught",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("door", Text, primary_key=True),
+    Column("sightings", Integer),
+    Column("threshold", Float),  # None if their scores there give none above the site's
 )
 
 # The latest visits of each person at each door, which outlive their codes.

@@ -20,6 +20,14 @@ STATEMENTS = (
     "CREATE INDEX sightings_by_state ON sightings (state)",
     "CREATE INDEX sightings_by_key ON sightings (key, person, door) WHERE key IS NOT NULL",
     "CREATE INDEX sightings_by_door ON sightings (door)",
+    "CREATE TABLE taken_sightings (id TEXT PRIMARY KEY, stamp REAL NOT NULL)",
+    """
+    CREATE TABLE taught (
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        door TEXT NOT NULL REFERENCES doors ON DELETE CASCADE,
+        sightings INTEGER NOT NULL, threshold REAL, PRIMARY KEY (person, door)
+    )
+    """,
     """
     CREATE TABLE visit_scores (
         id INTEGER PRIMARY KEY AUTOINCREMENT, sighting TEXT NOT NULL UNIQUE,
