@@ -39,6 +39,7 @@ class Keyring:
     guests: Mapping[str, Guest] = field(default_factory=dict)
     pins: Mapping[str, str] = field(default_factory=dict)  # each holder's usual PIN, by id
     card_numbers: Container[str] = frozenset()  # the digests that are known to be of a number
+    card_holders: Container[str] = frozenset()  # their ids
 
     def digest_of_card(self, card: CardDigests) -> str:
         """Return the digest by which a card that was read is held, or else one that nobody has.
@@ -79,7 +80,18 @@ def keyring(salt: bytes, holders: Mapping[str, Holder], guests: Mapping[str, Gue
     }
     duress = {holder.duress for holder in holders.values() if holder.duress}
     pins = {id: holder.pin for id, holder in holders.items() if holder.pin}
-    return Keyring(salt, people | numbers, duress, guests, pins, numbers)
+    card_holders = {id for id, holder in holders.items() if holder.cards}
+    return Keyring(salt, people | numbers, duress, guests, pins, numbers, card_holders)
+
+
+@dataclass(frozen=True)
+class LearningRules:
+    """Whose faces a door may report to its console. People go by their ids."""
+
+    is_on: bool = False
+    declined: frozenset[str] = frozenset()
+    enrolling: Mapping[str, datetime] = field(default_factory=dict)  # until when each may enrol
+    keeps_pictures: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,6 +107,7 @@ class Policy:
     is_locked_down: bool = False
     infrared_with_pin: bool = True
     infrared_face: bool | None = None  # None leaves it to the other policy
+    learning: LearningRules = LearningRules()  # only a console's counts
 
     @cached_property
     def limits_anyone(self) -> bool:

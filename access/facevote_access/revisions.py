@@ -6,7 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from facevote_access.hours import parse_hours, week_in_words
-from facevote_access.policy import PAIRS, Guest, Policy, keyring, parse_modes
+from facevote_access.policy import PAIRS, Guest, LearningRules, Policy, keyring, parse_modes
 from facevote_access.protocol import GuestPass, Member, OwnRules, OwnTerms, Permit, Revision
 from facevote_access.terms import ALWAYS, EARLIEST, LATEST, Terms
 
@@ -35,6 +35,12 @@ def site_policy(revision: Revision) -> Policy:
         is_locked_down=revision.is_locked_down,
         infrared_with_pin=revision.infrared_with_pin,
         infrared_face=revision.infrared_face,
+        learning=LearningRules(
+            revision.learns,
+            frozenset(revision.not_learnt),
+            revision.enrolling,
+            revision.keeps_snapshots,
+        ),
     )
 
 

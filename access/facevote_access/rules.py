@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from facevote_access.events import Code
-from facevote_access.policy import Factor, Keyring, Policy
+from facevote_access.policy import Factor, Keyring, LearningRules, Policy
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,10 @@ class Rules:
         return (self.site or self.own).keys
 
     @property
+    def learning(self) -> LearningRules:
+        return self.site.learning if self.site else LearningRules()
+
+    @property
     def is_locked_down(self) -> bool:
         return any(policy.is_locked_down for policy in self.policies)
 
@@ -67,6 +71,23 @@ class Rules:
     def is_face_withheld(self, name: str | None) -> bool:
         """Say whether a face that passes as this member counts for nothing. Their keys still do."""
         return any(self.ids.get(name or "") in policy.withheld_faces for policy in self.policies)
+
+    def is_shut_out(self, name: str) -> bool:
+        """Say whether this member's face is refused at every hour, as when they are revoked."""
+        options = (policy.terms_of(self.ids.get(name, "")) for policy in self.policies)
+        is_refused = any(all(terms.refusal for terms in each) for each in options)
+        return is_refused or self.is_face_withheld(name)
+
+    def has_key(self, name: str) -> bool:
+        """Say whether this member has a PIN or a card that the door's readers take."""
+        holders = {"pin": self.keys.pins, "card": self.keys.card_holders}
+        return any(self.ids.get(name) in holders[kind] for kind in self.reads)
+
+    def may_enrol(self, name: str, now: datetime | None) -> bool:
+        """Say whether the door should take this member's picture once they have shown a key."""
+        until = self.learning.enrolling.get(self.ids.get(name, ""))
+        is_invited = until is not None and now is not None and now < until
+        return is_invited and not (self.objection(name, now) or self.is_face_withheld(name))
 
     def needed(self, now: datetime | None) -> frozenset[Factor]:
         """Return the factors that must all be shown. It is empty if any one will do."""

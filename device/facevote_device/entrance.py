@@ -1,8 +1,8 @@
 """All that a camera, a reader or an integration may ask of its door."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from facevote_access.credentials import Credential
+from facevote_access.credentials import Credential, Face
 from facevote_access.events import Code, Event
 from facevote_access.keys import KeyKind
 from facevote_access.signs import Shown
@@ -44,3 +44,50 @@ class Entrance(Protocol):
 
     def report(self, event: Event) -> None:
         """Log and announce an event. It never waits."""
+
+
+class Seen(NamedTuple):
+    """A lone face in colour, over the looks of one visit that passed every proof."""
+
+    cells: bytes  # their mean code; it is empty if the model gives none
+    score: float  # the lowest
+    picture: bytes | None  # the aligned face, as a JPEG
+
+
+class Invitation(NamedTuple):
+    """Someone who may enrol at the door has just shown their key."""
+
+    person: str
+    key: str  # its digest
+    until: float
+
+
+class Learning(Protocol):
+    """What the camera tells the door of faces that it may learn. None of it opens the door."""
+
+    invitation: Invitation | None
+
+    @property
+    def is_on(self) -> bool:
+        """Say whether the door reports faces to a console."""
+
+    def takes_interest_in(self, person: str) -> bool:
+        """Say whether anything could come of a face that is like this member's."""
+
+    def saw_member(self, face: Face, seen: Seen | None) -> None:
+        """Hold what was seen of a face that is about to be presented, in case the lock opens."""
+
+    def saw_near_miss(self, person: str, seen: Seen | None, began: float) -> None:
+        """Ask for a key, if that can help. What was `seen` waits for the key to vouch for it."""
+
+    def saw_other_face(self) -> None:
+        """Take note that two faces are at the door."""
+
+    def saw_visit(self, resembles: str | None) -> None:
+        """Take note of a visit, which spoils the near miss of anyone but whom it `resembles`."""
+
+    def end_enrolment(self, invitation: Invitation, seen: Seen | None) -> None:
+        """Report the face that was `seen`, or give up."""
+
+    def tick(self) -> None:
+        """Settle whatever has waited long enough."""

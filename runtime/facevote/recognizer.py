@@ -177,7 +177,12 @@ class Recognizer:
             cells=later[1] if len(later) > 1 else None,
             is_near_miss=is_near_miss,
             has_covered_eyes=has_covered_eyes(weights, self.metadata),
+            is_kept_out=self._is_kept_out(ranked, scores),
         )
+
+    def _is_kept_out(self, ranked: Array, scores: Array) -> bool:
+        is_stranger_first = len(ranked) > 0 and self._names[ranked[0]] is None
+        return is_stranger_first and bool(scores[0] >= self.metadata.calibration.threshold)
 
     def _judge(self, ranked: Array, scores: list[float], rows: list[int]) -> tuple[Reason, bool]:
         """Return the reason, and whether it is a near miss. `rows` are those of named people."""

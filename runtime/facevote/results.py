@@ -36,6 +36,7 @@ class Face:
     cells: Array | None = field(default=None, repr=False, compare=False)
     is_near_miss: bool = False  # only the threshold stands between this face and `nearest`
     has_covered_eyes: bool = False  # as by sunglasses; only the deep profile can tell
+    is_kept_out: bool = False  # it matches a known stranger, whether or not a member is near
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -37,4 +37,4 @@ class Core:
         self.monitor = ViewMonitor(tracker, scene, lamp, report, clock.seconds(), clock.is_replay)
         factors = FactorTracker(counters, clock, report)
         self.gate = Gate(rules, factors, reporter, self.doorway, clock, lambda: self.monitor.faults)
-        self.pipeline = FacePipeline(setup, self.monitor, clock, self.gate)
+        self.pipeline = FacePipeline(setup, self.monitor, clock, self.gate, self.gate.learner)

@@ -73,6 +73,7 @@ class Updater:
         core = self._core
         core.rules.put_in_force(setup)
         core.gate.factors.forget_departed(setup.rules)
+        core.gate.learner.follow_rules()
         core.pipeline.use(setup)
         core.doorway.follow_lock_down()
         if setup.rules.doubt is None:

@@ -6,7 +6,7 @@ from functools import partial
 
 from facevote_access.card_digests import of_read
 from facevote_access.credentials import Credential, Face, Key
-from facevote_access.decide import Context, decide
+from facevote_access.decide import Context, Decision, decide
 from facevote_access.events import Code, Event
 from facevote_access.keys import KeyKind, key_digest
 from facevote_access.protocol import ShownCard
@@ -14,6 +14,7 @@ from facevote_access.signs import Shown
 from facevote_device.audit.journal import Entry
 from facevote_device.gate.current_rules import CurrentRules
 from facevote_device.gate.factors import FactorTracker
+from facevote_device.gate.learner import Learner
 from facevote_device.gate.reporter import Reporter
 from facevote_device.gate.sighting_queue import SightingQueue
 from facevote_device.gate.unknown_keys import UnknownKeys
@@ -40,6 +41,7 @@ class Gate:
         self._doorway, self._clock, self._view_faults = doorway, clock, view_faults
         self._journal, self._signboard = reporter.journal, reporter.signboard
         self.unknown_keys, self.sightings = UnknownKeys(), SightingQueue()
+        self.learner = Learner(rules, self._signboard, clock, self.sightings)
         self._opening: list[Entry] = []  # the grants that are between the log and the lock
         self._taken_back = 0
 
@@ -62,6 +64,7 @@ class Gate:
         rules = self._rules.in_force
         pin = Key("pin", key_digest("pin", text, rules.keys.salt))
         self.factors.notice_duress(rules, pin)
+        self.learner.hear_duress(pin)
         self._refuse(pin, refusal)
 
     def present(self, credential: Credential) -> bool:
@@ -114,7 +117,15 @@ class Gate:
         judgement = self.factors.judge(self._rules.in_force, credential)
         if judgement is None:
             return False
-        decision, context = judgement.decision, judgement.context
+        decision, context = judgement
+        has_opened = self._carry_out(credential, decision, context)
+        if has_opened:
+            self.learner.hear_grant(decision.event, (*context.earlier, credential))
+        if isinstance(credential, Key):
+            self.learner.hear_key(credential, decision, has_opened)
+        return has_opened
+
+    def _carry_out(self, credential: Credential, decision: Decision, context: Context) -> bool:
         if decision.wants:
             self._signboard.show(decision.wants)
             return False

@@ -1,6 +1,6 @@
 """The sightings that wait for the console. They are faces, so they never reach the door's disk."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from threading import Lock
 
 from facevote_access.sightings import Sighting
@@ -21,6 +21,11 @@ class SightingQueue:
 
     def waiting(self) -> list[Sighting]:
         return self._waiting
+
+    def revise(self, change: Callable[[Sighting], Sighting | None]) -> None:
+        """Change each sighting, and drop those that become None."""
+        with self._lock:
+            self._waiting = list(filter(None, map(change, self._waiting)))
 
     def remove(self, ids: Collection[str]) -> None:
         with self._lock:

@@ -8,10 +8,12 @@ from facevote.media.videos import Frame
 from facevote_access.credentials import Face
 from facevote_access.events import Event
 from facevote_access.keys import key_digest
-from facevote_device.entrance import Entrance
+from facevote_device.entrance import Entrance, Learning
 from facevote_device.rules.rulebook import Setup
 from facevote_device.system.clock import Clock
+from facevote_device.vision.enrolling import Enrolling
 from facevote_device.vision.flaws import FROZEN
+from facevote_device.vision.follow_ups import FollowUps
 from facevote_device.vision.health import Feed
 from facevote_device.vision.looks import Look
 from facevote_device.vision.prepared_frame import PreparedFrame
@@ -27,9 +29,13 @@ BRIGHTER = 1.6  # times; then someone who was refused for the light is looked at
 
 
 class FacePipeline:
-    def __init__(self, setup: Setup, monitor: ViewMonitor, clock: Clock, door: Entrance) -> None:
+    def __init__(
+        self, setup: Setup, monitor: ViewMonitor, clock: Clock, door: Entrance, learning: Learning
+    ) -> None:
         self._setup, self._monitor, self._clock, self._door = setup, monitor, clock, door
         self._visits = Visits(self._needs_turn)
+        self._learning = learning
+        self._follow_ups, self._enrolling = FollowUps(learning), Enrolling(learning)
         self._is_asking = False
         self._guest, self._guest_until = "", float("-inf")  # the last true pass
         self._refused_in: float | None = None  # the brightness at the last refusal for the light
@@ -37,7 +43,7 @@ class FacePipeline:
     def use(self, setup: Setup) -> None:
         """Visits carry on, but what the old model or settings matched is looked at again."""
         self._monitor.use(setup)
-        self._visits.forget_evidence()
+        self._forget_evidence()
         self._visits.reconsider(self._would_count, self._clock.seconds())
         if setup.recognizer.id != self._setup.recognizer.id:
             self._visits.recheck_all()
@@ -49,8 +55,10 @@ class FacePipeline:
         if frame and self._is_stale(frame.time):
             frame, feed = None, feed._replace(is_behind=True)
         now, tracker = frame.time if frame else self._clock.seconds(), self._monitor.tracker
+        self._update_learning(now)
         for track in tracker.tracks:
-            track.is_decided = self._visits.is_decided(track.id)
+            is_wanted = self._enrolling.is_under_way or self._follow_ups.awaits_turn(track.id)
+            track.is_decided = self._visits.is_decided(track.id) and not is_wanted
         watched = [track for track in tracker.tracks if self._is_watched(track, now)]
         seen = self._monitor.step(frame, now, watched, feed)
         self._offer_passes(now)
@@ -60,10 +68,21 @@ class FacePipeline:
             for track in tracker.tracks:
                 if track not in at_door:
                     self._visits.stand_aside(track.id)
+            self._follow_ups.saw_faces([track.id for track in at_door if not track.is_missing])
             self._attend([track for track in seen if track in at_door], prepared, feed)
 
     def look_again(self) -> None:
         self._visits.begin_again(self._clock.seconds())
+
+    def _update_learning(self, now: float) -> None:
+        self._learning.tick()
+        self._follow_ups.update([track.id for track in self._monitor.tracker.tracks], now)
+        if self._enrolling.update():
+            self._is_asking = False  # their key has paused any earlier request
+
+    def _forget_evidence(self) -> None:
+        for part in (self._visits, self._follow_ups, self._enrolling):
+            part.forget_evidence()
 
     def _would_count(self, face: Face) -> bool:
         """Whether the rules would take this face, alone or as one of two, once it has turned."""
@@ -95,7 +114,7 @@ class FacePipeline:
     def _is_watched(self, track: Track, now: float) -> bool:
         prepared = self._monitor.prepared
         is_near = prepared is not None and self._monitor.tracker.is_near(track, prepared)
-        return is_near and self._visits.wants_look(track.id, now)
+        return is_near and (self._enrolling.is_under_way or self._visits.wants_look(track.id, now))
 
     def _attend(self, tracks: list[Track], prepared: PreparedFrame, feed: Feed) -> None:
         visits, now, spare = self._visits, prepared.time, LOOKS_A_FRAME
@@ -114,7 +133,8 @@ class FacePipeline:
             look = Look(self._setup, self._monitor, track, aligned)
             if spare and is_ready and (is_recheck or visits.wants_look(track.id, now)):
                 if flaw := (FROZEN if is_frozen else look.hindrance()):
-                    self._pass_on([] if is_recheck else visits.hinder(track.id, flaw, now))
+                    outcomes = [] if is_recheck else visits.hinder(track.id, flaw, now)
+                    self._conclude(outcomes, track, now)
                 elif is_recheck:
                     spare -= 1
                     visits.recheck(track.id, look.match(), now)
@@ -123,7 +143,11 @@ class FacePipeline:
                     self._judge(look, track, prepared)
             # This names nobody, so the face may be moving, blurred or turned away by now.
             if person := visits.turn_to_judge(track.id, now):
-                self._judge_turn(look.doubt_of_turn(person), track, now)
+                self._judge_turn(look, person, track, now)
+            if not is_frozen:
+                needs_turn = self._setup.settings.recognition.needs_turn
+                self._follow_ups.follow(track, look, needs_turn)
+                self._enrolling.follow(track, look, needs_turn)
             if self._is_stale(now):
                 return
 
@@ -140,34 +164,48 @@ class FacePipeline:
         if self._is_in_time(now):
             if face.code in ("too-dark", "no-colour"):
                 self._refused_in = float(prepared.small.mean())
+            self._follow_ups.looked(track.id, look, face, self._visits.is_untried(track.id))
             self._conclude(self._visits.look(track.id, face, now), track, now)
 
-    def _judge_turn(self, doubt: Face | None, track: Track, now: float) -> None:
+    def _judge_turn(self, look: Look, person: str, track: Track, now: float) -> None:
+        doubt = look.doubt_of_turn(lambda match: match.person == person)
         if self._is_in_time(now):
             self._conclude(self._visits.judge_turn(track.id, doubt, now), track, now)
 
     def _is_in_time(self, taken: float) -> bool:
         """A verdict that took too long is dropped, with the evidence before it."""
         if is_late := self._is_stale(taken):
-            self._visits.forget_evidence()
+            self._forget_evidence()
             self._monitor.view_faults.saw_late_verdict(taken)
         return not is_late
 
-    def _conclude(self, outcomes: Iterable[Outcome], track: Track, now: float) -> None:
+    def _conclude(self, outcomes: list[Outcome], track: Track, now: float) -> None:
+        for face in (outcome for outcome in outcomes if isinstance(outcome, Face)):
+            self._follow_ups.concluded(track.id, face, self._visits.looks_left(track.id), now)
         if person := self._pass_on(outcomes):
             self._visits.admitted(track.id, person, now)
 
+    @property
+    def _is_asking_to_learn(self) -> bool:
+        is_near = (
+            self._follow_ups.is_asking_for_turn and self._setup.settings.recognition.needs_turn
+        )
+        return is_near or self._enrolling.is_under_way
+
     def _pass_on(self, outcomes: Iterable[Outcome]) -> str | None:
         """Returns whoever was let in."""
-        if self._visits.is_asking_for_turn != self._is_asking:
+        is_wanted = self._visits.is_asking_for_turn or self._is_asking_to_learn
+        if is_wanted != self._is_asking:
             self._is_asking = not self._is_asking
             self._door.ask_for_turn(self._is_asking)
         admitted = None
         for outcome in outcomes:
             if isinstance(outcome, Event):
                 self._door.report(outcome)
-            elif outcome.person is None and self._clock.seconds() < self._guest_until:
+                continue
+            self._follow_ups.saw_outcome(outcome)
+            if outcome.person is None and self._clock.seconds() < self._guest_until:
                 continue  # a guest is neither a stranger nor a picture
-            elif self._door.present(outcome):
+            if self._door.present(outcome):
                 admitted = outcome.person
         return admitted

@@ -1,14 +1,18 @@
 """One look at one face in one frame: is it in the scene, is it live, and who is it?"""
 
+from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
+from facevote import results
 from facevote.faces.clarity import WHY
 from facevote.faces.spoof import CONTEXT
 from facevote.media.pictures import Array, Picture, encode
 from facevote_access.credentials import Face
 from facevote_device.rules.rulebook import Setup
 from facevote_device.vision import flaws
+from facevote_device.vision.evidence import Evidence, ProvedLook
 from facevote_device.vision.scene.check import Finding, check_scene
 from facevote_device.vision.scene.memory import UNKNOWN
 from facevote_device.vision.scene.motion import Motion, relative_motion
@@ -56,6 +60,7 @@ class Look:
         self._needs_motion = self._is_checked and not is_sceneless
         self._needs_scene = self._needs_motion and track not in monitor.there_first
         self._motion: Motion | None = None
+        self._shapes = deque(track.picture_shapes, maxlen=2)  # kept only if a verdict needs them
 
     def hindrance(self) -> Face | None:
         """Why this frame should cost the visit none of its looks."""
@@ -101,20 +106,33 @@ class Look:
             face = replace(face, reason=f"{face.reason}; decided without a scene")
         return replace(face, snapshot=snapshot)
 
-    def doubt_of_turn(self, person: str) -> Face | None:
-        """Why the turn that was just shown does not count for the member who was named."""
+    def doubt_of_turn(self, is_same: Callable[[results.Face], bool]) -> Face | None:
+        """Why the turn that was just shown does not count for the face that `is_same` knows."""
         proof = self._track.turn.proof
         assert proof
         if doubt := self._doubt:
             return doubt
-        if self._setup.recognizer.match(Picture(proof.pixels), proof.face).person == person:
+        if is_same(self._setup.recognizer.match(Picture(proof.pixels), proof.face)):
             return None
         self._track.turn.start_over()
         return NOT_THE_SAME
 
+    def add_to(self, evidence: Evidence) -> None:
+        """Keep this look for learning, if it passes every check. That changes no verdict."""
+        doubt = self._finding
+        evidence.is_suspect |= doubt is not None and doubt.code == "spoof"
+        if doubt is None and not self._lacks_colour:
+            is_clear = not (self._is_colourless or self.result.has_covered_eyes)
+            evidence.looks.append(ProvedLook(self._prepared.time, self.result, is_clear))
+
+    @cached_property
+    def result(self) -> results.Face:
+        """The one search of the model that this look makes."""
+        return self._setup.recognizer.match(Picture(self._prepared.pixels), self._track.face)
+
     def match(self) -> Face:
         """Who it is, with no other check."""
-        match = self._setup.recognizer.match(Picture(self._prepared.pixels), self._track.face)
+        match = self.result
         if match.reason == "unrecognisable":
             return Face(None, "unsteady", f"the face is {WHY}", match.score, nearest=match.nearest)
         if match.person is None:
@@ -137,9 +155,14 @@ class Look:
         return motion
 
     @cached_property
+    def _finding(self) -> Face | None:
+        """What the scene or the network has against the face."""
+        return self._doubt_of_scene() or (None if self._lacks_colour else self._doubt_of_network())
+
+    @cached_property
     def _doubt(self) -> Face | None:
-        """What the scene or the network has against the face. A naming and a turn share it."""
-        doubt = self._doubt_of_scene() or (None if self._lacks_colour else self._doubt_of_network())
+        """The finding, once the door has acted on it. A naming and a turn share it."""
+        doubt, self._track.picture_shapes = self._finding, self._shapes
         if doubt and doubt.code == "spoof":
             self._monitor.scene.distrust()
             self._track.turn.start_over()  # or a screen could turn, and a cut-out take its place
@@ -159,7 +182,7 @@ class Look:
         )
         if finding is None or (finding == "hidden" and scene.is_lost):
             return replace(NO_SCENE, reason=UNKNOWN)
-        shapes = self._track.picture_shapes
+        shapes = self._shapes
         if finding in ("framed", "no body"):
             shapes.append((prepared.time, finding))
         if len(shapes) == 2 and prepared.time - shapes[0][0] < SHAPE_COUNTS_FOR:
@@ -187,7 +210,11 @@ class Look:
     @cached_property
     def _lacks_colour(self) -> bool:
         """Then the network's verdict means nothing, for a person and a print alike."""
-        return self._network is not None and self._prepared.is_colourless(self._track.face)
+        return self._network is not None and self._is_colourless
+
+    @cached_property
+    def _is_colourless(self) -> bool:
+        return self._prepared.is_colourless(self._track.face)
 
     def _bad_light(self) -> Face | None:
         """In such light the checks fail honest people too, so it takes the blame."""

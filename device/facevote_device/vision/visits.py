@@ -98,6 +98,11 @@ class Visits:
     def is_untried(self, track: int) -> bool:
         return not self._visits[track].looks
 
+    def looks_left(self, track: int) -> int:
+        """Of the visit's eight. One that was already asked for a turn is not asked again."""
+        visit = self._visits[track]
+        return visit.looks_left if visit.asked_at is None else 0
+
     def last_failure(self, track: int) -> Face | None:
         return next(reversed(self._visits[track].failures), None)
 
