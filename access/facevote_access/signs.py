@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Literal
 
-Sign = Literal[
-    "granted", "refused", "turn", "pin", "card", "key", "face"
-]  # the last five: wanted next
+# The last five say what is wanted next. "key" is a PIN or a card: it never says which of them
+# someone has, since it may be shown to a stranger who resembles them.
+Sign = Literal["granted", "refused", "turn", "pin", "card", "key", "face"]
 
 TURN_INSTRUCTION = "Look at the camera, then turn your head a little to one side and back."
-PULSES: dict[Sign, int] = {"pin": 2, "card": 3, "face": 4}  # blinks, and beeps
+KEY_INSTRUCTION = "Use your PIN or your card."
+PULSES: dict[Sign, int] = {"pin": 2, "card": 3, "face": 4, "key": 5}  # blinks, and beeps
 PULSE, ROUND = 0.12, 1.8  # seconds
 REFUSAL_PULSE, TURN_BLINK = 0.3, 0.8  # seconds
 WITHIN = 15.0  # seconds between two factors; time to type ten digits
@@ -32,12 +33,15 @@ class Shown:
 def choose(answer: Shown | None, turn: Shown | None, now: float) -> Shown | None:
     """Pick the sign for the lights: the latest answer while it lasts, and then a wanted turn.
 
-    A turn is how a face is given, so it stands in for the sign that asks for a face.
+    A turn is how a face is given, so it stands in for the sign that asks for a face. It also
+    wins over an earlier request for a key, which the next visitor must not have to wait out.
     """
     if answer:
         answer = Shown(answer.sign, answer.since, now - answer.since)
         if answer.seconds_left <= 0:
             answer = None
+    if turn and answer and answer.sign == "key" and answer.since < turn.since:
+        answer = None
     if turn and (answer is None or answer.sign == "face"):
         return Shown(turn.sign, turn.since, now - turn.since)
     return answer

@@ -17,7 +17,7 @@ class Reporter:
         self._rules, self._clock = rules, clock
         self.journal = Journal(self.report)
         self.listeners = Listeners(self.report)
-        self.signboard = Signboard(clock, self.listeners.prompt)
+        self.signboard = Signboard(clock, self.listeners.prompt, self.listeners.ask_for_key)
 
     def report(self, event: Event) -> None:
         self.publish(self.record(event))

@@ -10,9 +10,11 @@ from facevote_device.system.clock import Clock
 class Signboard:
     """Lights read it, so a rewired one misses nothing. Any thread may call it."""
 
-    def __init__(self, clock: Clock, prompt: Callable[[bool], None]) -> None:
-        """`prompt` hears when the asking for a turn begins and ends. It must not wait."""
-        self._clock, self._prompt = clock, prompt
+    def __init__(
+        self, clock: Clock, prompt: Callable[[bool], None], ask_for_key: Callable[[], None]
+    ) -> None:
+        """`prompt` hears when the asking for a turn begins and ends. Neither callback may wait."""
+        self._clock, self._prompt, self._ask_for_key = clock, prompt, ask_for_key
         self._answer: Shown | None = None
         self._turn: Shown | None = None
         self._is_camera_waiting = False
@@ -27,6 +29,8 @@ class Signboard:
 
     def show(self, sign: Sign) -> None:
         self._answer = Shown(sign, self._clock.seconds())
+        if sign == "key":
+            self._ask_for_key()
 
     def ask_for_turn(self, is_wanted: bool) -> None:
         with self._guard:

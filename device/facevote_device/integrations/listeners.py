@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import Queue
-from typing import Protocol, runtime_checkable
+from typing import Literal, Protocol, runtime_checkable
 
 from facevote_access.events import Event, Record, Report
 
@@ -32,12 +32,20 @@ class Prompter(Protocol):
         """Called on each change, in order with the events."""
 
 
+@runtime_checkable
+class KeyAsker(Protocol):
+    """A listener that can also tell the visitor to use their PIN or their card."""
+
+    def ask_for_key(self) -> None:
+        """Called in order with the events."""
+
+
 class Delivery:
     """A thread and a queue for one listener, so that it holds up neither the door nor another."""
 
     def __init__(self, listener: Listener, report: Report) -> None:
         self._listener, self._report = listener, report
-        self._waiting: Queue[Record | bool | None] = Queue()
+        self._waiting: Queue[Record | bool | Literal["key"] | None] = Queue()
         self._busy_since: float | None = None
         self._is_failing = False
         self._thread = threading.Thread(target=self._run, name=listener.name, daemon=True)
@@ -50,6 +58,10 @@ class Delivery:
     def prompt(self, is_turn_wanted: bool) -> None:
         if isinstance(self._listener, Prompter) and self._waiting.qsize() < MAX_WAITING:
             self._waiting.put(is_turn_wanted)
+
+    def ask_for_key(self) -> None:
+        if isinstance(self._listener, KeyAsker) and self._waiting.qsize() < MAX_WAITING:
+            self._waiting.put("key")
 
     def check(self) -> None:
         since = self._busy_since
@@ -67,8 +79,10 @@ class Delivery:
             try:
                 if isinstance(item, Record):
                     self._listener.hear(item)
-                elif isinstance(self._listener, Prompter):
+                elif isinstance(item, bool) and isinstance(self._listener, Prompter):
                     self._listener.prompt(item)
+                elif isinstance(self._listener, KeyAsker):
+                    self._listener.ask_for_key()
             except Exception as error:
                 if not self._is_failing:
                     logger.warning("%s failed: %s", self._listener.name, error)
@@ -122,6 +136,10 @@ class Listeners:
     def prompt(self, is_turn_wanted: bool) -> None:
         for prompter in self._prompters:
             prompter.prompt(is_turn_wanted)
+
+    def ask_for_key(self) -> None:
+        for delivery in self._deliveries:
+            delivery.ask_for_key()
 
     def check(self) -> None:
         """Report each listener that is not keeping up."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from facevote.cli.terminal import emit, say, tell
 from facevote_access.events import Record
-from facevote_access.signs import TURN_INSTRUCTION
+from facevote_access.signs import KEY_INSTRUCTION, TURN_INSTRUCTION
 
 
 @dataclass
@@ -26,6 +26,13 @@ class Printer:
             say(str(record))
 
     def prompt(self, is_turn_wanted: bool) -> None:
-        if is_turn_wanted and not self.is_discreet:
+        if is_turn_wanted:
+            self._instruct(TURN_INSTRUCTION)
+
+    def ask_for_key(self) -> None:
+        self._instruct(KEY_INSTRUCTION)
+
+    def _instruct(self, instruction: str) -> None:
+        if not self.is_discreet:
             with suppress(OSError):  # a closed standard error is no fault of standard output
-                tell(TURN_INSTRUCTION)
+                tell(instruction)

@@ -8,7 +8,8 @@ from osdp import commands
 
 from facevote_access.signs import PULSES, TURN_BLINK, WITHIN, Shown, Sign
 
-TURN_TEXT = "TURN YOUR HEAD"  # it fits a display of 16 columns
+TURN_TEXT, KEY_TEXT = "TURN YOUR HEAD", "USE PIN / CARD"  # of one length, within 16 columns
+TEXTS: dict[Sign, str] = {"turn": TURN_TEXT, "key": KEY_TEXT}
 TONES: dict[Sign, int] = {"refused": 6, "turn": 3}  # every other beep lasts a tenth
 COLOURS: dict[Sign, osdp.LEDColor] = {"granted": osdp.LEDColor.Green, "refused": osdp.LEDColor.Red}
 
@@ -18,7 +19,7 @@ class ReaderSigns:
 
     def __init__(self, has_display: bool) -> None:
         self._has_display = has_display
-        self._is_asking_for_turn = False
+        self._is_asking_for_turn = self._has_text = False
         self._last_answer: Shown | None = None
 
     def change_to(self, shown: Shown | None) -> Iterator[commands.Command]:
@@ -33,9 +34,15 @@ class ReaderSigns:
         elif was_asking:
             cancel = osdp.TemporaryLEDControlCode.Cancel
             yield commands.LED(temporary=commands.TemporaryLEDParams(control_code=cancel))
-        if self._has_display and self._is_asking_for_turn:
-            yield _text(TURN_TEXT, WITHIN)
-        elif self._has_display and was_asking:
+        if self._has_display:
+            yield from self._change_text(shown)
+
+    def _change_text(self, shown: Shown | None) -> Iterator[commands.Command]:
+        had_text, self._has_text = self._has_text, shown is not None and shown.sign in TEXTS
+        if shown and self._has_text:
+            seconds = WITHIN if shown.sign == "turn" else math.ceil(shown.seconds_left)
+            yield _text(TEXTS[shown.sign], seconds)
+        elif had_text:
             yield _text(" " * len(TURN_TEXT), 1)
 
 
