@@ -220,6 +220,7 @@ class InProcessDoor:
                 "reads": setup.settings.reads,
                 "needs_turn": setup.rules.needs_turn,
                 "log": protocol.LogState(setup.settings.log.days),
+                "learns": True,
             } | facts
         return msgspec.structs.replace(status, **facts)
 

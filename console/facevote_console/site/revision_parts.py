@@ -20,6 +20,7 @@ from facevote_console.db.database import Database
 from facevote_console.db.tables.access import ADMISSIONS, GROUPS, HOLIDAYS, PASSES
 from facevote_console.db.tables.faces import BARRED, BARRED_AT_DOORS, WITHHELD_EVERYWHERE
 from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.learning import DOOR_ENROLMENTS
 from facevote_console.db.tables.people import ERASED, PEOPLE
 from facevote_console.site.clock import Clock
 from facevote_console.site.erased_faces import read_erased_faces
@@ -115,6 +116,22 @@ def read_bars(db: Database) -> defaultdict[str, set[str]]:
     for row in db.rows(select(BARRED_AT_DOORS)):
         bars[row["door"]].add(row["person"])
     return bars
+
+
+def read_learning(db: Database) -> tuple[bool, tuple[str, ...]]:
+    """Return whether doors report sightings, and the ids of those who have declined that."""
+    preferences = json.loads(db.fact("preferences"))
+    if not (preferences.get("learns") and preferences["profile"] == "deep"):
+        return False, ()
+    return True, tuple(db.scalars(select(PEOPLE.c.id).where(~PEOPLE.c.learns)))
+
+
+def read_enrolling(db: Database, clock: Clock) -> dict[str, datetime]:
+    """Return, by id, until when someone may enrol at a door."""
+    query = select(DOOR_ENROLMENTS).join(PEOPLE, PEOPLE.c.id == DOOR_ENROLMENTS.c.person)
+    is_allowed = DOOR_ENROLMENTS.c.ends > clock.stamp(), PEOPLE.c.consent.is_not(None)
+    rows = db.rows(query.where(*is_allowed))
+    return {row["person"]: datetime.fromtimestamp(row["ends"], UTC) for row in rows}
 
 
 def read_passes(db: Database, clock: Clock) -> defaultdict[str, list[GuestPass]]:

@@ -31,6 +31,8 @@ from facevote_console.site.narrowing import narrowed
 from facevote_console.site.revision_parts import (
     read_bars,
     read_common,
+    read_enrolling,
+    read_learning,
     read_passes,
     read_permits,
 )
@@ -60,6 +62,8 @@ class SiteSnapshot:
         self._passes = read_passes(db, clock)
         self._bars = read_bars(db)
         self._members = Members(db, zone)
+        self._learns, self._not_learnt = read_learning(db)
+        self._enrolling = read_enrolling(db, clock)
         self._audiences: dict[frozenset[int], list[Any]] = {}
         self._issued: dict[str, Issued] = {}
 
@@ -87,9 +91,12 @@ class SiteSnapshot:
 
     def about_member(self, door: str, person: str) -> Revision:
         """Return this door's revision, with no other member and no pass."""
+        members = [self.member(person)] if self.is_in_audience(door, person) else []
+        return self._revision(door, members, [])[0]
+
+    def is_in_audience(self, door: str, person: str) -> bool:
         member = self.member(person)
-        is_here = member and any(group in self._permits[door] for group in member.groups)
-        return self._revision(door, [member] if is_here else [], [])[0]
+        return member is not None and any(group in self._permits[door] for group in member.groups)
 
     def about_pass(self, door: str, id: str) -> Revision:
         """Return this door's revision, with no other pass and no member."""
@@ -125,6 +132,11 @@ class SiteSnapshot:
             modes=json.loads(row["modes"]),
             infrared_with_pin=row["infrared_with_pin"],
             infrared_face=row["infrared_face"],
+            learns=self._learns and not is_unpaired,
+            not_learnt=self._not_learnt,
+            enrolling={
+                id: ends for id, ends in self._enrolling.items() if self.is_in_audience(door, id)
+            },
         )
         inherited, enforces = row["inherited_rules"], Abilities.stored(row["abilities"]).enforces
         barred = self._bars[door]

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, delete, literal, select
 
 from facevote_access.link_security import bearer
 from facevote_access.protocol import Logged, Poll, Reply, Status, Welcome, digest
+from facevote_access.sightings import ENROLMENT, Sighting
 from facevote_console.auth.guesses import count_guess, take_back_guess
 from facevote_console.auth.hashes import hashed
 from facevote_console.backup.reconciling import await_new_device, reconcile
@@ -15,8 +16,9 @@ from facevote_console.changes.doors import DOOR_PAIRED
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS, REPLACED_DEVICES
 from facevote_console.doors import commands, own_rules
-from facevote_console.errors import Anonymous, DiskFailure, Forbidden, NotFound
+from facevote_console.errors import Anonymous, Conflict, DiskFailure, Forbidden, NotFound
 from facevote_console.history import intake
+from facevote_console.learning import intake as learning_intake
 from facevote_console.site.abilities import Abilities
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.holdings import Held
@@ -159,10 +161,7 @@ def model(site: Site, door: Row, checksum: str) -> Path:
 
 def take_events(site: Site, door: Row, events: list[Logged]) -> None:
     """Store a door's events. On a nearly full disk only alarms are, and the door resends all."""
-    if door["state"] == "replaced":
-        raise Forbidden(REPLACED)
-    if door["state"] != "paired":
-        raise Forbidden("this door is unpaired")
+    _check_paired(door)
     commands.note_outcomes(site, door["id"], events)
     alarms = intake.alarming(site, events)
     if alarms:
@@ -176,3 +175,21 @@ def take_events(site: Site, door: Row, events: list[Logged]) -> None:
         if any(event.event == "granted" and not event.replay for event in events):
             site.db.set_fact("has let in", True)
     site.presence.wake(door["id"])  # so that it says how it is now
+
+
+def take_sightings(site: Site, door: Row, sightings: list[Sighting]) -> None:
+    """Take faces only from a device that is beyond doubt this door, and has today's rules."""
+    _check_paired(door)
+    if site.presence.connections[door["id"]].is_copied:
+        raise Forbidden("two devices are calling as this door")
+    if door["must_reconcile"]:
+        raise Conflict("it was restored, and has yet to hear this door's last rules")
+    site.folder.check_room()
+    learning_intake.take(site, door["id"], [x for x in sightings if x.kind != ENROLMENT])
+
+
+def _check_paired(door: Row) -> None:
+    if door["state"] == "replaced":
+        raise Forbidden(REPLACED)
+    if door["state"] != "paired":
+        raise Forbidden("this door is unpaired")

@@ -70,6 +70,7 @@ class Lanes:
     def __init__(self) -> None:
         self.doors = Lane("calls from doors", threads=8)
         self.events = Lane("reports from doors", threads=4)
+        self.sightings = Lane("sightings", threads=1, most=20)
         self.checks = Lane("requests", threads=8)  # of who is asking
         self.pages = Lane("requests", threads=6)  # and the API's calls that only read
         self.changes = Lane("changes", threads=8)

@@ -15,6 +15,7 @@ from litestar.response import File
 
 from facevote_access import link_security, protocol
 from facevote_access.protocol import Greeting, Logged, Poll
+from facevote_access.sightings import SIGHTINGS_AT_ONCE, Sighting
 from facevote_access.view import View
 from facevote_console.errors import Conflict, Refused
 from facevote_console.sync import door_service
@@ -23,6 +24,7 @@ from facevote_console.web.routes import call
 
 Message = TypeVar("Message")
 MSGPACK, MAX_BYTES = "application/vnd.msgpack", 32 * 2**20
+MAX_SIGHTING_BYTES = 2**17
 
 link = partial(call, "POST", include_in_schema=False, request_max_body_size=MAX_BYTES)
 
@@ -109,6 +111,15 @@ async def events(request: ConsoleRequest) -> None:
         raise Refused(f"it takes at most {protocol.EVENTS_AT_ONCE} events at once")
     await request.console.lanes.events.run(
         door_service.take_events, request.site, request.state.door, logged
+    )
+
+
+@link("/sightings", "door", request_max_body_size=SIGHTINGS_AT_ONCE * MAX_SIGHTING_BYTES)
+async def sightings(request: ConsoleRequest) -> None:
+    if len(seen := await _message(request, list[Sighting])) > SIGHTINGS_AT_ONCE:
+        raise Refused(f"it takes at most {SIGHTINGS_AT_ONCE} sightings at once")
+    await request.console.lanes.sightings.run(
+        door_service.take_sightings, request.site, request.state.door, seen
     )
 
 

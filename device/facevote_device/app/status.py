@@ -41,6 +41,7 @@ def status(core: Core, peripherals: Peripherals, run: str) -> Status:
         is_awaiting_turn=gate.is_asking_for_turn(),
         run=run,
         log=LogState(settings.log.days),
+        learns=True,
     )
 
 

@@ -27,7 +27,11 @@ class LinkError(FacevoteError):
     pass
 
 
-class Unwelcome(LinkError):
+class Declined(LinkError):
+    """The console has refused this message, and would refuse it again."""
+
+
+class Unwelcome(Declined):
     """The console takes no more from this door."""
 
 
@@ -55,7 +59,7 @@ class ConsoleClient:
     def __init__(self, pairing: Pairing) -> None:
         self.pairing, url = pairing, urlsplit(pairing.url)
         address = url.hostname or "", url.port
-        options: dict[str, Any] = {"timeout": PATIENCE, "retries": False, "maxsize": 4}
+        options: dict[str, Any] = {"timeout": PATIENCE, "retries": False, "maxsize": 5}
         self._pool = urllib3.HTTPConnectionPool(*address, **options)
         if pairing.certificate:
             self._pool = urllib3.HTTPSConnectionPool(
@@ -116,5 +120,7 @@ def _refusal(response: urllib3.BaseHTTPResponse) -> LinkError:
     detail = msgspec.json.decode(response.read(2**16), type=protocol.Problem).detail
     if response.status == 401:
         return Disowned(detail)
-    kind = Unwelcome if response.status == 403 else LinkError
+    if response.status == 403:
+        return Unwelcome(f"the console says: {detail}")
+    kind = Declined if response.status < 500 else LinkError
     return kind(f"the console says: {detail}")

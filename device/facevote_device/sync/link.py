@@ -1,6 +1,6 @@
 """A live door's link to its console. Nothing else in the door ever waits for it.
 
-Rules, the model and the log each have a thread, so a revocation waits for neither of the others.
+Rules, the model, the log and sightings each have a thread, so a revocation waits for no other.
 """
 
 import threading
@@ -19,16 +19,18 @@ from facevote_access.credentials import Credential, Remote
 from facevote_access.events import Code, Event
 from facevote_access.protocol import Command, Status
 from facevote_access.view import View
+from facevote_device.gate.sighting_queue import SightingQueue
 from facevote_device.rules.reloading import Reloader, describe
 from facevote_device.state.folder import DoorState
 from facevote_device.sync.console_client import ConsoleClient, LinkError
+from facevote_device.sync.sighting_sender import drop_unwanted, send_oldest
 from facevote_device.sync.syncing import Syncer
 from facevote_device.system.clock import Clock
 from facevote_device.system.watching import stamp
 from facevote_models.errors import FacevoteError
 
 CHECK_EVERY, RETRY, RETRY_MODEL = 0.1, 0.5, 15.0  # seconds
-UPLOAD_EVERY = 5.0  # seconds
+UPLOAD_EVERY, RETRY_SIGHTINGS = 5.0, 10.0  # seconds
 VERBS = ("unlock", "forgive", "look", "adopt")  # a later console may have more
 FRESH = 3.0  # seconds that a command may spend on its way
 AWAY = 30.0  # seconds without the console before that is logged
@@ -37,6 +39,8 @@ ACTS_WITHIN = 1.0  # seconds to wait for the door, so that the next poll can say
 
 class LinkedDoor(Protocol):
     """What the link asks of the door's gate."""
+
+    sightings: SightingQueue
 
     def present(self, credential: Credential) -> bool:
         """Say whether the door unlocked for it."""
@@ -79,6 +83,7 @@ class Link:
         self._troubles: dict[Code, str] = {}
         self._answered_at = time.monotonic()
         self._uploaded: tuple[object, ...] = ()
+        self._is_log_sent = False
         self._closed, self._camera = threading.Event(), ThreadPoolExecutor(1, "view")
         self._is_looking, self._was_alone = False, was_alone
 
@@ -87,6 +92,7 @@ class Link:
             "console": self._listen,
             "model": partial(self._repeat, Syncer.fetch_model, "model", RETRY_MODEL),
             "upload": partial(self._repeat, self._upload_and_prune, "listener", RETRY),
+            "sightings": self._send_sightings,
         }
         for name, job in jobs.items():
             threading.Thread(target=job, name=name, daemon=True).start()
@@ -186,8 +192,22 @@ class Link:
         """Upload when the log's files have changed, and every few seconds in any case."""
         log = self._log()
         now = syncer, stamp(log), stamp(Path(f"{log}-wal")), time.monotonic() // UPLOAD_EVERY
-        if now != self._uploaded and syncer.upload(log, self._door.mark, self._unknown_key):
-            self._uploaded = now
+        if now != self._uploaded:
+            self._is_log_sent = False
+            if syncer.upload(log, self._door.mark, self._unknown_key):
+                self._uploaded, self._is_log_sent = now, True
+
+    def _send_sightings(self) -> None:
+        """Sightings wait until the log has gone, since alarms and events matter more."""
+        while not self._closed.wait(RETRY):
+            syncer, site, queue = self._syncer, self._reloader.site, self._door.sightings
+            received = None if site.is_disowned or not syncer else site.latest
+            drop_unwanted(queue, received.revision if received else None)
+            if syncer and received and self._is_log_sent:
+                try:
+                    send_oldest(queue, syncer.client, received.revision)
+                except LinkError:
+                    self._closed.wait(RETRY_SIGHTINGS)
 
     def _attempt(self, job: Callable[[], None], code: Code) -> bool:
         """Say whether the job worked. Only the listening thread reports a console that is away."""

@@ -15,6 +15,7 @@ from facevote_access.decide import decide
 from facevote_access.events import Event
 from facevote_access.protocol import FIRST_DENIAL, Poll, Status
 from facevote_device.audit.log import AuditLog
+from facevote_device.gate.sighting_queue import SightingQueue
 from facevote_device.rules.reloading import Reloader
 from facevote_device.state.folder import PAIRING, SIGNS, DoorState, Pairing
 from facevote_device.sync.console_client import Disowned, LinkError
@@ -204,7 +205,9 @@ def test_a_later_consoles_verbs_and_fields_fail_nothing(door, member):
         link = Link(
             state,
             reloader,
-            SimpleNamespace(present=done.append, report=done.append, mark=int),
+            SimpleNamespace(
+                present=done.append, report=done.append, mark=int, sightings=SightingQueue()
+            ),
             door.clock,
             status=lambda: Status("live", "", datetime.now(UTC).timestamp()),
             log=lambda: door.log,
