@@ -6,6 +6,7 @@ from sqlalchemy import Integer, cast, delete, func, insert, select
 
 from facevote_console.db.database import Row
 from facevote_console.db.tables.learning import VISIT_SCORES
+from facevote_console.learning import falling
 from facevote_console.learning.limits import DAY, MOST_SCORES, WEEKLY_SCORES_LAST
 from facevote_console.site.core import Site
 from facevote_models.learning import FEWEST_SCORES
@@ -30,6 +31,7 @@ def note(site: Site, sighting: Row, is_learnable: bool) -> None:
         .group_by(cast(AT.stamp / (7 * DAY), Integer))
     )
     site.db.execute(delete(VISIT_SCORES).where(AT.id.in_(oldest), AT.id.not_in(first_of_each_week)))
+    falling.note(site, sighting["person"], sighting["door"])
 
 
 def learnable(site: Site, person: str, door: str) -> list[float]:

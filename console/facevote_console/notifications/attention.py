@@ -4,6 +4,7 @@ from facevote_console.doors.doors import Door
 from facevote_console.notifications import (
     alarm_items,
     door_items,
+    learning_items,
     leaver_items,
     login_items,
     refusal_items,
@@ -29,6 +30,7 @@ def items(site: Site, doors: list[Door]) -> list[Item]:
         *refusal_items.of_turns(site, doors),
         *refusal_items.of_nights(site, doors),
         *site_items.of_people(site),
+        *learning_items.of_site(site),
         *leaver_items.of_site(site),
     ]
     return sorted(found, key=lambda item: LEVELS.index(item.level))

@@ -8,12 +8,13 @@ from sqlalchemy import delete, insert
 
 from facevote_console.auth.links import make_link
 from facevote_console.changes import people as kinds
+from facevote_console.changes.learnt import LEARNING_DECLINED
 from facevote_console.db.tables.access import GROUPS, MEMBERSHIPS
 from facevote_console.db.tables.auth import LINKS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Refused
-from facevote_console.people import consents
+from facevote_console.people import consents, learnt
 from facevote_console.people.people import USUAL_GROUP, Person, get, record_consent
 from facevote_console.people.unique_columns import free_external_id_columns, free_name_columns
 from facevote_console.site import repeats
@@ -37,6 +38,7 @@ class PersonChange(Struct, forbid_unknown_fields=True):
     groups: list[int] | UnsetType = UNSET
     external_id: str | UnsetType | None = UNSET
     email: str | UnsetType | None = UNSET
+    learns: bool | UnsetType = UNSET
 
 
 def add(
@@ -95,6 +97,8 @@ def change(site: Site, by: Actor, id: str, wanted: PersonChange, consent: str = 
             _set_external_id(site, by, old, wanted.external_id)
         if wanted.email is not UNSET:
             _set_email(site, by, old, wanted.email)
+        if wanted.learns is not UNSET:
+            learnt.set_learns(site, by, id, wanted.learns)
         if consent:
             record_consent(site, by, id, consent)
 
@@ -110,6 +114,16 @@ def let_back_in(site: Site, by: Actor, id: str, since: str) -> None:
             is_theirs, limit = CHANGES.c.person == id, Limit("revoked", id)
             refuse_if_changed(site, since, sentence, is_theirs, is_switch, limit=limit)
             _set_revoked(site, by, id, False)
+
+
+def let_doors_learn(site: Site, by: Actor, id: str, since: str) -> None:
+    """End the refusal to be learnt that a page showed, and no later one."""
+    with site.db.write():
+        if not get(site, id).learns:
+            sentence = "They have declined again since this page was opened."
+            is_refusal = CHANGES.c.person == id, CHANGES.c.kind == LEARNING_DECLINED.name
+            refuse_if_changed(site, since, sentence, *is_refusal)
+            learnt.set_learns(site, by, id, True)
 
 
 def _set_revoked(site: Site, by: Actor, id: str, is_revoked: bool) -> None:

@@ -25,6 +25,7 @@ from facevote_console.db.database import Row
 from facevote_console.db.tables.access import MEMBERSHIPS
 from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.learning import FALLING
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import NotFound, Refused
 from facevote_console.people import consents
@@ -51,6 +52,7 @@ class Person(Struct):
     has_ended: bool  # `ends` has passed
     external_id: str | None  # in the site's own list of people
     email: str | None
+    learns: bool  # false if they have declined to be learnt from their visits
 
 
 THEIR_PHOTO, THEIR_KEY = PHOTOS.c.person == PEOPLE.c.id, KEYS.c.person == PEOPLE.c.id
@@ -60,6 +62,7 @@ THEIR_GROUPS = select(func.json_group_array(MEMBERSHIPS.c.grp)).where(
 )
 EVERYONE = select(
     *PEOPLE.c["id", "name", "revoked", "starts", "ends", "consent", "external_id", "email"],
+    PEOPLE.c.learns,
     THEIR_GROUPS.label("groups"),
     select(func.count()).where(THEIR_PHOTO, IS_APPROVED).label("photos"),
     select(func.count()).where(THEIR_PHOTO, PHOTOS.c.is_pending).label("pending"),
@@ -75,6 +78,7 @@ FILTERS: dict[str, ColumnElement[bool]] = {
     "pending": PEOPLE.c.id.in_(select(PHOTOS.c.person).where(literal_column("is_pending"))),
     "faceless": ~exists().where(THEIR_PHOTO, IS_APPROVED),
     "held": PEOPLE.c.held,
+    "falling": PEOPLE.c.id.in_(FALLING) & ~PEOPLE.c.revoked,
 }
 
 

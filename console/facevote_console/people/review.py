@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 
 from facevote_console.db.database import Row
 from facevote_console.db.tables.access import ADMISSIONS, MEMBERSHIPS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import PHOTOS, RESEMBLANCES, SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
+from facevote_console.db.tables.learning import SIGHTINGS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import NotFound
 from facevote_console.people import resemblances
@@ -21,10 +22,21 @@ SHOWN = 200  # the latest visits that wait for an answer
 NEAR_THRESHOLD = 0.8  # a door's guess is worth showing from this share of the threshold
 # With any other code the door either suspected a picture, or could not tell.
 PROVED_LIVE = ("unknown", "face")
+SAME_VISIT = 30  # seconds between a refusal and its sighting, which may wait for a key
 
+_IS_ITS_SIGHTING = (
+    SIGHTINGS.c.person == EVENTS.c.nearest,
+    SIGHTINGS.c.door == EVENTS.c.door,
+    SIGHTINGS.c.kind != "grant",
+    EVENTS.c.code == "unknown",
+    EVENTS.c.stamp.between(SIGHTINGS.c.stamp - SAME_VISIT, SIGHTINGS.c.stamp + SAME_VISIT),
+)
+# A visit that is also a sighting is answered as that.
+_HAS_SIGHTING = exists().where(EVENTS.c.id == SNAPSHOTS.c.event, *_IS_ITS_SIGHTING)
 WAITING = (
     select(SNAPSHOTS.c.event)
     .where(SNAPSHOTS.c.answer.is_(None), SNAPSHOTS.c.is_doubtful, SNAPSHOTS.c.kept_out.is_(None))
+    .where(~_HAS_SIGHTING)
     .order_by(SNAPSHOTS.c.event.desc())
     .limit(SHOWN)
 )
@@ -137,6 +149,13 @@ def _suggestion(
         MEMBERSHIPS, MEMBERSHIPS.c.person == id, MEMBERSHIPS.c.grp.in_(door_groups)
     )
     return Suggestion(**member, is_sure=is_sure, has_door=has_door)
+
+
+def snapshots_of_sighting(site: Site, sighting: str) -> list[int]:
+    """Return the unanswered snapshots of the same visit."""
+    its_visits = select(EVENTS.c.id).where(SIGHTINGS.c.id == sighting, *_IS_ITS_SIGHTING)
+    is_open = SNAPSHOTS.c.event.in_(its_visits), SNAPSHOTS.c.answer.is_(None)
+    return site.db.scalars(select(SNAPSHOTS.c.event).where(*is_open))
 
 
 def snapshot(site: Site, event: int) -> bytes:

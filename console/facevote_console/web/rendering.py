@@ -25,6 +25,7 @@ from facevote_console.history import labels
 from facevote_console.site.typed_dates import typed_in_words
 from facevote_console.web.notices import Notice
 from facevote_console.web.request import ConsoleRequest
+from facevote_models.learning import DAYS_TO_CONFIRM
 
 Page = Response[Any]
 HUES = 8  # the stylesheet has this many
@@ -75,6 +76,7 @@ templates = jinja2.Environment(
 )
 templates.globals |= {
     "CAUSES": labels.CAUSES,
+    "DAYS_TO_CONFIRM": DAYS_TO_CONFIRM,
     "HAPPENINGS": labels.HAPPENINGS,
     "WAYS": labels.WAYS,
     "MODES": labels.MODES,

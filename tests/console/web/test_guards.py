@@ -26,11 +26,12 @@ FOR_VIEWERS = (
     r"GET (/|/people|/people/ID|/photos/ID|/access|/access/ID|/doors|/doors/ID)"
     r"|GET (/history.*|/settings|/settings/account|/settings/codes|/passes)"
     r"|POST (/sign-out|/settings/password|/settings/codes.*|/settings/sessions/.*)"
-    r"|GET /api/(people|people/ID|people/ID/(photos|access|consents))"
+    r"|GET /api/(people|people/ID|people/ID/(photos|access|consents|sightings|recognition))"
     r"|GET /api/(groups|holidays|passes|doors.*|events|changes)"
 )
 FOR_MANAGERS = (
     r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|cards|passes).*"
+    r"|\w+ (/api)?/sightings/.*"
     r"|GET (/api)?/(receipts.*|retention)|\w+ /api/leavers/.*|POST /retention/leavers"
     r"|POST /(train|visitors|receipts/ID/erase-kept-out)|GET /settings/notice"
     r"|DELETE /api/receipts/ID/kept-out"

@@ -1,7 +1,19 @@
 """What each door has learnt of each person, or may learn."""
 
-from sqlalchemy import Boolean, Column, Float, Integer, LargeBinary, Table, Text
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Float,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    exists,
+    literal_column,
+    select,
+)
 
+from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.site import metadata
 
 SIGHTINGS = Table(
@@ -56,7 +68,14 @@ VISIT_SCORES = Table(
     Column("anchor_score", Float),
     Column("key", Text),
     Column("is_learnable", Boolean),  # only these count towards the person's threshold
+    Column("is_falling", Boolean),  # only on the latest, if the scores up to it keep falling
 )
+
+_THEIR_PHOTOS = PHOTOS.c.person == VISIT_SCORES.c.person, ~PHOTOS.c.is_pending
+# A new photo moves the anchor, so the scores from before it say nothing any more.
+IS_SINCE_THEIR_PHOTOS = ~exists().where(*_THEIR_PHOTOS, PHOTOS.c.created > VISIT_SCORES.c.stamp)
+# The ids of those whose scores keep falling. The partial index needs its column bare.
+FALLING = select(VISIT_SCORES.c.person).where(literal_column("is_falling"), IS_SINCE_THEIR_PHOTOS)
 
 # People with no photo, whom a manager has allowed to enrol at a door.
 DOOR_ENROLMENTS = Table(

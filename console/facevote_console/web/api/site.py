@@ -80,6 +80,7 @@ class SettingsPatch(Struct, forbid_unknown_fields=True):
     snapshots: bool | UnsetType = UNSET
     snapshot_days: int | UnsetType = UNSET
     leaver_days: int | UnsetType | None = UNSET  # None is never
+    learns: bool | UnsetType = UNSET
 
 
 @api("GET", "/settings", "owner")

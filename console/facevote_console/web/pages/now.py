@@ -1,5 +1,7 @@
 """Now: each door, the latest visits, and what needs attention."""
 
+from msgspec.structs import asdict
+
 from facevote_console.doors import door_time, doors
 from facevote_console.errors import NotFound
 from facevote_console.history import history
@@ -27,7 +29,7 @@ def now(request: ConsoleRequest) -> Page:
         visits=history.events(site, history.Filter("visit"), LATEST),
         steps=first_steps.taken(site, every),
         unknown_time=None if site.clock.is_known() else site.clock.now().astimezone(site.zone),
-        profile=site.preferences.profile,
+        preferences=asdict(site.preferences),
         training=training.state(site),
     )
 

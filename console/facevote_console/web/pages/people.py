@@ -11,6 +11,8 @@ from facevote_console.access import editing, groups, overlaps, standing
 from facevote_console.doors import doors
 from facevote_console.errors import Refused
 from facevote_console.history import history
+from facevote_console.learning import overview as learning
+from facevote_console.learning import waiting
 from facevote_console.notifications import attention
 from facevote_console.people import changing, consent_text, keys, people, photos
 from facevote_console.people.changing import PersonChange
@@ -122,6 +124,9 @@ def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
         findings=list(attention.findings(site, id)),
         training=training.state(site),
         privacy=overview.of(site, who),
+        recognition=learning.recognition(site, id),
+        sightings=waiting.of(site, id),
+        preferences=site.preferences,
         leaver=leavers.of(site, id),
         leaver_pause=leavers.pause(site),
     )

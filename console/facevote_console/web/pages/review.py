@@ -7,12 +7,13 @@ from litestar.params import FromPath
 
 from facevote.summary import plural
 from facevote_console.errors import Refused
+from facevote_console.learning import waiting
 from facevote_console.people import kept_out, people, review, review_answers
 from facevote_console.web.rendering import Page, done, show
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, jpeg, page
 
-FACES_A_PAGE, ANSWERS_A_PAGE = 24, 10
+FACES_A_PAGE, ANSWERS_A_PAGE, SIGHTINGS_A_PAGE = 24, 10, 12
 
 
 @page("/review", "manager")
@@ -23,9 +24,16 @@ def review_page(request: ConsoleRequest) -> Page:
     has_just_failed = jobs.sorting_failure and request.is_refresh
     if not has_just_failed and review.needs_sorting(site):
         jobs.wants_sorting = True
+    sightings_total = waiting.count(site)
+    last_page = max(sightings_total - 1, 0) // SIGHTINGS_A_PAGE * SIGHTINGS_A_PAGE
+    sightings_offset = min(request.number("sightings"), last_page)
     return show(
         request,
         "review",
+        sightings=waiting.listed(site, SIGHTINGS_A_PAGE, sightings_offset),
+        sightings_total=sightings_total,
+        sightings_offset=sightings_offset,
+        sightings_per_page=SIGHTINGS_A_PAGE,
         cases=cases,
         unsorted=unsorted,
         failure=jobs.sorting_failure,

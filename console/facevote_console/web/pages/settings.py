@@ -49,6 +49,9 @@ def change(request: ConsoleRequest) -> Page:
     typed: dict[str, str | bool] = {name: request.text(name).strip() for name in TYPED}
     typed["snapshots"] = bool(request.text("snapshots"))
     opened, is_confirmed = request.opened(), bool(request.text("confirmed"))
+    # While an upgraded site's question is open, a box that was left empty is no answer to it.
+    if request.text("learns") or opened.get("learns") is not None:
+        typed["learns"] = bool(request.text("learns"))
     warnings = preferences.edit(request.site, request.actor, opened, typed, is_confirmed)
     if warnings:
         return done(request, "/settings", warnings=warnings, opened=opened, typed=typed)

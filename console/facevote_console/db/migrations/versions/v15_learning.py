@@ -34,11 +34,12 @@ STATEMENTS = (
         person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
         door TEXT NOT NULL REFERENCES doors ON DELETE CASCADE,
         stamp REAL NOT NULL, score REAL NOT NULL, anchor_score REAL NOT NULL, key TEXT,
-        is_learnable INTEGER NOT NULL
+        is_learnable INTEGER NOT NULL, is_falling INTEGER NOT NULL DEFAULT 0
     )
     """,
     "CREATE INDEX visit_scores_by_person ON visit_scores (person, door)",
     "CREATE INDEX visit_scores_by_key ON visit_scores (key, person, door) WHERE key IS NOT NULL",
+    "CREATE INDEX falling_scores ON visit_scores (person, stamp) WHERE is_falling",
     "CREATE INDEX visit_scores_by_door ON visit_scores (door)",
     """
     CREATE TABLE door_enrolments (
