@@ -34,6 +34,7 @@ from facevote_trainer.method.space import compare
 from facevote_trainer.method.validation import MAX_PEOPLE, MAX_PHOTOS, HeldOut, hold_out
 from facevote_trainer.method.weights import choose_weights
 from facevote_trainer.photos.collection import Collection, Progress, collect, quietly
+from facevote_trainer.photos.days import threshold_from
 from facevote_trainer.photos.review import Finding, People, confusable, passing_strangers, stack
 from facevote_trainer.photos.selection import LeftOut, Photo, descriptors, spread_out
 from facevote_trainer.profiles.classic import Classic
@@ -152,7 +153,9 @@ def fit(collection: Collection, profile: Profile, fpir: float = DEFAULT_FPIR) ->
     intruders = _stranger_attempts(strangers, tried)
     genuine, attempts = held.similarity @ weights, [_rival_attempts(rankings, labels), intruders]
     curves = _stranger_curves(gallery, sample, strangers, profile)
-    calibration = calibrate(curves, len(people), fpir, attempts, genuine, held.truth)
+    own = {name: threshold_from(people[name], collection.days, profile) for name in people}
+    of_sample = [own[name] for name in sample]
+    calibration = calibrate(curves, len(people), fpir, attempts, genuine, held.truth, of_sample)
 
     # A stranger who comes close joins the gallery with no name, and wins their own searches.
     close = calibration.threshold - NEAR_MISS * calibration.margin
@@ -169,7 +172,7 @@ def fit(collection: Collection, profile: Profile, fpir: float = DEFAULT_FPIR) ->
         Scored(photo, None, [names[at] for at in ranking.identities], ranking.scores)
         for photo, ranking in zip(outsiders, tried)
     ]
-    metadata = _describe(collection, kept_out, profile, gallery, eta, calibration)
+    metadata = _describe(collection, kept_out, profile, gallery, eta, calibration, own)
     look_alikes = _look_alikes(labels, rankings, close)
     return Model(metadata, gallery, collection.left_out, findings, scored, look_alikes, people)
 
@@ -237,7 +240,9 @@ def _describe(
     gallery: Exportable,
     eta: float | None,
     calibration: Calibration,
+    own: dict[str, float | None],
 ) -> Metadata:
+    raised = {name: each for name, each in own.items() if each and each > calibration.threshold}
     return Metadata(
         profile=profile.name,
         created=datetime.now(UTC).replace(microsecond=0),
@@ -252,7 +257,10 @@ def _describe(
         alignment=profile.alignment,
         identities=[
             Identity(
-                name, [each.name for each in photos], sorted({each.face.file for each in photos})
+                name,
+                [each.name for each in photos],
+                sorted({each.face.file for each in photos}),
+                threshold=raised.get(name or ""),
             )
             for name, photos in [
                 *collection.people.items(),

@@ -8,6 +8,8 @@ from facevote.media.pictures import Array
 from facevote_models.schema import Metadata
 
 SET_ASIDE = 0.5  # of its usual weight
+EYES = np.s_[3, 1:6]  # the deep profile's cells from one temple to the other
+EYES_SHOWN = 0.7  # sunglasses keep about 0.25 of these cells' weight, and clear glasses about 1
 
 
 def visibility(weights: Sequence[float], metadata: Metadata) -> Array:
@@ -18,9 +20,7 @@ def visibility(weights: Sequence[float], metadata: Metadata) -> Array:
 
 
 def has_covered_eyes(weights: Sequence[float], metadata: Metadata) -> bool:
-    """Whether the cells that hold the eyes were set aside, as they are behind sunglasses."""
+    """Whether the cells across the eyes count for little, as they do behind sunglasses."""
     if metadata.profile != "deep":
         return False
-    eyes = np.array(metadata.alignment.landmarks[:2])
-    columns, rows = (eyes * metadata.grid // metadata.alignment.side).astype(int).T
-    return not visibility(weights, metadata)[rows * metadata.grid + columns].mean() >= SET_ASIDE
+    return not visibility(weights, metadata).reshape(metadata.grid, -1)[EYES].mean() >= EYES_SHOWN

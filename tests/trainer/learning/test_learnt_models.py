@@ -1,9 +1,11 @@
 from dataclasses import replace as changed
 
+import cv2
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.covers import covered
 from facevote import Recognizer
 from facevote_trainer import evaluate, train
 from facevote_trainer.learning.sightings import Learnt
@@ -95,3 +97,10 @@ def test_an_own_threshold_can_only_refuse_more(trained, plain, tmp_path):
     rates = evaluate(recognizer, write_orl(tmp_path / "new", (5, 6), [6]), jobs=1).rates
     assert [rates[name].value for name in ("fnir", "fnmr", "fmr")] == [0.5, 0.5, 0]
     assert strict.evaluation().rates["fnir"].value == 1
+
+
+def test_only_sunglasses_cover_the_eyes(plain):
+    pixels, random = cv2.cvtColor(portrait(6), cv2.COLOR_GRAY2BGR), np.random.default_rng(0)
+    landmarks = plain.finder.find(pixels)[0].landmarks  # s06 wears clear glasses
+    pictures = [pixels, *(covered(pixels, landmarks, x, random) for x in ("mask", "sunglasses"))]
+    assert [plain.identify(each)[0].has_covered_eyes for each in pictures] == [False, False, True]

@@ -92,8 +92,12 @@ def calibrate(
     attempts: list[Attempts],
     genuine: Array,
     truth: Array,
+    own: list[float | None],
 ) -> Calibration:
-    """`genuine` is held-out photos x people, and `truth` the person that each photo shows."""
+    """`genuine` is held-out photos x people, and `truth` the person that each photo shows.
+
+    `own` has those people's own thresholds.
+    """
     worst = max(curves, key=lambda curve: threshold_for(curve, people, fpir))
     threshold = threshold_for(worst, people, fpir)
     shipped = sum(each.pictures for each in curves), sum(each.people for each in curves)
@@ -101,7 +105,9 @@ def calibrate(
     trials += [trial(*each, threshold) for each in attempts if len(each.owners)]
     margin = margin_for(worst, threshold)
     calibration = Calibration(fpir, threshold, margin, worst.name, trials, len(genuine), 0)
-    admitted = sum(winner(scores, calibration) == own for scores, own in zip(genuine, truth))
+    admitted = sum(
+        winner(scores, calibration, own[who]) == who for scores, who in zip(genuine, truth)
+    )
     return replace(calibration, genuine_admitted=int(admitted))
 
 

@@ -1,7 +1,7 @@
 """From folders to each person's usable photos."""
 
-from collections.abc import Callable, Iterable
-from datetime import datetime
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from facevote.batch.workers import ordered_map
 from facevote.summary import first_of
 from facevote_models.errors import FacevoteError
+from facevote_models.learning import FEWEST_SCORES
 from facevote_models.names import printable
 from facevote_models.private import StrPath
 from facevote_models.schema import MAX_PHOTOS_EACH
 from facevote_trainer.photos import strangers as memory
 from facevote_trainer.photos.cache import FaceCache
+from facevote_trainer.photos.days import day_taken
 from facevote_trainer.photos.listing import list_people, list_strangers
 from facevote_trainer.photos.mixtures import sort_out
 from facevote_trainer.photos.review import Finding, People, misfiled, unlike_the_rest
@@ -34,6 +36,7 @@ class Collection(NamedTuple):
     left_out: list[LeftOut]
     findings: list[Finding]
     strangers_since: datetime | None
+    days: Mapping[str, date] = {}  # on which members' photos were taken, by the photo's name
 
 
 def collect(
@@ -78,7 +81,15 @@ def collect(
         except OSError as error:
             why = f"The strangers cannot be remembered in {photos} ({error.strerror})."
             findings.append(Finding("stranger", f"{why} Pass --strangers each time you train."))
-    return Collection(people, outsiders, left_out + unusable, findings, memory.since(photos))
+    days = _days(Path(photos), listing.people, people)
+    return Collection(people, outsiders, left_out + unusable, findings, memory.since(photos), days)
+
+
+def _days(root: Path, files: dict[str, list[Path]], people: People) -> dict[str, date]:
+    """Only enrolled photos are opened again, and only where there are enough to matter."""
+    used = {photo.name for own in people.values() if len(own) >= FEWEST_SCORES for photo in own}
+    paths = {_name(root, path): path for own in files.values() for path in own}
+    return {name: day for name in used & paths.keys() if (day := day_taken(paths[name]))}
 
 
 def _new_strangers(photos: StrPath, folder: StrPath, known: list[list[Path]]) -> list[list[Path]]:
@@ -143,11 +154,14 @@ def _check_sizes(people: dict[str, list[Path]], profile: Profile) -> None:
         raise FacevoteError(f"more than the {profile.name} limit of {profile.max_photos:,} photos")
 
 
-def _by_name(root: Path, files: list[Path], seen: Iterable[list[Shot]]) -> dict[str, Shot]:
+def _name(root: Path, path: Path) -> str:
     """Names are relative, so a model says nothing of the machine that trained it."""
+    return printable(path.relative_to(root).as_posix())
+
+
+def _by_name(root: Path, files: list[Path], seen: Iterable[list[Shot]]) -> dict[str, Shot]:
     return {
-        printable(path.relative_to(root).as_posix())
-        + ("" if shot.time is None else f" at {shot.time:.2f} s"): shot
+        _name(root, path) + ("" if shot.time is None else f" at {shot.time:.2f} s"): shot
         for path, shots in zip(files, seen)
         for shot in shots
     }
