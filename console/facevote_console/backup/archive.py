@@ -1,4 +1,7 @@
-"""A site as one ZIP file. Models and cached faces are left out, and made again."""
+"""A site as one ZIP file. Models and cached faces are left out, and made again.
+
+What doors have learnt is left out too, so that no restore can bring back what was forgotten.
+"""
 
 import shutil
 import sqlite3
@@ -15,6 +18,7 @@ from sqlalchemy import select
 
 from facevote.media.folders import entries
 from facevote_console.db.tables.faces import PHOTOS
+from facevote_console.db.tables.learning import DOOR_ENROLMENTS, SIGHTINGS, VISIT_SCORES
 from facevote_console.site.core import Site
 from facevote_console.storage.folder import CERTIFICATE, DATABASE
 from facevote_console.storage.locks import locked
@@ -44,11 +48,19 @@ def pack(site: Site, file: BinaryIO) -> None:
             photos = site.db.scalars(select(PHOTOS.c.file))
             site.db.sqlite.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
+        _leave_out_learning(copy)
         archive.writestr(MANIFEST, msgspec.json.encode(Manifest(BACKUP_VERSION, site.clock.now())))
         archive.write(scratch / DATABASE, DATABASE)
         archive.write(site.folder.certificate, CERTIFICATE)
         for name in photos:
             archive.write(site.folder.photos / name, f"photos/{name}", zipfile.ZIP_STORED)
+
+
+def _leave_out_learning(copy: sqlite3.Connection) -> None:
+    copy.execute("PRAGMA secure_delete = ON")
+    with copy:
+        for table in (SIGHTINGS, VISIT_SCORES, DOOR_ENROLMENTS):
+            copy.execute(f"DELETE FROM {table.name}")
 
 
 def unpack(backup: Path, into: Path) -> datetime:

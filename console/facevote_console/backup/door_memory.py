@@ -66,6 +66,10 @@ def _of_the_door(door: str, revision: Revision) -> Facts:
         yield Item("days"), revision.retention.days
         if revision.retention.snapshot_days:
             yield Item("snapshot-days"), revision.retention.snapshot_days
+    # A door that admits nobody may have been unpaired, and is then told to learn nothing.
+    yield Item("site-learns"), revision.learns or not revision.permits
+    for person in revision.not_learnt:
+        yield Item("person-learns", person=person), False
     yield Item("lock-down", door=door), revision.is_locked_down
     yield Item("infrared-with-pin", door=door), revision.infrared_with_pin
     yield Item("infrared-face", door=door), revision.infrared_face

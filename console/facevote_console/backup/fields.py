@@ -21,6 +21,7 @@ from facevote_console.db.tables.site import FACTS
 from facevote_console.doors import own_rules
 from facevote_console.errors import Conflict
 from facevote_console.history.labels import MODES
+from facevote_console.site import dropping
 from facevote_console.site.core import Role, Site
 from facevote_console.site.narrowing import together
 
@@ -118,6 +119,7 @@ class Preference(Aspect):
         site.keep(replace(site.preferences, **{self.name: value}))
         if self.name == "profile":
             site.db.execute(delete(FACTS).where(FACTS.c.name == "empty model"))
+            dropping.drop_all(site)
         if not site.preferences.snapshots:
             site.db.execute(delete(SNAPSHOTS))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from facevote_access.protocol import Revision
-from facevote_console.backup import holding, restored_values
+from facevote_console.backup import holding, later_learning, restored_values
 from facevote_console.backup.aspects import ASPECTS, KNOWN_TO_DOORS, read_values
 from facevote_console.backup.door_memory import stricter_values
 from facevote_console.backup.edits_since import edits_since
@@ -49,6 +49,9 @@ def hold_stricter(site: Site, door: str, later: Revision, is_own: bool) -> None:
     If `later` may be another door's, only what it shows of the whole site counts.
     Call it outside a transaction, for one door at a time. If it is cut short, call it again.
     """
+    if is_own:
+        with site.db.write():
+            later_learning.hold_withheld_faces(site, door, later)
     restored = restored_values.load(site)
     comparisons = [_stricter_items, _remaining_gains] if is_own else [_stricter_across_the_site]
     for compare in comparisons:

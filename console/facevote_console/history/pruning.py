@@ -1,4 +1,4 @@
-"""Deleting events, snapshots and guest passes that are older than the site keeps them."""
+"""Deleting events, snapshots, scores and guest passes that are older than the site keeps them."""
 
 import time
 
@@ -8,8 +8,10 @@ from facevote_access.clocks import EARLIEST_TRUE_TIME, believe
 from facevote_console.db.tables.access import PASSES
 from facevote_console.db.tables.faces import SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
+from facevote_console.db.tables.learning import SIGHTINGS, VISIT_SCORES
 from facevote_console.history.dating import date_the_undated
 from facevote_console.history.history import AT_ONCE, IS_ALARM
+from facevote_console.site import dropping
 from facevote_console.site.core import Site
 
 DAY = 86400  # seconds
@@ -25,7 +27,11 @@ def prune(site: Site) -> None:
     now = _believed_time(site, preferences.days * DAY)
     oldest = now - preferences.days * DAY
     _delete_passes(site, oldest)
-    _delete(site, SNAPSHOTS, SNAPSHOTS.c.stamp < now - preferences.snapshot_days * DAY)
+    oldest_picture = now - preferences.snapshot_days * DAY
+    _delete(site, SNAPSHOTS, SNAPSHOTS.c.stamp < oldest_picture)
+    with site.db.write():
+        dropping.drop_pictures(site, SIGHTINGS.c.stamp < max(oldest, oldest_picture))
+    _delete(site, VISIT_SCORES, VISIT_SCORES.c.stamp < oldest)
     # A door's clock may have been slow, so an alarm's age counts from when it came.
     is_recent_alarm = and_(IS_ALARM, EVENTS.c.received >= oldest)
     _delete(site, EVENTS, and_(EVENTS.c.stamp < oldest, ~is_recent_alarm))

@@ -12,7 +12,7 @@ from facevote_console.db.database import Row
 from facevote_console.db.tables.faces import PHOTOS, RESEMBLANCES, THUMBNAILS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import Conflict, NotFound, Unavailable
-from facevote_console.people import consents, gallery, resemblances
+from facevote_console.people import consents, gallery, learnt, resemblances
 from facevote_console.people.consent_text import Words
 from facevote_console.people.uploads import Outcome as Outcome
 from facevote_console.people.uploads import Upload as Upload
@@ -75,7 +75,11 @@ def remove(site: Site, by: Actor, id: str) -> Row:
 
 
 def enrol_oneself(
-    site: Site, secret: str, uploads: Sequence[Upload], shown: Words | None = None
+    site: Site,
+    secret: str,
+    uploads: Sequence[Upload],
+    shown: Words | None = None,
+    declines_learning: bool = False,
 ) -> list[Outcome]:
     """Take photos, and consent to the words `shown`. The link is spent once a photo is kept."""
     person, by = find_link(site, "enrol", secret)["person"], Actor("the holder of a link")
@@ -84,6 +88,8 @@ def enrol_oneself(
         if batch.kept:
             spend_link(site, "enrol", secret)
             consents.record_by_link(site, by, person, shown)
+            if declines_learning:  # anyone may hold a link, so it can never allow learning
+                learnt.set_learns(site, by, person, False)
             batch.keep(is_pending=True, person=person, is_self_sent=True)
             site.record(by, kinds.PHOTOS_SENT, person=person, after={"photos": batch.kept})
     with suppress(Unavailable):  # a job tries again, and until then their page says so

@@ -19,6 +19,7 @@ from facevote_console.db.tables.site import CHANGES
 from facevote_console.faces import new_files
 from facevote_console.history import changes, history
 from facevote_console.people import consents, gallery, kept_out, keys, people, photos
+from facevote_console.privacy import exported_sightings
 from facevote_console.site.core import Actor, Site
 
 
@@ -58,6 +59,7 @@ def _name_of(path: Path) -> str:
 def _add_records(site: Site, id: str, left_out: list[str], archive: zipfile.ZipFile) -> None:
     with site.db.read():
         about = _about(site, id) | {"photos_left_out": left_out}
+        about |= exported_sightings.add(site, id, archive)
         archive.writestr("about.json", msgspec.json.format(msgspec.json.encode(about)))
         with archive.open("visits.csv", "w") as sheet:
             history.export(site, history.Filter(person=id), cast(BinaryIO, sheet))
@@ -74,6 +76,7 @@ def _about(site: Site, id: str) -> dict[str, Any]:
         "consented": datetime.fromtimestamp(consented, UTC) if consented else None,
         "consents": [_consent(each) for each in consents.of(site, id)],
         "has_withdrawn_face": consents.has_withdrawn(site, id),
+        "learns": row["learns"],
         "listed_name": row["listed_name"],
         "groups": sorted(groups.of(site, id), key=lambda group: group.id),
         "keys": [{"kind": row["kind"], "label": row["label"]} for row in keys.of(site, id)],

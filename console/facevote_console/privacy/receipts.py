@@ -16,6 +16,7 @@ from facevote_console.db.tables.doors import DOORS, REPLACED_DEVICES
 from facevote_console.db.tables.faces import PHOTOS, SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.keys import KEYS
+from facevote_console.db.tables.learning import SIGHTINGS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.privacy import RECEIPT_DOORS, RECEIPTS
 from facevote_console.doors import doors
@@ -38,6 +39,7 @@ class Erased(Struct):
     snapshots: int = 0  # of them, or of a stranger whose nearest member they were
     visits: int = 0
     keys: int = 0  # PINs and cards
+    sightings: int = 0  # codes of their visits, which doors had learnt or might have
 
 
 class DoorAnswer(Struct):
@@ -92,6 +94,7 @@ def _count(site: Site, kind: ReceiptKind, ids: Collection[str]) -> Erased:
     erased = Erased(
         photos=db.count(PHOTOS, PHOTOS.c.person.in_(among(ids))),
         snapshots=db.count(SNAPSHOTS, is_snapshot_of(ids)),
+        sightings=db.count(SIGHTINGS, SIGHTINGS.c.person.in_(among(ids))),
     )
     if kind == "erasure":
         erased.people = len(ids)

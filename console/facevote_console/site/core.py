@@ -59,6 +59,10 @@ class Preferences(Struct, frozen=True):
     leaver_days: Annotated[int, Meta(ge=NOTICE_DAYS, le=3650)] | None = 90  # None is never
     learns: bool | None = None  # None on an upgraded site, until its owner has been asked
 
+    @property
+    def is_learning(self) -> bool:
+        return bool(self.learns) and self.profile == "deep"
+
 
 class Site:
     def __init__(

@@ -7,7 +7,7 @@ or a door away has to remember it.
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
-from sqlalchemy import ColumnElement, Table, delete, exists, insert, select, true, tuple_
+from sqlalchemy import ColumnElement, Table, delete, exists, insert, select, true, tuple_, update
 
 from facevote_console.db.bulk import among
 from facevote_console.db.tables.doors import DOORS
@@ -39,8 +39,11 @@ def drop_groundless(site: "Site") -> None:
         return
     # Unpairing took that door's model away, so the other doors need withhold nobody.
     _delete(site, lambda table: table.c.door.in_(UNPAIRED))
-    if not site.preferences.learns:
+    preferences = site.preferences
+    if not preferences.learns:
         drop_all(site)
+    if not preferences.snapshots:
+        drop_pictures(site, true())
     drop(site, lambda table: table.c.person.in_(NOT_TO_LEARN))
     _drop_with_their_keys(site)
 
@@ -57,6 +60,13 @@ def drop(site: "Site", choice: Choice) -> None:
     _delete(site, choice)
     if people:
         withhold_until_trained(site, people)
+
+
+def drop_pictures(site: "Site", chosen: ColumnElement[bool]) -> None:
+    """Delete the pictures of these sightings, which go on waiting without them."""
+    has_one = SIGHTINGS.c.state.in_(("new", "pending")), SIGHTINGS.c.picture.is_not(None)
+    if site.db.execute(update(SIGHTINGS).where(*has_one, chosen).values(picture=None)).rowcount:
+        site.forget_deleted_soon()
 
 
 def withhold_until_trained(site: "Site", people: Collection[str]) -> None:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 from msgspec.structs import asdict
-from sqlalchemy import delete, update
+from sqlalchemy import delete
 
 from facevote.summary import plural
 from facevote_console.changes.settings import SETTINGS_CHANGED, setting_in_words
@@ -147,8 +147,6 @@ def _store(site: Site, by: Actor, old: Preferences, new: Preferences) -> None:
         dropping.drop_all(site)
     if old.snapshots and not new.snapshots:
         site.db.execute(delete(SNAPSHOTS))
-        has_picture = SIGHTINGS.c.picture.is_not(None)
-        site.db.execute(update(SIGHTINGS).where(has_picture).values(picture=None))
 
 
 def _forget_snapshots(site: Site, old: Preferences) -> None:

@@ -23,6 +23,13 @@ def in_words(site: Site) -> list[str]:
             "A small picture of each visitor's face is kept for "
             f"{plural(min(kept.days, kept.snapshot_days), 'day')}."
         )
+    if kept.is_learning:
+        sentences.append(
+            "Doors learn members' faces from their visits. A few sightings, which are face codes "
+            "made at the door, are kept until newer ones replace them or the face is erased. "
+            "One of a visitor who looks like a member may be kept too. "
+            "A member can decline this."
+        )
     if _may_doors_keep_more(site):
         sentences.append("A door may keep its own records, and pictures of faces, for longer.")
     if kept.leaver_days and is_agreed(site):

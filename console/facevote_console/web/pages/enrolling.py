@@ -18,6 +18,7 @@ def enrol_page(request: ConsoleRequest, secret: FromPath[str]) -> Page:
         "enrol",
         person=people.get(request.site, id),
         words=consent_text.current(request.site),
+        is_learning=request.site.preferences.is_learning,
     )
 
 
@@ -26,7 +27,8 @@ def enrol(request: ConsoleRequest, secret: FromPath[str]) -> Page:
     if not request.text("consent"):
         raise Refused("Tick the box if you agree. If you do not, just close this page.", "consent")
     shown = consent_text.as_shown(request.site, request.text("words"))
-    outcomes = photos.enrol_oneself(request.site, secret, request.uploads(), shown)
+    declines = bool(request.text("declines_learning"))
+    outcomes = photos.enrol_oneself(request.site, secret, request.uploads(), shown, declines)
     if not any(each.id for each in outcomes):
         why = "; ".join(f"{each.name}: {each.reason}" for each in outcomes[:5])
         raise Refused(f"None of these can be used ({why}). Please try others.", "file")
