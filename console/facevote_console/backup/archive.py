@@ -18,7 +18,7 @@ from sqlalchemy import select
 
 from facevote.media.folders import entries
 from facevote_console.db.tables.faces import PHOTOS
-from facevote_console.db.tables.learning import DOOR_ENROLMENTS, SIGHTINGS, VISIT_SCORES
+from facevote_console.db.tables.learning import DOOR_ENROLMENTS, SIGHTINGS, TAUGHT, VISIT_SCORES
 from facevote_console.site.core import Site
 from facevote_console.storage.folder import CERTIFICATE, DATABASE
 from facevote_console.storage.locks import locked
@@ -59,7 +59,7 @@ def pack(site: Site, file: BinaryIO) -> None:
 def _leave_out_learning(copy: sqlite3.Connection) -> None:
     copy.execute("PRAGMA secure_delete = ON")
     with copy:
-        for table in (SIGHTINGS, VISIT_SCORES, DOOR_ENROLMENTS):
+        for table in (SIGHTINGS, VISIT_SCORES, TAUGHT, DOOR_ENROLMENTS):
             copy.execute(f"DELETE FROM {table.name}")
 
 

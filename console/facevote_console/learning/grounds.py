@@ -1,6 +1,6 @@
 """What a sighting rests on. It is checked when one is taken in, approved and trained on."""
 
-from sqlalchemy import ColumnElement, Table, exists, select
+from sqlalchemy import select
 
 from facevote_console.db.tables.access import ADMISSIONS, MEMBERSHIPS
 from facevote_console.db.tables.doors import DOORS
@@ -8,13 +8,11 @@ from facevote_console.db.tables.faces import BARRED, BARRED_AT_DOORS, DISOWNED_F
 from facevote_console.db.tables.keys import KEYS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.site.core import Site
-
-IS_WILLING = PEOPLE.c.learns & PEOPLE.c.consent.is_not(None)
+from facevote_console.site.dropping import IS_WILLING, is_key_of
 
 
 def site_learns(site: Site) -> bool:
-    preferences = site.preferences
-    return bool(preferences.learns) and preferences.profile == "deep"
+    return site.preferences.is_learning
 
 
 def may_learn(site: Site, person: str, door: str) -> bool:
@@ -34,15 +32,4 @@ def may_learn(site: Site, person: str, door: str) -> bool:
 
 def is_their_key(site: Site, person: str, key: str | None) -> bool:
     """Say whether a sighting's key, if it has one, is their PIN or card. A duress PIN is not."""
-    return key is None or site.db.has(KEYS, _is_key_of(person, key))
-
-
-def has_its_key(table: Table) -> ColumnElement[bool]:
-    """Return that same test, for the rows of a table."""
-    is_theirs = exists().where(_is_key_of(table.c.person, table.c.key)).correlate(table)
-    return table.c.key.is_(None) | is_theirs
-
-
-def _is_key_of(person: object, key: object) -> ColumnElement[bool]:
-    is_it = (KEYS.c.digest == key) | (KEYS.c.number_digest == key)
-    return (KEYS.c.person == person) & (KEYS.c.kind != "duress") & is_it
+    return key is None or site.db.has(KEYS, is_key_of(person, key))

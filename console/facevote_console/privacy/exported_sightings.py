@@ -18,7 +18,7 @@ def add(site: Site, person: str, archive: zipfile.ZipFile) -> dict[str, Any]:
     """Add their sightings' codes and pictures to `archive`, and return what describes them."""
     sightings = []
     for number, row in enumerate(_rows(site, SIGHTINGS, person), 1):
-        about = {"kind": row["kind"], "pending": row["state"] != "learnt"}
+        about = {"kind": row["kind"], "pending": row["state"] in ("new", "pending")}
         # With no key and no manager's word behind it, the face may well be a stranger's.
         may_be_anothers = row["kind"] == "offer" and about["pending"]
         files = [] if may_be_anothers else _add_files(row, f"sightings/{number}", archive)

@@ -21,14 +21,26 @@ if TYPE_CHECKING:
 
 Choice = Callable[[Table], ColumnElement[bool]]  # among sightings, and among scores
 
+IS_WILLING = PEOPLE.c.learns & PEOPLE.c.consent.is_not(None)
 NO_CONSENT = select(PEOPLE.c.id).where(PEOPLE.c.consent.is_(None))
-NOT_TO_LEARN = select(PEOPLE.c.id).where(PEOPLE.c.consent.is_(None) | ~PEOPLE.c.learns)
+NOT_TO_LEARN = select(PEOPLE.c.id).where(~IS_WILLING)
 UNPAIRED = select(DOORS.c.id).where(DOORS.c.state == "unpaired")
 # A learnt sighting counts before it is marked as trained, since a training may be under way.
 MAY_BE_IN_A_MODEL = {
     SIGHTINGS: SIGHTINGS.c.is_trained | (SIGHTINGS.c.state == "learnt"),
     VISIT_SCORES: VISIT_SCORES.c.is_learnable,
 }
+
+
+def is_key_of(person: object, key: object) -> ColumnElement[bool]:
+    """Return the test for a key that may vouch for this person. A duress PIN may not."""
+    is_it = (KEYS.c.digest == key) | (KEYS.c.number_digest == key)
+    return (KEYS.c.person == person) & (KEYS.c.kind != "duress") & is_it
+
+
+def has_lost_its_key(table: Table) -> ColumnElement[bool]:
+    is_theirs = exists().where(is_key_of(table.c.person, table.c.key)).correlate(table)
+    return table.c.key.is_not(None) & ~is_theirs
 
 
 def drop_groundless(site: "Site") -> None:
@@ -79,10 +91,10 @@ def _drop_with_their_keys(site: "Site") -> None:
     """Drop what a lost key vouched for, and whatever that may have helped to confirm."""
     db, ids = site.db, set[str]()
     for table, id in ((SIGHTINGS, SIGHTINGS.c.id), (VISIT_SCORES, VISIT_SCORES.c.sighting)):
-        if not db.has(table, _has_lost_its_key(table)):
+        if not db.has(table, has_lost_its_key(table)):
             continue
-        ids.update(db.scalars(select(id).where(_has_lost_its_key(table))))
-        places = select(table.c.person, table.c.door).where(_has_lost_its_key(table))
+        ids.update(db.scalars(select(id).where(has_lost_its_key(table))))
+        places = select(table.c.person, table.c.door).where(has_lost_its_key(table))
         confirmed = select(SIGHTINGS.c.id).where(
             tuple_(SIGHTINGS.c.person, SIGHTINGS.c.door).in_(places.correlate(None)),
             SIGHTINGS.c.kind == "key",
@@ -92,15 +104,6 @@ def _drop_with_their_keys(site: "Site") -> None:
         ids.update(db.scalars(confirmed))
     if ids:
         drop(site, lambda table: table.c.get("sighting", table.c.id).in_(among(ids)))
-
-
-def _has_lost_its_key(table: Table) -> ColumnElement[bool]:
-    is_still_theirs = exists().where(
-        KEYS.c.person == table.c.person,
-        KEYS.c.kind != "duress",
-        (KEYS.c.digest == table.c.key) | (KEYS.c.number_digest == table.c.key),
-    )
-    return table.c.key.is_not(None) & ~is_still_theirs.correlate(table)
 
 
 def _delete(site: "Site", choice: Choice) -> None:

@@ -121,9 +121,9 @@ def read_bars(db: Database) -> defaultdict[str, set[str]]:
 def read_learning(db: Database) -> tuple[bool, tuple[str, ...]]:
     """Return whether doors report sightings, and the ids of those who have declined that."""
     preferences = json.loads(db.fact("preferences"))
-    if not (preferences.get("learns") and preferences["profile"] == "deep"):
-        return False, ()
-    return True, tuple(db.scalars(select(PEOPLE.c.id).where(~PEOPLE.c.learns)))
+    learns = bool(preferences.get("learns")) and preferences["profile"] == "deep"
+    # A door is told who has declined even while it learns nobody, since a restore asks it.
+    return learns, tuple(db.scalars(select(PEOPLE.c.id).where(~PEOPLE.c.learns)))
 
 
 def read_enrolling(db: Database, clock: Clock) -> dict[str, datetime]:

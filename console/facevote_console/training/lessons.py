@@ -12,10 +12,11 @@ from facevote_console.faces.sighting_values import DoorLessons, LearntModel, Les
 from facevote_console.learning import grounds, pruning, scores, stored
 from facevote_console.site.abilities import Abilities
 from facevote_console.site.core import Site
+from facevote_console.site.dropping import IS_WILLING, has_lost_its_key
 
 AT = SIGHTINGS.c
-WILLING = select(PEOPLE.c.id).where(grounds.IS_WILLING)
-MAY_BE_USED = (AT.state == "learnt") & AT.person.in_(WILLING) & grounds.has_its_key(SIGHTINGS)
+WILLING = select(PEOPLE.c.id).where(IS_WILLING)
+MAY_BE_USED = (AT.state == "learnt") & AT.person.in_(WILLING) & ~has_lost_its_key(SIGHTINGS)
 
 ByDoor = Mapping[str, DoorLessons]
 

@@ -7,6 +7,7 @@ from facevote_console.people import keys, learnt, photos
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL
 from learnt_rows import kept, key_of, sight
+from listing import imported
 
 
 @pytest.fixture
@@ -65,3 +66,19 @@ def test_unpairing_drops_that_doors_sightings_and_withholds_nobody_elsewhere(loc
     sight(local, ada, door)
     doors.unpair(local.site, TERMINAL, door)
     assert (kept(local), withheld(local)) == (set(), set())
+
+
+def test_a_list_that_replaces_a_card_drops_what_the_old_one_confirmed(local, ada, door):
+    imported(local, "name,card\nAda,12345678")
+    sight(local, ada, door, key_of(local, ada, "card")["digest"])
+    imported(local, "name,card\nAda,12345679")
+    assert (kept(local), withheld(local)) == (set(), {ada})
+
+
+def test_an_old_pin_that_becomes_the_duress_pin_vouches_for_nothing(local, ada, door):
+    old = keys.give_pin(local.site, TERMINAL, ada, is_duress=False)
+    sight(local, ada, door, key_of(local, ada)["digest"])
+    with local.site.db.write():
+        new_pin(local, ada)
+        keys.give_pin(local.site, TERMINAL, ada, is_duress=True, typed=old)
+    assert (kept(local), withheld(local)) == (set(), {ada})

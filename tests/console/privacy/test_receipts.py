@@ -32,7 +32,14 @@ def test_it_counts_what_went_and_shows_the_name_only_once(local, owner, front):
     assert "Quillfeather" in owner.form(f"/people/{id}", f"/people/{id}/erase").save()
 
     (receipt,) = local.get("receipts")
-    assert receipt["erased"] == {"people": 1, "photos": 2, "snapshots": 0, "visits": 1, "keys": 1}
+    assert receipt["erased"] == {
+        "people": 1,
+        "photos": 2,
+        "snapshots": 0,
+        "visits": 1,
+        "keys": 1,
+        "sightings": 0,
+    }
     assert (receipt["actor"], receipt["backups"], receipt["person_id"]) == ("Olga", 1, None)
     number = receipt["number"]
     assert owner.get(f"/receipts?number=+{number.lower()}").headers["location"].endswith(number)

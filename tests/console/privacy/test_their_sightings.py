@@ -27,7 +27,10 @@ def waiting(console, person, door, kind="offer"):
 def test_they_are_named_only_while_the_site_learns(local, owner):
     for profile, learns in (("deep", True), ("deep", False), ("classic", True)):
         preferences.change(local.site, TERMINAL, profile=profile, learns=learns)
-        for text in (consent_text.current(local.site).whole, words_on(owner.page("/settings/notice"))):
+        for text in (
+            consent_text.current(local.site).whole,
+            words_on(owner.page("/settings/notice")),
+        ):
             assert ("sightings" in text) == (learns and profile == "deep")
 
 

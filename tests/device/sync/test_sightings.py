@@ -50,7 +50,7 @@ def test_only_a_deep_site_that_learns_asks(local, door, member, profile, learns,
     local.sql(f"UPDATE people SET learns = 0 WHERE id = '{ben}'")
     preferences.change(local.site, TERMINAL, profile=profile, learns=learns)
     revision = local.site.revisions.current().about_member(door.id, ada)
-    assert (revision.learns, revision.not_learnt) == (is_asked, (ben,) if is_asked else ())
+    assert (revision.learns, revision.not_learnt) == (is_asked, (ben,))
 
 
 @pytest.mark.parametrize(
