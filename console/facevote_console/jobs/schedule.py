@@ -16,7 +16,7 @@ from facevote_console.jobs.deliveries import Deliveries
 from facevote_console.jobs.timer import TICK, Timer
 from facevote_console.learning import batches, judging
 from facevote_console.learning.pruning import expire as expire_sightings
-from facevote_console.people import resemblances, review
+from facevote_console.people import people, resemblances, review
 from facevote_console.privacy import older_photos, receipts
 from facevote_console.privacy.leavers import erasing as leavers
 from facevote_console.site.core import Site
@@ -28,7 +28,8 @@ RETRY_WORKER_AFTER, RETRY_JOB_AFTER = 60.0, 5.0
 PRUNE_EVERY = 600.0
 STRIP_EVERY = 60.0  # an owner may put back an older photo that a restore held back
 LEAVERS_EVERY, LEAVERS_AFTER_CHANGE = 600.0, 5.0
-JUDGE_EVERY = 3.0  # at most, since it compares with every face of the site
+# Judging compares with every face, so a large site does it less often and leaves time for uploads.
+JUDGE_EVERY, LONGER_FOR_EACH_PERSON = 3.0, 0.02
 SORT_EVERY = 300.0  # while nobody has Review open
 
 logger = logging.getLogger(__name__)
@@ -46,7 +47,6 @@ class Jobs:
         self._training_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._comparing_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._judging = Timer(site.clock, JUDGE_EVERY)
-        self._judging_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._pruning = Timer(site.clock, PRUNE_EVERY)
         self._stripping = Timer(site.clock, STRIP_EVERY)
         self._unstrippable: set[str] = set()  # these photos are tried again at the next start
@@ -118,14 +118,17 @@ class Jobs:
 
     def learn(self) -> None:
         """Judge the doors' new sightings, and start a batch if one is due."""
-        if not (self._judging.is_due and self._judging_retry.is_due):
+        site = self._site
+        if not self._judging.is_due:
             return
+        rest = JUDGE_EVERY + LONGER_FOR_EACH_PERSON * people.count(site)
         try:
-            judging.judge(self._site)
+            judging.judge(site)
         except Unavailable:
-            self._judging_retry.restart()
+            rest = max(rest, RETRY_WORKER_AFTER)
+        self._judging = Timer(site.clock, rest)
         self._judging.restart()
-        batches.start_if_due(self._site)
+        batches.start_if_due(site)
 
     def prune(self) -> None:
         if self._pruning.is_due:

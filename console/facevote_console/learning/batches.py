@@ -1,11 +1,13 @@
 """When what doors have seen is worth a training. Each one sends every door a new model."""
 
+from statistics import median
+
 from sqlalchemy import select
 
 from facevote_console.db.tables.learning import TAUGHT
 from facevote_console.learning import scores
 from facevote_console.site.core import Site
-from facevote_models.learning import SIGHTINGS_USED, own_threshold, usual_score
+from facevote_models.learning import SCORES_USED, SIGHTINGS_USED, own_threshold
 
 WANTED, LAST = "batch wanted", "last batch"  # facts
 APART = 3600.0  # seconds
@@ -23,7 +25,7 @@ def would_help(site: Site, person: str, door: str, likeness: float) -> bool:
     taught = site.db.first(select(TAUGHT).where(TAUGHT.c.person == person, TAUGHT.c.door == door))
     count, held = (taught["sightings"], taught["threshold"]) if taught else (0, None)
     latest = scores.learnable(site, person, door)
-    is_comfortable = (usual_score(latest) or 0) >= COMFORTABLE
+    is_comfortable = median(latest[-SCORES_USED:] or [0]) >= COMFORTABLE
     same = SAME_WHILE_FILLING if count < SIGHTINGS_USED else SAME_ONCE_FULL
     if likeness < same and not is_comfortable:
         return True

@@ -1,6 +1,7 @@
 """Taking in a door's sightings, once each. They are judged later, in a worker."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import get_args
 
 import numpy as np
@@ -76,10 +77,15 @@ def _is_overtaken(site: Site, person: str, stamp: float) -> bool:
     return site.db.has(CHANGES, (CHANGES.c.person == person) | is_about_everyone, *is_since)
 
 
+def _day(site: Site, stamp: float) -> str | None:
+    """Return today, if the console knows the time and the visit was today."""
+    day, today = (datetime.fromtimestamp(x, site.zone).date() for x in (stamp, site.clock.stamp()))
+    return today.isoformat() if day == today and site.clock.is_known() else None
+
+
 def _store(site: Site, door: str, sighting: Sighting, stamp: float) -> None:
     may_wait = sighting.kind != "grant" and site.preferences.snapshots
     is_jpeg = (sighting.picture or b"").startswith(JPEG_START)
-    today = site.clock.now().astimezone(site.zone).date().isoformat()
     site.db.insert(
         SIGHTINGS,
         id=sighting.id,
@@ -87,7 +93,7 @@ def _store(site: Site, door: str, sighting: Sighting, stamp: float) -> None:
         door=door,
         kind=sighting.kind,
         stamp=stamp,
-        day=today if site.clock.is_known() else None,
+        day=_day(site, stamp),
         cells=sighting.cells,
         score=sighting.score,
         key=sighting.key,

@@ -22,6 +22,7 @@ from facevote_console.learning import intake as learning_intake
 from facevote_console.site.abilities import Abilities
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.holdings import Held
+from facevote_console.training import lessons
 
 GUESSES = 10  # from one address, in a quarter of an hour
 NOTED_EVERY = 300  # seconds between writes of when a door was last seen
@@ -59,6 +60,7 @@ def pair(site: Site, code: str, address: str) -> Welcome:
             bearer=hashed(bearer(secret)),
             **dict.fromkeys(("code", "has_revision", "has_model", "abilities")),
         )
+        lessons.follow_device(site, door["id"], learns=False)
         site.record(
             by,
             DOOR_PAIRED,
@@ -114,16 +116,20 @@ def hear(site: Site, door: Row, poll: Poll) -> bool:
 
 def _note_status(site: Site, door: Row, status: Status) -> None:
     facts = {"has_revision": status.revision, "has_model": status.model, "version": status.version}
-    changes_revision = False
+    changes_revision = changes_learning = False
     if status.mode == "live":  # a door that is not running does not know its abilities
         facts["abilities"] = Abilities.reported(status).as_text()
-        changes_revision = set(status.enforces) != set(Abilities.stored(door["abilities"]).enforces)
+        before = Abilities.stored(door["abilities"])
+        changes_revision = set(status.enforces) != set(before.enforces)
+        changes_learning = status.learns != before.learns
     is_due = abs(site.clock.stamp() - (door["seen"] or 0)) > NOTED_EVERY
     if is_due or any(door[name] != value for name, value in facts.items()):
         with site.db.write():
             if site.row(DOORS, door["id"])["bearer"] != door["bearer"]:  # it was just replaced
                 return
             site.db.update(DOORS, door["id"], seen=site.clock.stamp(), **facts)
+            if changes_learning:
+                lessons.follow_device(site, door["id"], status.learns)
             if changes_revision:
                 site.advance()
 
