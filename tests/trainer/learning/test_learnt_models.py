@@ -12,6 +12,7 @@ from facevote_trainer.learning.sightings import Learnt
 from facevote_trainer.method.gallery import Gallery
 from facevote_trainer.photos.orl import write_orl
 from facevote_trainer.photos.selection import descriptors
+from facevote_trainer.reporting.report import write_report
 from support import portrait, run
 
 NOTHING = np.empty((0, 49, 128))
@@ -97,6 +98,8 @@ def test_an_own_threshold_can_only_refuse_more(trained, plain, tmp_path):
     rates = evaluate(recognizer, write_orl(tmp_path / "new", (5, 6), [6]), jobs=1).rates
     assert [rates[name].value for name in ("fnir", "fnmr", "fmr")] == [0.5, 0.5, 0]
     assert strict.evaluation().rates["fnir"].value == 1
+    write_report(strict.evaluation(), tmp_path / "report.html")
+    assert "no plot shows: s05 (0.990)." in (tmp_path / "report.html").read_text()
 
 
 def test_only_sunglasses_cover_the_eyes(plain):

@@ -7,9 +7,10 @@ import jinja2
 import numpy as np
 
 from facevote.media.pictures import read_picture, to_grey
-from facevote.summary import evidence
+from facevote.summary import evidence, first_of
 from facevote_models.names import printable
 from facevote_models.private import StrPath, write_private
+from facevote_models.schema import Metadata
 from facevote_trainer.reporting import plots
 from facevote_trainer.reporting.evaluation import RATES, Evaluation, Probe
 
@@ -34,7 +35,7 @@ def write_report(evaluation: Evaluation, path: StrPath) -> None:
         rates={RATES[name]: rate for name, rate in evaluation.rates.items()},
         groups=evaluation.group_rates,
         notes=evaluation.notes,
-        evidence=evidence(metadata.calibration),
+        evidence=[*evidence(metadata.calibration), *_own_thresholds(metadata)],
         distributions=plots.distributions(*scores),
         det=plots.det_curve(*scores) if len(scores[0]) and len(scores[1]) else None,
         weights=plots.weight_map(cells, np.mean(faces, axis=0) if faces else None),
@@ -45,6 +46,12 @@ def write_report(evaluation: Evaluation, path: StrPath) -> None:
         closest=sorted(evaluation.strangers, key=lambda each: -each.score)[:WORST],
     )
     write_private(path, page.encode())
+
+
+def _own_thresholds(metadata: Metadata) -> list[str]:
+    own = [f"{name} ({each:.3f})" for name, each in metadata.own_thresholds.items()]
+    said = f"The rates obey people's own thresholds, which no plot shows: {first_of(own, 30)}."
+    return [said] if own else []
 
 
 def _confusion(probes: list[Probe]) -> dict[str, object]:
