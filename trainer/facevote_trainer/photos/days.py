@@ -12,7 +12,7 @@ from PIL import ExifTags, Image
 
 from facevote.media.pictures import DECODER_ERRORS, picture_header
 from facevote_models.learning import FEWEST_SCORES, USUAL_SPREAD
-from facevote_trainer.learning.sightings import scores_against
+from facevote_trainer.method.space import compare
 from facevote_trainer.photos.selection import Photo, descriptors
 from facevote_trainer.profiles.profile import Profile
 
@@ -52,8 +52,10 @@ def threshold_from(photos: list[Photo], days: Mapping[str, date], profile: Profi
         return None
     saw_a_door = any(ENROLLED_AT_A_DOOR.search(photo.name) for photo in photos)
     threshold, allowance = (HIGHEST, 0) if saw_a_door else (HIGHEST_ELSEWHERE, ALLOWANCE)
+    space = profile.neutral_space()
     for day, own in by_day.items():
         others = descriptors([photo for photo in photos if days.get(photo.name) != day])
-        score = float(np.median(scores_against(profile, others, descriptors(own))))
+        similarity = compare(space, descriptors(own), others, np.zeros(len(others), int))
+        score = float(np.median(similarity @ profile.prior.weights))
         threshold = min(threshold, score - USUAL_SPREAD - allowance)
     return threshold
