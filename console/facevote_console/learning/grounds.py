@@ -18,15 +18,24 @@ def site_learns(site: Site) -> bool:
 def may_learn(site: Site, person: str, door: str) -> bool:
     """Say whether this door may learn anything new of this person now."""
     db, bars = site.db, BARRED_AT_DOORS.c
+    return (
+        has_access(site, person, door)
+        and db.has(PEOPLE, PEOPLE.c.id == person, IS_WILLING)
+        and db.has(PHOTOS, PHOTOS.c.person == person, ~PHOTOS.c.is_pending)
+        and not db.has(DISOWNED_FACES, DISOWNED_FACES.c.person == person)
+        and not db.has(BARRED_AT_DOORS, bars.person == person, bars.door == door)
+    )
+
+
+def has_access(site: Site, person: str, door: str) -> bool:
+    """Say whether a group gives this person this paired door, and they are not refused."""
+    db = site.db
     is_refused = PEOPLE.c.revoked | PEOPLE.c.id.in_(BARRED)
     its_groups = select(ADMISSIONS.c.grp).where(ADMISSIONS.c.door == door)
     return (
         db.has(DOORS, DOORS.c.id == door, DOORS.c.state == "paired")
-        and db.has(PEOPLE, PEOPLE.c.id == person, IS_WILLING, ~is_refused)
+        and db.has(PEOPLE, PEOPLE.c.id == person, ~is_refused)
         and db.has(MEMBERSHIPS, MEMBERSHIPS.c.person == person, MEMBERSHIPS.c.grp.in_(its_groups))
-        and db.has(PHOTOS, PHOTOS.c.person == person, ~PHOTOS.c.is_pending)
-        and not db.has(DISOWNED_FACES, DISOWNED_FACES.c.person == person)
-        and not db.has(BARRED_AT_DOORS, bars.person == person, bars.door == door)
     )
 
 

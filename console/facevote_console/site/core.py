@@ -20,6 +20,7 @@ from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import NotFound
 from facevote_console.faces.values import Tools
 from facevote_console.faces.worker import Worker
+from facevote_console.site import door_photos
 from facevote_console.site.clock import Clock, Stopwatch
 from facevote_console.site.dropping import drop_groundless
 from facevote_console.site.presence import Presence
@@ -190,6 +191,7 @@ class Site:
     def _finish_write(self) -> None:
         if self._has_advanced:
             drop_groundless(self)
+            door_photos.drop_groundless(self)
         self._has_advanced = False
 
     def forget_deleted_soon(self) -> None:

@@ -18,6 +18,7 @@ from facevote_console.db.tables.doors import DOORS, REPLACED_DEVICES
 from facevote_console.doors import commands, own_rules
 from facevote_console.errors import Anonymous, Conflict, DiskFailure, Forbidden, NotFound
 from facevote_console.history import intake
+from facevote_console.learning import enrolment_intake
 from facevote_console.learning import intake as learning_intake
 from facevote_console.site.abilities import Abilities
 from facevote_console.site.core import Actor, Site
@@ -192,6 +193,9 @@ def take_sightings(site: Site, door: Row, sightings: list[Sighting]) -> None:
         raise Conflict("it was restored, and has yet to hear this door's last rules")
     site.folder.check_room()
     learning_intake.take(site, door["id"], [x for x in sightings if x.kind != ENROLMENT])
+    for sighting in sightings:
+        if sighting.kind == ENROLMENT:
+            enrolment_intake.take(site, door["id"], sighting)
 
 
 def _check_paired(door: Row) -> None:

@@ -83,4 +83,5 @@ DOOR_ENROLMENTS = Table(
     metadata,
     Column("person", Text, primary_key=True),
     Column("ends", Float),
+    Column("problem", Text),  # why the latest photo was not kept
 )

@@ -11,8 +11,8 @@ from facevote_console.access import editing, groups, overlaps, standing
 from facevote_console.doors import doors
 from facevote_console.errors import Refused
 from facevote_console.history import history
+from facevote_console.learning import enrolling, waiting
 from facevote_console.learning import overview as learning
-from facevote_console.learning import waiting
 from facevote_console.notifications import attention
 from facevote_console.people import changing, consent_text, keys, people, photos
 from facevote_console.people.changing import PersonChange
@@ -115,6 +115,7 @@ def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
         photos=photos.of(site, id),
         photo_warnings=photos.pending_warnings(site, id) if who.pending else [],
         keys=keys.of(site, id),
+        enrolment=enrolling.of(site, id),
         shown=keys.shown_cards(site),
         pin_length=pin_length(people.count(site)),
         groups=choices,

@@ -43,7 +43,14 @@ STATEMENTS = (
     "CREATE INDEX visit_scores_by_door ON visit_scores (door)",
     """
     CREATE TABLE door_enrolments (
-        person TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE, ends REAL NOT NULL
+        person TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE, ends REAL NOT NULL,
+        problem TEXT
+    )
+    """,
+    """
+    CREATE TABLE door_photos (
+        photo TEXT PRIMARY KEY REFERENCES photos ON DELETE CASCADE,
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE, key TEXT NOT NULL
     )
     """,
     "ALTER TABLE people ADD COLUMN learns INTEGER NOT NULL DEFAULT 1",

@@ -1,0 +1,118 @@
+"""A manager lets someone with no photo enrol at a door, and approves what the door saw."""
+
+import secrets
+
+import pytest
+
+from consoles import ADA, BEN, photo, words_on
+from facevote.media.pictures import encode
+from facevote_access.keys import key_digest
+from facevote_access.sightings import ENROLMENT, Sighting
+from in_process_door import InProcessDoor
+
+
+class Newcomer:
+    def __init__(self, console, door):
+        self.console, self.door, self.id = console, door, console.add("Ada")
+        self.page, self.pin = f"/people/{self.id}", self.give_pin()
+        self.path = f"people/{self.id}/door-enrolment"
+
+    def give_pin(self, **more):
+        return self.console.call("POST", f"people/{self.id}/pin", more)["pin"]
+
+    def allow(self):
+        return self.console.call("POST", self.path)
+
+    def stand(self, pin=None, **more):
+        """Send what the door would, and return how many photos then wait."""
+        pixels = self.door.setup.recognizer.identify(photo(ADA))[0].aligned
+        fields = {
+            "id": secrets.token_hex(8),
+            "key": key_digest("pin", pin or self.pin, self.console.site.db.fact("salt")),
+            "picture": encode(pixels),
+        }
+        now = self.door.clock.calendar()
+        seen = Sighting(
+            time=now, person=self.id, kind=ENROLMENT, cells=b"", score=0, **fields | more
+        )
+        self.door.syncer.client.send("sightings", [seen])
+        return self.waiting
+
+    @property
+    def waiting(self):
+        return self.console.get(f"people/{self.id}")["pending"]
+
+    @property
+    def is_listed(self):
+        revision = self.console.site.revisions.current().about_member(self.door.id, self.id)
+        return self.id in revision.enrolling
+
+
+@pytest.fixture
+def ada(local, tmp_path):
+    return Newcomer(local, InProcessDoor(local, tmp_path / "front"))
+
+
+def test_from_the_allowance_to_the_approval(local, ada):
+    owner = local.owner()
+    assert ada.stand() == 0 and not ada.is_listed
+    page = words_on(owner.form(ada.page, f"/{ada.path}").save())
+    assert "Not at Front door: it has not confirmed this yet." in page and ada.is_listed
+    ada.door.sync(learns=False)
+    assert "it must be upgraded first" in words_on(owner.page(ada.page))
+    ada.door.sync()
+    assert "Ready at Front door." in words_on(owner.page(ada.page))
+    assert ada.stand(id="once") == ada.stand(id="once") == 1
+    assert "at a door" in words_on(owner.page(ada.page)).partition("Is this Ada?")[2][:80]
+    assert local.get(f"people/{ada.id}/photos") == []
+    owner.form(ada.page, f"{ada.page}/pending").save(answer="approve")
+    assert local.get(ada.path)["ends"] is None and not ada.is_listed
+    ada.give_pin()
+    assert len(local.get(f"people/{ada.id}/photos")) == 1
+    assert "Front door took a photo of Ada for approval" in words_on(
+        owner.page("/history?show=changes")
+    )
+
+
+def test_only_their_own_key_counts_for_a_day_and_three_photos(local, ada):
+    duress, other = ada.give_pin(duress=True), local.add("Ben")
+    others = local.call("POST", f"people/{other}/pin", {})["pin"]
+    ada.allow()
+    assert ada.stand(duress) == ada.stand(others) == ada.stand(key=None) == 0
+    assert ada.stand(picture=None) == ada.stand(picture=b"\xff\xd8\xff and no more") == 0
+    assert local.get(ada.path)["problem"]
+    local.clock.known = False
+    assert ada.stand() == 0
+    local.clock.known = True
+    local.time.advance(hours=24)
+    assert ada.stand() == 0
+    ada.allow()
+    assert [ada.stand() for _ in range(4)] == [1, 2, 3, 3]
+
+
+@pytest.mark.parametrize("what", ["a new PIN", "taking it back", "a withdrawal"])
+def test_a_photo_that_waits_goes_with_its_ground(local, ada, what):
+    ada.allow()
+    assert ada.stand() == 1
+    if what == "a new PIN":
+        ada.give_pin()
+    else:
+        local.call("DELETE", ada.path if what == "taking it back" else f"people/{ada.id}/face")
+    assert ada.waiting == ada.stand() == 0
+    local.site.forget_deleted()
+    assert list(local.site.folder.photos.iterdir()) == []
+
+
+def test_it_needs_consent_a_key_access_and_no_photo(local, ada):
+    def refusal(id):
+        response = local.api.post(f"people/{id}/door-enrolment")
+        assert response.status_code == 409
+        return response.json()["detail"]
+
+    assert refusal(local.add("Ben", consent=False, face=False)) == "Record their consent first."
+    assert refusal(local.add("Carl")) == "Give them a PIN or a card first."
+    assert "photos already" in refusal(local.add("Dora", BEN, photos=[1]))
+    ada.allow()
+    local.change(ada.id, groups=[])
+    assert "no access" in refusal(ada.id)
+    assert ada.stand() == 0 and not ada.is_listed
