@@ -14,6 +14,18 @@ Content = Literal["picture", "animation", "video"]
 BARE_STREAMS = {".h264", ".h265", ".m2ts", ".mjpeg", ".mjpg", ".mts", ".ts"}
 STILL_BRANDS = (b"heic", b"heix", b"hevc", b"mif1", b"msf1", b"avif", b"avis")
 NETPBM = (b"P5", b"P6")
+JPEG_XL = (b"\xff\x0a", b"\0\0\0\x0cJXL \r\n\x87\n")  # bare, and in its container
+# Pictures that filetype knows and `read_picture` does not read.
+UNREAD = {
+    "cr2": "Canon raw",
+    "dcm": "DICOM",
+    "dwg": "AutoCAD",
+    "ico": "Windows icon",
+    "jxr": "JPEG XR",
+    "psd": "Photoshop",
+    "xcf": "GIMP",
+}
+HEAD = 512  # bytes that tell a format
 
 
 def is_readable(path: StrPath) -> bool:
@@ -28,16 +40,24 @@ def sniff(path: StrPath) -> Content | None:
     if not is_readable(path):
         return None
     with Path(path).open("rb") as file:
-        head = file.read(512)
+        head = file.read(HEAD)
     if head and Path(path).suffix.lower() in BARE_STREAMS:
         return "video"
     if head.startswith(b"GIF8"):
         return "animation"
     is_netpbm = head[:2] in NETPBM and head[2:3].isspace()
-    if is_netpbm or head[8:12] in STILL_BRANDS or filetype.is_image(head):
+    if is_netpbm or head[8:12] in STILL_BRANDS or filetype.is_image(head) or unread_format(head):
         return "picture"
     # HEIC and AVIF share MP4's container, and MP4 has more brands than filetype knows.
     return "video" if head[4:8] == b"ftyp" or filetype.is_video(head) else None
+
+
+def unread_format(head: bytes) -> str | None:
+    """Name the format of a picture that starts like this, if it is one that we cannot read."""
+    if head.startswith(JPEG_XL):
+        return "JPEG XL"
+    kind = filetype.image_match(head)
+    return UNREAD.get(kind.extension) if kind else None
 
 
 def is_video(path: StrPath) -> bool:

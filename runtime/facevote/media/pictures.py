@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from facevote.limits import MAX_PICTURE_BYTES, MAX_PIXELS
+from facevote.media.content import HEAD, unread_format
 from facevote_models.errors import PictureError
 from facevote_models.private import StrPath
 
@@ -101,8 +102,13 @@ def _decode(file: BinaryIO, side: int, jpeg_side: int) -> Picture:
     if size > MAX_PICTURE_BYTES:
         raise PictureError(f"the file is larger than the limit of {MAX_PICTURE_BYTES >> 20} MB")
     file.seek(0)
-    if file.read(2) != JPEG_START:
-        return _decode_whole(file, side, _formats())
+    if not (head := file.read(HEAD)).startswith(JPEG_START):
+        try:
+            return _decode_whole(file, side, _formats())
+        except UnidentifiedImageError:
+            if name := unread_format(head):
+                raise PictureError(f"{name} files cannot be read: save it as JPEG or PNG") from None
+            raise
     side = jpeg_side or side
     with suppress(OSError):
         picture = _decode_whole(file, side)

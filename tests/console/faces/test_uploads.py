@@ -42,6 +42,7 @@ def test_each_upload_is_kept_or_says_why_not(local, tmp_path):
         (photo(ADA), "the same as another"),
         (encode(portrait(ADA)[:, -140:]), "no face"),
         (b"%PDF-1.4", "unreadable"),
+        (b"\xff\x0a" + bytes(100), "JPEG XL files cannot be read: save it as JPEG or PNG"),
         (clip[:300], "unreadable"),
         (b"", "empty"),
     ):

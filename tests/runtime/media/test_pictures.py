@@ -201,3 +201,17 @@ def test_a_photo_on_its_side_is_named_where_it_lies(recognizer, quarters):
     marks[round(upright.eyes[0][1]), round(upright.eyes[0][0])] = True
     assert face.person == "s12"
     assert face.eyes[0] == pytest.approx(np.argwhere(np.rot90(marks, quarters))[0, ::-1], abs=1)
+
+
+@pytest.mark.parametrize(
+    ("start", "name"),
+    [(b"\xff\x0a", "JPEG XL"), (b"\0\0\0\x0cJXL \r\n\x87\n", "JPEG XL"), (b"8BPS", "Photoshop")],
+)
+def test_a_format_that_is_not_read_is_named_whatever_the_file_is_called(
+    model, tmp_path, start, name
+):
+    (tmp_path / "in").mkdir()
+    for file in ("a.jxl", "b.jpg", "c.txt"):
+        (tmp_path / "in" / file).write_bytes(start + bytes(100))
+    errors = [line["error"] for line in lines("identify", model, tmp_path / "in", status=1)]
+    assert errors == [f"{name} files cannot be read: save it as JPEG or PNG"] * 3
