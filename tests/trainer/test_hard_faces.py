@@ -11,8 +11,10 @@ from benchmarks.covers import covered
 from facevote import Recognizer, explain
 from facevote.faces.locating import locate
 from facevote.media.pictures import encode
+from facevote.media.videos import read_frames
 from facevote_trainer import train
-from support import group, lines, portrait, run
+from facevote_trainer.doorstep import write_clip
+from support import group, lines, portrait, refusal, run
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +55,21 @@ def test_a_folder_with_two_peoples_clips_enrols_neither(cases, networks, profile
     assert model.metadata.people == ["Bo"]
     (finding,) = model.findings
     assert "[Ada/a.mp4" in finding.message and "[Ada/b.mp4" in finding.message
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+@pytest.mark.parametrize("turns", ["ab", "aba", "a", "b"])
+def test_enrol_saves_nothing_of_two_people_in_turn(cases, deep, tmp_path, turns, has_model):
+    clips = (read_frames(cases / f"two-in-one/Ada/{each}.mp4") for each in turns)
+    clip = write_clip(tmp_path / "clip.avi", [frame.pixels for each in clips for frame in each])
+    model = ("--model", deep.path) if has_model else ()
+    command = "enrol", "Ada", "--into", tmp_path / "photos", "--source", clip, *model
+    if len(turns) == 1:
+        run(*command)
+        assert len(list(tmp_path.glob("photos/Ada/*.jpg"))) >= 3
+    else:
+        assert "more than one person" in refusal(*command)
+        assert list(tmp_path.iterdir()) == [clip]
 
 
 def test_one_person_on_several_days_is_one_person(data, networks):

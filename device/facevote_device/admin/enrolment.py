@@ -9,8 +9,10 @@ from pathlib import Path
 from facevote.faces.alignment import Detection, Finder, align
 from facevote.faces.clarity import UNFIT_TO_ENROL, unclearness
 from facevote.faces.quality import BLURRED_BELOW, is_facing, pick_varied, sharpness
-from facevote.media.pictures import Array, encode, read_picture
+from facevote.media.pictures import Array, Picture, encode, read_picture
 from facevote.media.videos import without_flicker
+from facevote.recognizer import Recognizer
+from facevote_device.admin.one_person import is_one_person
 from facevote_device.hardware.cameras.sources import Source
 from facevote_device.system.owner import hand_back
 from facevote_models.errors import FacevoteError
@@ -40,6 +42,7 @@ def person_folder(photos: Path, name: str) -> Path:
 
 def capture(
     source: Source,
+    recognizer: Recognizer | None,
     finder: Finder,
     alignment: Alignment,
     near: float,
@@ -48,6 +51,7 @@ def capture(
 ) -> list[bytes]:
     """Guide one person through some poses, and return their sharpest, most varied frames."""
     kept: list[tuple[Array, bytes]] = []
+    cells: list[Array] = []
     wanted, said, due = int(len(POSES) * POSE_SECONDS / SAMPLE_EVERY), "", float("-inf")
     began = time.monotonic()
     for frame in without_flicker(source):
@@ -62,10 +66,21 @@ def capture(
         if not advice:
             advice = POSES[len(kept) * len(POSES) // wanted]
             kept.append((align(pixels, faces[0], alignment), encode(pixels)))
+            if (
+                recognizer
+                and (own := recognizer.match(Picture(pixels), faces[0]).cells) is not None
+            ):
+                cells.append(own)
         if advice != said:
             said = advice
             guide(advice)
-    chosen = pick_varied([face for face, _ in kept], photos) if kept else []
+    aligned = [face for face, _ in kept]
+    if not is_one_person(aligned, cells):
+        raise FacevoteError(
+            "the pictures seem to show more than one person, so none were saved. "
+            "Try again, with one person before the camera from start to end."
+        )
+    chosen = pick_varied(aligned, photos) if kept else []
     if len(chosen) < min(FEWEST_PHOTOS, photos):
         if said in POSES:
             why = "Move your head more."

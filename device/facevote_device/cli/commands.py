@@ -84,11 +84,11 @@ def enrol(
     folder, settings = enrolment.person_folder(into, name), load_settings(config)
     if model is None and os.access(INSTALLED_MODEL, os.R_OK):
         model = INSTALLED_MODEL
-    finder, alignment = eye_finder(Recognizer.load(model) if model else None)
+    recognizer = Recognizer.load(model) if model else None
+    finder, alignment = eye_finder(recognizer)
+    near = settings.recognition.near or NEEDED_SHARE
     with closing(open_source(settings.camera.with_source(source))) as frames:
-        pictures = enrolment.capture(
-            frames, finder, alignment, settings.recognition.near or NEEDED_SHARE, count, tell
-        )
+        pictures = enrolment.capture(frames, recognizer, finder, alignment, near, count, tell)
     beside = ", beside those already there" if folder.exists() else ""
     enrolment.save(pictures, folder)
     say(f"Saved {len(pictures)} photos in {folder}{beside}. Train again to enrol them.")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from facevote.faces.two_people import are_two_people
 from facevote.media.pictures import Array
 from facevote_trainer.photos.selection import Photo, likeness
 from facevote_trainer.profiles.profile import Profile
@@ -37,18 +38,12 @@ def sort_out(photos: list[Photo], profile: Profile) -> Sorted:
 
 
 def _people(among: Array, scores: Array, profile: Profile) -> list[Array]:
-    own, limits = scores[np.ix_(among, among)], profile.likeness
+    own, limits = scores[np.ix_(among, among)], profile.likeness.apart
     if own.min() >= limits.maybe_two:
         return [among]
     from scipy.cluster.hierarchy import cut_tree, linkage  # slow to import, and seldom needed
 
     side = cut_tree(linkage(2 - own[np.triu_indices(len(own), 1)], "average"), 2).ravel() == 1
-    between = own[np.ix_(side, ~side)].mean()
-    within = [
-        own[np.ix_(x, x)][np.triu_indices(x.sum(), 1)].mean() for x in (side, ~side) if x.sum() > 1
-    ]
-    # Look-alikes at one camera reach `maybe_two`, but then each is far more like themselves.
-    is_apart = len(within) == 2 and between < min(limits.maybe_two, min(within) - limits.gap)
-    if between < limits.two or is_apart:
+    if are_two_people(own, side, limits):
         return [each for x in (side, ~side) for each in _people(among[x], scores, profile)]
     return [among]

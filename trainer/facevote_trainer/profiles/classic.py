@@ -11,6 +11,7 @@ from onnx import TensorProto
 
 from facevote.faces.alignment import Finder
 from facevote.faces.haar import ALIGNMENT, EYE_REGRESSION, HaarFinder
+from facevote.faces.two_people import Apart
 from facevote.media.pictures import Array
 from facevote_models.errors import FacevoteError
 from facevote_models.schema import ProfileName
@@ -85,7 +86,11 @@ class Classic:
     clear_face = 0.5
     # Another light changes a face as much as another person does, so only clips can be told apart.
     likeness = Likeness(
-        foreign=-1, two=-1, maybe_two=0.55, gap=0.28, plausible=0.45, same=0.7, lead=0.04
+        foreign=-1,
+        apart=Apart(two=-1, maybe_two=0.55, gap=0.28),
+        plausible=0.45,
+        same=0.7,
+        lead=0.04,
     )
 
     def __init__(self, recipe: Recipe) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from onnx import TensorProto
 
 from facevote.faces.alignment import Finder
+from facevote.faces.two_people import APART_BY_CODES
 from facevote.faces.yunet import YunetFinder
 from facevote.media.pictures import Array
 from facevote.session import open_session
@@ -103,16 +104,15 @@ class Deep:
     name: ProfileName = "deep"
     method = "sface"
     alignment = ALIGNMENT
-    likeness = Likeness(
-        foreign=0.15, two=0.3, maybe_two=0.45, gap=0.3, plausible=0.3, same=0.58, lead=0.1
-    )
+    likeness = Likeness(foreign=0.15, apart=APART_BY_CODES, plausible=0.3, same=0.58, lead=0.1)
     clear_face = 0.87  # frontal photos reach this, and most profiles do not
     max_photos = 200_000
 
     def __init__(self, recipe: Recipe, folder: StrPath | None = None) -> None:
         if replace(recipe, weighting=Recipe.weighting, vote=Recipe.vote) != Recipe():
             raise FacevoteError("the method, grid and shift are choices of --profile classic")
-        # That rule leaves the prior alone unless it names more photos. The masks' curves assume it.
+        # That rule leaves the prior alone unless it names more photos. The masks' curves assume it,
+        # and the rule by rank admits fewer people in sunglasses.
         self.recipe = weighed_as_published(replace(recipe, grid=GRID))
         self.detector = read_network(networks.DETECTOR, folder)
         self.backbone = Backbone(backbone := read_network(networks.BACKBONE, folder))

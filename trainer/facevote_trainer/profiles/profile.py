@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from facevote.faces.alignment import Finder
+from facevote.faces.two_people import Apart
 from facevote.media.pictures import Array
 from facevote_models.schema import Alignment, ProfileName
 from facevote_trainer.export.search import GraphSpace
@@ -16,9 +17,7 @@ class Likeness(NamedTuple):
     """Scores between two photos, for sorting out a folder. Admission never uses them."""
 
     foreign: float  # below: surely someone else
-    two: float  # below: two groups of photos show two people
-    maybe_two: float  # below: they do, if each group agrees with itself better by `gap`
-    gap: float
+    apart: Apart  # two groups of photos show two people
     plausible: float  # above: may be the same person
     same: float  # above: surely the same person
     lead: float  # a difference that is more than chance
