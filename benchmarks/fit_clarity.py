@@ -13,7 +13,7 @@ from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.profiles.deep import ALIGNMENT, Deep
 
 HIDDEN, DECAY = 24, 0.6
-RUINS = ruins.blurred, ruins.blurred, ruins.shaken, ruins.noisy, ruins.drawn, ruins.drawn
+RUINS = *[ruins.blurred] * 2, *[ruins.shaken] * 3, ruins.noisy, *[ruins.drawn] * 2
 COVERS = spoiling.masked, spoiling.in_sunglasses, spoiling.half_hidden
 
 
@@ -46,7 +46,16 @@ def plainly_covered(face, random):
     return np.where(cover[..., None], random.integers(256, size=3, dtype=np.uint8), face)
 
 
-HARD = at_dusk, in_hard_light, washed_out, plainly_covered, spoiling.filmed
+def softened(face, random):
+    """By a cheap lens and a video's compression, which leave the features and smooth the skin."""
+    soft = cv2.GaussianBlur(face, (0, 0), random.uniform(0.5, 1.3))
+    for _ in range(random.integers(1, 4)):
+        soft = cv2.bilateralFilter(soft, 7, random.uniform(10, 35), 3)
+    haze = random.uniform(0, 0.6)
+    return np.uint8((1 - haze) * soft + haze * random.uniform(90, 170))
+
+
+HARD = at_dusk, in_hard_light, washed_out, plainly_covered, softened, spoiling.filmed
 
 
 def examples(faces, random):
@@ -54,8 +63,8 @@ def examples(faces, random):
         hidden = COVERS[number % 3](face, random)
         usable = face, hidden, *(x(face, random) for x in HARD)
         yield from ((each, 0) for each in usable)
-        for turn in (0, 3):
-            ruin = RUINS[(number + turn) % 6](face, random)
+        for turn in (0, 3, 6):
+            ruin = RUINS[(number + turn) % len(RUINS)](face, random)
             yield spoiling.filmed(ruin, random) if random.random() < 0.5 else ruin, 1
 
 

@@ -40,6 +40,14 @@ def test_blurred_photos_enrol_nobody_and_blurred_strangers_are_told_why(cases, n
     assert len(faces) >= 60 and {face["reason"] for face in faces} == {"unrecognisable"}
 
 
+def test_a_slightly_soft_face_enrols_and_is_named(cases, networks, tmp_path):
+    (own := tmp_path / "photos/Ada").mkdir(parents=True)
+    clip = shutil.copyfile(cases / "files/soft-face.mkv", own / "clip.mkv")
+    train(own.parent, models=networks, cache=False).save(model := tmp_path / "model.onnx")
+    names = [line["faces"][0]["person"] for line in lines("identify", model, clip)]
+    assert names.count("Ada") >= 0.9 * len(names) > 0
+
+
 def test_drawings_are_unrecognisable(deep):
     random = np.random.default_rng(1)
     drawings = (
