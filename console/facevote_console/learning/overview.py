@@ -40,7 +40,8 @@ class Recognition(Struct):
     how_well: HowWell | None
     is_falling: bool
     pending: int
-    is_confirmed: bool  # the door runs its latest model; if not, the next three are unknown
+    is_confirmed: bool  # the door runs its latest model
+    # The rest is None unless that is so, and that model has them.
     threshold: float | None = None
     has_own_threshold: bool | None = None
     learnt: int | None = None  # the sightings in that model
@@ -90,7 +91,7 @@ def recognition(site: Site, person: str) -> list[Recognition]:
             pending=pending[door.id],
             is_confirmed=door.in_sync,
         )
-        if door.in_sync:
+        if door.in_sync and person in site.revisions.current().audience(door.id):
             summary.learnt, own = _in_its_model(site, person, door.id)
             summary.threshold, summary.has_own_threshold = own or site_threshold, own is not None
         summary.how_well = _how_well(usual, summary.threshold or site_threshold)

@@ -34,7 +34,8 @@ DESCRIBED = (
     .join(DOORS, DOORS.c.id == SIGHTINGS.c.door)
 )
 # Anyone can cause an offer, so no number of them may push a vouched one out of sight.
-IN_ORDER = SIGHTINGS.c.kind != "key", SIGHTINGS.c.stamp.desc(), SIGHTINGS.c.id
+# The oldest come first, so that a new one seldom moves the card that is being answered.
+IN_ORDER = SIGHTINGS.c.kind != "key", SIGHTINGS.c.stamp, SIGHTINGS.c.id
 
 
 def count(site: Site) -> int:

@@ -181,5 +181,8 @@ def test_an_approval_shows_only_once_the_door_has_confirmed_it(local, networks, 
     assert "Front door: recognised easily 7 visits on record, usually scoring 0.92" in words
     assert "They need 0.62 there, a threshold of their own" in words
 
+    local.change(ada, groups=[])
+    door.sync(learns=True)
+    assert "They need" not in owner.page(f"/people/{ada}")
     owner.form(f"/people/{ada}", f"/people/{ada}/forget").save()
     assert local.get(f"people/{ada}/recognition") == []
