@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import select
 
+from facevote_console.db.tables.access import ADMISSIONS, MEMBERSHIPS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.learning import SIGHTINGS, TAUGHT, VISIT_SCORES
 from facevote_console.db.tables.people import PEOPLE
@@ -76,6 +77,10 @@ def recognition(site: Site, person: str) -> list[Recognition]:
     if not (scores or pending):
         return []
     falling_at, site_threshold = falling.doors_of(site, person), site.db.fact("threshold")
+    their_groups = select(MEMBERSHIPS.c.grp).where(MEMBERSHIPS.c.person == person)
+    their_doors = site.db.scalars(
+        select(ADMISSIONS.c.door).where(ADMISSIONS.c.grp.in_(their_groups))
+    )
     found = []
     for door in doors.every(site):
         if door.id not in scores and door.id not in pending:
@@ -91,7 +96,7 @@ def recognition(site: Site, person: str) -> list[Recognition]:
             pending=pending[door.id],
             is_confirmed=door.in_sync,
         )
-        if door.in_sync and person in site.revisions.current().audience(door.id):
+        if door.in_sync and door.id in their_doors:
             summary.learnt, own = _in_its_model(site, person, door.id)
             summary.threshold, summary.has_own_threshold = own or site_threshold, own is not None
         summary.how_well = _how_well(usual, summary.threshold or site_threshold)

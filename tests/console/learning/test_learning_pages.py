@@ -45,6 +45,7 @@ def upgrade(local):
 
 
 def test_the_api_lists_sightings_without_codes_and_shows_a_viewer_no_face(local, ada, door):
+    local.call("PATCH", "settings", {"snapshots": True})
     learnt = sight(local, ada, door.id)
     local.time.advance(minutes=1)
     waits = vouched(local, ada, door, picture=FACE)
@@ -82,6 +83,7 @@ def test_rejecting_forgetting_and_declining_through_the_api(local, ada, door, tm
 
 
 def test_review_says_what_each_sighting_rests_on(local, ada, door, owner):
+    local.call("PATCH", "settings", {"snapshots": True})
     for day in ("2030-01-06", "2030-01-07", "2030-01-07"):
         vouched(local, ada, door, day=day)
     words = words_on(owner.page("/review"))
