@@ -27,8 +27,8 @@ def in_words(site: Site) -> list[str]:
         sentences.append(
             "Doors learn members' faces from their visits. A few sightings, which are face codes "
             "made at the door, are kept until newer ones replace them or the face is erased. "
-            "One of a visitor who looks like a member may be kept too. "
-            "A member can decline this."
+            "A member can decline this. A sighting of someone who looks like a member may be "
+            "kept too."
         )
     if _may_doors_keep_more(site):
         sentences.append("A door may keep its own records, and pictures of faces, for longer.")

@@ -74,3 +74,12 @@ def test_a_face_that_was_withheld_costs_nobody_their_keys(local, front, witness)
         assert (held(local), let_in_as(front, ADA)) == ([("photo", "Ada")] * 2, None)
     else:
         assert held(local) == []
+
+
+def test_a_backup_from_before_learning_leaves_the_choice_to_an_owner(local):
+    assert local.get("settings")["learns"] is True
+    local.sql("UPDATE facts SET value = json_remove(value, '$.learns') WHERE name = 'preferences'")
+    backup = back_up(local)
+    preferences.change(local.site, TERMINAL, learns=True)
+    restore(local, backup)
+    assert local.get("settings")["learns"] is None

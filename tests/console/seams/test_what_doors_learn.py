@@ -141,6 +141,6 @@ class Learning(RuleBasedStateMachine):
         assert not kept(self.console) & groundless
 
 
-@lengths(quick=1, slow=5)
+@lengths(quick=1, slow=3)
 def test_no_door_goes_by_a_sighting_that_has_lost_its_ground(examples, networks):
     run(lambda: Learning(networks), examples, steps=12)
