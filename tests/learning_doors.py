@@ -8,7 +8,13 @@ from facevote_access.keys import key_digest
 from facevote_access.protocol import Member, Permit, Revision
 from facevote_access.revisions import site_policy
 
-PIN, DURESS, CARD, OTHERS_PIN, NEWCOMERS_PIN = "40719583", "86203947", "1212", "59172046", "31750928"
+PIN, DURESS, CARD, OTHERS_PIN, NEWCOMERS_PIN = (
+    "40719583",
+    "86203947",
+    "1212",
+    "59172046",
+    "31750928",
+)
 NEWCOMERS_DURESS = "72948105"
 
 

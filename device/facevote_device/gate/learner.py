@@ -56,11 +56,10 @@ class Learner:
     def saw_near_miss(self, person: str, seen: Seen | None, began: float) -> None:
         with self._guard:
             if seen:
-                self._vouching.hold(
-                    self._sighting(person, "offer", seen), began, self._clock.seconds()
-                )
+                offer = self._sighting(person, "offer", seen)
+                self._vouching.hold(offer, began, self._clock.seconds())
                 self._vouching.keep_only(self._may_report)
-            is_inside = self._opened_by_key_at > began - GOING_IN
+            is_inside = self.invitation or self._opened_by_key_at > began - GOING_IN
         if self.takes_interest_in(person) and self._has_use_for_key(person) and not is_inside:
             self._signboard.show("key")
 

@@ -9,7 +9,10 @@ MOST_WAITING = 100
 
 
 class SightingQueue:
-    """Any thread may call it. When it is full the oldest go, since later visits will do as well."""
+    """Any thread may call it. When it is full the oldest go, since later visits will do as well.
+
+    Offers go first, since anyone who resembles a member can make as many as they like.
+    """
 
     def __init__(self) -> None:
         self._waiting: list[Sighting] = []
@@ -17,7 +20,10 @@ class SightingQueue:
 
     def add(self, sighting: Sighting) -> None:
         with self._lock:
-            self._waiting = [*self._waiting, sighting][-MOST_WAITING:]
+            waiting = [*self._waiting, sighting]
+            if len(waiting) > MOST_WAITING:
+                waiting.remove(min(waiting, key=lambda each: each.kind != "offer"))
+            self._waiting = waiting
 
     def waiting(self) -> list[Sighting]:
         return self._waiting

@@ -16,28 +16,30 @@ LOOK_EVERY = 0.25  # seconds
 class Enrolling:
     def __init__(self, learning: Learning) -> None:
         self._learning = learning
-        self._invitation: Invitation | None = None
+        self.invitation: Invitation | None = None
         self._evidence, self._next_look = Evidence(), 0.0
         self._track: Track | None = None
 
     @property
     def is_under_way(self) -> bool:
-        return self._invitation is not None
+        return self.invitation is not None
 
-    def update(self) -> bool:
-        """Follow the gate's invitation, and say whether a new one has begun."""
-        before, self._invitation = self._invitation, self._learning.invitation
-        if self._invitation is not before:
+    def update(self) -> None:
+        """Follow the gate's invitation."""
+        before, self.invitation = self.invitation, self._learning.invitation
+        if self.invitation is not before:
             self.forget_evidence()
-        return self.is_under_way and self._invitation is not before
 
     def forget_evidence(self) -> None:
         self._evidence, self._track = Evidence(), None
 
     def follow(self, track: Track, look: Look, needs_turn: bool) -> None:
         """Look at the one face at the door, if that is due."""
-        invitation, now = self._invitation, track.seen
+        invitation, now = self.invitation, track.seen
         if invitation is None or now < self._next_look:
+            return
+        if track is not self._track and self._evidence.looks:  # this may be whoever came next
+            self._learning.end_enrolment(invitation, None)
             return
         if track is not self._track:
             self._evidence, self._track = Evidence(), track
@@ -50,7 +52,7 @@ class Enrolling:
             self._learning.end_enrolment(invitation, self._evidence.since(since))
 
     def _look(self, invitation: Invitation, look: Look, track: Track) -> None:
-        if not track.has_stopped or look.hindrance():
+        if not track.has_stopped or look.hindrance:
             return
         self._next_look = track.seen + LOOK_EVERY
         if _is_someone_else(look.result, invitation):

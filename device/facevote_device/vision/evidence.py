@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facevote import results
-from facevote.media.pictures import encode
+from facevote.media.pictures import Array, encode
 from facevote_access.sightings import CELLS_TYPE
 from facevote_device.entrance import Seen
 from facevote_device.vision.visit import LOOKS_TO_GRANT
@@ -35,9 +35,19 @@ class Evidence:
         is_enough = is_near and len(self.looks) >= LOOKS_TO_GRANT and not self.is_suspect
         return people.pop() if is_enough and len(people) == 1 else None
 
-    def of_grant(self) -> Seen | None:
-        """Sum up the looks that named a member, which are the last ones."""
-        return self._summed(self.looks[-LOOKS_TO_GRANT:], has_picture=False)
+    @property
+    def code(self) -> Array | None:
+        """The whole face's code, of unit length, if the model gives cells."""
+        cells = [look.match.cells for look in self.looks if look.match.cells is not None]
+        if not cells:
+            return None
+        total: Array = np.concatenate(cells, dtype=np.float32).sum(axis=0)
+        return total / float(np.linalg.norm(total))
+
+    def of_grant(self, person: str) -> Seen | None:
+        """Sum up the looks that named this member, which are the last ones."""
+        looks = [look for look in self.looks[-LOOKS_TO_GRANT:] if look.match.person == person]
+        return self._summed(looks, has_picture=False)
 
     def since(self, followed_since: float) -> Seen | None:
         """Sum up the looks from this time on. Before it, the face may have been another."""

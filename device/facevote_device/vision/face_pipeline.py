@@ -36,7 +36,7 @@ class FacePipeline:
         self._visits = Visits(self._needs_turn)
         self._learning = learning
         self._follow_ups, self._enrolling = FollowUps(learning), Enrolling(learning)
-        self._is_asking = False
+        self._asking_for: set[object] = set()  # the reasons for which a turn is wanted
         self._guest, self._guest_until = "", float("-inf")  # the last true pass
         self._refused_in: float | None = None  # the brightness at the last refusal for the light
 
@@ -77,8 +77,7 @@ class FacePipeline:
     def _update_learning(self, now: float) -> None:
         self._learning.tick()
         self._follow_ups.update([track.id for track in self._monitor.tracker.tracks], now)
-        if self._enrolling.update():
-            self._is_asking = False  # their key has paused any earlier request
+        self._enrolling.update()
 
     def _forget_evidence(self) -> None:
         for part in (self._visits, self._follow_ups, self._enrolling):
@@ -132,7 +131,7 @@ class FacePipeline:
             is_ready = has_stopped or (has_stopped is None and visits.is_untried(track.id))
             look = Look(self._setup, self._monitor, track, aligned)
             if spare and is_ready and (is_recheck or visits.wants_look(track.id, now)):
-                if flaw := (FROZEN if is_frozen else look.hindrance()):
+                if flaw := (FROZEN if is_frozen else look.hindrance):
                     outcomes = [] if is_recheck else visits.hinder(track.id, flaw, now)
                     self._conclude(outcomes, track, now)
                 elif is_recheck:
@@ -144,9 +143,9 @@ class FacePipeline:
             # This names nobody, so the face may be moving, blurred or turned away by now.
             if person := visits.turn_to_judge(track.id, now):
                 self._judge_turn(look, person, track, now)
+            needs_turn = self._setup.settings.recognition.needs_turn
+            self._follow_ups.follow(track, look, needs_turn)
             if not is_frozen:
-                needs_turn = self._setup.settings.recognition.needs_turn
-                self._follow_ups.follow(track, look, needs_turn)
                 self._enrolling.follow(track, look, needs_turn)
             if self._is_stale(now):
                 return
@@ -185,19 +184,21 @@ class FacePipeline:
         if person := self._pass_on(outcomes):
             self._visits.admitted(track.id, person, now)
 
-    @property
-    def _is_asking_to_learn(self) -> bool:
-        is_near = (
-            self._follow_ups.is_asking_for_turn and self._setup.settings.recognition.needs_turn
-        )
-        return is_near or self._enrolling.is_under_way
+    def _ask_for_turn(self) -> None:
+        """Each new reason asks afresh, since a key may have paused the request before it."""
+        needs_turn = self._setup.settings.recognition.needs_turn
+        reasons = {
+            "a member": self._visits.is_asking_for_turn,
+            "a near miss": needs_turn and self._follow_ups.is_asking_for_turn,
+            self._enrolling.invitation: self._enrolling.is_under_way,
+        }
+        before, self._asking_for = self._asking_for, {x for x in reasons if reasons[x]}
+        if self._asking_for - before or (before and not self._asking_for):
+            self._door.ask_for_turn(bool(self._asking_for))
 
     def _pass_on(self, outcomes: Iterable[Outcome]) -> str | None:
         """Returns whoever was let in."""
-        is_wanted = self._visits.is_asking_for_turn or self._is_asking_to_learn
-        if is_wanted != self._is_asking:
-            self._is_asking = not self._is_asking
-            self._door.ask_for_turn(self._is_asking)
+        self._ask_for_turn()
         admitted = None
         for outcome in outcomes:
             if isinstance(outcome, Event):

@@ -9,14 +9,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from facevote import results
+from facevote.media.pictures import Array
 from facevote_access.credentials import Face
+from facevote_access.signs import WITHIN
 from facevote_device.entrance import Learning, Seen
 from facevote_device.vision.evidence import Evidence
 from facevote_device.vision.looks import Look
 from facevote_device.vision.tracking import Track
 from facevote_device.vision.visit import SAME_FACE, TURN_WITHIN
 from facevote_device.vision.visits import TURNS_A_VISIT
-from facevote_models.learning import NEAR_MISS
+from facevote_models.learning import NEAR_MISS, SURE
 
 
 @dataclass
@@ -38,10 +40,11 @@ class FollowUps:
         self._evidence: defaultdict[int, Evidence] = defaultdict(Evidence)  # by track
         self._waiting: dict[int, NearMiss] = {}
         self._has_company = False
+        self._last: tuple[float, Array] | None = None  # the latest near miss's time and code
 
     @property
     def is_asking_for_turn(self) -> bool:
-        return self._learning.is_on and any(x.looks_left > 0 for x in self._waiting.values())
+        return any(near.looks_left > 0 for near in self._waiting.values())
 
     def awaits_turn(self, track: int) -> bool:
         return track in self._waiting
@@ -49,6 +52,7 @@ class FollowUps:
     def forget_evidence(self) -> None:
         self._evidence.clear()
         self._waiting.clear()
+        self._last = None
 
     def update(self, tracks: Collection[int], now: float) -> None:
         """Stop waiting for those who have gone, and for those whose turn has not come."""
@@ -57,6 +61,8 @@ class FollowUps:
                 self._end(self._waiting.pop(track), None)
         for track in self._evidence.keys() - tracks:
             del self._evidence[track]
+        if self._last and now - self._last[0] > TURN_WITHIN + WITHIN:
+            self._last = None
 
     def saw_faces(self, tracks: Collection[int]) -> None:
         """These faces are at the door in this frame."""
@@ -94,18 +100,20 @@ class FollowUps:
         """A visit has its outcome, which is about to be presented."""
         evidence = self._evidence.pop(track, Evidence())
         if outcome.person:
-            self._learning.saw_member(outcome, evidence.of_grant())
+            self._learning.saw_member(outcome, evidence.of_grant(outcome.person))
         elif (person := evidence.nearly) and outcome.code != "spoof":
-            self._waiting[track] = NearMiss(person, evidence, now, min(looks_left, TURNS_A_VISIT))
+            self._compare_with_last(evidence.code, now)
+            looks = min(looks_left, TURNS_A_VISIT) if self._learning.is_on else 0
+            self._waiting[track] = NearMiss(person, evidence, now, looks)
 
     def follow(self, track: Track, look: Look, needs_turn: bool) -> None:
         """Go on with a near miss on this track, if there is one."""
         if not (near := self._waiting.get(track.id)):
             return
         seen = None
-        if self._learning.is_on and not needs_turn:
+        if not needs_turn:
             seen = near.evidence.since(float("-inf"))
-        elif self._learning.is_on and near.looks_left > 0:
+        elif near.looks_left > 0:
             if not track.turn.is_shown(track.seen):
                 return
             near.looks_left -= 1
@@ -114,6 +122,13 @@ class FollowUps:
                 return
             seen = None if doubt else near.evidence.since(track.turn.followed_since)
         self._end(self._waiting.pop(track.id), seen)
+
+    def _compare_with_last(self, code: Array | None, now: float) -> None:
+        """Two people in a row may both be nearly one member, as brothers are."""
+        if code is not None:
+            if self._last and not self._last[1] @ code >= SURE:
+                self._learning.saw_visit(None)
+            self._last = now, code
 
     def _end(self, near: NearMiss, seen: Seen | None) -> None:
         self._learning.saw_near_miss(near.person, seen, near.evidence.looks[0].time)

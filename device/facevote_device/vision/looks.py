@@ -62,6 +62,7 @@ class Look:
         self._motion: Motion | None = None
         self._shapes = deque(track.picture_shapes, maxlen=2)  # kept only if a verdict needs them
 
+    @cached_property
     def hindrance(self) -> Face | None:
         """Why this frame should cost the visit none of its looks."""
         face, prepared, monitor = self._track.face, self._prepared, self._monitor

@@ -68,6 +68,12 @@ def test_only_their_own_key_in_time_vouches_for_a_near_miss(door):
         door.gate.sightings.revise(lambda _: None)
 
 
+def test_a_hundred_tries_open_nothing_and_push_out_no_vouched_visit(door):
+    play(door, "near", PIN, 60, *["near", 16] * 110)
+    assert door.kinds() == ["key", *["offer"] * 99]
+    assert [each.code for each in door.events("granted")] == ["pin"]
+
+
 def test_a_key_that_does_not_open_by_itself_vouches_for_nothing(door):
     door.obey(modes={"card_and_pin": ["always"]})
     play(door, "near", CARD, PIN)
@@ -145,7 +151,8 @@ def test_an_invitation_to_enrol_ends_in_doubt_and_with_time(door):
     learner = door.gate.learner
     for script in (["company"], [OTHERS_PIN], [21]):
         play(door, NEWCOMERS_PIN)
-        assert (invitation := learner.invitation)
+        invitation = learner.invitation
+        assert invitation
         play(door, *script)
         learner.end_enrolment(invitation, SEEN)
     play(door, NEWCOMERS_DURESS)
