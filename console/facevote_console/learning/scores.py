@@ -44,6 +44,6 @@ def enough_at(site: Site, door: str) -> dict[str, list[float]]:
     """Return those scores by person, for everyone at a door who has enough for a threshold."""
     by_person = defaultdict(list)
     query = select(AT.person, AT.score).where(AT.door == door, AT.is_learnable)
-    for person, score in site.db.execute(query.order_by(AT.stamp, AT.id)):
-        by_person[person].append(score)
+    for row in site.db.rows(query.order_by(AT.stamp, AT.id)):
+        by_person[row["person"]].append(row["score"])
     return {person: own for person, own in by_person.items() if len(own) >= FEWEST_SCORES}

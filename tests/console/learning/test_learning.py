@@ -2,6 +2,7 @@
 
 import random
 from datetime import timedelta
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -9,9 +10,11 @@ import pytest
 from consoles import ADA, BEN, CARL, photo
 from facevote_console.errors import Conflict, NotFound
 from facevote_console.faces.tasks import Training
+from facevote_console.faces.worker import Worker
 from facevote_console.jobs import Jobs
 from facevote_console.learning import approving, judging
-from facevote_console.people import learnt
+from facevote_console.people import kept_out, learnt
+from facevote_console.people.uploads import Upload
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL
 from facevote_console.training import training
@@ -299,3 +302,17 @@ def test_an_older_device_gets_no_learnt_model(local, ada, front):
     assert score(front.sync(learns=False)) == before
     assert score(sync(front)) == learnt_score
     assert score(front.sync(learns=False)) == before
+
+
+@slow
+def test_real_workers_learn_a_member_and_refuse_a_face_that_is_kept_out(local, ada, front):
+    kept_out.keep_photos_out(local.site, TERMINAL, [Upload("carl.png", BytesIO(photo(CARL, 2)))])
+    before = score(sync(front))
+    local.site.inspector = local.site.trainer = Worker(niceness=0)
+    deliver(front, near_miss(front, ada, face=look_alike(local)))
+    assert states(local) == {}
+    deliver(front, offer := near_miss(front, ada))
+    deliver(front, *(sighting(front, ada, cells_of(local, ADA, 7), score=0.92) for _ in range(3)))
+    approving.approve(local.site, TERMINAL, offer.id)
+    assert score(sync(front)) > before + 0.03
+    assert front.setup.recognizer.metadata.own_thresholds == {"Ada": pytest.approx(0.62)}
