@@ -82,7 +82,7 @@ def drop_pictures(site: "Site", chosen: ColumnElement[bool]) -> None:
 
 
 def withhold_until_trained(site: "Site", people: Collection[str]) -> None:
-    rows = [{"person": person, "is_barred": True} for person in people]
+    rows = [{"person": person} for person in people]
     site.db.execute(insert(DISOWNED_FACES).prefix_with("OR REPLACE"), rows)
     site.advance(retrain=True)
 

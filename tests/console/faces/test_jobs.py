@@ -70,7 +70,7 @@ def test_a_door_of_the_first_release_has_its_bar_lifted_once_it_confirms(tmp_pat
         door = ProtocolDoor(made["id"]).pair(console, made["code"])
         door.sync(console)
         with closing(sqlite3.connect(console.root / "site.sqlite")) as db, db:
-            db.execute("INSERT INTO disowned_faces VALUES (?, 1)", [ben])  # as after a failure
+            db.execute("INSERT INTO disowned_faces VALUES (?)", [ben])  # as after a failure
         console.upload(ben, photo(BEN, 6))
 
         def refuses_ben():

@@ -91,7 +91,6 @@ DISOWNED_FACES = Table(
     "disowned_faces",
     metadata,
     Column("person", Text, primary_key=True),
-    Column("is_barred", Boolean),  # always true
 )
 
 # A training has since succeeded, but this door has yet to confirm a model without the wrong face.

@@ -53,6 +53,7 @@ STATEMENTS = (
         person TEXT NOT NULL REFERENCES people ON DELETE CASCADE, key TEXT NOT NULL
     )
     """,
+    "ALTER TABLE disowned_faces DROP COLUMN is_barred",  # every face there is now withheld
     "ALTER TABLE people ADD COLUMN learns INTEGER NOT NULL DEFAULT 1",
 )
 
