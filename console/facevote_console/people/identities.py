@@ -17,14 +17,15 @@ from facevote_console.site.checks import external_key
 from facevote_console.site.core import Site
 from facevote_models.names import visible_key
 
-# A card's key is its digest. That of "email_word" is an address and one word of a name.
-MarkKind = Literal["name", "external_id", "email", "card", "email_word"]
+# A card's key is its digest. The last two are an address or a digest, and one word of a name.
+MarkKind = Literal["name", "external_id", "email", "card", "email_word", "card_word"]
 
 CHANGED_BY: dict[str, MarkKind] = {
     kinds.PERSON_RENAMED.name: "name",
     kinds.PERSON_EXTERNAL_ID_CHANGED.name: "external_id",
     kinds.PERSON_EMAIL_CHANGED.name: "email",
 }
+PAIRED: dict[MarkKind, MarkKind] = {"email": "email_word", "card": "card_word"}
 THEIR_CARDS = (
     select(KEYS.c.digest, KEYS.c.number_digest)
     .where(KEYS.c.person == bindparam("id"), KEYS.c.kind == "card")
@@ -76,14 +77,13 @@ def marks_of(site: Site, id: str) -> set[Mark]:
         marks.update(mark("card", digest) for digest in digests if digest)
     marks.update(*former_marks(site, CHANGES.c.person == id).values())
     names = [x.key for x in marks if x.kind == "name"]
-    emails = [x.key for x in marks if x.kind == "email"]
-    paired = [text for name in names for email in emails for text in _email_words(name, email)]
-    return marks | {mark("email_word", text) for text in paired}
+    paired = (_with_words(x, name) for x in marks if x.kind in PAIRED for name in names)
+    return marks.union(*paired)
 
 
-def _email_words(name: str, email: str) -> list[str]:
-    """Pair each word with the address, since the hash of a word alone is easily guessed."""
-    return [f"{email} {word}" for word in words(name)]
+def _with_words(known_by: Mark, name: str | None) -> list[Mark]:
+    """Pair each word with an address or a card, since a word's own hash is easily guessed."""
+    return [mark(PAIRED[known_by.kind], f"{known_by.key} {word}") for word in words(name or "")]
 
 
 def remember_erased(site: Site, id: str) -> None:
@@ -117,8 +117,7 @@ class Erased:
         by_name, by_email = self._known_by("name", name), self._known_by("email", email)
         if self.had_id(external_id) or by_name & by_email:
             return True
-        paired = _email_words(name, email) if name and email and by_email else []
-        if any(self._known_by("email_word", text) for text in paired):
+        if email and by_email and self._had_with_a_word(mark("email", email), name):
             return True
         alike = by_name | by_email
         if name and self._by_door_name:
@@ -132,13 +131,20 @@ class Erased:
         """Return the ids of those who had this name, or this address."""
         return self._known_by("name", name) | self._known_by("email", email)
 
-    def had_card(self, ids: set[str], digests: Iterable[str]) -> bool:
-        """Say whether one of these people had a card with one of these digests."""
-        return any(ids & self._known_by("card", digest) for digest in digests)
+    def had_card(self, name: str | None, email: str | None, digests: Iterable[str]) -> bool:
+        """Say whether one of them had such a card, and this address or a word of this name."""
+        return any(
+            holders & self.had(name, email) or self._had_with_a_word(mark("card", digest), name)
+            for digest in digests
+            if (holders := self._known_by("card", digest))
+        )
 
     def knows(self, text: str) -> bool:
         """Say whether this was the name, the external id or the address of one of them."""
         return self.may_be(text, None, text) or self.had_id(text)
+
+    def _had_with_a_word(self, known_by: Mark, name: str | None) -> bool:
+        return any(self._known_by(*each) for each in _with_words(known_by, name))
 
     def _known_by(self, kind: MarkKind, text: str | None) -> set[str]:
         if not (text and self._by_hash):

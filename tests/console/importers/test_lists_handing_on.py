@@ -37,6 +37,7 @@ def test_a_namesake_joins_beside_the_row_of_one_who_was_revoked(local):
     [
         ("Ada Lee,new@x.org,0111222", 0, ["erased"]),
         ("Ada King,ada@x.org,111222", 0, ["erased"]),
+        ("Adah B. Lee,new@x.org,111222", 0, ["erased"]),
         ("Ada Lee,new@x.org,333444", 1, ["erased-name"]),
         ("Ben Tan,new@x.org,111222", 1, []),
     ],
@@ -114,7 +115,7 @@ def test_a_card_stays_with_one_who_has_access_or_may_be_slipping_back_in(local):
     ben = first_added(local, "id,name,card\n1,Ben Adler,111222")
     assert "Ben Adler" in refusal(local, "id,name,card\n2,Cy Tan,111222")
     local.change(ben, revoked=True)
-    assert "Ben Adler" in refusal(local, "id,name,card\n2,Benny Adler,111222")
+    assert codes(imported(local, "id,name,card\n2,Benny Adler,111222")) == ["revoked-name"]
     assert codes(imported(local, "id,name,card\n2,Cy Tan,111222")) == ["card-passed"]
 
 
@@ -151,11 +152,12 @@ def test_a_new_name_at_the_same_address_does_not_get_back_in(local, name, old, n
     assert (result["added"], codes(result)) == ([], ["erased" if is_erased else "revoked-email"])
 
 
-def test_a_relative_joins_beside_the_row_of_one_who_was_revoked(local):
+def test_only_another_name_joins_at_the_address_and_beside_the_row_of_one_who_was_revoked(local):
     kim = "id,name,email\n1,Kim Lee,home@x.org"
     local.change(first_added(local, kim), revoked=True, email="kim@x.org")
     assert codes(imported(local, "id,name,email\n2,Tom Lee,home@x.org")) == ["revoked-email"]
-    assert len(imported(local, f"{kim}\n2,Tom Lee,home@x.org")["added"]) == 1
+    assert imported(local, f"{kim}\n2,Kimmy Lee,home@x.org")["added"] == []
+    assert len(imported(local, f"{kim}\n2,Tom Tan,home@x.org")["added"]) == 1
 
 
 def test_a_row_is_told_that_its_id_was_an_erased_persons(local):
@@ -207,11 +209,30 @@ def test_namesakes_are_not_taken_for_one_who_rejoined(local):
 
 def test_a_namesake_at_the_same_address_inherits_nothing(local):
     father = first_added(local, f"{MEMBERS}1,Sam Lee,Active,s@x.org,111222")
-    imported(local, f"{MEMBERS}1,Sam Lee,Cancelled,s@x.org,\n2,Sam Lee,Active,s@x.org,333444")
+    text = f"{MEMBERS}1,Sam Lee,Cancelled,s@x.org,\n2,Sam Lee,Active,s@x.org,333444"
+    assert father in refusal(local, text)
+    assert "Line 2" in refusal(local, text, same=father)
+    imported(local, text, other=father)
+    assert imported(local, text)["unchanged"] == 2
     assert {x["id"] == father: x["revoked"] for x in local.get("people")} == {
         True: True,
         False: False,
     }
+
+
+@pytest.mark.parametrize("status", ["Active", "Left"])
+@pytest.mark.parametrize(
+    "row", ["Max Wood,{},m@x.org,", "M. Wood,{},,111222", "Mo,{},m@x.org,111222"]
+)
+def test_a_row_with_a_new_id_and_two_of_someones_marks_is_asked_about(local, row, status):
+    id = first_added(local, f"{MEMBERS}139,Max Wood,Active,m@x.org,111222")
+    local.change(id, ends="2001-01-31")
+    text = f"{MEMBERS}601,{row.format(status)}"
+    assert id in refusal(local, text)
+    imported(local, text, same=id)
+    found = [(x["id"], x["external_id"], x["ends"], x["revoked"]) for x in local.get("people")]
+    assert found == [(id, "601", "2001-01-31", status == "Left")]
+    assert imported(local, text)["unchanged"] == 1
 
 
 def test_rejoining_leaves_no_lost_card_in_use(local):

@@ -133,7 +133,8 @@ def _pass_on(
     known = plan.known.get(holder.id, roster.known_cards.get(holder.id, set()))
     plan.known[holder.id] = known - _digests(held)
     plan.passed_from.add(holder.id)
-    plan.note(row, "card-passed", f"They get the card of {holder.name}, who has no access.")
+    sentence = f"They get the card of {holder.name}, who has no access once this list is imported."
+    plan.note(row, "card-passed", sentence)
 
 
 def _was_taken(stored: SiteCards, person: str, card: HashedCard, known: set[str]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from facevote_console.importers.lists import rejoining, returning
+from facevote_console.importers.lists import rejoining, returning, revoked
 from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.entries import Mistake
 from facevote_console.importers.lists.likeness import Likeness, has_their_email, is_their_name
@@ -17,6 +17,7 @@ from facevote_console.importers.lists.outcome import Doubt, Note
 from facevote_console.importers.lists.people_index import PeopleIndex
 from facevote_console.importers.lists.roster import Record, Roster
 from facevote_console.importers.lists.similar_names import SimilarNames
+from facevote_console.importers.lists.two_marks import TwoMarks
 from facevote_console.people.identities import Mark
 from facevote_console.people.name_keys import spelling_key
 
@@ -46,6 +47,7 @@ class Identifier:
         self._likeness, self._now = Likeness(roster, cards, now), now
         self._taken: dict[str, int] = {}  # the line of each person's row
         self._index = PeopleIndex(roster)
+        self._two_marks = TwoMarks(roster, cards)
         self._earlier = rejoining.earlier_rows(roster, cards, rows, self._index.by_id)
 
         rows = self._without_earlier(rows)
@@ -57,7 +59,10 @@ class Identifier:
         self._names_left = Counter(row.name_key for row in rows)
         rows = _left_after(rows, self._by_name, self._by_similar_name)
         rows = _left_after(rows, self._as_erased, self._as_revoked, self._by_former_name)
-        _left_after(rows, self._as_named_like_revoked, self._as_at_revoked_email, self._as_newcomer)
+        others = {id for id, is_same in same_person.items() if not is_same}
+        missing = revoked.MissingRevoked(roster, self._index, self._taken, others)
+        rows = _left_after(rows, lambda row: self._note(missing.note(row)))
+        _left_after(rows, self._by_two_marks, self._as_newcomer)
         self.matches.sort(key=lambda match: match.row.line)
 
     def _without_earlier(self, rows: list[Row]) -> list[Row]:
@@ -162,33 +167,28 @@ class Identifier:
         suspects += [x for x in named if has_their_email(row, x)]  # whatever their id
         for person in suspects:
             if person.is_revoked_by_hand and person.id not in self.displaced:
-                return self._note(returning.as_revoked(row, person, "former-name"))
+                return self._note(revoked.as_revoked(row, person, "former-name"))
         return False
-
-    def _as_named_like_revoked(self, row: Row) -> bool:
-        person = self._missing_revoked.find(row)
-        return self._note(returning.as_revoked(row, person, "revoked-name") if person else None)
-
-    def _as_at_revoked_email(self, row: Row) -> bool:
-        """A relative joins only beside the row of the one who was revoked by hand."""
-        for person in self._index.revoked_by_email.get(row.email_key, ()):
-            if person.id not in self._taken:
-                return self._note(returning.as_revoked(row, person, "revoked-email"))
-        return False
-
-    @cached_property
-    def _missing_revoked(self) -> returning.RevokedNames:
-        """One who has a row of their own is not the newcomer, nor is one who was asked about."""
-        revoked = [x for x in self._roster.people.values() if x.is_revoked_by_hand]
-        missing = [x for x in revoked if x.id not in self._taken]
-        unasked = [x for x in missing if x.external_id or self._answers.get(x.id) is not False]
-        return returning.RevokedNames(self._roster, unasked)
 
     def _by_former_name(self, row: Row) -> bool:
         for person in self._free(row, self._index.once_named(row)):
             is_sure = not self._roster.would_hand_on(person) and self._names[row.name_key] == 1
             is_sure &= person.id not in self._answers
             if self._take(row, person, None if is_sure else "has a former name of"):
+                return True
+        return False
+
+    def _by_two_marks(self, row: Row) -> bool:
+        """Whatever its id, a row that is this like someone is never silently a newcomer's."""
+        alike = self._two_marks.find(row)
+        for person in alike:
+            if person.is_revoked_by_hand:
+                return self._note(revoked.as_revoked(row, person, "revoked-name"))
+        for person in alike:
+            if (line := self._taken.get(person.id)) and self._answers.get(person.id):
+                sentence = f"Line {line} is also the row of {person.name}. Take one of them out."
+                return self._mistake(row, sentence)
+            if self._take(row, person, "would be new, but has the e-mail address or card of"):
                 return True
         return False
 
@@ -211,6 +211,8 @@ class Identifier:
         if doubt and person.id not in self._answers:
             sentence = f"{row.label} {doubt} {person.name}. Are they the same person?"
             self.doubts.append(Doubt(row.line, person.id, person.name, row.label, sentence))
+            if person.id in self._taken:
+                return True  # their own row stays theirs
         elif doubt and not self._answers[person.id]:
             return False
         self._taken[person.id] = row.line

@@ -55,8 +55,8 @@ def as_earlier(old: Row, line: int) -> Note:
 
 def as_rejoined(roster: Roster, row: Row, old: Row, person: Record, now: datetime) -> Note:
     sentence = (
-        f"They are taken for {person.name}, whom line {old.line} bars under the id "
-        f"“{person.external_id}”, and who has the same card. They keep that person's "
+        f"They are taken for {person.name}, who has the same card, and whose old id "
+        f"“{person.external_id}” has no access in line {old.line}. They keep that person's "
         f"photos, PIN and history, and get the id “{row.entry.external_id}”."
     )
     if person.has_ended(roster.zone, now) and not (row.entry.ends or row.entry.never_ends):

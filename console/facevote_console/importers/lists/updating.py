@@ -66,7 +66,10 @@ class Updater:
         if not person.revoked:
             return {}
         if person.is_revoked_by_hand:
-            sentence = "They stay revoked, since no list did that. Let them back in on their page."
+            sentence = (
+                "They were revoked by hand, which no list undoes. "
+                "If they should have access again, open their page under People."
+            )
             self._note(row, "revoked-by-hand", sentence)
             return {}
         # Only a list of everyone shows, by naming someone, that they have not left.
@@ -165,7 +168,8 @@ class Updater:
         if old and new.name == old.name:
             return
         if new.name != row.label:
-            self._note(row, "namesake", f"Someone else has this name, so they are {new.name}.")
+            sentence = f"This name is already in use, so they are called {new.name}."
+            self._note(row, "namesake", sentence)
         if old and self._roster.has_way_in(old):
             sentence = f"They were {old.name}, and keep that person's photos, PIN and history."
             self._note(row, "renamed", sentence)
