@@ -63,7 +63,9 @@ def test_namesakes_with_addresses_and_a_family_with_one(local):
     text = "name,email\nSam Lee,a@x.org\nSam Lee,b@x.org\nKim Lee,b@x.org\n"
     assert len(imported(local, text)["added"]) == 3
     assert imported(local, text)["unchanged"] == 3
-    assert len(imported(local, f"{text}Jo Lee,a@x.org\n")["added"]) == 1
+    text += "Jo Lee,a@x.org\n"
+    assert len(imported(local, text, other=by_name(local)["Sam Lee (1)"]["id"])["added"]) == 1
+    assert imported(local, text)["unchanged"] == 4
 
 
 def test_an_address_finds_someone_who_married_but_not_their_child(local):
@@ -76,9 +78,9 @@ def test_an_address_finds_someone_who_married_but_not_their_child(local):
     assert not by_name(local)["Ben King"]["has_pin"]
 
 
-def test_someone_with_another_id_is_someone_else(local):
-    local.add("Ada Lee", external_id="1", email="ada@x.org", ends="2030-01-31")
-    result = imported(local, "id,name,email,ends\n2,Ada Lee,ada@x.org,2031-01-31\n")
+def test_someone_with_another_id_can_be_someone_else(local):
+    ada = local.add("Ada Lee", external_id="1", email="ada@x.org", ends="2030-01-31")
+    result = imported(local, "id,name,email,ends\n2,Ada Lee,ada@x.org,2031-01-31\n", other=ada)
     assert ([x["name"] for x in result["added"]], result["changed"]) == (["Ada Lee (2)"], [])
 
 

@@ -55,7 +55,7 @@ def lost_limits(preview: Preview) -> str:
     if not notes:
         return ""
     added = plural(len(notes), "person", "people")
-    names = first_of([note.name for note in notes], MOST_NAMED)
+    names = _in_a_line([note.name for note in notes])
     return f"This list lets in {added}: {names}. {notes[0].sentence} Check that they should get in."
 
 
@@ -88,7 +88,12 @@ def report(preview: Preview) -> Iterator[str]:
 
 def _named(title: str, names: list[str]) -> Iterator[str]:
     if names:
-        yield f"{title}: {first_of(names, MOST_NAMED)}."
+        yield f"{title}: {_in_a_line(names)}."
+
+
+def _in_a_line(names: list[str]) -> str:
+    """Quote each name that has a comma, so that it does not read as two."""
+    return first_of([f"“{name}”" if "," in name else name for name in names], MOST_NAMED)
 
 
 def _placed(mistake: Mistake) -> str:

@@ -75,6 +75,7 @@ def erase(request: ConsoleRequest) -> Page:
 @action("/people/selection/invite", "manager")
 def invite(request: ConsoleRequest) -> Page:
     ids = _ids(request)
+    names = [person.name for person in many_people.chosen(request.site, ids)]
     links = [
         (each.name, each.email or "", f"{request.origin}/enrol/{each.secret}")
         for each in many_people.invite(request.site, request.actor, ids)
@@ -86,7 +87,7 @@ def invite(request: ConsoleRequest) -> Page:
         "/people/invitations",
         links=links,
         file=file.getvalue(),
-        left_out=len(ids) - len(links),
+        left_out=sorted(set(names) - {name for name, _, _ in links}),
     )
 
 
