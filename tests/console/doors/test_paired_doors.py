@@ -110,7 +110,7 @@ def test_a_failed_training_keeps_the_model_and_holds_up_no_revocation(console, d
     for cached in (console.root / "faces").glob(file.partition(".")[0] + "*"):
         cached.unlink()
     console.add("Carl", CARL)
-    wait_until(lambda: "New photos could not be learnt" in owner.page("/"))
+    wait_until(lambda: "faces could not be updated" in owner.page("/"))
     console.change(ada, revoked=True)
     wait_until(lambda: door.state["has_rules"])
     assert [door.visit(ADA), door.visit(BEN), door.state["in_sync"]] == ["revoked", "Ben", False]
