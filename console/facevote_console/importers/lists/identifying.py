@@ -6,8 +6,6 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from facevote_console.importers.lists import rejoining, returning, revoked
 from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.entries import Mistake
@@ -151,24 +149,12 @@ class Identifier:
         return SimilarNames(x for x in missing if not x.is_revoked_by_hand)
 
     def _as_erased(self, row: Row) -> bool:
-        for each in (row, *self._earlier.get(row.line, ())):
-            if note := returning.as_erased(self._roster, self._cards, each):
-                return self._note(replace(note, line=row.line))
-        return False
+        earlier = self._earlier.get(row.line, ())
+        return self._note(returning.as_erased(self._roster, self._cards, row, earlier))
 
     def _as_revoked(self, row: Row) -> bool:
-        """Someone who was revoked by hand must not come back with a newcomer's access."""
-        once, named = self._index.once, self._index.once_named(row)
-        alike = [*named, *once[Mark("email", row.email_key)]]
-        suspects = [x for x in alike if self._may_be(row, x)]
-        for each in (row, *self._earlier.get(row.line, ())):
-            suspects += once[Mark("external_id", each.id_key)]
-        named += self._index.named(row)
-        suspects += [x for x in named if has_their_email(row, x)]  # whatever their id
-        for person in suspects:
-            if person.is_revoked_by_hand and person.id not in self.displaced:
-                return self._note(revoked.as_revoked(row, person, "former-name"))
-        return False
+        earlier = self._earlier.get(row.line, ())
+        return self._note(revoked.by_former_marks(self._index, row, earlier, self.displaced))
 
     def _by_former_name(self, row: Row) -> bool:
         for person in self._free(row, self._index.once_named(row)):

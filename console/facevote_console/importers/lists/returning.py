@@ -1,26 +1,33 @@
 """Keeping a new row from bringing back someone who was erased."""
 
+from collections.abc import Sequence
+
 from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.listed_cards import ListedCards
 from facevote_console.importers.lists.outcome import Note
 from facevote_console.importers.lists.roster import Roster
 
 
-def as_erased(roster: Roster, cards: ListedCards, row: Row) -> Note | None:
-    """Return why the row is passed over, if it may be that of someone who was erased."""
+def as_erased(roster: Roster, cards: ListedCards, row: Row, earlier: Sequence[Row]) -> Note | None:
+    """Return why the row is passed over, if it or an earlier one may be an erased person's."""
+    for each in (row, *earlier):
+        if sentence := _why_erased(roster, cards, each):
+            return Note(row.line, each.label, "erased", sentence)
+    return None
+
+
+def _why_erased(roster: Roster, cards: ListedCards, row: Row) -> str | None:
     entry, erased = row.entry, roster.erased
     has_card = erased.had_card(entry.name, entry.email, cards.digests(row))
     if not (has_card or erased.may_be(entry.name, entry.external_id, entry.email)):
         return None
     who = "someone who was erased, or revoked before a restore"
     if erased.had_id(entry.external_id):
-        sentence = (
+        return (
             f"The id “{entry.external_id}” was that of {who}, so they are not added. "
             "If they are to come in, add them by hand, with that id."
         )
-    else:
-        sentence = f"They may be {who}. If they are to come in, add them by hand."
-    return Note(row.line, row.label, "erased", sentence)
+    return f"They may be {who}. If they are to come in, add them by hand."
 
 
 def like_erased(roster: Roster, row: Row) -> Note | None:

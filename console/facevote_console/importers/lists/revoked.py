@@ -3,9 +3,11 @@
 from collections.abc import Container, Iterable
 
 from facevote_console.importers.lists.checking import Row
+from facevote_console.importers.lists.likeness import has_their_email
 from facevote_console.importers.lists.outcome import Note, NoteCode
 from facevote_console.importers.lists.people_index import PeopleIndex
 from facevote_console.importers.lists.roster import Record, Roster
+from facevote_console.people.identities import Mark
 from facevote_console.people.name_keys import loose_key, words
 
 
@@ -16,6 +18,23 @@ def as_revoked(row: Row, person: Record, code: NoteCode) -> Note:
         "If they are someone else, add them by hand, with any id that their row has."
     )
     return Note(row.line, row.label, code, sentence)
+
+
+def by_former_marks(
+    index: PeopleIndex, row: Row, earlier: Iterable[Row], displaced: Container[str]
+) -> Note | None:
+    """Return why the row is passed over, if it has what one of them was once known by."""
+    named = index.once_named(row)
+    alike = [*named, *index.once[Mark("email", row.email_key)]]
+    suspects = [x for x in alike if not (row.id_key and x.external_id)]
+    for each in (row, *earlier):
+        suspects += index.once[Mark("external_id", each.id_key)]
+    named += index.named(row)
+    suspects += [x for x in named if has_their_email(row, x)]  # whatever their id
+    for person in suspects:
+        if person.is_revoked_by_hand and person.id not in displaced:
+            return as_revoked(row, person, "former-name")
+    return None
 
 
 class MissingRevoked:
