@@ -100,6 +100,8 @@ def test_invitations_are_shown_once_and_leave_out_those_who_have_left(local, own
     ids.append(local.add("Dev", ends="2030-01-01"))
     local.change(ids[0], email="ada@example.org")
     page = BeautifulSoup(select(owner, "invite", ids).save(), "html.parser")
+    left_out = [name.text for name in page.select("[data-notice] bdi")]
+    assert left_out == [local.get(f"people/{ids[1]}")["name"], "Dev"]
     data = base64.b64decode(page.select_one("a[download]")["href"].partition(",")[2])
     rows = list(csv.DictReader(io.StringIO(data.decode())))
     assert [(x["name"], x["email"]) for x in rows] == [
