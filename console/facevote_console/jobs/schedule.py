@@ -39,8 +39,7 @@ class Jobs:
     """Each public job does one turn of its work, so a test can call it without `start`."""
 
     def __init__(self, site: Site) -> None:
-        self.expects_photos = False  # the trainer should start now, to be ready for them
-        self.wants_sorting = False
+        self._expects_photos = self._wants_sorting = False
         self.sorting_failure: str | None = None
         self._site, self._closed = site, threading.Event()
         self._deliveries = Deliveries(site, self._closed)
@@ -76,12 +75,19 @@ class Jobs:
     def close(self) -> None:
         self._closed.set()
 
+    def expect_photos(self) -> None:
+        """Have the trainer start now, so that it is ready for them."""
+        self._expects_photos = True
+
+    def ask_for_sorting(self) -> None:
+        self._wants_sorting = True
+
     def train(self) -> None:
         """Train if faces have changed. After a failure, wait a while or for the next change."""
         site = self._site
         if site.is_trained:
-            if self.expects_photos:
-                self.expects_photos = False
+            if self._expects_photos:
+                self._expects_photos = False
                 with suppress(Unavailable):  # the training will say why
                     site.trainer.do(WarmUp(site.tools))
         elif not site.db.fact("failure") or self._training_retry.is_due:
@@ -96,9 +102,9 @@ class Jobs:
         receipts.note_confirmations(self._site)
 
     def sort_visits(self) -> None:
-        if not (self.wants_sorting or self._sorting.is_due):
+        if not (self._wants_sorting or self._sorting.is_due):
             return
-        self.wants_sorting = False
+        self._wants_sorting = False
         self._sorting.restart()
         try:
             review.sort_waiting(self._site)

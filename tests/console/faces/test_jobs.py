@@ -26,7 +26,7 @@ def test_visits_are_sorted_when_review_asks_and_otherwise_now_and_then(local, fr
     jobs.sort_visits()
     assert not review.needs_sorting(local.site)
     visit(front, STRANGER)
-    jobs.wants_sorting = True
+    jobs.ask_for_sorting()
     jobs.sort_visits()
     assert not review.needs_sorting(local.site)
 
@@ -38,7 +38,7 @@ def test_a_sorting_that_fails_says_why(local, front, monkeypatch):
     visit(front, STRANGER)
     jobs = Jobs(local.site)
     monkeypatch.setattr(local.site.inspector, "do", fail)
-    jobs.wants_sorting = True
+    jobs.ask_for_sorting()
     jobs.sort_visits()
     assert jobs.sorting_failure == "It broke."
 

@@ -117,7 +117,7 @@ def add_photo(
     id: FromPath[str],
     data: MultipartBody[NewPhoto],
 ) -> Kept:
-    request.console.jobs.expects_photos = True
+    request.console.jobs.expect_photos()
     outcomes = photos.add(request.site, request.actor, id, [as_upload(data.file)])
     return Kept(
         sum(each.faces for each in outcomes),

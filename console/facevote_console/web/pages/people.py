@@ -71,7 +71,8 @@ def add_person(request: ConsoleRequest) -> Page:
             raise Refused("Confirm that they have agreed, or send them a link instead.", "consent")
         consent_text.as_shown(site, request.text("words"))
         uploads, consent = request.uploads(), people.confirmed_by(by)
-    request.console.jobs.expects_photos = bool(uploads)
+    if uploads:
+        request.console.jobs.expect_photos()
     name, chosen, overlap = request.text("name"), request.numbers("groups"), request.text("overlap")
     id = editing.add_person(site, by, name, consent, chosen, _period(request), overlap)
     if how == "link":
@@ -157,7 +158,7 @@ def revoke(request: ConsoleRequest, id: FromPath[str]) -> Page:
 @action("/people/{id:str}/photos", "manager", takes_files=True)
 def add_photos(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site, by = request.site, request.actor
-    request.console.jobs.expects_photos = True
+    request.console.jobs.expect_photos()
     if request.text("consent"):
         consent_text.as_shown(site, request.text("words"))
         people.record_consent(site, by, id, people.confirmed_by(by))

@@ -23,7 +23,7 @@ def review_page(request: ConsoleRequest) -> Page:
     cases, unsorted = review.cases(site)
     has_just_failed = jobs.sorting_failure and request.is_refresh
     if not has_just_failed and review.needs_sorting(site):
-        jobs.wants_sorting = True
+        jobs.ask_for_sorting()
     sightings_total = waiting.count(site)
     last_page = max(sightings_total - 1, 0) // SIGHTINGS_A_PAGE * SIGHTINGS_A_PAGE
     sightings_offset = min(request.number("sightings"), last_page)
