@@ -15,7 +15,7 @@ from facevote_console.backup import backups
 from facevote_console.notifications import webhooks
 from facevote_console.site.core import TERMINAL
 from restores import WITNESSES, back_up, dump, held, restore
-from support import refusal, run
+from support import refusal, run, wait_until
 
 # It kills itself at the given rename of a folder, as a power cut would.
 KILLED_RESTORE = """
@@ -185,7 +185,8 @@ def test_the_commands_restore_over_a_stopped_site_and_its_door_follows(console, 
         assert traces(console.root, b"Quillfeather") == []
         door.console.call("DELETE", f"people/{ben}")
         (aside,) = console.root.parent.glob("site.before-*")
-        assert dump(aside / "site.sqlite")["people"] == []
+        # Whichever thread commits next passes the erasure on, so the call may return first.
+        wait_until(lambda: dump(aside / "site.sqlite")["people"] == [])
 
 
 def test_a_bad_backup_or_a_newer_site_is_refused_and_nothing_is_lost(tmp_path):
