@@ -16,9 +16,9 @@ from facevote_device.gate.current_rules import CurrentRules
 from facevote_device.gate.factors import FactorTracker
 from facevote_device.gate.learner import Learner
 from facevote_device.gate.reporter import Reporter
-from facevote_device.gate.sighting_queue import SightingQueue
 from facevote_device.gate.unknown_keys import UnknownKeys
 from facevote_device.hardware.doorway import Doorway
+from facevote_device.state.sighting_queue import SightingQueue
 from facevote_device.system.clock import Clock
 
 NO_LOG = Event("denied", "log", "the audit log cannot be written")

@@ -14,9 +14,9 @@ from facevote_access.signs import WITHIN
 from facevote_device.entrance import Invitation, Seen
 from facevote_device.gate.current_rules import CurrentRules
 from facevote_device.gate.factors import GOING_IN
-from facevote_device.gate.sighting_queue import SightingQueue
 from facevote_device.gate.signboard import Signboard
 from facevote_device.gate.vouching import Happening, Vouching
+from facevote_device.state.sighting_queue import SightingQueue
 from facevote_device.system.clock import Clock
 
 ENROL_WITHIN = 20.0  # seconds from the key

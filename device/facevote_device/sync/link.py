@@ -19,9 +19,9 @@ from facevote_access.credentials import Credential, Remote
 from facevote_access.events import Code, Event
 from facevote_access.protocol import Command, Status
 from facevote_access.view import View
-from facevote_device.gate.sighting_queue import SightingQueue
 from facevote_device.rules.reloading import Reloader, describe
 from facevote_device.state.folder import DoorState
+from facevote_device.state.sighting_queue import SightingQueue
 from facevote_device.sync.console_client import ConsoleClient, LinkError
 from facevote_device.sync.sighting_sender import drop_unwanted, send_oldest
 from facevote_device.sync.syncing import Syncer

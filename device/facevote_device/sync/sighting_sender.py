@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from facevote_access.protocol import Revision
 from facevote_access.sightings import ENROLMENT, SIGHTINGS_AT_ONCE, Sighting
-from facevote_device.gate.sighting_queue import SightingQueue
+from facevote_device.state.sighting_queue import SightingQueue
 from facevote_device.sync.console_client import ConsoleClient, Declined
 
 

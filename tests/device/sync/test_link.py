@@ -15,9 +15,9 @@ from facevote_access.decide import decide
 from facevote_access.events import Event
 from facevote_access.protocol import FIRST_DENIAL, Poll, Status
 from facevote_device.audit.log import AuditLog
-from facevote_device.gate.sighting_queue import SightingQueue
 from facevote_device.rules.reloading import Reloader
 from facevote_device.state.folder import PAIRING, SIGNS, DoorState, Pairing
+from facevote_device.state.sighting_queue import SightingQueue
 from facevote_device.sync.console_client import Disowned, LinkError
 from facevote_device.sync.link import Link
 from in_process_door import SETTINGS

@@ -10,7 +10,7 @@ from facevote_access.sightings import CELLS_BYTES, ENROLMENT, Sighting
 from facevote_console.learning import intake
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL
-from facevote_device.gate.sighting_queue import SightingQueue
+from facevote_device.state.sighting_queue import SightingQueue
 from facevote_device.sync.console_client import Declined, LinkError
 from facevote_device.sync.sighting_sender import drop_unwanted, send_oldest
 from in_process_door import InProcessDoor
