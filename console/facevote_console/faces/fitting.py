@@ -16,11 +16,12 @@ from facevote_models.learning import own_threshold
 from facevote_models.private import replacing
 from facevote_models.seal import checksum_in
 from facevote_trainer.learning.sightings import Learnt
+from facevote_trainer.model import Model
 from facevote_trainer.photos.collection import Collection, sort_members, sort_strangers
 from facevote_trainer.photos.review import Finding
 from facevote_trainer.photos.shots import Shot
 from facevote_trainer.profiles.profile import Profile
-from facevote_trainer.training import Model, fit
+from facevote_trainer.training import fit
 
 
 def train(plan: Plan, tell: Tell) -> Trained:
