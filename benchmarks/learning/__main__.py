@@ -12,6 +12,7 @@ Every visit is taken to pass the proofs against pictures. A member who is asked 
 it, and a manager is taken to approve that sighting by the next day, unless a row says otherwise.
 The door retrains each night. The rules, the training and the gallery are the product's own; the
 door's program, the console and the exported graph are not run. Every other person is for tuning.
+Those whose photo the trainer refuses are left out of our rows. Look-alikes come from all people.
 """
 
 import argparse

@@ -66,35 +66,45 @@ class Tally:
     def __str__(self):
         count, total = sum(self.admitted), len(self.admitted)
         wrong = ", ".join(f"{x} {self.passed[x]}/{self.tried[x]}" for x in self.tried)
-        return (
-            f"admitted {count}/{total} ({count / total:.1%}); let in {wrong}; "
-            f"highest stranger {self.highest:.3f}, asked for a key {self.asked.total()}"
-        )
+        close = f"; highest stranger {self.highest:.3f}, asked for a key {self.asked.total()}"
+        said = f"admitted {count}/{total} ({count / total:.1%}); let in {wrong}"
+        return said + close if self.asked else said
 
 
 def measure(row, is_tuning):
+    """Strangers try the first round's door only, so none is counted twice."""
     tallies = defaultdict(Tally)
-    for mine, theirs in zip(ROWS[row](ours, is_tuning), ROWS[row](stock, is_tuning)):
-        door = door_for(mine.enrolled)
-        scored = [each for each in mine.scored if each.person in door.names]
-        strangers = strangers_of(ours, mine.strangers, is_tuning)
+    for number, each in enumerate(ROWS[row](ours, is_tuning)):
+        door = door_for(each.enrolled)
+        scored = [visit for visit in each.scored if visit.person in door.names]
+        strangers = {} if number else strangers_of(ours, each.strangers, is_tuning)
         tallies["before"].add(door.answers, scored, strangers)
         for stage, is_approved in (("after", True), ("with no approval", False)):
             door.forget()
-            teach(door, mine.visits, is_approved)
+            teach(door, each.visits, is_approved)
             tallies[stage].add(door.answers, scored, strangers if is_approved else {})
-
-        scored = [each for each in theirs.scored if each.person in door.names]
-        strangers, known = strangers_of(stock, theirs.strangers, is_tuning), []
-        for stage, added in (("stock", theirs.enrolled), ("stock, visits added", theirs.visits)):
-            known += [each for name in door.names for each in added[name]]
-            tallies[stage].add(partial(stock_answers, known), scored, strangers)
     return tallies
+
+
+def measure_stock(row, is_tuning):
+    """Stock refuses no photo, and has no way to learn but to enrol every visit."""
+    tallies = defaultdict(Tally)
+    for number, each in enumerate(ROWS[row](stock, is_tuning)):
+        strangers, known = {} if number else strangers_of(stock, each.strangers, is_tuning), []
+        for stage, added in (("stock", each.enrolled), ("stock, visits added", each.visits)):
+            known += [visit for own in added.values() for visit in own]
+            tallies[stage].add(partial(stock_answers, known), each.scored, strangers)
+    return tallies
+
+
+def show(row, tallies):
+    print(row, *(f"  {stage:20}{tally}" for stage, tally in tallies.items()), sep="\n", flush=True)
 
 
 def main(is_tuning):
     for row in ROWS:
-        tallies = measure(row, is_tuning)
-        print(row, *(f"  {stage:20}{tally}" for stage, tally in tallies.items()), sep="\n")
+        show(row, tallies := measure(row, is_tuning))
         pairs = zip(tallies["before"].admitted, tallies["after"].admitted)
-        print(f"  admitted before but not after: {sum(a > b for a, b in pairs)}", flush=True)
+        print(f"  admitted before but not after: {sum(a > b for a, b in pairs)}")
+    for row in ROWS:
+        show(row, measure_stock(row, is_tuning))
