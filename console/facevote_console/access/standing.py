@@ -25,6 +25,8 @@ class Standing(NamedTuple):
     unable: list[Door]  # these would be open to them, but can read nothing that they have
     lagging: list[Door]  # these may still allow them more than the site does
     limits: list[Limit]  # that doors put on them by themselves
+    never_paired: list[Door]  # these know nothing of the site's rules
+    has_paired_doors: bool  # the site has any other
 
 
 class PassStanding(NamedTuple):
@@ -46,6 +48,8 @@ def of(site: Site, person: Person, theirs: Sequence[Group]) -> Standing:
         unable=[door for door in allowed if _cannot_read(door, person)],
         lagging=confirmed.still_admitting(site, person.id) if _any_lags(every_door) else [],
         limits=limits,
+        never_paired=[door for door in every_door if door.state == "waiting"],
+        has_paired_doors=any(door.state != "waiting" for door in every_door),
     )
 
 

@@ -26,8 +26,8 @@ def test_a_new_id_does_not_lift_a_revocation_by_hand(local, text):
 
 
 def test_a_namesake_joins_beside_the_row_of_one_who_was_revoked(local):
-    local.change(first_added(local, "id,name\n30,Katja Costa"), revoked=True)
-    result = imported(local, "id,name\n130,Katja Costa\n30,Katja Costa")
+    local.change(katja := first_added(local, "id,name\n30,Katja Costa"), revoked=True)
+    result = imported(local, "id,name\n130,Katja Costa\n30,Katja Costa", other=katja)
     assert [x["name"] for x in result["added"]] == ["Katja Costa (130)"]
     assert imported(local, "id,name\n130,Katja Costa")["unchanged"] == 1
 
@@ -211,7 +211,7 @@ def test_a_namesake_at_the_same_address_inherits_nothing(local):
     father = first_added(local, f"{MEMBERS}1,Sam Lee,Active,s@x.org,111222")
     text = f"{MEMBERS}1,Sam Lee,Cancelled,s@x.org,\n2,Sam Lee,Active,s@x.org,333444"
     assert father in refusal(local, text)
-    assert "Line 2" in refusal(local, text, same=father)
+    assert "Line 2" in refusal(local, text.replace("Cancelled", "Active"), same=father)
     imported(local, text, other=father)
     assert imported(local, text)["unchanged"] == 2
     assert {x["id"] == father: x["revoked"] for x in local.get("people")} == {

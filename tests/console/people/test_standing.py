@@ -38,6 +38,18 @@ def test_a_cut_off_door_is_named_until_it_refuses_them(local, bob, tmp_path):
     assert standing(local, bob) == "Revoked. Every door refuses them."
 
 
+def test_a_door_that_was_never_paired_is_not_said_to_refuse_them(local, bob, tmp_path):
+    local.change(bob, revoked=True)
+    local.train()
+    assert standing(local, bob) == "Revoked. The site has no door yet."
+    local.call("POST", "doors", {"name": "Shed"})
+    local.train()
+    waiting = "This does not count at Shed before pairing."
+    assert standing(local, bob) == f"Revoked. {waiting}"
+    InProcessDoor(local, tmp_path / "front").sync()
+    assert standing(local, bob) == f"Revoked. Every paired door refuses them. {waiting}"
+
+
 def test_someone_whose_end_has_passed_is_marked_and_can_be_listed(local, bob, tmp_path):
     local.change(bob, ends="2030-01-07")
     local.add("Cy", ends="2030-01-08T00:30:00+02:00")

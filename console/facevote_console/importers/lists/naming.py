@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from facevote_console.importers.lists.identifying import Match
+from facevote_console.importers.lists.findings import Match
 from facevote_console.importers.lists.likeness import is_partial, is_within_their_name
 from facevote_console.importers.lists.outcome import Note
 from facevote_console.importers.lists.roster import Roster

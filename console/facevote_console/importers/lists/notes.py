@@ -17,7 +17,7 @@ ROUTINE: set[NoteCode] = {
     "card-not-theirs",
 }
 # These need a look, but give nobody access. A note with any other code may.
-GIVING_NOTHING: set[NoteCode] = {"blank-status", "no-time", "no-group", "consent"}
+GIVING_NOTHING: set[NoteCode] = {"blank-status", "no-time", "old-end", "no-group", "consent"}
 
 
 def important(notes: Iterable[Note]) -> list[Note]:

@@ -18,6 +18,7 @@ NoteCode = Literal[
     "revoked-email",
     "earlier-id",  # of someone who has rejoined, and has another row
     "rejoined",  # they keep their record, under a new id
+    "old-end",  # it has passed, and stays though they have a new id
     "erased-name",  # they join, as someone else
     "partial-name",
     "limit-missing",  # an earlier list had a column that limits, and this one has none

@@ -43,7 +43,7 @@ def make_plan(site: Site, source: Source, choices: Choices) -> Plan:
     checker = Checker(roster, source)
     rows = checker.rows()
     listed_cards = ListedCards(site, rows, choices.card_formats)
-    found = Identifier(roster, rows, listed_cards, choices.same_person, now)
+    found = Identifier(roster, rows, listed_cards, choices.same_person, now).found
     matches, name_notes = with_whole_names(found.matches)
     names = new_names(roster, matches)
     updater = Updater(roster, choices, now, source.has(Meaning.GROUPS))

@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.listed_cards import ListedCards
 from facevote_console.importers.lists.outcome import Note
 from facevote_console.importers.lists.roster import Record, Roster
+from facevote_console.people.people import has_passed
+from facevote_console.site.typed_dates import typed_in_words
 
 
 def earlier_rows(
@@ -37,10 +40,21 @@ def earlier_rows(
         if len(later) != 1:
             continue
         (new,) = later.values()
-        if new.entry.cards or not old.entry.lost_card:  # a lost card must not stay in use
+        if can_follow(new, old):
             found[new.line].append(old)
             ids.setdefault(new.line, {new.id_key}).add(old.id_key)
     return {line: old for line, old in found.items() if sum(x in by_id for x in ids[line]) < 2}
+
+
+def has_left(row: Row, zone: ZoneInfo, now: datetime) -> bool:
+    return bool(row.entry.barred) or has_passed(row.entry.ends, zone, now)
+
+
+def can_follow(new: Row, old: Row) -> bool:
+    """Say whether the old row can be set aside. A blank lifts no bar, and replaces no lost card."""
+    is_blank = new.entry.barred_if_new and not new.entry.barred
+    keeps_lost_card = old.entry.lost_card and not new.entry.cards
+    return bool(new.id_key and old.id_key) and not (is_blank or keeps_lost_card)
 
 
 def _cards(roster: Roster, cards: ListedCards, row: Row, person: Record | None) -> set[str]:
@@ -53,12 +67,27 @@ def as_earlier(old: Row, line: int) -> Note:
     return Note(old.line, old.label, "earlier-id", sentence)
 
 
-def as_rejoined(roster: Roster, row: Row, old: Row, person: Record, now: datetime) -> Note:
+def as_rejoined(row: Row, old: Row, person: Record, why: str) -> Note:
     sentence = (
-        f"They are taken for {person.name}, who has the same card, and whose old id "
+        f"They are taken for {person.name}, {why}. The old id "
         f"“{person.external_id}” has no access in line {old.line}. They keep that person's "
         f"photos, PIN and history, and get the id “{row.entry.external_id}”."
     )
-    if person.has_ended(roster.zone, now) and not (row.entry.ends or row.entry.never_ends):
-        sentence += f" Their end stays {person.ends}, until you or a list gives another."
     return Note(row.line, row.label, "rejoined", sentence)
+
+
+def old_end_note(roster: Roster, row: Row, old: Record, new: Record, now: datetime) -> Note | None:
+    """A rejoiner looks allowed in every list, while their old end keeps them out."""
+    if not new.ends or new.revoked or row.entry.ends or row.entry.never_ends:
+        return None
+    had_id = any(x.kind == "external_id" for x in roster.former_marks.get(old.id, ()))
+    had_id |= old.external_id not in (None, new.external_id)
+    if not (had_id and new.has_ended(roster.zone, now)):
+        return None
+    end = typed_in_words(new.ends, roster.zone, is_end=True)
+    sentence = (
+        f"They have a new id, but their old end stays: {end}. "
+        "So no door opens for them. An end of “never” in their row lifts it"
+    )
+    sentence += ", if you let it replace one set by hand." if new.has_end_by_hand else "."
+    return Note(row.line, row.label, "old-end", sentence)

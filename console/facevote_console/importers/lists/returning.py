@@ -21,7 +21,7 @@ def _why_erased(roster: Roster, cards: ListedCards, row: Row) -> str | None:
     has_card = erased.had_card(entry.name, entry.email, cards.digests(row))
     if not (has_card or erased.may_be(entry.name, entry.external_id, entry.email)):
         return None
-    who = "someone who was erased, or revoked before a restore"
+    who = f"someone who was {_fate(roster)}"
     if erased.had_id(entry.external_id):
         return (
             f"The id “{entry.external_id}” was that of {who}, so they are not added. "
@@ -30,13 +30,18 @@ def _why_erased(roster: Roster, cards: ListedCards, row: Row) -> str | None:
     return f"They may be {who}. If they are to come in, add them by hand."
 
 
+def _fate(roster: Roster) -> str:
+    """A restore remembers some revoked people in the same way as the erased."""
+    return "erased (or revoked before a restore)" if roster.was_restored else "erased"
+
+
 def like_erased(roster: Roster, row: Row) -> Note | None:
     """Return a warning, if a newcomer has the name or the address of someone who was erased."""
     if not roster.erased.had(row.entry.name, row.entry.email):
         return None
     shared = "name" if roster.erased.had(row.entry.name, None) else "e-mail address"
     sentence = (
-        f"Someone who was erased, or revoked before a restore, had this {shared} and another id. "
+        f"Someone who was {_fate(roster)} had this {shared} and another id. "
         "They are added as a new person. If they are the same, take out their row."
     )
     return Note(row.line, row.label, "erased-name", sentence)

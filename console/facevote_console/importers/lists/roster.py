@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from facevote_access.protocol import Permit
 from facevote_console.access import groups, holidays
+from facevote_console.changes.backup import BACKUP_RESTORED
 from facevote_console.changes.people import PERSON_GROUPS_CHANGED
 from facevote_console.db.tables.access import GROUPS, MEMBERSHIPS
 from facevote_console.db.tables.faces import PHOTOS
@@ -24,6 +25,7 @@ from facevote_console.site.core import Site
 from facevote_console.site.revision_parts import read_permits
 
 BY_A_LIST = "by_a_list"  # marks the changes of groups that were not made by hand
+A_RESTORE = select(CHANGES.c.id).where(CHANGES.c.kind == BACKUP_RESTORED.name).limit(1)
 
 
 class Record(Struct, frozen=True):
@@ -50,6 +52,10 @@ class Record(Struct, frozen=True):
     def is_revoked_by_hand(self) -> bool:
         return self.revoked and not self.list_revocation
 
+    @property
+    def has_end_by_hand(self) -> bool:
+        return self.ends is not None and self.ends != self.given_ends
+
     def has_ended(self, zone: ZoneInfo, now: datetime) -> bool:
         return has_passed(self.ends, zone, now)
 
@@ -62,6 +68,7 @@ class Roster:
     known_cards: dict[str, set[str]]
     groups_by_hand: dict[str, set[int]]  # joined or left since a list last changed their groups
     erased: Erased
+    was_restored: bool
     with_photos: set[str]
     with_keys: set[str]
     keys: set[tuple[str, ...]]  # each one's holder, id, kind and digests
@@ -91,6 +98,7 @@ class Roster:
                 known_cards=dict(known_cards),
                 groups_by_hand=_groups_by_hand(site),
                 erased=Erased(site),
+                was_restored=bool(db.rows(A_RESTORE)),
                 with_photos={person for (person,) in db.scan(PHOTOS.c.person) if person},
                 with_keys={key[0] for key in keys},
                 keys=keys,

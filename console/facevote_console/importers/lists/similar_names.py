@@ -25,13 +25,17 @@ class SimilarNames:
         """
         if not (row.name_key and self._named):
             return []
-        found = list(self._in_any_order.get(in_any_order(row.name_key), ()))
+        found = self.with_its_words(row)
         if row.entry.barred and len(ours := frozenset(words(row.label))) > 1:
             whole, shortened = self._by_words
             found += shortened.get(ours, ())
             for key in (ours, *_without_one(ours)):
                 found += whole.get(key, ())
         return found
+
+    def with_its_words(self, row: Row) -> list[Record]:
+        """Return those with the row's whole name, in any order."""
+        return list(self._in_any_order.get(in_any_order(row.name_key), ())) if row.name_key else []
 
     @cached_property
     def _by_words(self) -> tuple[dict[Words, list[Record]], dict[Words, list[Record]]]:

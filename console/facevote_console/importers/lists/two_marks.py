@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import product
 
 from facevote_console.importers.lists.checking import Row
+from facevote_console.importers.lists.likeness import is_their_name
 from facevote_console.importers.lists.listed_cards import ListedCards
 from facevote_console.importers.lists.roster import Record, Roster
 from facevote_console.people.name_keys import words
@@ -29,19 +30,37 @@ class TwoMarks:
                 shared[person] += 1
         return sorted(shared, key=lambda person: (-shared[person], person.name))
 
+    def in_words(self, row: Row, person: Record) -> str:
+        """Say what the two share."""
+        names, emails, cards = self._marks(person)
+        shared = []
+        if is_their_name(self._roster, row, person) and row.name_key:
+            shared.append("the name")
+        elif any({*words(row.label)} & {*words(name)} for name in names):
+            shared.append("part of the name")
+        if row.email_key in emails:
+            shared.append("the e-mail address")
+        if self._cards.digests(row) & cards:
+            shared.append("the card")
+        return " and ".join(shared)
+
     @cached_property
     def _by_pair(self) -> dict[Pair, list[Record]]:
-        roster, found = self._roster, defaultdict(list)
-        for id, person in roster.people.items():
-            former = roster.former_marks.get(id, ())
-            names = [person.listed_name or person.name, person.name]
-            names += [x.key for x in former if x.kind == "name"]
-            emails = [visible_key(person.email)] if person.email else []
-            emails += [x.key for x in former if x.kind == "email"]
-            cards = {*roster.cards.get(id, ()), *roster.known_cards.get(id, ())}
-            for pair in _pairs(names, emails, cards):
+        found = defaultdict(list)
+        for person in self._roster.people.values():
+            for pair in _pairs(*self._marks(person)):
                 found[pair].append(person)
         return found
+
+    def _marks(self, person: Record) -> tuple[list[str], list[str], set[str]]:
+        """Return their names, addresses and cards."""
+        roster, id = self._roster, person.id
+        former = roster.former_marks.get(id, ())
+        names = [person.listed_name or person.name, person.name]
+        names += [x.key for x in former if x.kind == "name"]
+        emails = [visible_key(person.email)] if person.email else []
+        emails += [x.key for x in former if x.kind == "email"]
+        return names, emails, {*roster.cards.get(id, ()), *roster.known_cards.get(id, ())}
 
 
 def _pairs(names: Iterable[str], emails: list[str], cards: set[str]) -> Iterator[Pair]:

@@ -14,9 +14,11 @@ from facevote_access.terms import Terms
 from facevote_console.importers.lists.checking import Row
 from facevote_console.importers.lists.choices import Choices
 from facevote_console.importers.lists.outcome import Note, NoteCode
+from facevote_console.importers.lists.rejoining import old_end_note
 from facevote_console.importers.lists.roster import Record, Roster
 from facevote_console.site.checks import external_key, is_wider
 from facevote_console.site.core import new_id
+from facevote_console.site.typed_dates import typed_in_words
 
 BY_THE_LIST = "by the list"  # stands for how consent was given, until it is known who applies it
 ANYONE = Member("", "", ())
@@ -53,6 +55,8 @@ class Updater:
             fields["groups"] = self._groups(row, person, row.groups)
         new = replace(person, **fields)
         self._remark_on(row, old, new)
+        if old and (note := old_end_note(self._roster, row, old, new, self._now)):
+            self.notes.append(note)
         return Step(row.line, old, new)
 
     def _revocation(self, row: Row, person: Record, is_new: bool) -> dict[str, Any]:
@@ -91,11 +95,12 @@ class Updater:
         word = "end" if is_end else "start"
         if self._is_wider(wanted, held, is_end):
             if self._is_wider(given, held, is_end) and not self._choices.widens_dates:
-                sentence = f"Their {word} stays {held}, since that was set by hand."
+                sentence = f"Their {word} stays as it was set by hand: {self._said(held, is_end)}."
                 self._note(row, "dates-by-hand", sentence)
                 return {}
             if held != given:
-                self._note(row, "dates-replaced", f"This replaces the {word} {held}, set by hand.")
+                sentence = f"This replaces the {word} set by hand: {self._said(held, is_end)}."
+                self._note(row, "dates-replaced", sentence)
         elif not self._is_wider(held, wanted, is_end):
             wanted = held  # it is the same moment, perhaps in other words
         return {field: wanted, f"given_{field}": wanted}
@@ -163,7 +168,8 @@ class Updater:
             and new.ends
             and parse_moment(new.starts, zone) >= parse_moment(new.ends, zone, is_end=True)
         ):
-            sentence = f"No door opens for them: they start {new.starts}, and end {new.ends}."
+            start, end = self._said(new.starts, False), self._said(new.ends, True)
+            sentence = f"No door opens for them: their start is {start}, and their end is {end}."
             self._note(row, "no-time", sentence)
         if old and new.name == old.name:
             return
@@ -173,6 +179,9 @@ class Updater:
         if old and self._roster.has_way_in(old):
             sentence = f"They were {old.name}, and keep that person's photos, PIN and history."
             self._note(row, "renamed", sentence)
+
+    def _said(self, moment: str, is_end: bool) -> str:
+        return typed_in_words(moment, self._roster.zone, is_end)
 
     def _remark_on_groups(self, row: Row, new: Record, undone: set[int]) -> None:
         for group in sorted(undone):

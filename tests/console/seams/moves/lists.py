@@ -28,9 +28,24 @@ class ListMoves(TwoDoors):
             numbers += [x for x in here if here[x].revoked == "hand" and x not in numbers]
         columns = [column for column in COLUMNS if chance.random() < 0.7]
         rows = [self.make_up_a_row(chance, x, here.get(x), columns) for x in numbers or here]
+        self.rename_doubtful_joiners(rows, here)
         chance.shuffle(rows)
         leavers = chance.choice(["nobody", "listed", "everyone"])
         return List(columns, rows, leavers, widens_dates=chance.random() < 0.15)
+
+    def rename_doubtful_joiners(self, rows, here):
+        """Every question is answered with "the same", which is untrue of these namesakes."""
+        listed = {row.number for row in rows}
+        names = {
+            name.split(" (")[0]
+            for id, x in self.model.people.items()
+            if x.revoked == "hand" or x.ends or x.number not in listed
+            for name in (x.name, self.office[x.number], *self.names_ever[id])
+        }
+        for row in rows:
+            is_joiner = row.number not in here and row.number not in self.model.erased
+            if is_joiner and row.name in names:
+                row.name = self.office[row.number] = f"Joiner {row.number}"
 
     def make_up_a_row(self, chance, number, person, columns):
         if chance.random() < 0.15:
