@@ -22,10 +22,9 @@ from benchmarks.peers import Stock, pictures
 from facevote import Recognizer
 from facevote.batch.workers import ordered_map
 from facevote.faces.alignment import align
-from facevote.faces.locating import locate
+from facevote.faces.locating import locate, subject
 from facevote.media.pictures import read_picture
 from facevote.media.videos import read_frames
-from facevote.recognizer import subject
 from facevote_trainer import train
 from facevote_trainer.method.metrics import admitted_at
 from facevote_trainer.method.recipe import Recipe

@@ -10,8 +10,8 @@ from benchmarks.peers import pictures
 from facevote import Recognizer
 from facevote.acceptance import judge
 from facevote.batch.workers import ordered_map
+from facevote.faces.locating import subject
 from facevote.media.pictures import read_picture
-from facevote.recognizer import subject
 from facevote.session import open_session
 from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.photos.collection import collect

@@ -14,8 +14,8 @@ from benchmarks import spoiling
 from benchmarks.data import DATA, NETWORKS, STATISTICS
 from facevote.batch.workers import ordered_map
 from facevote.faces.alignment import align
+from facevote.faces.locating import subject
 from facevote.media.pictures import read_picture
-from facevote.recognizer import subject
 from facevote_trainer.method.calibration import DEFAULT_FPIR, Population, straighten, threshold_for
 from facevote_trainer.method.gallery import Gallery
 from facevote_trainer.method.recipe import Recipe

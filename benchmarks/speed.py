@@ -31,8 +31,8 @@ from benchmarks.harness import (
 from benchmarks.peers import pictures
 from facevote import Recognizer
 from facevote.faces.alignment import align
+from facevote.faces.locating import subject
 from facevote.media.pictures import read_picture
-from facevote.recognizer import subject
 from facevote.session import open_session
 
 

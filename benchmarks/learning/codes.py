@@ -14,9 +14,9 @@ from benchmarks.data import DATA, NETWORKS, ROOT
 from benchmarks.peers import Stock
 from facevote.faces.alignment import align
 from facevote.faces.clarity import UNFIT_TO_MATCH, unclearness
-from facevote.faces.locating import locate
+from facevote.faces.locating import locate, subject
 from facevote.media.videos import read_frames
-from facevote.recognizer import SMALLEST_FACE, subject
+from facevote.recognizer import SMALLEST_FACE
 from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.photos.shots import look
 from facevote_trainer.profiles.deep import Deep

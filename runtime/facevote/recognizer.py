@@ -9,16 +9,15 @@ from typing import Any, Self
 import numpy as np
 from msgspec.structs import replace
 
-from facevote.acceptance import is_nearly_sure, judge
+from facevote.acceptance import is_kept_out, judge_ranking
 from facevote.faces.alignment import Detection, Finder, align
+from facevote.faces.carried import open_finder, open_spoof_check
 from facevote.faces.clarity import UNFIT_TO_MATCH, unclearness
 from facevote.faces.covers import has_covered_eyes
-from facevote.faces.haar import HaarFinder
-from facevote.faces.locating import locate
+from facevote.faces.locating import locate, subject
 from facevote.faces.spoof import SpoofCheck
-from facevote.faces.yunet import YunetFinder
 from facevote.media.pictures import Array, ImageLike, Picture
-from facevote.results import Candidate, Face, Reason, Verdict
+from facevote.results import Candidate, Face, Verdict
 from facevote.session import Session, open_session
 from facevote_models.errors import FacevoteError, ModelError, PictureError
 from facevote_models.names import name_key
@@ -43,7 +42,7 @@ class Recognizer:
         self.metadata: Metadata = parse_metadata(entries.get(METADATA_KEY, ""))
         if self.metadata.outline != described.graph_description:
             raise ModelError("its metadata does not fit its graph")
-        self.finder: Finder = _finder(self.metadata, threads)
+        self.finder: Finder = open_finder(self.metadata, threads)
         self._session, self._threads = session, threads
         self._index_names()
 
@@ -96,8 +95,7 @@ class Recognizer:
 
     @cached_property
     def spoof_check(self) -> SpoofCheck | None:
-        network = self.metadata.spoof_check
-        return _shared_spoof_check(network, self._threads) if network else None
+        return open_spoof_check(self.metadata, self._threads)
 
     def identify(self, image: ImageLike, top: int = 1, is_frame: bool = False) -> list[Face]:
         """Every face in a picture, largest first, each with its `top` nearest people.
@@ -153,7 +151,7 @@ class Recognizer:
             if place < top or self._names[ranked[row]] == claim
         )
         nearest, score = (candidates[0].person, candidates[0].score) if rows else (None, 0.0)
-        reason, is_near_miss = self._judge(ranked, scores.tolist(), rows)
+        reason, is_near_miss = judge_ranking(self.metadata, ranked, scores.tolist(), rows)
         if face.size < SMALLEST_FACE:
             is_near_miss = False
             reason = "too small" if reason == "match" else reason
@@ -177,23 +175,8 @@ class Recognizer:
             cells=later[1] if len(later) > 1 else None,
             is_near_miss=is_near_miss,
             has_covered_eyes=has_covered_eyes(weights, self.metadata),
-            is_kept_out=self._is_kept_out(ranked, scores),
+            is_kept_out=is_kept_out(self.metadata, ranked, scores),
         )
-
-    def _is_kept_out(self, ranked: Array, scores: Array) -> bool:
-        is_stranger_first = len(ranked) > 0 and self._names[ranked[0]] is None
-        return is_stranger_first and bool(scores[0] >= self.metadata.calibration.threshold)
-
-    def _judge(self, ranked: Array, scores: list[float], rows: list[int]) -> tuple[Reason, bool]:
-        """Return the reason, and whether it is a near miss. `rows` are those of named people."""
-        if not rows:
-            return "below threshold", False
-        calibration, row = self.metadata.calibration, rows[0]
-        reason = judge(scores, row, calibration, self.metadata.identities[ranked[row]].threshold)
-        if reason == "near tie" and self._names[ranked[1]] is None:
-            return "known stranger", False
-        may_be_near = reason == "below threshold" and self.metadata.profile == "deep"
-        return reason, may_be_near and is_nearly_sure(scores, row, calibration)
 
     def trial_run(self, pixels: Array, size: float, with_spoof_check: bool = True) -> None:
         """Run every stage of a look once. They work on any patch, so it needs no face in view."""
@@ -213,23 +196,6 @@ class Recognizer:
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker on another machine loads the same file, once."""
         return _load_shared, (self.path, self.checksum)
-
-
-def _finder(metadata: Metadata, threads: int) -> Finder:
-    if metadata.profile == "classic":
-        return HaarFinder(metadata.detector)
-    return _shared_finder(metadata.detector, metadata.searcher, threads)
-
-
-# Every deep model carries the same small networks, so a door's next one shares them.
-_shared_finder = lru_cache(maxsize=2)(YunetFinder)
-_shared_spoof_check = lru_cache(maxsize=2)(SpoofCheck)
-
-
-def subject(faces: list[Detection], picture: Picture) -> Detection:
-    """The face that a picture is of: the largest, discounted by its distance from the centre."""
-    middle = np.array(picture.pixels.shape[1::-1]) / 2
-    return max(faces, key=lambda face: face.size - float(np.linalg.norm(face.centre - middle)) / 2)
 
 
 @lru_cache(maxsize=1)

@@ -35,6 +35,12 @@ def locate(
     return sharper, _in_tiles(finder, sharper.pixels, careful)
 
 
+def subject(faces: list[Detection], picture: Picture) -> Detection:
+    """The face that a picture is of: the largest, discounted by its distance from the centre."""
+    middle = np.array(picture.pixels.shape[1::-1]) / 2
+    return max(faces, key=lambda face: face.size - float(np.linalg.norm(face.centre - middle)) / 2)
+
+
 def _sharper_side(picture: Picture, smallest: Detection) -> int | None:
     """The side with which to read it again, if that would show a small face better."""
     longest, size, scale = max(picture.pixels.shape), smallest.size, picture.scale

@@ -10,9 +10,9 @@ import numpy as np
 
 from facevote.batch.identification import Task, tasks
 from facevote.batch.workers import ordered_map
-from facevote.faces.locating import locate
+from facevote.faces.locating import locate, subject
 from facevote.media.pictures import Array, encode
-from facevote.recognizer import MAX_TOP, Recognizer, subject
+from facevote.recognizer import MAX_TOP, Recognizer
 from facevote.summary import first_of, plural
 from facevote_models.errors import FacevoteError, PictureError
 from facevote_models.names import name_key
