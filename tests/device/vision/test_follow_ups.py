@@ -10,7 +10,8 @@ from facevote_access.credentials import Face
 from facevote_access.sightings import CELLS_SHAPE, CELLS_TYPE
 from facevote_device.vision.evidence import ProvedLook
 from facevote_device.vision.follow_ups import FollowUps
-from facevote_device.vision.looks import NOT_THE_SAME, SPOOF
+from facevote_device.vision.looks import NOT_THE_SAME
+from facevote_device.vision.picture_checks import SPOOF
 
 UNKNOWN = Face(None, "unknown", "why", 0.45, nearest="a")
 
