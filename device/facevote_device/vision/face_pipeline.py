@@ -7,13 +7,13 @@ from facevote.faces.alignment import align
 from facevote.media.videos import Frame
 from facevote_access.credentials import Face
 from facevote_access.events import Event
-from facevote_access.keys import key_digest
 from facevote_device.entrance import Entrance, Learning
 from facevote_device.rules.rulebook import Setup
 from facevote_device.system.clock import Clock
 from facevote_device.vision.enrolling import Enrolling
 from facevote_device.vision.flaws import FROZEN
 from facevote_device.vision.follow_ups import FollowUps
+from facevote_device.vision.guests import Guests
 from facevote_device.vision.health import Feed
 from facevote_device.vision.looks import Look
 from facevote_device.vision.prepared_frame import PreparedFrame
@@ -24,7 +24,6 @@ from facevote_device.vision.visits import Outcome, Visits
 
 LOOKS_A_FRAME = 3
 STALE_AFTER = 1.0  # seconds from a frame's taking to its verdict; by then another may be there
-GUEST_STAYS = 8.0  # seconds after their pass is put away
 BRIGHTER = 1.6  # times; then someone who was refused for the light is looked at again
 
 
@@ -37,7 +36,7 @@ class FacePipeline:
         self._learning = learning
         self._follow_ups, self._enrolling = FollowUps(learning), Enrolling(learning)
         self._asking_for: set[object] = set()  # the reasons for which a turn is wanted
-        self._guest, self._guest_until = "", float("-inf")  # the last true pass
+        self._guests = Guests(monitor, door)
         self._refused_in: float | None = None  # the brightness at the last refusal for the light
 
     def use(self, setup: Setup) -> None:
@@ -61,7 +60,7 @@ class FacePipeline:
             track.is_decided = self._visits.is_decided(track.id) and not is_wanted
         watched = [track for track in tracker.tracks if self._is_watched(track, now)]
         seen = self._monitor.step(frame, now, watched, feed)
-        self._offer_passes(now)
+        self._guests.offer_passes(self._setup, now, self._is_stale)
         self._pass_on(self._visits.update([track.id for track in tracker.tracks], now))
         if prepared := self._monitor.prepared:
             at_door = [track for track in tracker.tracks if tracker.is_at_door(track, prepared)]
@@ -93,18 +92,6 @@ class FacePipeline:
 
     def _is_stale(self, taken: float) -> bool:
         return self._clock.seconds() - taken > STALE_AFTER
-
-    def _offer_passes(self, now: float) -> None:
-        keys = self._setup.rules.keys
-        for code in self._monitor.new_passes:
-            if self._is_stale(now):
-                self._monitor.passes.forget(code)  # a later frame may then offer it
-                continue
-            self._door.offer("pass", code)
-            if key_digest("pass", code, keys.salt) in keys.guests:
-                self._guest = code
-        if self._guest in self._monitor.passes.in_view:
-            self._guest_until = now + GUEST_STAYS
 
     def finish(self) -> None:
         """The source has ended, and every visit with it."""
@@ -205,7 +192,7 @@ class FacePipeline:
                 self._door.report(outcome)
                 continue
             self._follow_ups.saw_outcome(outcome)
-            if outcome.person is None and self._clock.seconds() < self._guest_until:
+            if outcome.person is None and self._guests.is_one_here(self._clock.seconds()):
                 continue  # a guest is neither a stranger nor a picture
             if self._door.present(outcome):
                 admitted = outcome.person
