@@ -1,13 +1,27 @@
 """Dropping what doors have learnt, when what it rested on is gone.
 
 Every write that changes the site ends with `drop_groundless`, so no way of taking a key, a consent
-or a door away has to remember it.
+or a door away has to remember it. Its cost may grow with the people and their keys, as a revision's
+does, but not with the sightings.
 """
 
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Table, delete, exists, insert, select, true, tuple_, update
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    Table,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    true,
+    tuple_,
+    update,
+)
 
 from facevote_console.db.bulk import among
 from facevote_console.db.tables.doors import DOORS
@@ -76,8 +90,8 @@ def drop(site: "Site", choice: Choice) -> None:
 
 def drop_pictures(site: "Site", chosen: ColumnElement[bool]) -> None:
     """Delete the pictures of these sightings, which go on waiting without them."""
-    has_one = SIGHTINGS.c.state.in_(("new", "pending")), SIGHTINGS.c.picture.is_not(None)
-    if site.db.execute(update(SIGHTINGS).where(*has_one, chosen).values(picture=None)).rowcount:
+    has_one = SIGHTINGS.c.picture.is_not(None)
+    if site.db.execute(update(SIGHTINGS).where(has_one, chosen).values(picture=None)).rowcount:
         site.forget_deleted_soon()
 
 
@@ -91,10 +105,11 @@ def _drop_with_their_keys(site: "Site") -> None:
     """Drop what a lost key vouched for, and whatever that may have helped to confirm."""
     db, ids = site.db, set[str]()
     for table, id in ((SIGHTINGS, SIGHTINGS.c.id), (VISIT_SCORES, VISIT_SCORES.c.sighting)):
-        if not db.has(table, has_lost_its_key(table)):
+        if not (keys := db.scalars(_keys_in_doubt(table))):
             continue
-        ids.update(db.scalars(select(id).where(has_lost_its_key(table))))
-        places = select(table.c.person, table.c.door).where(has_lost_its_key(table))
+        is_lost = table.c.key.in_(among(keys)) & has_lost_its_key(table)
+        ids.update(db.scalars(select(id).where(is_lost)))
+        places = select(table.c.person, table.c.door).where(is_lost)
         confirmed = select(SIGHTINGS.c.id).where(
             tuple_(SIGHTINGS.c.person, SIGHTINGS.c.door).in_(places.correlate(None)),
             SIGHTINGS.c.kind == "key",
@@ -104,6 +119,27 @@ def _drop_with_their_keys(site: "Site") -> None:
         ids.update(db.scalars(confirmed))
     if ids:
         drop(site, lambda table: table.c.get("sighting", table.c.id).in_(among(ids)))
+
+
+@cache
+def _keys_in_doubt(table: Table) -> Select[Any]:
+    """Select each key that vouched for several people, or for one who does not hold it.
+
+    It steps through the index from each key to the next, and so skips that key's other rows.
+    """
+    first = select(func.min(table.c.key).label("key")).where(table.c.key.is_not(None))
+    keys = first.cte(recursive=True)
+    following = first.where(table.c.key > keys.c.key).scalar_subquery()
+    keys = keys.union_all(select(following).where(keys.c.key.is_not(None)))
+    lowest, highest = (
+        select(end(table.c.person))
+        .where(table.c.key == keys.c.key)
+        .correlate(keys)
+        .scalar_subquery()
+        for end in (func.min, func.max)
+    )
+    is_held = exists().where(is_key_of(lowest, keys.c.key))
+    return select(keys.c.key).where(keys.c.key.is_not(None), (lowest != highest) | ~is_held)
 
 
 def _delete(site: "Site", choice: Choice) -> None:

@@ -82,3 +82,40 @@ def test_an_old_pin_that_becomes_the_duress_pin_vouches_for_nothing(local, ada, 
         new_pin(local, ada)
         keys.give_pin(local.site, TERMINAL, ada, is_duress=True, typed=old)
     assert (kept(local), withheld(local)) == (set(), {ada})
+
+
+def steps_of_a_write(site):
+    """Count the instructions that SQLite runs as a write ends."""
+    steps = []
+    with site.db.write():
+        site.advance()
+        site.db.sqlite.set_progress_handler(lambda: steps.append(1), 1)
+    site.db.sqlite.set_progress_handler(None, 1)
+    return len(steps)
+
+
+def test_a_write_costs_no_more_for_more_sightings(local, ada, door):
+    pin = new_pin(local, ada)
+
+    def steps_after(visits):
+        with local.site.db.write():
+            for _ in range(visits):
+                sight(local, ada, door)
+                sight(local, ada, door, pin)
+                sight(local, ada, door, pin, state="pending")
+        return steps_of_a_write(local.site)
+
+    few = steps_after(2)
+    assert steps_after(30) <= few * 1.1
+    assert len(kept(local)) == 96
+
+
+def test_a_key_that_changed_hands_vouches_only_for_its_holder(local, ada, door):
+    local.add("Carl")
+    people = [each["id"] for each in local.get("people")]
+    assert len(people) == 3
+    for holder in people:
+        pin = new_pin(local, holder)
+        sightings = {person: sight(local, person, door, pin) for person in people}
+        steps_of_a_write(local.site)
+        assert kept(local) & set(sightings.values()) == {sightings[holder]}

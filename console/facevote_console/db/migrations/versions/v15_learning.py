@@ -20,6 +20,7 @@ STATEMENTS = (
     "CREATE INDEX sightings_by_state ON sightings (state)",
     "CREATE INDEX sightings_by_key ON sightings (key, person, door) WHERE key IS NOT NULL",
     "CREATE INDEX sightings_by_door ON sightings (door)",
+    "CREATE INDEX sightings_with_pictures ON sightings (stamp) WHERE picture IS NOT NULL",
     "CREATE TABLE taken_sightings (id TEXT PRIMARY KEY, stamp REAL NOT NULL)",
     """
     CREATE TABLE taught (
