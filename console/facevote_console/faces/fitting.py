@@ -63,6 +63,7 @@ def _teach(
     model: Model, ids: dict[str, str], lessons: dict[str, Lesson], plan: Plan
 ) -> LearntModel:
     """Write a door's own model. Photos may have changed, so each sighting is judged again."""
+    lessons = _with_cells(lessons, plan)
     sightings = [each for lesson in lessons.values() for each in lesson.sightings]
     matches = match(plan.tools, sightings, plan.gallery)
     learnt, taught, floor = {}, {}, model.metadata.calibration.threshold
@@ -73,6 +74,15 @@ def _teach(
             learnt[name] = Learnt(cells_of(chosen), scores)
             taught[id] = Taught([each.id for each in chosen], own_threshold(scores, floor))
     return LearntModel(_save(model, ids, plan, learnt), taught)
+
+
+def _with_cells(lessons: dict[str, Lesson], plan: Plan) -> dict[str, Lesson]:
+    """If a sighting has gone since the plan was made, the result will not be published."""
+    cells = plan.read_cells([each.id for lesson in lessons.values() for each in lesson.sightings])
+    return {
+        person: Lesson([x._replace(cells=cells[x.id]) for x in own if x.id in cells], scores)
+        for person, (own, scores) in lessons.items()
+    }
 
 
 def _about_people(

@@ -1,5 +1,6 @@
 """Comparing sightings with their person's photos, with everyone else's, and with one another."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -28,10 +29,12 @@ def match(tools: Tools, sightings: Sequence[Sighted], gallery: Gallery) -> dict[
     profile, cells = profile_for(tools), cells_of(sightings)
     owners = np.array([each.person for each in sightings])
     anchors = np.zeros(len(sightings))
+    places = defaultdict(list)
+    for at, each in enumerate(sightings):
+        places[each.person].append(at)
     for person in gallery.people:
-        is_theirs = owners == person.id
-        if is_theirs.any() and (photos := own_faces(person.photos, profile)):
-            anchors[is_theirs] = scores_against(profile, descriptors(photos), cells[is_theirs])
+        if (theirs := places[person.id]) and (photos := own_faces(person.photos, profile)):
+            anchors[theirs] = scores_against(profile, descriptors(photos), cells[theirs])
     rivals = _rival_scores(profile, owners, cells, known_in_batches(gallery, profile))
     return {
         each.id: Match(anchor, is_contested(anchor, rival))

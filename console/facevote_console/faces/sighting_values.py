@@ -12,7 +12,7 @@ class Sighted(NamedTuple):
     kind: Kind
     day: date
     score: float  # the door's
-    cells: bytes
+    cells: bytes  # empty in a training's plan
     is_trained: bool
     is_favoured: bool  # a recent near miss, which shows the door what it could not recognise
 

@@ -67,6 +67,8 @@ class Plan(NamedTuple):
     audiences: set[frozenset[str]]  # for each model, the ids of those whom it names
     into: Path
     lessons: dict[str, DoorLessons]  # by door, for those that get a model of their own
+    # The worker reads one door's codes at a time, since a large site's would not fit in memory.
+    read_cells: Callable[[list[str]], dict[str, bytes]]
 
 
 class Trained(NamedTuple):

@@ -1,4 +1,4 @@
-"""When what doors have seen is worth a training. Each one sends every door a new model."""
+"""When what doors have seen is worth a training. Each sends most doors a new model."""
 
 from statistics import median
 

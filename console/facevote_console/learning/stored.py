@@ -13,8 +13,10 @@ OLDEST_FIRST = select(SIGHTINGS).order_by(SIGHTINGS.c.stamp, literal_column("row
 
 
 def sighted(
-    site: Site, *conditions: ColumnElement[bool], limit: int | None = None
+    site: Site, *conditions: ColumnElement[bool], limit: int | None = None, with_cells: bool = True
 ) -> list[Sighted]:
+    unread = {"picture"} if with_cells else {"picture", "cells"}
+    query = OLDEST_FIRST.with_only_columns(*(x for x in SIGHTINGS.c if x.name not in unread))
     recently = site.clock.stamp() - FAVOURED_FOR
     return [
         Sighted(
@@ -23,11 +25,11 @@ def sighted(
             row["kind"],
             date.fromisoformat(row["day"]) if row["day"] else date.min,
             row["score"],
-            row["cells"],
+            row.get("cells", b""),
             row["is_trained"],
             is_favoured=row["kind"] != "grant" and row["stamp"] > recently,
         )
-        for row in site.db.rows(OLDEST_FIRST.where(*conditions).limit(limit))
+        for row in site.db.rows(query.where(*conditions).limit(limit))
     ]
 
 

@@ -1,6 +1,6 @@
 """What each door has learnt, on its way into that door's own model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from sqlalchemy import delete, insert, select, update
 
@@ -26,7 +26,7 @@ def read(site: Site, audiences: Mapping[str, frozenset[str]]) -> dict[str, DoorL
     by_door, willing = {}, set(site.db.scalars(WILLING))
     for door in _doors_that_learn(site):
         lessons = {x: Lesson([], own) for x, own in scores.enough_at(site, door).items()}
-        for each in stored.sighted(site, AT.door == door, MAY_BE_USED):
+        for each in stored.sighted(site, AT.door == door, MAY_BE_USED, with_cells=False):
             lessons.setdefault(each.person, Lesson([], [])).sightings.append(each)
         if people := lessons.keys() & audiences[door] & willing:
             by_door[door] = DoorLessons(audiences[door], {x: lessons[x] for x in people})
@@ -35,20 +35,25 @@ def read(site: Site, audiences: Mapping[str, frozenset[str]]) -> dict[str, DoorL
 
 def still_stand(site: Site, used: ByDoor) -> bool:
     """Say whether every sighting that was read is still there, at a door that still learns."""
-    usable = site.db.scalars(select(AT.id).where(MAY_BE_USED))
-    return used.keys() <= _doors_that_learn(site) and _ids(used) <= set(usable)
+    ids = _ids(used)
+    usable = site.db.count(SIGHTINGS, AT.id.in_(among(ids)), MAY_BE_USED)
+    return used.keys() <= _doors_that_learn(site) and usable == len(ids)
 
 
-def note_published(site: Site, used: ByDoor, models: Mapping[str, LearntModel]) -> None:
-    """Note what the models hold. Call it in the write that lets doors fetch them."""
+def note_published(
+    site: Site, doors: Iterable[str], used: ByDoor, models: Mapping[str, LearntModel]
+) -> None:
+    """Note what these doors' new models hold. Call it in the write that lets them be fetched."""
     db = site.db
     taught = [(door, *item) for door, model in models.items() for item in model.taught.items()]
     held = {id for _, _, each in taught for id in each.sightings}
-    db.execute(update(SIGHTINGS).where(AT.id.in_(among(held))).values(is_trained=True))
+    db.execute(
+        update(SIGHTINGS).where(AT.id.in_(among(held)), ~AT.is_trained).values(is_trained=True)
+    )
     is_left_out = AT.id.in_(among(_ids(used) - held))
     pruning.remove(site, is_left_out, ~AT.is_trained)
     db.execute(update(SIGHTINGS).where(is_left_out).values(state="retired"))
-    db.execute(delete(TAUGHT))
+    db.execute(delete(TAUGHT).where(TAUGHT.c.door.in_(among(doors))))
     rows = [
         {"door": door, "person": person, "sightings": len(ids), "threshold": threshold}
         for door, person, (ids, threshold) in taught

@@ -13,7 +13,7 @@ from facevote_console.faces.values import Progress, Trained
 from facevote_console.faces.worker import Stopped
 from facevote_console.privacy import faces
 from facevote_console.site.core import Site
-from facevote_console.training import bars, lessons
+from facevote_console.training import bars, lessons, origins
 from facevote_console.training.inputs import NOBODY, Inputs, is_safe_to_publish, read_inputs
 from facevote_models.errors import FacevoteError
 from facevote_models.seal import checksum_of
@@ -50,7 +50,8 @@ def _publish(site: Site, inputs: Inputs, trained: Trained) -> None:
     for door, audience in inputs.audiences.items():
         own = trained.learnt_models.get(door)
         db.update(DOORS, door, model=own.checksum if own else models[audience])
-    lessons.note_published(site, inputs.plan.lessons, trained.learnt_models)
+    lessons.note_published(site, inputs.audiences, inputs.plan.lessons, trained.learnt_models)
+    origins.note(site, inputs.plan, inputs.audiences, trained.learnt_models)
     bars.leave_to_each_door(site, inputs.version)
     db.execute(delete(FINDINGS))
     findings = [

@@ -1,5 +1,6 @@
 """What the console makes of a door's sightings, and what then reaches the door."""
 
+import pickle
 import random
 from datetime import timedelta
 from io import BytesIO
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from consoles import ADA, BEN, CARL, photo
+from facevote_access.sightings import CELLS_BYTES
 from facevote_console.errors import Conflict, NotFound
 from facevote_console.faces.tasks import Training
 from facevote_console.faces.worker import Worker
@@ -18,6 +20,7 @@ from facevote_console.people.uploads import Upload
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL
 from facevote_console.training import training
+from facevote_console.training.inputs import read_inputs
 from in_process import InlineWorker
 from in_process_door import InProcessDoor
 from sightings import cells_of, deliver, send, sighting, start_learning
@@ -253,6 +256,32 @@ def test_a_model_is_not_published_if_its_sighting_went_meanwhile(local, ada, fro
     local.site.trainer = worker
     assert local.sql("SELECT model FROM doors") == [(plain,)]
     assert score(sync(front)) == before
+
+
+@slow
+def test_a_training_passes_over_a_door_where_nothing_changed(local, ada, front, tmp_path):
+    back = InProcessDoor(local, tmp_path / "back", "Back door")
+    everywhere = {"name": "All", "doors": [front.id, back.id], "hours": ["always"]}
+    local.call("PUT", "groups/1", everywhere)
+    sync(back)
+    approved(front, ada)
+    assert read_inputs(local.site).audiences.keys() == {front.id}
+    learnt_at_front, plain = model(front), model(back)
+
+    approved(back, ada)
+    inputs = read_inputs(local.site)
+    assert inputs.audiences.keys() == inputs.plan.lessons.keys() == {back.id}
+    assert len(pickle.dumps(inputs.plan)) < CELLS_BYTES  # the worker reads the codes itself
+    assert model(back) != plain and model(front) == learnt_at_front
+    assert local.sql("SELECT sightings FROM taught") == [(1,), (1,)]
+
+    learnt.forget(local.site, TERMINAL, ada, back.id)
+    assert read_inputs(local.site).audiences.keys() == {back.id}
+    assert score(sync(back)) < score(sync(front))
+    assert local.sql("SELECT * FROM barred_at_doors") == []
+
+    local.add("Ben", BEN, photos=[1])
+    assert model(front) != learnt_at_front
 
 
 @slow
