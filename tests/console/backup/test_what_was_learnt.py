@@ -19,7 +19,7 @@ def test_nothing_that_was_dropped_or_allowed_comes_back(local, front, witness):
     keys.give_pin(site, TERMINAL, ada, is_duress=False)
     dropped = sight(local, ada, front.id, key_of(local, ada)["digest"])
     sight(local, ben, front.id)
-    local.sql(f"INSERT INTO door_enrolments VALUES ('{ada}', 4e9)")
+    local.sql(f"INSERT INTO door_enrolments (person, ends) VALUES ('{ada}', 4e9)")
     backup = back_up(local)
     with zipfile.ZipFile(backup) as archive:
         assert not any(dropped.encode() in archive.read(name) for name in archive.namelist())
