@@ -40,11 +40,18 @@ def compare_photos(
     tools: Tools, by_person: list[list[Source]], gallery: Gallery
 ) -> dict[str, list[Resemblance]]:
     profile = profile_for(tools)
-    probes = [photo for sources in by_person for photo in own_faces(sources, profile)]
+    probes = [photo for sources in by_person for photo in _faces_of_each(sources, profile)]
     by_photo: defaultdict[str, list[Resemblance]] = defaultdict(list)
     for probe, resemblances in zip(probes, _resemblances(probes, gallery, profile)):
         by_photo[source_id(probe.name)] += resemblances
     return dict(by_photo)
+
+
+def _faces_of_each(sources: list[Source], profile: Profile) -> list[Photo]:
+    """A photo may be approved without the others, so it counts even if it repeats one of them."""
+    together = own_faces(sources, profile)
+    found = {source_id(photo.name) for photo in together}
+    return together + [x for y in sources if y.id not in found for x in own_faces([y], profile)]
 
 
 def sort_snapshots(

@@ -35,7 +35,9 @@ def take(site: Site, door: str, sighting: Sighting) -> None:
         batch.keep(is_pending=True, person=person)
         db.insert(DOOR_PHOTOS, photo=batch.kept[0], person=person, key=sighting.key)
         by = Actor(site.row(DOORS, door)["name"])
-        site.record(by, DOOR_PHOTO_TAKEN, person=person, door=door, after={"photos": batch.kept})
+        taken = min(sighting.time.timestamp(), site.clock.stamp())
+        after = {"photos": batch.kept, "taken": taken}
+        site.record(by, DOOR_PHOTO_TAKEN, person=person, door=door, after=after)
     with suppress(Unavailable):  # a job tries again, and until then their page says so
         resemblances.compare_pending_photos(site)
 

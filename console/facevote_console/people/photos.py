@@ -1,15 +1,15 @@
 """People's photos and clips: those that a manager adds, and those that people send themselves."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import bindparam, delete, select
 
 from facevote_console.auth.guesses import count_guess
 from facevote_console.auth.links import find_link, spend_link
 from facevote_console.changes import faces as kinds
 from facevote_console.db.database import Row
-from facevote_console.db.tables.faces import PHOTOS, RESEMBLANCES, THUMBNAILS
+from facevote_console.db.tables.faces import PHOTOS, THUMBNAILS
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.errors import Conflict, NotFound, Unavailable
 from facevote_console.people import consents, gallery, learnt, resemblances
@@ -95,60 +95,3 @@ def enrol_oneself(
     with suppress(Unavailable):  # a job tries again, and until then their page says so
         resemblances.compare_pending_photos(site)
     return batch.outcomes
-
-
-def pending_warnings(site: Site, person_id: str) -> list[str]:
-    """Return what a manager should know before approving the photos that this person sent."""
-    is_theirs = PHOTOS.c.person == person_id
-    with site.db.read():
-        if not site.db.has(PHOTOS, is_theirs, PHOTOS.c.is_pending):
-            return []
-        is_sent = RESEMBLANCES.c.photo.in_(select(PHOTOS.c.id).where(is_theirs))
-        alike = resemblances.people_like(site, is_sent)
-        warnings = [_like_another(row) for row in alike if row["id"] != person_id]
-        is_kept_out = RESEMBLANCES.c.kept_out.is_not(None) & RESEMBLANCES.c.is_sure
-        if site.db.has(RESEMBLANCES, is_sent, is_kept_out):
-            warnings.append("These photos look like a face that you keep out.")
-        if resemblances.has_uncompared_photos(site, is_theirs):
-            warnings.append("These photos have not yet been compared with the newest faces here.")
-        elif first(site, person_id) and all(row["id"] != person_id for row in alike):
-            warnings.append("These photos do not look like their other photos.")
-    return warnings
-
-
-def _like_another(other: Row) -> str:
-    how = "look like" if other["is_sure"] else "look somewhat like"
-    return f"These photos {how} {other['name']}. If you approve them, doors may refuse them both."
-
-
-def decide_pending(
-    site: Site,
-    by: Actor,
-    person: str,
-    photos: list[str],
-    approve: bool,
-    warnings_shown: Collection[str] | None = None,
-) -> None:
-    """Approve or decline the `photos` that were looked at, and no others.
-
-    With `warnings_shown`, an approval is refused if there is now a warning that was not shown.
-    """
-    if approve and warnings_shown is not None:
-        resemblances.compare_pending_photos(site)
-        if unseen := [x for x in pending_warnings(site, person) if x not in warnings_shown]:
-            raise Conflict(f"Nothing was approved. {' '.join(unseen)} Open this page again.")
-    are_waiting = PHOTOS.c.id.in_(photos), PHOTOS.c.person == person, PHOTOS.c.is_pending
-    with site.db.write():
-        ids = site.db.scalars(select(PHOTOS.c.id).where(*are_waiting))
-        if not ids:
-            raise Conflict("Those photos are no longer waiting.")
-        decided = {"photos": ids}
-        if approve:
-            site.db.execute(update(PHOTOS).where(*are_waiting).values(is_pending=False))
-            site.db.execute(delete(RESEMBLANCES).where(RESEMBLANCES.c.photo.in_(ids)))
-            site.record(by, kinds.PHOTOS_APPROVED, person=person, after=decided, retrain=True)
-        else:
-            site.db.execute(delete(PHOTOS).where(*are_waiting))
-            site.record(by, kinds.PHOTOS_DECLINED, person=person, before=decided)
-            consents.take_back_unproved(site, by, person)
-    site.forget_deleted()

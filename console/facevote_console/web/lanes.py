@@ -97,6 +97,7 @@ class Lanes:
             },
             "/review": reviews,
             "/people/{id:str}/pending": reviews,
+            "/api/pending-photos/{id:str}/approve": reviews,
             "/import/{id:str}/apply": imports,
             "/import/{id:str}/add-photos": imports,
             "/settings/webhooks/{id:str}": webhook_tests,

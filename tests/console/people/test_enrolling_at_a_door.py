@@ -23,9 +23,9 @@ class Newcomer:
     def allow(self):
         return self.console.call("POST", self.path)
 
-    def stand(self, pin=None, **more):
+    def stand(self, pin=None, face=ADA, **more):
         """Send what the door would, and return how many photos then wait."""
-        pixels = self.door.setup.recognizer.identify(photo(ADA))[0].aligned
+        pixels = self.door.setup.recognizer.identify(photo(face))[0].aligned
         fields = {
             "id": secrets.token_hex(8),
             "key": key_digest("pin", pin or self.pin, self.console.site.db.fact("salt")),
@@ -63,7 +63,7 @@ def test_from_the_allowance_to_the_approval(local, ada):
     ada.door.sync()
     assert "Ready at Front door." in words_on(owner.page(ada.page))
     assert ada.stand(id="once") == ada.stand(id="once") == 1
-    assert "at a door" in words_on(owner.page(ada.page)).partition("Is this Ada?")[2][:80]
+    assert "Picture 1 was taken at Front door" in words_on(owner.page(ada.page))
     assert local.get(f"people/{ada.id}/photos") == []
     owner.form(ada.page, f"{ada.page}/pending").save(answer="approve")
     assert local.get(ada.path)["ends"] is None and not ada.is_listed
@@ -72,6 +72,40 @@ def test_from_the_allowance_to_the_approval(local, ada):
     assert "Front door took a photo of Ada for approval" in words_on(
         owner.page("/history?show=changes")
     )
+
+
+def test_each_picture_gets_its_own_answer_and_its_own_warnings(local, ada):
+    owner, waiting = local.owner(), f"people/{ada.id}/pending-photos"
+    ada.allow()
+    for face in (ADA, BEN, BEN):
+        local.time.advance(minutes=1)
+        ada.stand(face=face)
+    hers, his, again = local.get(waiting)
+    assert (hers["door"], hers["door_name"]) == (ada.door.id, "Front door")
+    assert hers["time"] < his["time"] < again["time"]
+    assert local.api.get(f"pending-photos/{his['id']}/picture").content.startswith(b"\xff\xd8")
+    old_tab = owner.form(ada.page, f"{ada.page}/pending")
+    assert old_tab.send(answer="approve", photos=[hers["id"], his["id"]]).status_code == 400
+
+    page = owner.form(ada.page, f"{ada.page}/pending").save(answer="approve")
+    assert words_on(page).count("like their approved photos") == 2
+    assert old_tab.send(answer="approve", photos=his["id"]).status_code == 409
+    assert local.api.post(f"pending-photos/{his['id']}/approve", json={}).status_code == 409
+    assert "stays approved" in local.api.post(f"pending-photos/{hers['id']}/decline").text
+    local.call("POST", f"pending-photos/{again['id']}/decline")
+    assert local.get(f"people/{ada.id}/photos") == [hers["id"]]
+    (left,) = local.get(waiting)
+    local.call("POST", f"pending-photos/{his['id']}/approve", {"warnings": left["warnings"]})
+    assert ada.waiting == 0
+
+
+def test_only_the_pictures_that_look_like_a_member_say_so(local, ada):
+    local.add("Ben", BEN)
+    ada.allow()
+    for face in (BEN, ADA, BEN):
+        ada.stand(face=face)
+    waiting = local.get(f"people/{ada.id}/pending-photos")
+    assert ["looks like Ben" in str(x["warnings"]) for x in waiting] == [True, False, True]
 
 
 def test_only_their_own_key_counts_for_a_day_and_three_photos(local, ada):

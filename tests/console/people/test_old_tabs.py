@@ -127,6 +127,6 @@ def test_an_old_page_approves_no_photos_that_there_is_now_a_warning_about(local)
     local.add("Ada", ADA)
     local.train()
     refusal = old_tab.send(answer="approve")
-    assert refusal.status_code == 409 and "look like Ada" in refusal.text
+    assert refusal.status_code == 409 and "looks like Ada" in refusal.text
     owner.form(f"/people/{carl}", f"/people/{carl}/pending").save(answer="approve")
-    assert local.get(f"people/{carl}")["photos"] == 5
+    assert local.get(f"people/{carl}")["photos"] == 1

@@ -109,7 +109,7 @@ def test_a_links_consent_goes_with_its_declined_photos(local, owner, carl, has_c
     before = given(local, carl)
     open_link(local, carl)[0].save(files=FILES, consent="on")
     assert given(local, carl)[0]["how"] == consents.BY_LINK
-    owner.form(f"/people/{carl}", f"/people/{carl}/pending").save(answer="decline")
+    owner.form(f"/people/{carl}", f"/people/{carl}/pending?all=1").save()
     assert given(local, carl) == before
 
 

@@ -138,7 +138,7 @@ def test_a_new_consent_by_hand_brings_it_back_but_not_from_an_older_page(local, 
 def test_a_new_link_whose_photos_are_declined_leaves_the_face_withdrawn(local, owner, ada):
     withdraw(local, ada)
     open_link(local, ada).save(files=FILES, consent="on")
-    owner.form(f"/people/{ada}", f"/people/{ada}/pending").save(answer="decline")
+    owner.form(f"/people/{ada}", f"/people/{ada}/pending?all=1").save()
     assert local.api.patch(f"people/{ada}", json={"consent": True}).status_code == 409
 
 

@@ -31,7 +31,7 @@ FOR_VIEWERS = (
 )
 FOR_MANAGERS = (
     r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|cards|passes).*"
-    r"|\w+ (/api)?/sightings/.*"
+    r"|\w+ (/api)?/(sightings|pending-photos)/.*"
     r"|GET (/api)?/(receipts.*|retention)|\w+ /api/leavers/.*|POST /retention/leavers"
     r"|POST /(train|visitors|receipts/ID/erase-kept-out)|GET /settings/notice"
     r"|DELETE /api/receipts/ID/kept-out"

@@ -14,7 +14,7 @@ from facevote_console.history import history
 from facevote_console.learning import enrolling, waiting
 from facevote_console.learning import overview as learning
 from facevote_console.notifications import attention
-from facevote_console.people import changing, consent_text, keys, people, photos
+from facevote_console.people import changing, consent_text, keys, pending_photos, people, photos
 from facevote_console.people.changing import PersonChange
 from facevote_console.people.photos import Outcome
 from facevote_console.privacy import overview
@@ -114,7 +114,7 @@ def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
         opened=editing.person_as_shown(site, who),
         row=people.stored(site, id),
         photos=photos.of(site, id),
-        photo_warnings=photos.pending_warnings(site, id) if who.pending else [],
+        pending=pending_photos.of(site, id),
         keys=keys.of(site, id),
         enrolment=enrolling.of(site, id),
         shown=keys.shown_cards(site),
@@ -172,10 +172,16 @@ def invite(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/people/{id:str}/pending", "manager")
 def decide_pending(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    approve = request.text("answer") == "approve"
-    shown, warnings = request.texts("photos"), request.texts("warnings")
-    photos.decide_pending(request.site, request.actor, id, shown, approve, warnings)
-    return done(request, f"/people/{id}", "Approved." if approve else "Declined, and deleted.")
+    site, shown = request.site, request.texts("photos")
+    if any(pending_photos.waiting(site, photo)["person"] != id for photo in shown):
+        raise Refused("That picture waits for someone else.")
+    if shown and request.text("answer") != "approve":
+        pending_photos.decline(site, request.actor, *shown)
+        return done(request, f"/people/{id}", "Declined, and deleted.")
+    if len(shown) != 1:
+        raise Refused("Each picture needs an answer of its own. Open their page again.")
+    pending_photos.approve(site, request.actor, shown[0], request.texts("warnings"))
+    return done(request, f"/people/{id}", "Approved.")
 
 
 @page("/photos/{id:str}", "viewer")
