@@ -18,6 +18,7 @@ from facevote_console.backup import (
     reconciling,
     replaced_site,
     restored_values,
+    set_aside,
 )
 from facevote_console.backup.holding import RESTORE
 from facevote_console.backup.lost_people import Lost, lost_from
@@ -97,11 +98,13 @@ def restore(backup: Path, root: Path, clock: Clock | None = None) -> Restored:
             archive.check_whole(site, backup)
             is_read = _prepare(site, made, later if later and later.id == site.id else None)
             is_unread = has_site and not (later and is_read)
-            count = held_back.count(site)
+            site_id, count = site.id, held_back.count(site)
             lost = lost_from(site, [later] if later else [])
             if later:  # nothing would ever clear them from a site that is set aside
                 imports.end_all(later.folder, imports.Ending.RESTORE)
         aside = drafts.put_in_place(draft, root, clock.now())
+        if aside:  # only now, so that a restore which fails costs the site nothing
+            set_aside.drop_learning(aside, site_id, clock)
     return Restored(made, aside, is_unread, count, lost)
 
 

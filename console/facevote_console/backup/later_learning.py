@@ -5,7 +5,7 @@ A backup holds no sighting, since any of them may have been forgotten after it w
 
 from collections import defaultdict
 
-from sqlalchemy import insert, select
+from sqlalchemy import delete, insert, select
 
 from facevote_access.protocol import Revision
 from facevote_console.backup import holding, later_changes
@@ -13,9 +13,10 @@ from facevote_console.backup.aspects import ASPECTS
 from facevote_console.db.bulk import among
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import PHOTOS
-from facevote_console.db.tables.learning import SIGHTINGS, VISIT_SCORES
+from facevote_console.db.tables.learning import SIGHTINGS, TAUGHT, VISIT_SCORES
 from facevote_console.db.tables.people import PEOPLE
 from facevote_console.people.withheld_faces import withhold_faces
+from facevote_console.privacy.faces import clean_up, retire_models
 from facevote_console.site import dropping
 from facevote_console.site.core import Site
 from facevote_console.site.revision_parts import read_bars
@@ -40,6 +41,18 @@ def carry_over(site: Site, later: Site) -> None:
     if withheld := people & {id for door in doors for id in bars[door]}:
         dropping.withhold_until_trained(site, withheld)
     site.advance()
+
+
+def leave_none(replaced: Site) -> None:
+    """Delete a replaced site's sightings and scores, and the models that may hold them."""
+    db = replaced.db
+    if any(db.has(table) for table in (SIGHTINGS, VISIT_SCORES, TAUGHT)):
+        with db.write():
+            dropping.drop_all(replaced)
+            db.execute(delete(TAUGHT))
+            retire_models(replaced)
+            replaced.advance(retrain=True)
+    clean_up(replaced)
 
 
 def hold_withheld_faces(site: Site, door: str, later: Revision) -> None:

@@ -11,6 +11,7 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import DatabaseError
 
 from facevote_access.protocol import ErasedFace
+from facevote_console.backup import later_learning
 from facevote_console.backup.holding import RESTORE, erase_again
 from facevote_console.backup.later_privacy import erase_faces_again
 from facevote_console.backup.lost_people import Lost, Namesakes, lost_from
@@ -21,6 +22,7 @@ from facevote_console.db.tables.privacy import ERASED_FACES
 from facevote_console.errors import Conflict, NotFound
 from facevote_console.people import kept_out
 from facevote_console.privacy.faces import clean_up
+from facevote_console.site.clock import Clock
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.erased_faces import read_erased_faces
 from facevote_console.storage import drafts
@@ -48,10 +50,22 @@ def _readable_copies(site: Site) -> Iterator[Site]:
             yield copy
 
 
+def drop_learning(path: Path, site_id: str | None, clock: Clock) -> None:
+    """Leave nothing that doors learnt in a replaced site, where no forgetting would reach it."""
+    try:
+        with closing(Site(path, clock=clock)) as copy:
+            if copy.id == site_id:
+                later_learning.leave_none(copy)
+    except (FacevoteError, OSError, DatabaseError):
+        logger.warning("%s may hold sightings. Delete it once you can do without it.", path)
+
+
 def follow_erasures(site: Site) -> None:
     """Erase in the replaced sites whatever is erased in this one: now, and after each erasure."""
     if not copies(site):  # none can appear while the console runs
         return
+    for path in copies(site):  # a restore may have been killed before it did this
+        drop_learning(path, site.id, site.clock)
     guard = threading.Lock()
     done: tuple[int, ...] = ()
     namesakes = Namesakes(site, _readable_copies(site))

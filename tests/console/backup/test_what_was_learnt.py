@@ -1,13 +1,15 @@
 """A restore keeps what doors have learnt only where the site that it replaces still has it."""
 
 import zipfile
+from contextlib import closing
 
 import pytest
 
 from consoles import ADA, BEN, photo
+from facevote_console.backup import set_aside
 from facevote_console.people import keys, learnt
 from facevote_console.site import preferences
-from facevote_console.site.core import TERMINAL
+from facevote_console.site.core import TERMINAL, Site
 from learnt_rows import kept, key_of, sight
 from restores import WITNESSES, back_up, held, restore
 from visitors import let_in_as
@@ -83,3 +85,22 @@ def test_a_backup_from_before_learning_leaves_the_choice_to_an_owner(local):
     preferences.change(local.site, TERMINAL, learns=True)
     restore(local, backup)
     assert local.get("settings")["learns"] is None
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_the_site_that_is_set_aside_holds_nothing_learnt(local, front, monkeypatch, is_killed):
+    ada = local.add("Ada", ADA, [1])
+    front.sync()
+    backup, ((model,),) = back_up(local), local.sql("SELECT model FROM doors")
+    learnt = sight(local, ada, front.id)
+    skipped = "drop_learning" if is_killed else "follow_erasures"
+    with monkeypatch.context() as patch:
+        patch.setattr(set_aside, skipped, lambda *_: None)
+        aside = restore(local, backup).aside
+    if is_killed:
+        set_aside.follow_erasures(local.site)
+    assert kept(local) == {learnt}
+    files = [path for path in aside.rglob("*") if path.is_file()]
+    assert not any(learnt.encode() in x.read_bytes() or x.stem == model for x in files)
+    with closing(Site(aside)) as copy:
+        assert not copy.is_trained
