@@ -1,13 +1,19 @@
 """A manager's word on a sighting that waits."""
 
-from sqlalchemy import delete, update
+from sqlalchemy import select, update
 
 from facevote_console.changes.sightings import SIGHTING_APPROVED, SIGHTING_REJECTED
 from facevote_console.db.database import Row
-from facevote_console.db.tables.learning import SIGHTINGS, VISIT_SCORES
+from facevote_console.db.tables.learning import SIGHTINGS
 from facevote_console.errors import Conflict
 from facevote_console.learning import grounds, scores
+from facevote_console.site import dropping
 from facevote_console.site.core import Actor, Site
+
+NOT_WAITING = (
+    "This sighting is not waiting for an answer. If it has been learnt, it stays so: "
+    "“Forget what was learnt”, on their page, undoes that."
+)
 
 
 def approve(site: Site, by: Actor, id: str) -> None:
@@ -23,13 +29,17 @@ def approve(site: Site, by: Actor, id: str) -> None:
 
 
 def reject(site: Site, by: Actor, id: str) -> None:
-    """Delete a sighting and its score."""
+    """Delete a sighting and its score. One that has been learnt meanwhile is dropped too."""
     db, at = site.db, SIGHTINGS.c
     with db.write():
-        sighting = _pending(site, id)
-        person, door = sighting["person"], sighting["door"]
-        db.execute(delete(SIGHTINGS).where(at.id == id))
-        db.execute(delete(VISIT_SCORES).where(VISIT_SCORES.c.sighting == id))
+        sighting = site.row(SIGHTINGS, id)
+        person, door, ids = sighting["person"], sighting["door"], [id]
+        if sighting["kind"] == "grant" or sighting["state"] == "new":
+            raise Conflict(NOT_WAITING)
+        if sighting["kind"] == "key" and sighting["state"] != "pending":
+            here = at.person == person, at.door == door
+            ids += db.scalars(select(at.id).where(*here, dropping.IS_LEARNT_BY_DAYS))
+        dropping.drop_these(site, ids)
         if sighting["kind"] == "key":  # the others may show that face too, so their days are void
             others = at.person == person, at.door == door, at.state.in_(("new", "pending"))
             db.execute(update(SIGHTINGS).where(*others, at.kind == "key").values(day=None))
@@ -48,5 +58,5 @@ def learn(site: Site, sighting: Row) -> None:
 def _pending(site: Site, id: str) -> Row:
     sighting = site.row(SIGHTINGS, id)
     if sighting["state"] != "pending":
-        raise Conflict("This sighting is not waiting for an answer.")
+        raise Conflict(NOT_WAITING)
     return sighting

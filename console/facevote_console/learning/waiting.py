@@ -76,3 +76,7 @@ def answer(site: Site, by: Actor, id: str, is_approved: bool) -> bool:
 
 def person_of(site: Site, id: str) -> str:
     return site.row(SIGHTINGS, id)["person"]
+
+
+def is_waiting(site: Site, id: str) -> bool:
+    return site.db.has(SIGHTINGS, SIGHTINGS.c.id == id, IS_PENDING)

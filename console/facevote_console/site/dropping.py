@@ -44,6 +44,9 @@ MAY_BE_IN_A_MODEL = {
     SIGHTINGS: SIGHTINGS.c.is_trained | (SIGHTINGS.c.state == "learnt"),
     VISIT_SCORES: VISIT_SCORES.c.is_learnable,
 }
+IS_LEARNT_BY_DAYS = (
+    (SIGHTINGS.c.kind == "key") & (SIGHTINGS.c.state == "learnt") & ~SIGHTINGS.c.is_approved
+)
 
 
 def is_key_of(person: object, key: object) -> ColumnElement[bool]:
@@ -76,6 +79,10 @@ def drop_groundless(site: "Site") -> None:
 
 def drop_all(site: "Site") -> None:
     drop(site, lambda table: true())
+
+
+def drop_these(site: "Site", ids: Collection[str]) -> None:
+    drop(site, lambda table: table.c.get("sighting", table.c.id).in_(among(ids)))
 
 
 def drop(site: "Site", choice: Choice) -> None:
@@ -112,13 +119,11 @@ def _drop_with_their_keys(site: "Site") -> None:
         places = select(table.c.person, table.c.door).where(is_lost)
         confirmed = select(SIGHTINGS.c.id).where(
             tuple_(SIGHTINGS.c.person, SIGHTINGS.c.door).in_(places.correlate(None)),
-            SIGHTINGS.c.kind == "key",
-            SIGHTINGS.c.state == "learnt",
-            ~SIGHTINGS.c.is_approved,
+            IS_LEARNT_BY_DAYS,
         )
         ids.update(db.scalars(confirmed))
     if ids:
-        drop(site, lambda table: table.c.get("sighting", table.c.id).in_(among(ids)))
+        drop_these(site, ids)
 
 
 @cache

@@ -52,10 +52,11 @@ def _sign_in_address(request: ConsoleRequest) -> str:
 
 
 def _typed(request: ConsoleRequest) -> list[tuple[str, str]]:
+    typed = str(request.fields.get("_typed", "")).split()
     return [
         (name, value)
         for name, value in request.fields.multi_items()
-        if value and isinstance(value, str) and not _is_secret(name)
+        if name in typed and value and isinstance(value, str) and not _is_secret(name)
     ]
 
 

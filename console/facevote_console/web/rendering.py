@@ -25,6 +25,7 @@ from facevote_console.history import labels
 from facevote_console.site.typed_dates import typed_in_words
 from facevote_console.web.notices import Notice
 from facevote_console.web.request import ConsoleRequest
+from facevote_console.web.typed_fields import typed_fields
 from facevote_models.learning import DAYS_TO_CONFIRM
 
 Page = Response[Any]
@@ -89,6 +90,7 @@ templates.filters |= {
     "hours": _once_for_each(weeks.in_words),
     "week": _once_for_each(weeks.grid),
     "inputs": inputs,
+    "typed_fields": typed_fields,
     "moment": typed_in_words,
     "upfirst": lambda text: text[:1].upper() + text[1:],
     "initials": lambda name: "".join(word[0] for word in name.split()[:2]).upper(),

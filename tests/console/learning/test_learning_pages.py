@@ -188,3 +188,25 @@ def test_an_approval_shows_only_once_the_door_has_confirmed_it(local, networks, 
     assert "They need" not in owner.page(f"/people/{ada}")
     owner.form(f"/people/{ada}", f"/people/{ada}/forget").save()
     assert local.get(f"people/{ada}/recognition") == []
+
+
+@pytest.mark.parametrize("by_days", [False, True])
+def test_a_late_rejection_drops_what_was_learnt(local, ada, door, owner, by_days):
+    grant = sight(local, ada, door.id)
+    waits, other = vouched(local, ada, door), vouched(local, ada, door)
+    old_tab, older_tab = (owner.form("/review", f"/sightings/{waits}") for _ in range(2))
+    if by_days:
+        local.sql("UPDATE sightings SET state = 'learnt'")
+    else:
+        local.sql(f"UPDATE sightings SET state = 'learnt', is_approved = 1 WHERE id = '{waits}'")
+    refusal = words_on(older_tab.send(answer="yes").text)
+    assert "Forget what was learnt" in refusal and "had typed" not in refusal
+    assert "It had been learnt meanwhile" in old_tab.save(answer="no")
+    assert kept(local) == ({grant} if by_days else {grant, other})
+    assert local.sql("SELECT person FROM disowned_faces") == [(ada,)]
+
+
+def test_a_refused_form_shows_only_what_was_typed(local, ada, owner):
+    refusal = owner.form(f"/people/{ada}").send(name="", external_id="E77", then="own-hours")
+    typed = words_on(refusal.text).partition("had typed:")[2]
+    assert "E77" in typed and "own-hours" not in typed and "Groups" not in typed

@@ -26,10 +26,15 @@ def picture(request: ConsoleRequest, id: FromPath[str]) -> Response[bytes]:
 @action("/sightings/{id:str}", "manager")
 def answer(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site, is_approved = request.site, _is_yes(request)
-    person = waiting.person_of(site, id)
+    person, was_waiting = waiting.person_of(site, id), waiting.is_waiting(site, id)
     had_snapshot = waiting.answer(site, request.actor, id, is_approved)
     if is_approved:
         message = "Approved. The door will know it once it has its new model."
+    elif not was_waiting:
+        message = (
+            "Rejected, and deleted. It had been learnt meanwhile, so doors are told to refuse "
+            "their face until they have a model without it."
+        )
     else:
         message = "Rejected, and deleted."
         if had_snapshot:
