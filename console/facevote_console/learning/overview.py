@@ -7,10 +7,12 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import select
 
+from facevote_console.changes.sightings import SIGHTING_APPROVED
 from facevote_console.db.tables.access import ADMISSIONS, MEMBERSHIPS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.learning import SIGHTINGS, TAUGHT, VISIT_SCORES
 from facevote_console.db.tables.people import PEOPLE
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import doors
 from facevote_console.learning import falling
 from facevote_console.site.core import Site
@@ -71,9 +73,11 @@ def recognition(site: Site, person: str) -> list[Recognition]:
     """Return a summary for each door that has reported a visit of theirs."""
     pending = Counter(each.door for each in sightings(site, person) if each.pending)
     scores = defaultdict(list)
-    visits = select(*VISIT_SCORES.c["door", "score"]).where(VISIT_SCORES.c.person == person)
+    visits = select(*VISIT_SCORES.c["door", "score", "stamp"]).where(
+        VISIT_SCORES.c.person == person
+    )
     for visit in site.db.rows(visits.order_by(VISIT_SCORES.c.stamp, VISIT_SCORES.c.id)):
-        scores[visit["door"]].append(visit["score"])
+        scores[visit["door"]].append(visit)
     if not (scores or pending):
         return []
     falling_at, site_threshold = falling.doors_of(site, person), site.db.fact("threshold")
@@ -85,12 +89,11 @@ def recognition(site: Site, person: str) -> list[Recognition]:
     for door in doors.every(site):
         if door.id not in scores and door.id not in pending:
             continue
-        usual = usual_score(scores[door.id])
         summary = Recognition(
             door.id,
             door.name,
             visits=len(scores[door.id]),
-            usual_score=usual,
+            usual_score=None,
             how_well=None,
             is_falling=door.id in falling_at,
             pending=pending[door.id],
@@ -99,9 +102,31 @@ def recognition(site: Site, person: str) -> list[Recognition]:
         if door.in_sync and door.id in their_doors:
             summary.learnt, own = _in_its_model(site, person, door.id)
             summary.threshold, summary.has_own_threshold = own or site_threshold, own is not None
-        summary.how_well = _how_well(usual, summary.threshold or site_threshold)
+        threshold, taught = summary.threshold or site_threshold, _last_taught(site, person, door.id)
+        # The near misses from before the door was taught one say nothing of how it does now.
+        summary.usual_score = usual_score(
+            [
+                x["score"]
+                for x in scores[door.id]
+                if x["stamp"] > taught or x["score"] >= (threshold or 0)
+            ]
+        )
+        summary.how_well = _how_well(summary.usual_score, threshold)
         found.append(summary)
     return found
+
+
+def _last_taught(site: Site, person: str, door: str) -> float:
+    """Return when a near miss of theirs was last learnt at a door, or 0 if none is."""
+    at = SIGHTINGS.c
+    is_learnt = at.person == person, at.door == door, at.kind != "grant", at.state == "learnt"
+    learnt = site.db.rows(select(at.id, at.stamp).where(*is_learnt))
+    approvals = select(CHANGES.c.stamp).where(
+        CHANGES.c.person == person,
+        CHANGES.c.kind == SIGHTING_APPROVED.name,
+        CHANGES.c.subject.in_([row["id"] for row in learnt]),
+    )
+    return float(max([0, *(row["stamp"] for row in learnt), *site.db.scalars(approvals)]))
 
 
 def _in_its_model(site: Site, person: str, door: str) -> tuple[int, float | None]:

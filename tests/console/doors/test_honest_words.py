@@ -32,7 +32,7 @@ def test_a_pin_is_no_way_in_at_a_door_with_no_keypad(front, member, owner):
         "They have no way in at Front door: there is no keypad there, and they have no photos."
     )
     front.sync(reads=("pin",))
-    assert standing() == "Known at Front door."
+    assert standing() == "Their PIN is known at Front door."
     assert soup(owner, f"/people/{ada}").select('[data-confirm^="Take away their PIN,"]')
 
 

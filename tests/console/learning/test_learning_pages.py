@@ -210,3 +210,47 @@ def test_a_refused_form_shows_only_what_was_typed(local, ada, owner):
     refusal = owner.form(f"/people/{ada}").send(name="", external_id="E77", then="own-hours")
     typed = words_on(refusal.text).partition("had typed:")[2]
     assert "E77" in typed and "own-hours" not in typed and "Groups" not in typed
+
+
+def test_a_key_says_what_would_go_with_it(local, ada, door, owner):
+    def warnings():
+        page = owner.page(f"/people/{ada}")
+        return page.count("vouched for are dropped"), page.count("Doors refuse their face until")
+
+    sight(local, ada, door.id)
+    assert warnings() == (0, 0)
+    vouched(local, ada, door)
+    assert warnings() == (3, 0)
+    sight(local, ada, door.id, key_of(local, ada)["digest"])
+    assert warnings() == (3, 3)
+
+
+def test_no_approval_is_offered_that_would_fail(local, ada, door, owner):
+    waits = offer(local, ada, door)
+    local.change(ada, revoked=True)
+    assert waits not in owner.page("/review") and "to approve" not in owner.page("/")
+    assert "cannot be approved now" in owner.page(f"/people/{ada}")
+    local.change(ada, revoked=False)
+    assert ">Approve<" in owner.page("/review")
+    local.change(ada, groups=[])
+    assert ">Approve<" not in owner.page("/review") and waits in owner.page("/review")
+
+
+def test_near_misses_from_before_one_was_learnt_no_longer_count(local, ada, door):
+    def miss_three_times():
+        local.time.advance(minutes=1)
+        ids = [vouched(local, ada, door) for _ in range(3)]
+        local.sql("UPDATE visit_scores SET score = 0.01")
+        return ids
+
+    def how_well():
+        (at,) = local.get(f"people/{ada}/recognition")
+        return at["how_well"], at["usual_score"]
+
+    door.sync()
+    first, *_ = miss_three_times()
+    assert how_well() == ("poorly", 0.01)
+    local.sql(f"UPDATE sightings SET state = 'learnt' WHERE id = '{first}'")
+    assert how_well() == (None, None)
+    miss_three_times()
+    assert how_well() == ("poorly", 0.01)

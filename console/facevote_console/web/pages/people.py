@@ -11,7 +11,7 @@ from facevote_console.access import editing, groups, overlaps, standing
 from facevote_console.doors import doors
 from facevote_console.errors import Refused
 from facevote_console.history import history
-from facevote_console.learning import enrolling, waiting
+from facevote_console.learning import enrolling, key_losses, waiting
 from facevote_console.learning import overview as learning
 from facevote_console.notifications import attention
 from facevote_console.people import changing, consent_text, keys, pending_photos, people, photos
@@ -116,6 +116,7 @@ def person(request: ConsoleRequest, id: FromPath[str]) -> Page:
         photos=photos.of(site, id),
         pending=pending_photos.of(site, id),
         keys=keys.of(site, id),
+        key_losses=key_losses.of(site, id),
         enrolment=enrolling.of(site, id),
         shown=keys.shown_cards(site),
         pin_length=pin_length(people.count(site)),
