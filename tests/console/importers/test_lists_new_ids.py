@@ -2,6 +2,8 @@
 
 import pytest
 
+from facevote_console.importers.lists import importing, wording
+from facevote_console.importers.lists.choices import Choices
 from listing import by_name, codes, everything, imported, refusal
 from restores import back_up, restore
 
@@ -126,3 +128,33 @@ def test_only_a_restored_site_speaks_of_a_restore(local):
     assert "restore" not in imported(local, "name\nAda Lee")["notes"][0]["sentence"]
     restore(local, back_up(local))
     assert "restore" in imported(local, "name\nAda Lee")["notes"][0]["sentence"]
+
+
+SAM = "Staff no,Full name,E-mail,Status,Card\nE1,Sam Lee,,{},042:100\n"
+SAM_AGAIN = SAM.format("left") + "E10,Sam Lee,,active,042:111\n"
+
+
+def test_a_leaver_with_a_new_card_rejoins_by_an_answer_that_was_not_asked_for(local):
+    sam = imported(local, SAM.format("active"))["added"][0]["id"]
+    imported(local, SAM.format("left"))
+    assert "also the row" in refusal(local, SAM_AGAIN + "E11,Sam Lee,,active,\n", same=sam)
+    result = imported(local, SAM_AGAIN, same=sam)
+    assert "rejoined" in codes(result) and "not used" not in str(result["remarks"])
+    assert people(local) == [("E10", False, None)]
+    assert_settled(local, SAM_AGAIN)
+
+
+def test_an_answer_that_fits_no_row_is_named(local):
+    sam = imported(local, SAM.format("active"))["added"][0]["id"]
+    remarks = str(imported(local, SAM.format("active"), same="E1", other=sam)["remarks"])
+    assert "“E1” was not used" in remarks and "Sam Lee was not used" in remarks
+
+
+def test_the_command_tells_a_leaver_from_a_joiner(local, tmp_path):
+    path = tmp_path / "list.csv"
+    path.write_text("id,name,status,ends\n1,Al,active,\n2,Bob,left,\n3,Cy,active,2001-01-31\n")
+    assert list(wording.report(importing.preview(local.site, path, Choices())))[1:4] == [
+        "Added: Al.",
+        "Added with an end: Cy until 2001-01-31.",
+        "Added as revoked, with no access: Bob.",
+    ]

@@ -14,6 +14,7 @@ from facevote_console.importers.lists.roster import Record
 from facevote_console.importers.lists.source import Source
 from facevote_console.importers.lists.status_words import effect
 from facevote_console.importers.lists.updating import Step
+from facevote_models.names import printable
 
 # A list ends many if it ends ALWAYS_MANY, or else at least FEW who are over this share of all.
 FEW, ALWAYS_MANY, USUAL_SHARE = 5, 50, 0.1
@@ -43,6 +44,7 @@ def describe(source: Source, plan: Plan, now: datetime) -> Preview:
             preview.leavers.append(Missing(new.id, new.name))
         elif old and (changes := dict(_changes(plan, old, new))):
             preview.changed.append(Changed(line, new.id, new.name, [*changes], [*changes.values()]))
+    preview.remarks += _unused_answers(plan)
     preview.joining = _joining(plan)
     preview.staying = [Missing(person.id, person.name) for person in plan.staying]
     preview.notes = plan.notes
@@ -68,6 +70,17 @@ def _chosen_readings(source: Source) -> Iterator[str]:
     for word in source.status_words:
         if word.lets_in is not None:
             yield f"“{word.text}” under “{word.column[:60]}” {effect(word.lets_in)}, as was chosen."
+
+
+def _unused_answers(plan: Plan) -> Iterator[str]:
+    for id in plan.unused_answers:
+        if person := plan.roster.people.get(id):
+            yield f"The answer about {person.name} was not used: no row was in doubt about them."
+        else:
+            yield (
+                f"The answer about “{printable(id[:60])}” was not used: that is nobody's id in the "
+                "console. An id from the list will not do."
+            )
 
 
 def _joining(plan: Plan) -> dict[str, list[str]]:

@@ -33,6 +33,11 @@ class Findings:
         known = [Match(row, self._roster.people[id]) for id, row in self.taken.items()]
         return sorted([*known, *self._newcomers], key=lambda match: match.row.line)
 
+    @property
+    def unused_answers(self) -> list[str]:
+        """The ids of those about whom an answer was given, though no row was in doubt."""
+        return sorted(self.answers.keys() - self.doubted)
+
     def take(self, row: Row, person: Record, doubt: str | None = None) -> bool:
         """`doubt` is what the row has of theirs, if that is too little to be sure."""
         if doubt:

@@ -48,10 +48,21 @@ class NotNew:
         for person in self._index.once[Mark("external_id", row.id_key)]:
             if person.id not in self._found.taken and is_their_name(self._roster, row, person):
                 yield person, "who once had this id"
+        for person in self._said_to_rejoin:
+            if row.name_key and is_their_name(self._roster, row, person):
+                yield person, "who has left"
         if self._has_left(row):
             for person in self._missing.find(row):
                 if person.id not in self._found.taken:
-                    yield person, "who has no row, and would not leave"
+                    yield person, "who is missing from this list, so the id may be mistyped"
+
+    @cached_property
+    def _said_to_rejoin(self) -> list[Record]:
+        """A leaver's namesake is not asked about, but may be said to be the same unasked."""
+        found = self._found
+        unasked = (id for id, same in found.answers.items() if same and id not in found.doubted)
+        left = (id for id in unasked if id in found.taken and self._has_left(found.taken[id]))
+        return [self._roster.people[id] for id in left]
 
     @cached_property
     def _limited(self) -> SimilarNames:

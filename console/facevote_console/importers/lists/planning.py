@@ -31,6 +31,7 @@ class Plan:
     notes: list[Note]
     shut_out: set[str]  # the ids of those who are to be revoked, whether or not they are already
     staying: list[Record] = field(default_factory=list)  # they are missing, and have not left
+    unused_answers: list[str] = field(default_factory=list)
 
     @property
     def awaits_leavers(self) -> bool:
@@ -61,6 +62,7 @@ def make_plan(site: Site, source: Source, choices: Choices) -> Plan:
         found.doubts,
         [*_lost_limit_notes(source, steps), *found.notes, *name_notes, *updater.notes],
         {id for id, row in rows_by_person.items() if row.entry.barred},
+        unused_answers=found.unused_answers,
     )
     for person in sorted(roster.people.values(), key=lambda person: person.name):
         if person.id not in rows_by_person:

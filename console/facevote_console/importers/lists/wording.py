@@ -61,7 +61,7 @@ def lost_limits(preview: Preview) -> str:
 
 def report(preview: Preview) -> Iterator[str]:
     """Yield the lines that say what a list does."""
-    added = [person.name for person in preview.added]
+    added = preview.added
     yield (
         f"{len(added):,} added, {len(preview.changed):,} changed, {len(preview.leavers):,} left, "
         f"{preview.unchanged:,} as they were."
@@ -69,7 +69,10 @@ def report(preview: Preview) -> Iterator[str]:
     if warning := lost_limits(preview):
         yield f"Warning: {warning}"
     yield from preview.remarks
-    yield from _named("Added", added)
+    yield from _named("Added", [x.name for x in added if not (x.revoked or x.ends)])
+    ending = [f"{x.name} until {x.ends}" for x in added if x.ends and not x.revoked]
+    yield from _named("Added with an end", ending)
+    yield from _named("Added as revoked, with no access", [x.name for x in added if x.revoked])
     for each in preview.changed:
         yield f"Changed: {each.name}: {'; '.join(each.words)}."
     yield from _named("Missing, and revoked", [person.name for person in preview.leavers])
