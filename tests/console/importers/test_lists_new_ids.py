@@ -158,3 +158,11 @@ def test_the_command_tells_a_leaver_from_a_joiner(local, tmp_path):
         "Added with an end: Cy until 2001-01-31.",
         "Added as revoked, with no access: Bob.",
     ]
+
+
+def test_a_leaver_rejoins_once_they_are_given_the_new_id_by_hand(local):
+    sam = imported(local, SAM.format("active"))["added"][0]["id"]
+    imported(local, SAM.format("left"))
+    local.change(sam, external_id="E10")
+    imported(local, SAM_AGAIN.replace("E1,Sam Lee,,left,042:100\n", ""))
+    assert people(local) == [("E10", False, None)]

@@ -95,7 +95,7 @@ def test_an_approval_reaches_only_its_own_door(local, ada, front, tmp_path):
     assert local.sql("SELECT is_trained, picture FROM sightings") == [(1, None)]
     assert local.get("changes")[0]["what"] == "let a door learn a visit of Ada"
     with pytest.raises(Conflict):
-        approving.reject(local.site, TERMINAL, offer.id)
+        approving.approve(local.site, TERMINAL, offer.id)
 
 
 @slow

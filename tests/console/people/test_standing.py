@@ -24,7 +24,7 @@ def standing(console, person):
 
 def test_a_cut_off_door_is_named_until_it_refuses_them(local, bob, tmp_path):
     door = InProcessDoor(local, tmp_path / "front")
-    assert standing(local, bob) == "Known at Front door."
+    assert standing(local, bob) == "Their PIN is known at Front door."
     door.is_cut_off = True
     local.change(bob, groups=[])
     assert "reached Front door" in standing(local, bob)
@@ -60,11 +60,11 @@ def test_someone_whose_end_has_passed_is_marked_and_can_be_listed(local, bob, tm
         page = BeautifulSoup(local.owner().page(f"/people{query}"), "html.parser")
         return {row.a.text: "Ended" in row.text for row in page.select("ul.links li")}
 
-    assert "Known at" in standing(local, bob) and listed("?only=ended") == {}
+    assert "is known at" in standing(local, bob) and listed("?only=ended") == {}
     local.time.advance(hours=12)
     assert listed("") == {"Bob": True, "Cy": True, "Dee": False}
     assert listed("?only=ended") == {"Bob": True, "Cy": True}
-    assert "has ended" in standing(local, bob) and "Known at" not in standing(local, bob)
+    assert "has ended" in standing(local, bob) and "is known at" not in standing(local, bob)
     assert local.get(f"people/{bob}")["has_ended"]
 
 
@@ -82,7 +82,7 @@ def test_what_a_door_refuses_by_itself_shows_on_their_page(local, bob, tmp_path)
     door.config.write_text(f'{SETTINGS}[access]\nrevoked = ["Bob"]\n')
     assert not door.sync().admits(bob)
     assert "Front door refuses them" in standing(local, bob)
-    assert "Known at" not in standing(local, bob)
+    assert "is known at" not in standing(local, bob)
 
 
 def test_a_revoked_face_does_not_get_in_under_another_name(local, tmp_path):
@@ -92,7 +92,7 @@ def test_a_revoked_face_does_not_get_in_under_another_name(local, tmp_path):
     again = local.add("Somebody new", ADA, range(6, 11))
     assert not door.sync().admits(again) and not door.admits(ada)
     assert "who is revoked" in local.owner().page("/")
-    assert "Known at" not in standing(local, again)
+    assert "known at" not in standing(local, again).lower()
 
 
 @pytest.mark.parametrize(
