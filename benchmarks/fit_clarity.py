@@ -13,6 +13,7 @@ from facevote_trainer.method.recipe import Recipe
 from facevote_trainer.profiles.deep import ALIGNMENT, Deep
 
 HIDDEN, DECAY = 24, 0.6
+FITS = 4  # each is erratic on a few odd faces, and their mean is less so
 RUINS = *[ruins.blurred] * 2, *[ruins.shaken] * 3, ruins.noisy, *[ruins.drawn] * 2
 COVERS = spoiling.masked, spoiling.in_sunglasses, spoiling.half_hidden
 
@@ -55,13 +56,23 @@ def softened(face, random):
     return np.uint8((1 - haze) * soft + haze * random.uniform(90, 170))
 
 
-HARD = at_dusk, in_hard_light, washed_out, plainly_covered, softened, spoiling.filmed
+def in_a_pleated_mask(face, random):
+    """Its bright folds all run one way, as the streaks of a shaken picture do."""
+    depth, count = random.uniform(0, 15), int(random.integers(8, 30))
+    folds = cv2.resize(random.normal(0, depth, (count, 3)), face.shape[:2])
+    pale_blue = random.uniform(190, 255) - random.uniform(0, 40) * np.array([0, 0.3, 1])
+    cloth, skin = pale_blue + folds[..., None], face * random.uniform(0.6, 1.1)
+    worn = np.uint8(np.where(spoiling.mask(random)[..., None], cloth, skin).clip(0, 255))
+    return spoiling.misaligned(cv2.GaussianBlur(worn, (0, 0), random.uniform(0.3, 1)), random)
+
+
+HARD = at_dusk, in_hard_light, washed_out, plainly_covered, softened, in_a_pleated_mask
 
 
 def examples(faces, random):
     for number, face in enumerate(faces):
         hidden = COVERS[number % 3](face, random)
-        usable = face, hidden, *(x(face, random) for x in HARD)
+        usable = face, hidden, *(x(face, random) for x in (*HARD, spoiling.filmed))
         yield from ((each, 0) for each in usable)
         for turn in (0, 3, 6):
             ruin = RUINS[(number + turn) % len(RUINS)](face, random)
@@ -90,11 +101,18 @@ def fit(features, labels, random):
     return first[:-1] / spread[:, None], first[-1] - mean / spread @ first[:-1], second, offset
 
 
+def mean_of(networks):
+    """One wider network, whose answer is the mean of theirs."""
+    first, bias, second, offset = zip(*networks)
+    return np.hstack(first), np.hstack(bias), np.hstack(second) / len(networks), np.mean(offset)
+
+
 def main():
     random = np.random.default_rng(0)
     faces, labels = zip(*examples(fitting_faces(Deep(Recipe(), NETWORKS)), random))
     features = np.array([clarity.detail(face, ALIGNMENT) for face in faces])
-    np.savez(clarity.NETWORK, *map(np.float32, fit(features, np.array(labels), random)))
+    networks = [fit(features, np.array(labels), random) for _ in range(FITS)]
+    np.savez(clarity.NETWORK, *map(np.float32, mean_of(networks)))
 
 
 if __name__ == "__main__":

@@ -48,6 +48,12 @@ def test_a_slightly_soft_face_enrols_and_is_named(cases, networks, tmp_path):
     assert names.count("Ada") >= 0.9 * len(names) > 0
 
 
+def test_real_masks_are_unrecognisable_no_more_often_than_in_the_first_console(data, deep):
+    tuning_people = sorted(data.glob("masks/probe/*"))[::2]
+    reasons = [deep.identify(x)[0].reason for person in tuning_people for x in person.iterdir()]
+    assert len(reasons) == 54 and reasons.count("unrecognisable") <= 1
+
+
 def test_drawings_are_unrecognisable(deep):
     random = np.random.default_rng(1)
     drawings = (

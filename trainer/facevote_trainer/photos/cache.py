@@ -23,7 +23,7 @@ from facevote_models.private import StrPath, private_folder, write_private
 from facevote_trainer.photos.shots import Sample, Shot, fingerprint, look
 from facevote_trainer.profiles.profile import Profile
 
-REVISION = 5  # raise it when `look` changes what it returns
+REVISION = 6  # raise it when `look` changes what it returns
 OWNER, DIGESTS = "photos-folder", "digests"
 ENTRIES = "*.*"
 SETTLED = 3  # seconds; a file that is younger may change again without its times showing it
