@@ -10,9 +10,12 @@ from facevote_trainer.profiles.profile import Profile
 
 UNLIKE = "it does not look like their other photos"
 MIXED = "these show more than one person: choose only theirs"
+BEHIND = "someone else is in front: choose a portrait"
 
 
-def inspect(tools: Tools, sources: list[Source], old: list[Source] | None) -> list[Verdict]:
+def inspect(
+    tools: Tools, sources: list[Source], old: list[Source] | None, will_wait: bool = False
+) -> list[Verdict]:
     profile = profile_for(tools)
     new = _shots(sources, profile)
     if old is None:  # a poor picture of someone to keep out is still worth having
@@ -20,6 +23,10 @@ def inspect(tools: Tools, sources: list[Source], old: list[Source] | None) -> li
         reasons = {source_id(name): shot.problem or "" for name, shot in new.items()}
     else:
         kept, reasons = _choose(_shots(old, profile), new, profile)
+    if will_wait:
+        behind = {source_id(x.name) for x in kept if _is_behind_another(x, new, profile)}
+        kept = [photo for photo in kept if source_id(photo.name) not in behind]
+        reasons |= dict.fromkeys(behind, BEHIND)
 
     def verdict(source: Source) -> Verdict:
         if own := [photo for photo in kept if source_id(photo.name) == source.id]:
@@ -29,6 +36,12 @@ def inspect(tools: Tools, sources: list[Source], old: list[Source] | None) -> li
         return Verdict(0, reasons.get(source.id, MIXED), faces[0].thumbnail if faces else None)
 
     return [verdict(source) for source in sources]
+
+
+def _is_behind_another(photo: Photo, new: dict[str, Shot], profile: Profile) -> bool:
+    """Say whether its picture, if approved alone, would enrol a face that was never shown."""
+    alone, _ = select({photo.name: new[photo.name]} if photo.name in new else {}, profile)
+    return any(each.face is not photo.face for each in alone)
 
 
 def _shots(sources: list[Source], profile: Profile) -> dict[str, Shot]:

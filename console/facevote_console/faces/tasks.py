@@ -121,11 +121,12 @@ class Inspection(Task[list[Verdict]]):
     tools: Tools
     new: list[Source]
     old: list[Source] | None
+    will_wait: bool = False  # for approval, each by itself
 
     def run(self, tell: Tell) -> list[Verdict]:
         from facevote_console.faces.inspecting import inspect
 
-        return inspect(self.tools, self.new, self.old)
+        return inspect(self.tools, self.new, self.old, self.will_wait)
 
 
 @dataclass

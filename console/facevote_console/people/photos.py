@@ -84,7 +84,7 @@ def enrol_oneself(
     """Take photos, and consent to the words `shown`. The link is spent once a photo is kept."""
     person, by = find_link(site, "enrol", secret)["person"], Actor("the holder of a link")
     count_guess(site, {f"enrol {person}": TRIES_A_LINK})
-    with judged(site, uploads, person) as batch, site.db.write():
+    with judged(site, uploads, person, will_wait=True) as batch, site.db.write():
         if batch.kept:
             spend_link(site, "enrol", secret)
             consents.record_by_link(site, by, person, shown)

@@ -76,7 +76,9 @@ class Batch(NamedTuple):
 
 
 @contextmanager
-def judged(site: Site, uploads: Sequence[Upload], person: str | None) -> Iterator[Batch]:
+def judged(
+    site: Site, uploads: Sequence[Upload], person: str | None, will_wait: bool = False
+) -> Iterator[Batch]:
     """Judge files as more photos of `person` or, with None, as a face to keep out."""
     if not uploads:
         raise Refused("Choose a photo or a clip.", "file")
@@ -86,7 +88,7 @@ def judged(site: Site, uploads: Sequence[Upload], person: str | None) -> Iterato
         raise Conflict(f"One person can have at most {MAX_PHOTOS_EACH:,} photos.", "file")
     with site.folder.scratch() as scratch:
         new = [_stage(upload, scratch) for upload in uploads]
-        verdicts = _verdicts(site, new, person)
+        verdicts = _verdicts(site, new, person, will_wait)
         batch = Batch(site, [], [])
         for upload, staged in zip(uploads, new):
             source, verdict = _stripped(site, staged, verdicts[staged.id])
@@ -104,7 +106,9 @@ def _stripped(site: Site, staged: Source, verdict: Verdict) -> tuple[Source, Ver
     return staged, Verdict(0, new_files.TOO_LARGE, verdict.thumbnail)
 
 
-def _verdicts(site: Site, new: list[Source], person: str | None) -> dict[str, Verdict]:
+def _verdicts(
+    site: Site, new: list[Source], person: str | None, will_wait: bool
+) -> dict[str, Verdict]:
     tools = site.tools
     problems = new_files.decode(site.inspector, tools, new)
     decoded = [source for source in new if source.id not in problems]
@@ -112,7 +116,7 @@ def _verdicts(site: Site, new: list[Source], person: str | None) -> dict[str, Ve
     if person:  # read only now, since a clip's decoding may have taken minutes
         approved = gallery.PHOTOS_IN_ORDER.where(PHOTOS.c.person == person, ~PHOTOS.c.is_pending)
         old = [gallery.source(site, photo) for photo in site.db.rows(approved)]
-    verdicts = site.inspector.do(Inspection(tools, decoded, old)) if decoded else []
+    verdicts = site.inspector.do(Inspection(tools, decoded, old, will_wait)) if decoded else []
     refused = {id: Verdict(0, problem, None) for id, problem in problems.items()}
     return refused | {source.id: verdict for source, verdict in zip(decoded, verdicts)}
 

@@ -1,6 +1,9 @@
 """Photos that people send through their own link."""
 
+import io
+
 import pytest
+from PIL import Image
 
 from consoles import ADA, CARL, STRANGER, Browser, photo, words_on
 from facevote_console.auth.links import make_link
@@ -131,3 +134,17 @@ def test_declining_leaves_a_consent_that_rests_on_something_else(local, ada, car
         before = consent_of(local, person)
         pending_photos.decline(local.site, TERMINAL, *send(local, person, face, [7]))
         assert consent_of(local, person) == before is not None
+
+
+def test_a_link_takes_no_picture_that_alone_would_enrol_another_face(local, carl):
+    behind, ahead = (Image.open(io.BytesIO(photo(face, 4))) for face in (CARL, STRANGER))
+    ahead = ahead.resize((ahead.width * 3, ahead.height * 3))
+    both = Image.new("RGB", (ahead.width + behind.width, ahead.height), "grey")
+    both.paste(ahead)
+    both.paste(behind, (ahead.width, 0))
+    both.save(file := io.BytesIO(), "PNG")
+    files = [*(photo(CARL, number) for number in (1, 2, 3)), file.getvalue()]
+    uploads = [photos.Upload("a.png", io.BytesIO(each)) for each in files]
+    outcomes = photos.enrol_oneself(local.site, link_for(local, carl).split("/")[-1], uploads)
+    assert [each.reason for each in outcomes[:3]] == [None] * 3
+    assert "someone else is in front" in outcomes[3].reason
