@@ -27,6 +27,8 @@ Code = Literal[
     # ways in, and what ends an unlock
     "face", "pin", "card", "pass", "face-pin", "face-card", "card-pin", "face-card-pin",
     "remote", "exit-button", "time-up", "door-opened", "stopping",
+    # standing open, and what ends it
+    "open-hours", "hold", "lock-now", "fire", "evacuation",
     # a key that is not enough
     "wrong-pin", "pin-paused", "unknown-card", "unknown-pass", "pass-used", "second-factor",
     # a face that is not enough

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol, get_args
 
 from facevote_access.card_digests import CardDigests
 from facevote_access.events import Code
 from facevote_access.hours import Hours, parse_hours
+from facevote_access.open_messages import Opening
 from facevote_access.protocol import Mode
 from facevote_access.terms import Terms, objection_of_all
 
@@ -108,6 +109,8 @@ class Policy:
     infrared_with_pin: bool = True
     infrared_face: bool | None = None  # None leaves it to the other policy
     learning: LearningRules = LearningRules()  # only a console's counts
+    opening: Opening = field(default_factory=Opening)  # likewise
+    holidays: frozenset[date] = frozenset()  # on which there are no open hours
 
     @cached_property
     def limits_anyone(self) -> bool:

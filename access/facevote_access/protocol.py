@@ -17,6 +17,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from facevote_access.open_messages import Opening, OpenState
+
 VERSION = 1
 PATH = "/link"  # then the version, then the call
 HOLD = 2.0  # seconds; it is the heartbeat too, and bounds how long a dead connection is trusted
@@ -120,6 +122,7 @@ class Revision(Struct):
     learns: bool = False  # the door reports sightings
     not_learnt: tuple[str, ...] = ()  # the ids of those who have declined that
     enrolling: dict[str, datetime] = {}  # by id, until when someone may enrol at this door
+    opening: Opening = Opening()  # an older door ignores it, and stays locked
 
 
 class OwnTerms(Struct, frozen=True, array_like=True):
@@ -184,6 +187,7 @@ class Status(Struct, frozen=True):
     log: LogState | None = None  # None from a door that is too old to obey a retention
     erases_faces: bool = False  # it obeys a revision's `erased_faces`
     learns: bool = False  # it can report sightings, and obeys each person's own threshold
+    opening: OpenState | None = None  # None from a door that is too old to stand open
 
     @property
     def standing(self) -> Troubles:
@@ -201,9 +205,10 @@ class Poll(Struct):
 
 
 class Command(Struct):
-    verb: ShortText  # "unlock", "look", "adopt" or "forgive"; a door ignores any other
+    verb: ShortText  # such as "unlock", "hold" or "lock"; a door ignores one that it does not know
     by: str = ""
     after: float = 0  # seconds from the poll's arrival, so that its age needs no shared clock
+    minutes: float = 0  # of a hold
 
 
 class Reply(Struct):

@@ -41,6 +41,8 @@ def site_policy(revision: Revision) -> Policy:
             revision.enrolling,
             revision.keeps_snapshots,
         ),
+        opening=revision.opening,
+        holidays=holidays,
     )
 
 

@@ -16,6 +16,11 @@ STAND_INS = {  # for each later code, the nearest that the first console knows
     "tamper": "reader",
     "reader-power": "reader",
     "face-withheld": "no-access",
+    "open-hours": "remote",
+    "hold": "remote",
+    "lock-now": "remote",
+    "evacuation": "remote",
+    "fire": "contact",
 }
 
 

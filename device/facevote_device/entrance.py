@@ -2,9 +2,10 @@
 
 from typing import NamedTuple, Protocol
 
-from facevote_access.credentials import Credential, Face
+from facevote_access.credentials import Credential, Face, Remote
 from facevote_access.events import Code, Event
 from facevote_access.keys import KeyKind
+from facevote_access.open_messages import OpenState
 from facevote_access.signs import Shown
 
 
@@ -41,6 +42,15 @@ class Entrance(Protocol):
 
     def relock(self) -> None:
         """End an unlock early."""
+
+    def hold(self, command: Remote, minutes: float) -> bool:
+        """Stand open for so long, and say whether the door does. It may wait for the log."""
+
+    def lock_now(self, reason: str) -> None:
+        """Lock at once, and end a hold and this period of open hours. It is never refused."""
+
+    def open_state(self) -> OpenState:
+        """Say whether the door stands open, why, and until when. It never waits."""
 
     def report(self, event: Event) -> None:
         """Log and announce an event. It never waits."""

@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from facevote_access.card_digests import of_read
-from facevote_access.credentials import Credential, Face, Key
+from facevote_access.credentials import Credential, Face, Key, Remote
 from facevote_access.decide import Context, Decision, decide
 from facevote_access.events import Code, Event
 from facevote_access.keys import KeyKind, key_digest
+from facevote_access.open_messages import OpenState
 from facevote_access.protocol import ShownCard
 from facevote_access.signs import Shown
 from facevote_device.audit.journal import Entry
@@ -103,6 +104,16 @@ class Gate:
 
     def relock(self) -> None:
         self._doorway.lock("remote")
+
+    def hold(self, command: Remote, minutes: float) -> bool:
+        self.report(Event("denied", "remote-off", "this door cannot stand open"))
+        return False
+
+    def lock_now(self, reason: str) -> None:
+        self.relock()
+
+    def open_state(self) -> OpenState:
+        return OpenState()
 
     def report(self, event: Event) -> None:
         self._reporter.report(event)

@@ -2,7 +2,7 @@
 
 from facevote_access.events import Report
 from facevote_device.hardware.indicators import Indicator, Lamp
-from facevote_device.hardware.inputs import Contact, ExitButton
+from facevote_device.hardware.inputs import Contact, ExitButton, FireInput
 from facevote_device.hardware.locks.kinds import make_lock
 from facevote_device.hardware.locks.lock import NoLock
 from facevote_device.hardware.locks.timed_lock import TimedLock
@@ -20,6 +20,7 @@ class Fittings:
         self.timed_lock = TimedLock(NoLock(), None, report)
         self.button: ExitButton | None = None
         self.contact: Contact | None = None
+        self.fire: FireInput | None = None
         self.indicator: Indicator | None = None
         self.lamp: Lamp | None = None
 
@@ -55,6 +56,8 @@ class Fittings:
             self.button = ExitButton(self._pins, new.exit_button)
         if new.contact and not self.contact:
             self.contact = Contact(self._pins, new.contact)
+        if new.fire and not self.fire:
+            self.fire = FireInput(self._pins, new.fire)
         if new.indicator and not self.indicator:
             self.indicator = Indicator(self._pins, new.indicator)
         if new.lamp and not self.lamp:
@@ -68,6 +71,8 @@ class Fittings:
             self.button = None
         if new.contact != old.contact:
             self.contact = None
+        if new.fire != old.fire:
+            self.fire = None
         if self.indicator and new.indicator != old.indicator:
             self.indicator.close()
             self.indicator = None

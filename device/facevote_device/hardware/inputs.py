@@ -1,4 +1,4 @@
-"""The exit button and the door contact."""
+"""The inputs at a door, such as the exit button and the contact."""
 
 from facevote_device.hardware.pins import Input, Pins
 from facevote_device.settings import schema
@@ -22,3 +22,12 @@ class Contact:
     def is_open(self) -> bool:
         self._input.poll()
         return not self._input.is_active
+
+
+class FireInput:
+    def __init__(self, pins: Pins, settings: schema.Fire) -> None:
+        self._input = Input(pins, settings.pin, settings.active)
+
+    def is_active(self) -> bool:
+        self._input.poll()
+        return self._input.is_active

@@ -73,6 +73,11 @@ class Contact(Section, frozen=True):
     held_open_seconds: Annotated[float, Meta(ge=0.1, le=3600)] = 30.0
 
 
+class Fire(Section, frozen=True):
+    pin: Pin
+    active: Level = "low"  # the input's level during an alarm
+
+
 class Indicator(Section, frozen=True):
     pin: Pin
     on: Level = "high"
@@ -167,6 +172,7 @@ class Settings(Section, frozen=True):
     lock: Lock | None = None
     exit_button: ExitButton | None = None
     contact: Contact | None = None
+    fire: Fire | None = None
     indicator: Indicator | None = None
     lamp: Lamp | None = None
     speaker: Speaker | None = None
@@ -191,7 +197,7 @@ class Settings(Section, frozen=True):
 
     @property
     def pins(self) -> dict[str, int]:
-        parts = ("lock", "exit_button", "contact", "indicator", "lamp")
+        parts = ("lock", "exit_button", "contact", "fire", "indicator", "lamp")
         return {name: part.pin for name in parts if (part := getattr(self, name))}
 
     @property

@@ -1,0 +1,63 @@
+"""The periods of a door's open hours, as real moments. Spans that touch make one period."""
+
+from collections.abc import Container, Iterator
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
+
+from facevote_access.hours import DAY, Hours, HoursError, parse_hours
+
+MINUTE, ONE_DAY = timedelta(minutes=1), timedelta(days=1)
+REACH = 8  # days; hours that end at all do so within a week
+
+
+class Period(NamedTuple):
+    start: datetime
+    end: datetime
+
+
+def parse_open_hours(texts: tuple[str, ...]) -> Hours:
+    """Read open hours. Raises HoursError, also for hours that never end."""
+    hours = parse_hours(texts)
+    if hours.is_always:
+        raise HoursError(texts[0], "open hours must end: leave a time at which the door locks")
+    return hours
+
+
+def period_at(
+    now: datetime, hours: Hours, zone: tzinfo | None, holidays: Container[date]
+) -> Period | None:
+    """Return the period that `now` is in, in UTC."""
+    today = now.astimezone(zone).date()
+    joined: list[Period] = []
+    for start, end in sorted(_spans_around(today, hours, holidays)):
+        if joined and start <= joined[-1].end:
+            joined[-1] = Period(joined[-1].start, max(end, joined[-1].end))
+        else:
+            joined.append(Period(start, end))
+    for start, end in joined:
+        if start.date() <= today <= end.date():
+            # Where the clocks go back and show a time twice, the shorter period counts.
+            period = Period(max(_moments(start, zone)), min(_moments(end, zone)))
+            if period.start <= now < period.end:
+                return period
+    return None
+
+
+def _spans_around(today: date, hours: Hours, holidays: Container[date]) -> Iterator[Period]:
+    """Yield spans on the wall clock. None begins on a holiday, or runs on into one."""
+    for offset in range(-REACH, REACH + 1):
+        day = today + offset * ONE_DAY
+        midnight = datetime.combine(day, time())
+        for span in hours.spans:
+            if day.weekday() in span.days and day not in holidays:
+                end = min(span.end, DAY) if day + ONE_DAY in holidays else span.end
+                yield Period(midnight + span.start * MINUTE, midnight + end * MINUTE)
+
+
+def _moments(wall: datetime, zone: tzinfo | None) -> list[datetime]:
+    """Return when the wall clock shows this time, or else when it jumps past it."""
+    while True:
+        both = [wall.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1)]
+        if real := [each for each in both if each.astimezone(zone).replace(tzinfo=None) == wall]:
+            return real
+        wall += MINUTE
