@@ -11,6 +11,7 @@ Kind = Literal[
     "throttled",
     "exit",
     "remote",
+    "ring",
     "unlocked",
     "locked",
     "opened",
@@ -41,6 +42,8 @@ Code = Literal[
     # the door itself
     "contact", "forced-open", "held-open", "many-refusals", "live", "replay", "reload",
     "scene-adopted", "duress", "pin-guessing", "tamper",
+    # what rang the doorbell
+    "bell-button", "bell-key", "bell-message", "visitor-waiting",
     # faults
     "camera-lost", "camera-frozen", "camera-black", "camera-behind", "camera-slow", "too-slow",
     "log", "gpio", "model", "state", "broker", "command-ignored", "listener", "crash", "console",

@@ -257,6 +257,7 @@ class Logged(Struct):
     exact_code: ShortText | None = None
     # The digest of a PIN or a card that the door did not know. That of its number may follow.
     key: ShortText | None = None
+    exact_event: ShortText | None = None
 
 
 def digest(revision: bytes) -> str:

@@ -1,4 +1,4 @@
-"""How a door sends a code that the first console does not know.
+"""How a door sends a kind or a code that the first console does not know.
 
 The first console fails a whole call on such a code, and doors are upgraded before it. So a later
 code goes in an `exact_` field, and the first field has its stand-in.
@@ -21,12 +21,21 @@ STAND_INS = {  # for each later code, the nearest that the first console knows
     "lock-now": "remote",
     "evacuation": "remote",
     "fire": "contact",
+    **dict.fromkeys(("bell-button", "bell-key", "bell-message", "visitor-waiting"), "reload"),
 }
+# The first console shows a reload by its reason, and takes it for no visit, fault or alarm.
+KIND_STAND_INS = {"ring": "reloaded"}
 
 
 def with_stand_in(event: Logged) -> Logged:
     """Return the event as a door sends it, so that every console can read it."""
-    return replace(event, code=STAND_INS.get(event.code, event.code), exact_code=event.code)
+    return replace(
+        event,
+        event=KIND_STAND_INS.get(event.event, event.event),
+        exact_event=event.event,
+        code=STAND_INS.get(event.code, event.code),
+        exact_code=event.code,
+    )
 
 
 def with_stand_ins(status: Status) -> Status:

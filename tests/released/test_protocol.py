@@ -45,6 +45,15 @@ def test_the_first_console_takes_every_code_that_a_door_has(old_console, tmp_pat
         )
 
 
+def test_the_first_console_takes_a_ring_for_no_visit_or_alarm(old_console, tmp_path):
+    door = ScriptedDoor(old_console, tmp_path / "front")
+    door.poll()
+    write_log(log := tmp_path / "log.sqlite", Event("ring", "bell-button", "the bell was rung"))
+    assert door.syncer.upload(log)
+    (event,) = old_console.get("events")
+    assert (event["event"], event["reason"]) == ("reloaded", "the bell was rung")
+
+
 def test_an_upgraded_door_works_with_the_first_console(old_console, tmp_path):
     ada, browser = old_console.add("Ada", ADA), old_console.browser()
     door = old_console.pair(tmp_path / "front", settings="")

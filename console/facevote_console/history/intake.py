@@ -27,6 +27,7 @@ TOPICS: dict[str, Topic] = {
     **dict.fromkeys(("granted", "denied", "remote", "exit"), "visit"),
     **dict.fromkeys(("alarm", "throttled"), "alarm"),
     **dict.fromkeys(("unlocked", "locked", "opened", "closed"), "lock"),
+    "ring": "ring",
 }
 CLOSE_CALL = 0.04  # above the threshold; a grant within this is worth a look
 
@@ -51,7 +52,7 @@ USE_PASS = (
 
 def take(site: Site, door: str, events: Iterable[Logged], is_news: bool = True) -> None:
     """Store all of these events, or none. One that is sent again is stored once."""
-    sent = list(events)
+    sent = [replace(event, event=event.exact_event or event.event) for event in events]
     with site.db.write():
         names, dating = Names(site, sent), Dating(site, door, is_news)
         logged = [each for event in sent for each in _with_key_named(event, names)]

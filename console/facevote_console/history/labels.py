@@ -57,6 +57,7 @@ HAPPENINGS: dict[Kind, str] = {
     "denied": "Refused",
     "remote": "Unlocked remotely",
     "exit": "Exit button",
+    "ring": "Doorbell",
     "throttled": "Paused after many refusals",
     "unlocked": "Unlocked",
     "locked": "Locked",
