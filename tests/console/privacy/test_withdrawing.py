@@ -155,7 +155,10 @@ def test_no_restore_brings_the_face_back(local, ada, front, witness, agrees_agai
     accept(local)
     assert (let_in_as(front.sync(), ADA), front.present(pin=pin)) == (None, "pin")
     assert traces(local.root, photo(ADA)[-200:]) == []
-    assert local.api.patch(f"people/{ada}", json={"consent": True}).status_code == 409
+    # Only the replaced site knows of a new consent. A door remembers just the withdrawal.
+    keeps_consent = agrees_again and witness == "the replaced site"
+    status = local.api.patch(f"people/{ada}", json={"consent": True}).status_code
+    assert status == (200 if keeps_consent else 409)
 
 
 @pytest.mark.slow
