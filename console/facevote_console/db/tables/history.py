@@ -26,6 +26,7 @@ EVENTS = Table(
     Column("model", Text),
     Column("replay", Boolean),
     Column("frame", Integer),
+    Column("is_repeat", Boolean),  # its door had sent it before; None if that door cannot say
 )
 
 WEBHOOKS = Table(
