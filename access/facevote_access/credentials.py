@@ -27,6 +27,7 @@ class Key:
 
     kind: KeyKind
     digest: str = field(repr=False)
+    is_way_out: bool = False  # it was given to a reader on the inside
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The only code that says yes. Throughout, `now` is None while the time is unknown."""
 
 from collections.abc import Container, Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple, cast
 
@@ -60,6 +61,23 @@ def decide(
 ) -> Decision:
     if isinstance(credential, Remote):
         return _decide_remote(rules, credential, now)
+    is_inside = _is_from_inside(credential)
+    # What is shown inside never adds up with what is shown outside.
+    outside = () if is_inside else tuple(x for x in context.earlier if not _is_from_inside(x))
+    decision = _decide_visitor(rules, credential, now, context._replace(earlier=outside))
+    if decision.unlocks and (is_inside or rules.is_way_out):
+        reason = f"{decision.event.reason}, on the way out"
+        return decision._replace(event=replace(decision.event, reason=reason, is_way_out=True))
+    return decision
+
+
+def _is_from_inside(credential: Face | Key) -> bool:
+    return isinstance(credential, Key) and credential.is_way_out
+
+
+def _decide_visitor(
+    rules: Rules, credential: Face | Key, now: datetime | None, context: Context
+) -> Decision:
     if isinstance(credential, Face):
         return _decide_face(rules, credential, now, context)
     if rules.doubt is not None:
@@ -126,7 +144,9 @@ def _decide_key(rules: Rules, key: Key, now: datetime | None, context: Context) 
 
 def _add_up(rules: Rules, last: Face | Key, now: datetime | None, context: Context) -> Decision:
     """`last` is good, and its person may come in."""
-    person, needed = whose(rules, last), rules.needed(now)
+    person = whose(rules, last)
+    # The modes guard the way in, so one key is enough for someone who is already inside.
+    needed = frozenset() if _is_from_inside(last) else rules.needed(now)
     own = {_factor(x): x for x in (*context.earlier, last) if whose(rules, x) == person}
     if rules.is_face_withheld(person):  # it may have been shown just before these rules came
         own.pop("face", None)

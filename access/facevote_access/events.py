@@ -75,6 +75,7 @@ class Event:
     nearest: str | None = None  # the member most like a face that was refused
     discreet_reason: str | None = field(default=None, compare=False)  # if `reason` lists people
     pass_id: str | None = None  # if `person` is the name on a guest pass
+    is_way_out: bool = False  # a grant at a way out, which means that the person left
 
 
 Report = Callable[[Event], None]

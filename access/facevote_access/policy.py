@@ -108,6 +108,7 @@ class Policy:
     is_locked_down: bool = False
     infrared_with_pin: bool = True
     infrared_face: bool | None = None  # None leaves it to the other policy
+    is_way_out: bool = False  # a grant at this door means that the person left
     learning: LearningRules = LearningRules()  # only a console's counts
     opening: Opening = field(default_factory=Opening)  # likewise
     holidays: frozenset[date] = frozenset()  # on which there are no open hours

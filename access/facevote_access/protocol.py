@@ -111,6 +111,7 @@ class Revision(Struct):
     model: str | None  # its checksum; None keeps the one that the door has
     is_locked_down: bool = False
     keeps_snapshots: bool = False
+    is_way_out: bool = False  # a grant at this door means that the person left
     zone: Zone | None = None
     salt: bytes = b""
     passes: list[GuestPass] = []
@@ -188,6 +189,7 @@ class Status(Struct, frozen=True):
     erases_faces: bool = False  # it obeys a revision's `erased_faces`
     learns: bool = False  # it can report sightings, and obeys each person's own threshold
     opening: OpenState | None = None  # None from a door that is too old to stand open
+    has_unsent: bool | None = None  # of its events; None from a door that is too old to say
 
     @property
     def standing(self) -> Troubles:
@@ -258,6 +260,7 @@ class Logged(Struct):
     # The digest of a PIN or a card that the door did not know. That of its number may follow.
     key: ShortText | None = None
     exact_event: ShortText | None = None
+    way_out: bool | None = None  # the person left; None from a door that is too old to say
 
 
 def digest(revision: bytes) -> str:

@@ -35,6 +35,7 @@ def site_policy(revision: Revision) -> Policy:
         is_locked_down=revision.is_locked_down,
         infrared_with_pin=revision.infrared_with_pin,
         infrared_face=revision.infrared_face,
+        is_way_out=revision.is_way_out,
         learning=LearningRules(
             revision.learns,
             frozenset(revision.not_learnt),

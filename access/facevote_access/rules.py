@@ -46,6 +46,10 @@ class Rules:
         return any(policy.is_locked_down for policy in self.policies)
 
     @property
+    def is_way_out(self) -> bool:
+        return any(policy.is_way_out for policy in self.policies)
+
+    @property
     def infrared_with_pin(self) -> bool:
         return "pin" in self.reads and all(policy.infrared_with_pin for policy in self.policies)
 

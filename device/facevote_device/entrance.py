@@ -16,7 +16,9 @@ class Entrance(Protocol):
     def would_count(self, credential: Credential) -> bool:
         """Say whether it would unlock the door now, or be one of two factors. Nothing is done."""
 
-    def offer(self, kind: KeyKind, text: str, bits: int | None = None) -> None:
+    def offer(
+        self, kind: KeyKind, text: str, bits: int | None = None, is_way_out: bool = False
+    ) -> None:
         """Present what was typed or read. `bits` is a card's length, if its reader tells that."""
 
     def refuse_pin(self, text: str, refusal: Event) -> None:

@@ -27,6 +27,7 @@ class AuditLog:
         self._code = "code" if version > 1 else "code_of(event, reason)"
         self._nearest = "nearest" if version > 1 else "NULL"
         self._ids = "person_id, nearest_id" if version > 2 else "NULL AS person_id"
+        self._way_out = "way_out" if version > 3 else "NULL"
 
     def read(
         self,
@@ -69,7 +70,8 @@ class AuditLog:
         with explained(self._path):
             cursor = self._db.execute(
                 f"SELECT id AS row, time, event, {self._code} AS code, reason, model, replay, "
-                f"frame, score, person, {self._nearest} AS nearest, snapshot, {self._ids} "
+                f"frame, score, person, {self._nearest} AS nearest, snapshot, {self._ids}, "
+                f"{self._way_out} AS way_out "
                 f"FROM events WHERE {condition} ORDER BY id LIMIT ?",
                 [count],
             )
@@ -78,6 +80,7 @@ class AuditLog:
                 values = dict(zip(names, row))
                 values["time"] = datetime.fromisoformat(values["time"])
                 values["replay"] = bool(values["replay"])
+                values["way_out"] = None if values["way_out"] is None else bool(values["way_out"])
                 yield Logged(**values)
 
     def mark_sent(self, rows: list[Logged]) -> None:

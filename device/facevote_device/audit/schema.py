@@ -34,6 +34,7 @@ MIGRATIONS = [
     ALTER TABLE events ADD COLUMN sent INTEGER NOT NULL DEFAULT 0;
     CREATE INDEX unsent ON events (id) WHERE NOT sent;
     """,
+    "ALTER TABLE events ADD COLUMN way_out INTEGER;",
 ]
 LOG_VERSION = len(MIGRATIONS)
 # Only a door's writer needs these, and a program that does not know them reads the log as before.

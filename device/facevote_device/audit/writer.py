@@ -57,6 +57,7 @@ class LogWriter:
             "snapshot": record.event.snapshot if self._retention.snapshots else None,
             "person_id": record.person_id,
             "nearest_id": record.nearest_id,
+            "way_out": record.event.is_way_out,
         }
         with self._opened() as db:
             # Other events reach the disk together, as the burst ends.

@@ -84,6 +84,8 @@ class FactorTracker:
                 if isinstance(credential, Face) and self._is_going_in(person, now):
                     return None
                 self._waiting.append(Waiting(credential, decision, now))
+            elif isinstance(credential, Key) and credential.is_way_out:
+                pass  # it says nothing about whoever waits outside
             elif decision.unlocks and person and not decision.event.pass_id:
                 self._waiting = [each for each in self._waiting if each.person != person]
                 self._last_admitted, self._last_admitted_at = person, now

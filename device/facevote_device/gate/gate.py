@@ -50,16 +50,18 @@ class Gate:
         decision = decide(self._rules.in_force, credential, self._clock.known_time())
         return decision.unlocks or decision.wants is not None
 
-    def offer(self, kind: KeyKind, text: str, bits: int | None = None) -> None:
+    def offer(
+        self, kind: KeyKind, text: str, bits: int | None = None, is_way_out: bool = False
+    ) -> None:
         keys = self._rules.in_force.keys
         if kind != "card":
-            self.present(Key(kind, key_digest(kind, text, keys.salt)))
+            self.present(Key(kind, key_digest(kind, text, keys.salt), is_way_out))
             return
         card = of_read(text, bits, keys.salt)
         digest = keys.digest_of_card(card)
         shown = ShownCard(card.read, "", self._clock.calendar().timestamp(), card.number)
         self.factors.show_card(shown, is_known=digest in keys.people)
-        self.present(Key(kind, digest))
+        self.present(Key(kind, digest, is_way_out))
 
     def refuse_pin(self, text: str, refusal: Event) -> None:
         rules = self._rules.in_force
@@ -73,7 +75,7 @@ class Gate:
         if isinstance(credential, Face) and credential.person:
             # This member's wait is over, so a request that still stands is for someone else.
             self._signboard.resume_asking()
-        elif is_admitted and isinstance(credential, Key) and credential.kind != "pass":
+        elif is_admitted and isinstance(credential, Key) and _is_members_way_in(credential):
             self._signboard.pause_asking()
         return is_admitted
 
@@ -196,6 +198,10 @@ class Gate:
         self._taken_back += 1
         self.factors.refund(grant.event)
         self._reporter.announce(record)
+
+
+def _is_members_way_in(key: Key) -> bool:
+    return key.kind != "pass" and not key.is_way_out
 
 
 def _refused(grant: Event, refusal: Event) -> Event:

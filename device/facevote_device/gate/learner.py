@@ -87,6 +87,9 @@ class Learner:
         person = whose(rules, key)
         if key.kind == "pin" and person is None:
             return  # people mistype
+        if key.is_way_out:  # its holder is inside, so a face outside just then is in doubt
+            self.saw_other_face()
+            return
         is_duress = key.digest in rules.keys.duress
         with self._guard:
             is_alone = has_opened and decision.event.code == key.kind

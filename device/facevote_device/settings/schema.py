@@ -145,6 +145,7 @@ class Reader(Section, frozen=True):
     address: Annotated[int, Meta(ge=0, le=126)] = 0
     baud: Literal[9600, 19200, 38400, 57600, 115200, 230400] = 9600
     works_when_open: bool = False  # its keys count while its tamper alarm stands
+    way_out: bool = False  # it is on the inside, and a grant at it means that the person left
 
 
 class Modes(Section, frozen=True):
@@ -187,7 +188,8 @@ class Settings(Section, frozen=True):
 
     @property
     def reads(self) -> tuple[Literal["pin", "card"], ...]:
-        kinds = {reader.kind for reader in self.readers.values()}
+        """What someone outside can show."""
+        kinds = {reader.kind for reader in self.readers.values() if not reader.way_out}
         able: dict[Literal["pin", "card"], str] = {"pin": "keypad", "card": "cards"}
         return tuple(key for key, kind in able.items() if kinds & {kind, "osdp"})
 

@@ -57,6 +57,7 @@ class Syncer:
         self._must_resend = False
         self._pruner = Pruner(self._clock, was_alone)
         self._is_heard = False  # the console has answered, and wants no memory
+        self._has_unsent = True  # until its log has been looked at
 
     @property
     def digest(self) -> str:
@@ -66,6 +67,7 @@ class Syncer:
         """Take in what the console has to say. `store` makes that outlive a restart."""
         log = self._pruner.added_to(status.log)
         status = replace(with_stand_ins(status), log=log, erases_faces=True)
+        status = replace(status, has_unsent=self._has_unsent or self._must_resend)
         if not status.revision == self._stored == self._erased_by:
             status = replace(status, revision="")
         reply = self._wait(status, None, hold)
@@ -197,6 +199,7 @@ class Syncer:
         while received := self._site.latest:
             before = mark()
             rows = self._unsent(log)
+            self._has_unsent = bool(rows)
             if not rows:
                 return True
             if rows[0].event != "alarm" and (before is None or mark() != before):

@@ -102,7 +102,7 @@ class RunningReader:
         """Whoever has opened a reader can feed it any number, so its keys are all refused."""
         tamper = self.condition.tamper
         if not tamper or self.settings.works_when_open:
-            self._door.offer(kind, text, bits)
+            self._door.offer(kind, text, bits, self.settings.way_out)
         elif kind == "pin":
             self._door.refuse_pin(text, Event("denied", "tamper", tamper))
         else:

@@ -25,7 +25,7 @@ class Door:
     def __init__(self):
         self.told, self.is_heard = [], False
 
-    def offer(self, kind, text, bits=None):
+    def offer(self, kind, text, bits=None, is_way_out=False):
         self.told.append((kind, text))
 
     def refuse_pin(self, text, refusal):
