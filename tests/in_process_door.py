@@ -17,6 +17,7 @@ from facevote_access.credentials import Key
 from facevote_access.decide import Context, decide
 from facevote_access.events import Record
 from facevote_access.keys import key_digest
+from facevote_access.open_messages import OpenState
 from facevote_access.protocol import ENFORCED, Greeting, Logged, Status, Welcome
 from facevote_access.stand_ins import with_stand_in
 from facevote_device.admin import revoking
@@ -221,6 +222,7 @@ class InProcessDoor:
                 "needs_turn": setup.rules.needs_turn,
                 "log": protocol.LogState(setup.settings.log.days),
                 "learns": True,
+                "opening": OpenState(),
             } | facts
         return msgspec.structs.replace(status, **facts)
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from facevote_access.compare_openings import Way, opens_more
 from facevote_access.hours import minutes_between
 from facevote_access.moments import parse_moment
 from facevote_access.policy import Guest, Policy
@@ -27,6 +28,7 @@ class Excess:
     lacks_lock_down: bool = False
     infrared_with_pin: bool = False
     infrared_face: bool = False
+    opening: list[Way] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -60,6 +62,7 @@ def _excess(policy: Policy, other: Policy, since: datetime) -> Excess:
         lacks_lock_down=other.is_locked_down and not policy.is_locked_down,
         infrared_with_pin=policy.infrared_with_pin and not other.infrared_with_pin,
         infrared_face=bool(policy.infrared_face) and not other.infrared_face,
+        opening=list(opens_more(policy, other, since)),
     )
 
 

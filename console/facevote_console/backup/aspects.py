@@ -52,6 +52,10 @@ KNOWN_TO_DOORS: tuple[Aspect, ...] = (
     Field("infrared-with-pin", DOORS, DOOR, "infrared_with_pin", both),
     Field("infrared-face", DOORS, DOOR, "infrared_face", both),
     Field("zone", DOORS, DOOR, "zone", strictness.shared_area, is_json=True),
+    Field("may-stand-open", DOORS, DOOR, "may_stand_open", both),
+    Field("open-hours", DOORS, DOOR, "unlock_hours", strictness.shared_hours, is_json=True),
+    Field("first-person-in", DOORS, DOOR, "first_person_in", either),
+    Field("on-fire", DOORS, DOOR, "on_fire", strictness.more_locked),
     InheritedLimits("inherited-limits", DOORS, DOOR),
 )
 # A token comes before its account, which would take it along unlisted.

@@ -34,6 +34,7 @@ from facevote_console.privacy.leavers import notice
 from facevote_console.site import repeats
 from facevote_console.site.clock import Clock
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.openings import store_evacuation
 from facevote_console.storage import drafts, imports
 from facevote_console.storage.folder import DATABASE
 from facevote_console.storage.locks import locked
@@ -152,6 +153,7 @@ def _prepare(site: Site, made: datetime, later: Site | None) -> bool:
         site.db.execute(delete(LINKS))
         site.db.execute(update(DOORS).values(model=None, code=None))
         site.db.execute(delete(FACTS).where(FACTS.c.name == "empty model"))
+        store_evacuation(site.db, None)
         notice.begin_again(site)
         repeats.forget_all(site)  # so that any that is found later came after the restore
         # What the backup had yet to send was sent after it was made.

@@ -74,6 +74,10 @@ def _of_the_door(door: str, revision: Revision) -> Facts:
     yield Item("infrared-with-pin", door=door), revision.infrared_with_pin
     yield Item("infrared-face", door=door), revision.infrared_face
     yield Item("zone", door=door), list(revision.zone) if revision.zone else None
+    yield Item("may-stand-open", door=door), revision.opening.may_stand_open
+    yield Item("open-hours", door=door), list(revision.opening.hours)
+    yield Item("first-person-in", door=door), revision.opening.first_person_in
+    yield Item("on-fire", door=door), revision.opening.on_fire
     for mode in PAIRS:
         yield Item("mode", door=door, subject=mode), revision.modes.get(mode, [])
     for day in revision.holidays:

@@ -5,7 +5,13 @@ import threading
 from sqlalchemy import select
 
 from facevote_access.protocol import Revision, digest
-from facevote_console.backup import holding, later_privacy, newer_door, restored_values
+from facevote_console.backup import (
+    holding,
+    later_openings,
+    later_privacy,
+    newer_door,
+    restored_values,
+)
 from facevote_console.backup.door_memory import read_memory
 from facevote_console.backup.items import Values
 from facevote_console.db.database import Row
@@ -68,10 +74,13 @@ def reconcile(site: Site, door: Row, memory: bytes) -> None:
             return
         has_revision = remembered if is_obeyed else None
         site.db.update(DOORS, id, must_reconcile=False, has_revision=has_revision)
-        if is_own:
+        if later and is_own:
+            later_openings.follow_door(site, id, later)
             restored_values.unmark(site, restored_values.unchecked(id))
         elif later is None and site.db.fact("restored"):  # an older device may have called first
             restored_values.mark(site, restored_values.unchecked(id))
+            if site.db.fact("pairings lost"):  # no replaced site could vouch for it either
+                later_openings.hold_back_word(site, id, restored[restored_values.NUMBER])
         site.advance()
     if is_obeyed:  # so that the pages compare with that, and not with what the backup knew
         site.revisions.current()

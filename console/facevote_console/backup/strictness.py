@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, get_args
 
+from facevote_access.compare_openings import fire_strictness
 from facevote_access.hours import parse_hours, week_in_words
 from facevote_access.moments import parse_moment
 from facevote_access.protocol import is_empty_zone
@@ -35,6 +36,10 @@ def deeper(site: Site, ours: str, theirs: str) -> str:
 
 def lower_role(site: Site, ours: Role, theirs: Role) -> Role:
     return min(ours, theirs, key=get_args(Role).index)
+
+
+def more_locked(site: Site, ours: str, theirs: str) -> str:
+    return max(ours, theirs, key=fire_strictness)
 
 
 def later_start(site: Site, ours: str | None, theirs: str | None) -> str | None:

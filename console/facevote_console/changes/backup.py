@@ -10,6 +10,7 @@ from facevote.summary import plural
 from facevote_access.hours import parse_hours
 from facevote_access.protocol import OwnRules
 from facevote_console.changes.kind import Fields, Kind
+from facevote_console.changes.opening import FIRE_WORDS
 from facevote_console.changes.settings import setting_in_words
 
 
@@ -111,6 +112,10 @@ WORDINGS = {
     "mode": Wording("{} needed", _hours),
     "infrared-with-pin": Wording("A face with a PIN under infrared", _ALLOWED),
     "infrared-face": Wording("A face alone under infrared", _ALLOWED),
+    "may-stand-open": Wording("Standing open", _ALLOWED),
+    "open-hours": Wording("Open hours", _hours),
+    "first-person-in": Wording("Open hours wait for the first member", _yes_or_no("yes", "no")),
+    "on-fire": Wording("In a fire", FIRE_WORDS.__getitem__),
     "zone": Wording("Zone", _zone),
     "inherited-limits": Wording("Limits that its former device had set", _limits),
     "account": Wording("The account {}", _PRESENT),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from facevote_access.protocol import Command, Logged, Status
 from facevote_console.changes.doors import ADOPTION_ASKED, PAUSE_CLEARED
 from facevote_console.db.tables.site import CHANGES
-from facevote_console.doors import doors
+from facevote_console.doors import doors, evacuation
 from facevote_console.doors.doors import Door
 from facevote_console.errors import Conflict
 from facevote_console.site import repeats
@@ -14,9 +14,9 @@ from facevote_console.site.repeats import Limit
 from facevote_console.site.since import refuse_if_changed
 
 # In seconds. A door drops a command after 3, and tries to adopt a view for 15.
-ANSWERED_WITHIN = {"unlock": 5.0, "adopt": 20.0}
-SHOWN_FOR = {"unlock": 30.0, "adopt": 90.0}
-UNLOCK_REFUSALS = ("remote-off", "locked-down", "log", "gpio")
+ANSWERED_WITHIN = {"unlock": 5.0, "hold": 5.0, "adopt": 20.0}
+SHOWN_FOR = {"unlock": 30.0, "hold": 30.0, "adopt": 90.0}
+UNLOCK_REFUSALS = ("remote-off", "locked-down", "log", "gpio", "fire", "evacuation")
 WAITING, UNANSWERED = "waiting", "unanswered"
 
 
@@ -33,6 +33,8 @@ def unlock(site: Site, by: Actor, id: str) -> None:
         raise Conflict(f"{door.name} does not allow this. Its door.toml can: see the Doors page.")
     if door.locked_down:
         raise Conflict(f"{door.name} is locked down. Lift that first.")
+    if door.on_fire == "stay-locked" and evacuation.current(site):
+        raise Conflict(f"{door.name} is set to stay locked until the all-clear.")
     site.presence.expect(id, "unlock")
     site.presence.send(id, Command("unlock", by.name))
 
@@ -94,6 +96,8 @@ def note_outcomes(site: Site, id: str, events: Iterable[Logged]) -> None:
         code = event.exact_code or event.code
         if code == "scene-adopted":
             verb = "adopt"
+        elif code == "hold":
+            verb = "hold"
         elif event.event == "remote" or (
             event.event == "denied" and code in UNLOCK_REFUSALS and not event.person
         ):

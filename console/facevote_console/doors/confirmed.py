@@ -151,4 +151,5 @@ def _any_of(excesses: list[Excess]) -> Excess:
         lacks_lock_down=any(each.lacks_lock_down for each in excesses),
         infrared_with_pin=any(each.infrared_with_pin for each in excesses),
         infrared_face=any(each.infrared_face for each in excesses),
+        opening=list(dict.fromkeys(way for each in excesses for way in each.opening)),
     )

@@ -21,6 +21,7 @@ from facevote_console.db.tables.access import ADMISSIONS, PASSES
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.site import CHANGES
+from facevote_console.doors import opening
 from facevote_console.errors import Forbidden, Refused
 from facevote_console.limits import MAX_DOORS, MAX_NAME
 from facevote_console.people.people import USUAL_GROUP
@@ -53,6 +54,11 @@ class Door(Struct):
     modes: dict[Mode, list[str]]  # the hours in which each pair of factors is needed
     infrared_with_pin: bool
     infrared_face: bool  # the owner's tick; `status` says what is in force
+    may_stand_open: bool  # the owner's word; `status.opening` says whether it does
+    unlock_hours: list[str]
+    first_person_in: bool
+    on_fire: opening.OnFire
+    locked_at: datetime | None  # when a hold and a period of open hours were last ended
     status: Status | None  # while it is online; a viewer may see it, so it names no card
     abilities: Abilities | None  # as it last reported them, even while it is offline
     is_copied: bool  # two devices are calling as this door
@@ -95,6 +101,11 @@ def _door(site: Site, row: Row, is_trained: bool, snapshot: SiteSnapshot) -> Doo
         modes=json.loads(row["modes"]),
         infrared_with_pin=row["infrared_with_pin"],
         infrared_face=row["infrared_face"],
+        may_stand_open=row["may_stand_open"],
+        unlock_hours=json.loads(row["unlock_hours"]),
+        first_person_in=row["first_person_in"],
+        on_fire=row["on_fire"],
+        locked_at=datetime.fromtimestamp(row["locked_at"], UTC) if row["locked_at"] else None,
         status=replace(status, shown_card=None, known_card=None) if status else None,
         abilities=Abilities.stored(row["abilities"]) if row["abilities"] else None,
         is_copied=line.is_copied,
@@ -166,6 +177,7 @@ def unpair(site: Site, by: Actor, id: str) -> None:
         elif row["state"] == "unpaired":
             site.db.update(DOORS, id, code=None)
         else:
+            opening.forbid(site, by, id)
             is_here = ADMISSIONS.c.door == id
             before = {"groups": site.db.scalars(select(ADMISSIONS.c.grp).where(is_here))}
             site.db.execute(delete(ADMISSIONS).where(is_here))
@@ -176,8 +188,12 @@ def unpair(site: Site, by: Actor, id: str) -> None:
 def lock_down(site: Site, by: Actor, id: str, is_on: bool) -> None:
     kind = kinds.LOCKED_DOWN if is_on else kinds.LOCK_DOWN_LIFTED
     with site.db.write():
-        if is_on and site.row(DOORS, id)["locked_down"]:
+        row = site.row(DOORS, id)
+        if is_on and row["locked_down"]:
             repeats.note(site, Limit("lock-down", id))
+        elif is_on and row["may_stand_open"]:  # the door may hear only after it is lifted
+            opening.end_period(site, id)
+            site.presence.withdraw(id, "hold")
         _switch(site, by, id, "locked_down", is_on, kind)
 
 

@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct, UnsetType
 from facevote_access.hours import week_in_words
 from facevote_access.protocol import Mode, Zone
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.doors import doors
+from facevote_console.doors import doors, opening
 from facevote_console.errors import Refused
 from facevote_console.site.checks import checked_hours
 from facevote_console.site.core import Actor, Site
@@ -22,7 +22,11 @@ class DoorPatch(Struct, forbid_unknown_fields=True):
     locked_down: bool | UnsetType = UNSET
     modes: dict[Mode, list[str]] = {}  # only those that are named change
     infrared_with_pin: bool | UnsetType = UNSET
-    infrared_face: bool | UnsetType = UNSET  # for owners only
+    infrared_face: bool | UnsetType = UNSET  # for owners only, like the next two
+    may_stand_open: bool | UnsetType = UNSET
+    on_fire: opening.OnFire | UnsetType = UNSET
+    unlock_hours: list[str] | UnsetType = UNSET
+    first_person_in: bool | UnsetType = UNSET
 
 
 def apply_patch(site: Site, by: Actor, id: str, patch: DoorPatch) -> None:
@@ -36,6 +40,14 @@ def apply_patch(site: Site, by: Actor, id: str, patch: DoorPatch) -> None:
             doors.allow_infrared_face(site, by, id, patch.infrared_face)
         for mode, hours in patch.modes.items():
             doors.set_mode(site, by, id, mode, hours)
+        if patch.may_stand_open is not UNSET:  # first, since hours and a release need it
+            opening.allow(site, by, id, patch.may_stand_open)
+        if patch.on_fire is not UNSET:
+            opening.set_on_fire(site, by, id, patch.on_fire)
+        if patch.unlock_hours is not UNSET:
+            opening.set_hours(site, by, id, patch.unlock_hours)
+        if patch.first_person_in is not UNSET:
+            opening.need_first_person(site, by, id, patch.first_person_in)
 
 
 def save_name(site: Site, by: Actor, id: str, opened: Opened, name: str) -> None:

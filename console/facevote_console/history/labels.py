@@ -37,6 +37,20 @@ CAUSES: dict[Code, str] = {
     "second-factor": "A second factor was needed",
     "log": "The door could not write its log",
     "gpio": "The lock could not be driven",
+    "fire": "It stays locked during a fire alarm",
+    "evacuation": "It stays locked during an evacuation",
+}
+# Why a door cannot stand open. Each follows a colon.
+OBSTACLES: dict[str, str] = {
+    "remote-off": "it does not allow this, since its door.toml lacks remote_unlock = true",
+    "locked-down": "it is locked down",
+    "no-access": "it has not received the owner's word",
+    "clock-not-set": "it does not know the time",
+    "rules-in-doubt": "its rules are in doubt",
+    "log": "it cannot write its log",
+    "gpio": "its lock cannot be driven",
+    "fire": "it is set to stay locked while its fire input is active",
+    "evacuation": "it is set to stay locked until the all-clear",
 }
 WAYS: dict[Code, str] = {
     "pin": "PIN",
@@ -74,6 +88,7 @@ HAPPENINGS: dict[Kind, str] = {
 TROUBLES: dict[str, str] = {
     "forced-open": "the door was forced open, and is still open.",
     "held-open": "the door is being held open.",
+    "fire": "its fire input is active.",
     "tamper": "{}. Look for anything added to its wires before you close it.",
     "camera-lost": "its camera gives no picture. Check the cable and the power.",
     "camera-frozen": "its camera's picture is frozen.",

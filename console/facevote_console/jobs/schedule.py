@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from facevote_console.backup import set_aside
+from facevote_console.doors import evacuation
 from facevote_console.errors import Unavailable
 from facevote_console.faces.tasks import WarmUp
 from facevote_console.history import pruning
@@ -65,6 +66,7 @@ class Jobs:
             [self.prune, self.follow_leavers, self.tidy],
             [
                 self.lift_bars,
+                partial(evacuation.end_if_run_out, self._site),
                 self.note_confirmations,
                 partial(tidying.rest_workers, self._site),
                 self._deliveries.start_missing,

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from facevote.summary import first_of, plural
 from facevote_access.compare import Excess
+from facevote_access.compare_openings import Way
 from facevote_console.changes.doors import PAIR_WORDS
 from facevote_console.db.tables.access import PASSES
 from facevote_console.doors import confirmed
@@ -14,6 +15,21 @@ from facevote_console.doors.confirmed import Lag
 from facevote_console.doors.doors import Door
 from facevote_console.notifications.items import LISTED, Item, names_of
 from facevote_console.site.core import Site
+
+OPENS_TOO_MUCH: dict[Way, str] = {
+    "standing-open": "stand open, though it no longer should",
+    "hours": "stand open by its former hours",
+    "nobody-in": "stand open before a member has come in",
+    "lock-now": "stand open, though it was told to lock",
+    "fire": "go by its former setting in a fire",
+    "evacuation": "act as if there were no evacuation",
+}
+OPENS_TOO_LITTLE: dict[Way, str] = {
+    "standing-open": "stay locked when it could stand open",
+    "hours": "stay locked in its new open hours",
+    "nobody-in": "wait for a member before it stands open",
+    "fire": "go by its former setting in a fire",
+}
 
 
 class Unreceived(NamedTuple):
@@ -30,6 +46,15 @@ def of_door(site: Site, door: Door) -> Unreceived | None:
     if behind is None:
         return None
     too_much, too_little = list(_too_much(site, behind)), list(_too_little(site, behind))
+    if door.abilities and door.abilities.can_stand_open:  # an older door ignores all of this
+        too_much += [OPENS_TOO_MUCH[way] for way in behind.too_much.opening]
+        too_little += [
+            OPENS_TOO_LITTLE[x] for x in behind.too_little.opening if x in OPENS_TOO_LITTLE
+        ]
+        if "evacuation" in behind.too_little.opening:
+            # A door that an evacuation releases is left unlocked by a missed all-clear.
+            graver = too_much if door.on_fire == "release" else too_little
+            graver.append("go on with the evacuation")
     if behind.is_known and not (too_much or too_little):
         return None
     return Unreceived(too_much, too_little, behind.is_known)

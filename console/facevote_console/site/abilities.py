@@ -9,7 +9,7 @@ from facevote_access.protocol import ENFORCED, LogState, Status
 
 
 class Abilities(Struct, frozen=True):
-    """The fields are those of `Status`. The defaults stand in until a door has first run."""
+    """The fields come from `Status`. The defaults stand in until a door has first run."""
 
     reads: tuple[str, ...] = ("pin", "card")
     has_lock: bool = False
@@ -21,10 +21,12 @@ class Abilities(Struct, frozen=True):
     log: LogState | None = None
     erases_faces: bool = False
     learns: bool = False
+    can_stand_open: bool = False  # it is new enough
 
     @classmethod
     def reported(cls, status: Status) -> Self:
-        return msgspec.convert(status, cls, from_attributes=True)
+        named_alike = msgspec.convert(status, cls, from_attributes=True)
+        return msgspec.structs.replace(named_alike, can_stand_open=status.opening is not None)
 
     @classmethod
     def stored(cls, text: str | None) -> Self:

@@ -15,6 +15,7 @@ OFFLINE_AFTER = 3 * HOLD  # seconds, like the next ones
 COMMAND_LASTS, VIEW_LASTS = 2.0, 5.0
 COPY_GONE_AFTER = 15.0
 RUNS_REMEMBERED = 10
+OPENING = ("unlock", "hold")  # no copy of a door is given these commands
 NEVER = float("-inf")
 
 
@@ -100,6 +101,13 @@ class Presence:
             self.connections[door].commands.append((self._clock.seconds(), command))
         self.wake(door)
 
+    def withdraw(self, door: str, verb: str) -> None:
+        """Drop any such command that still waits, and stop waiting for its answer."""
+        line = self.connections[door]
+        with self._guard:
+            line.commands = [each for each in line.commands if each[1].verb != verb]
+            line.attempts.pop(verb, None)
+
     def take(self, door: str, asked: float) -> list[Command]:
         """Hand out each waiting command once, and only while it is fresh."""
         line, now = self.connections[door], self._clock.seconds()
@@ -108,7 +116,7 @@ class Presence:
         return [
             replace(command, after=sent - asked)
             for sent, command in waiting
-            if now - sent < COMMAND_LASTS and not (line.is_copied and command.verb == "unlock")
+            if now - sent < COMMAND_LASTS and not (line.is_copied and command.verb in OPENING)
         ]
 
     def expect(self, door: str, verb: str) -> None:

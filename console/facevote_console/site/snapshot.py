@@ -28,6 +28,7 @@ from facevote_console.site.clock import Clock
 from facevote_console.site.holdings import Held, Holdings
 from facevote_console.site.members import Members
 from facevote_console.site.narrowing import narrowed
+from facevote_console.site.openings import read_evacuation, read_opening
 from facevote_console.site.revision_parts import (
     read_bars,
     read_common,
@@ -64,6 +65,7 @@ class SiteSnapshot:
         self._members = Members(db, zone)
         self._learns, self._not_learnt = read_learning(db)
         self._enrolling = read_enrolling(db, clock)
+        self._evacuation = read_evacuation(db)
         self._audiences: dict[frozenset[int], list[Any]] = {}
         self._issued: dict[str, Issued] = {}
 
@@ -137,6 +139,7 @@ class SiteSnapshot:
             enrolling={
                 id: ends for id, ends in self._enrolling.items() if self.is_in_audience(door, id)
             },
+            opening=read_opening(row, self._evacuation),
         )
         inherited, enforces = row["inherited_rules"], Abilities.stored(row["abilities"]).enforces
         barred = self._bars[door]

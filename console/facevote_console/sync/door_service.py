@@ -15,7 +15,7 @@ from facevote_console.backup.reconciling import await_new_device, reconcile
 from facevote_console.changes.doors import DOOR_PAIRED
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS, REPLACED_DEVICES
-from facevote_console.doors import commands, own_rules
+from facevote_console.doors import commands, opening, own_rules
 from facevote_console.errors import Anonymous, Conflict, DiskFailure, Forbidden, NotFound
 from facevote_console.history import intake
 from facevote_console.learning import enrolment_intake
@@ -50,6 +50,7 @@ def pair(site: Site, code: str, address: str) -> Welcome:
         take_back_guess(site, limits)
         if door["secret"]:
             _retire_device(site, door)
+            opening.forbid(site, by, door["id"])  # the new device may drive another lock
         own_rules.inherit(site, by, door)
         await_new_device(site, door)
         secret = secrets.token_bytes(32)

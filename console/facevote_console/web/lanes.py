@@ -82,6 +82,7 @@ class Lanes:
         self.many_people = Lane("changes to many people", threads=2, most=20)
         reviews = Lane("answers", threads=2, most=20)
         imports = Lane("imports", threads=2, most=20)
+        holds = Lane("holds", threads=2, most=20)
         webhook_tests = Lane("webhooks", threads=2, most=20)
         # These hash a password, change many people, or wait for a worker or for another machine.
         self.slow_changes = {
@@ -95,6 +96,7 @@ class Lanes:
                 f"/people/selection/{verb}": self.many_people
                 for verb in ("join", "end", "invite", "erase")
             },
+            "/api/doors/{id:str}/hold": holds,
             "/review": reviews,
             "/people/{id:str}/pending": reviews,
             "/api/pending-photos/{id:str}/approve": reviews,

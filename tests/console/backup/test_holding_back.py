@@ -317,6 +317,7 @@ def test_every_column_that_a_restore_must_judge_is_known():
     """A new column of these tables needs an aspect, or a place here if it limits nobody."""
     judged = {(x.table.name, x.column) for x in ASPECTS.values() if isinstance(x, Field)}
     judged |= {("doors", name) for name in (*OF_THE_DEVICE, "modes", "inherited_rules")}
+    judged.add(("doors", "locked_at"))  # backup/later_openings.py keeps the latest
     as_in_the_backup = {
         PEOPLE: "id name key search_key consented created former held external_id external_key "
         "email listed_name given_starts given_ends list_revocation",

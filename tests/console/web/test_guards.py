@@ -28,6 +28,7 @@ FOR_VIEWERS = (
     r"|POST (/sign-out|/settings/password|/settings/codes.*|/settings/sessions/.*)"
     r"|GET /api/(people|people/ID|people/ID/(photos|access|consents|sightings|recognition))"
     r"|GET /api/(groups|holidays|passes|doors.*|events|changes)"
+    r"|GET (/api)?/evacuation"
 )
 FOR_MANAGERS = (
     r"\w+ (/api)?/(people|photos|review|snapshots|access|groups|holidays|keys|cards|passes).*"
@@ -36,6 +37,7 @@ FOR_MANAGERS = (
     r"|POST /(train|visitors|receipts/ID/erase-kept-out)|GET /settings/notice"
     r"|DELETE /api/receipts/ID/kept-out"
     r"|\w+ /import(/ID.*)?|POST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
+    r"|POST (/api)?/doors/ID/(hold|lock)|\w+ /doors/ID/open-hours|\w+ (/api)?/evacuation.*"
     r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
 )
 

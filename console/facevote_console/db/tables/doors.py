@@ -30,6 +30,11 @@ DOORS = Table(
     Column("own_rules", LargeBinary),  # what its device refuses by itself, as OwnRules
     Column("own_digest", Text),  # of the last OwnRules that it sent
     Column("inherited_rules", LargeBinary),  # the OwnRules of its former devices, taken together
+    Column("may_stand_open", Boolean),  # the owner's word about its lock
+    Column("unlock_hours", Text),
+    Column("first_person_in", Boolean),
+    Column("on_fire", Text),
+    Column("locked_at", Float),  # when its hold and its period of open hours were last ended
 )
 
 # A device keeps its secret when another takes its place, but only to be told to admit nobody.

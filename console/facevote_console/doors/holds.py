@@ -1,0 +1,92 @@
+"""Holding a door open for a time, and locking it now."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import select
+
+from facevote_access.open_messages import LONGEST_HOLD
+from facevote_access.protocol import Command
+from facevote_console.changes import opening as kinds
+from facevote_console.changes.doors import LOCKED_DOWN
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.site import CHANGES
+from facevote_console.doors import doors, evacuation, opening
+from facevote_console.doors.doors import Door
+from facevote_console.errors import Conflict, Refused
+from facevote_console.history.labels import OBSTACLES
+from facevote_console.site.core import Actor, Site
+from facevote_console.site.since import newest_change, refuse_if_changed
+
+WAITS_FOR_RULES, PAUSE = 2.0, 0.05  # seconds
+_ENDINGS = (kinds.LOCKED_NOW, kinds.STANDING_OPEN_FORBIDDEN, LOCKED_DOWN)
+
+
+def hold(site: Site, by: Actor, id: str, minutes: float, since: str | None = None) -> None:
+    """Pass a hold on. The door decides, and logs it. `since` is the token of the page that asks."""
+    if not 0 < minutes <= LONGEST_HOLD:
+        longest = f"{LONGEST_HOLD} minutes, which is {LONGEST_HOLD // 60} hours"
+        raise Refused(f"A hold lasts more than 0 and at most {longest}.", "minutes")
+    since = newest_change(site) if since is None else since
+    opening.check_allowed(site.row(DOORS, id))
+    door = _once_it_has_its_rules(site, id)
+    if reason := refusal(site, door):
+        raise Conflict(f"{door.name} cannot be held open: {reason}.")
+    with site.db.write():
+        is_ending = CHANGES.c.kind.in_([kind.name for kind in _ENDINGS]) & (CHANGES.c.door == id)
+        is_evacuation = CHANGES.c.kind == kinds.EVACUATION_STARTED.name
+        sentence = "This door was told to lock in the meantime."
+        refuse_if_changed(site, since, sentence, is_ending | is_evacuation)
+        site.record(by, kinds.HOLD_ASKED, door=id, after={"minutes": minutes})
+        # Inside the write, so that a later Lock now cannot reach the door before this does.
+        site.presence.expect(id, "hold")
+        site.presence.send(id, Command("hold", by.name, minutes=minutes))
+
+
+def _once_it_has_its_rules(site: Site, id: str) -> Door:
+    """A hold may follow straight on the owner's word, and the door would refuse it without that."""
+    deadline = time.monotonic() + WAITS_FOR_RULES
+    while (door := doors.get(site, id)).online and not door.has_rules:
+        if time.monotonic() > deadline:
+            break
+        time.sleep(PAUSE)
+    return door
+
+
+def refusal(site: Site, door: Door) -> str | None:
+    """Say why a door that has its owner's word would take no hold just now."""
+    if door.state != "paired" or not door.status:
+        return "it is not connected"
+    if not door.status.opening:
+        return "it needs an upgrade"
+    if door.is_copied:
+        return "two devices are calling as this door, so the wrong one might open"
+    if door.locked_down:
+        return OBSTACLES["locked-down"]
+    if door.on_fire == "stay-locked" and evacuation.current(site):
+        return OBSTACLES["evacuation"]
+    if not door.status.allows_unlock:
+        return OBSTACLES["remote-off"]
+    if code := door.status.opening.obstacle:
+        return OBSTACLES.get(code, code)
+    return None
+
+
+def lock_now(site: Site, by: Actor, id: str) -> None:
+    """End a door's hold and its period of open hours. One that is offline obeys on its return."""
+    with site.db.write():
+        opening.check_in_use(site.row(DOORS, id))
+        opening.end_period(site, id)
+        site.record(by, kinds.LOCKED_NOW, door=id)
+        # The command is quicker than a large revision, and names who sent it in the door's log.
+        site.presence.withdraw(id, "hold")
+        site.presence.send(id, Command("lock", by.name))
+
+
+def asked_until(site: Site, id: str) -> datetime | None:
+    """Return when the last hold that was sent to this door would end."""
+    its_holds = select(CHANGES).where(CHANGES.c.door == id, CHANGES.c.kind == kinds.HOLD_ASKED.name)
+    last = site.db.first(its_holds.order_by(CHANGES.c.id.desc()).limit(1))
+    if last is None:
+        return None
+    return datetime.fromtimestamp(last["stamp"], UTC) + timedelta(minutes=last["after"]["minutes"])

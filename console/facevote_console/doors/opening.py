@@ -1,0 +1,98 @@
+"""When a door may stand open: the owner's word, its hours, and what it does in a fire."""
+
+import json
+from typing import Any, Literal
+
+from facevote_access.hours import parse_hours
+from facevote_console.changes import opening as kinds
+from facevote_console.changes.kind import Kind
+from facevote_console.db.database import Row
+from facevote_console.db.tables.doors import DOORS
+from facevote_console.errors import Conflict, Forbidden, Refused
+from facevote_console.site.checks import checked_hours
+from facevote_console.site.core import Actor, Site
+
+OnFire = Literal["end-open-hours", "stay-locked", "release"]
+TICK = 0.001  # seconds
+
+
+def allow(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
+    """Give the word that this lock may be powered for hours and is on no fire door, or undo it."""
+    if by.role != "owner":
+        raise Forbidden("Only an owner can say whether a door may stand open.")
+    with site.db.write():
+        if is_allowed:
+            check_in_use(site.row(DOORS, id))
+            _set(site, by, id, kinds.STANDING_OPEN_ALLOWED, "may_stand_open", True)
+        else:
+            forbid(site, by, id)
+
+
+def forbid(site: Site, by: Actor, id: str) -> None:
+    """Take the owner's word back. The hours and the fire setting stay, and open nothing."""
+    if _set(site, by, id, kinds.STANDING_OPEN_FORBIDDEN, "may_stand_open", False):
+        end_period(site, id)
+
+
+def end_period(site: Site, id: str) -> None:
+    """Have the door's revision end its hold and its period. The caller records the change."""
+    # Each is later than the last even on a wrong clock, so a restore can tell which is the newest.
+    earliest = (site.row(DOORS, id)["locked_at"] or 0) + TICK
+    site.db.update(DOORS, id, locked_at=round(max(site.clock.stamp(), earliest), 3))
+
+
+def set_hours(site: Site, by: Actor, id: str, hours: list[str]) -> None:
+    if checked_hours(hours).is_always:
+        raise Refused("Open hours must end. Leave a time at which the door locks.", "hours")
+    with site.db.write():
+        door = site.row(DOORS, id)
+        old = json.loads(door["unlock_hours"])
+        if added_minutes(old, hours):
+            check_allowed(door)
+        if hours != old:
+            site.db.update(DOORS, id, unlock_hours=json.dumps(hours))
+            before, after = {"unlock_hours": old}, {"unlock_hours": hours}
+            site.record(by, kinds.OPEN_HOURS_CHANGED, door=id, before=before, after=after)
+
+
+def added_minutes(old: list[str], new: list[str]) -> int:
+    return parse_hours(tuple(new)).minutes & ~parse_hours(tuple(old)).minutes
+
+
+def need_first_person(site: Site, by: Actor, id: str, is_needed: bool) -> None:
+    kind = kinds.FIRST_PERSON_NEEDED if is_needed else kinds.FIRST_PERSON_WAIVED
+    with site.db.write():
+        _set(site, by, id, kind, "first_person_in", is_needed)
+
+
+def set_on_fire(site: Site, by: Actor, id: str, on_fire: OnFire) -> None:
+    if by.role != "owner":
+        raise Forbidden("Only an owner can change what a door does in a fire.")
+    with site.db.write():
+        door = site.row(DOORS, id)
+        if on_fire == "release" != door["on_fire"]:
+            check_allowed(door)
+        _set(site, by, id, kinds.ON_FIRE_CHANGED, "on_fire", on_fire)
+
+
+def check_in_use(door: Row) -> None:
+    if door["state"] == "unpaired":
+        raise Conflict(f"{door['name']} is unpaired.")
+
+
+def check_allowed(door: Row) -> None:
+    if not door["may_stand_open"]:
+        raise Conflict(
+            f"An owner must first confirm that the lock of {door['name']} may be powered for "
+            "hours, and is not on a fire door.",
+            "may_stand_open",
+        )
+
+
+def _set(site: Site, by: Actor, id: str, kind: Kind, column: str, value: Any) -> bool:
+    """Store and record a value, and say whether it is new."""
+    old = site.row(DOORS, id)[column]
+    if old != value:
+        site.db.update(DOORS, id, **{column: value})
+        site.record(by, kind, door=id, before={column: old}, after={column: value})
+    return old != value
