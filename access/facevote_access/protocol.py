@@ -123,6 +123,7 @@ class Revision(Struct):
     learns: bool = False  # the door reports sightings
     not_learnt: tuple[str, ...] = ()  # the ids of those who have declined that
     enrolling: dict[str, datetime] = {}  # by id, until when someone may enrol at this door
+    rings_for_waiting: bool = False  # a visitor who waits rings the bell
     opening: Opening = Opening()  # an older door ignores it, and stays locked
 
 
@@ -188,6 +189,7 @@ class Status(Struct, frozen=True):
     log: LogState | None = None  # None from a door that is too old to obey a retention
     erases_faces: bool = False  # it obeys a revision's `erased_faces`
     learns: bool = False  # it can report sightings, and obeys each person's own threshold
+    can_ring: bool = False  # it obeys a revision's `rings_for_waiting`
     opening: OpenState | None = None  # None from a door that is too old to stand open
     has_unsent: bool | None = None  # of its events; None from a door that is too old to say
 

@@ -6,13 +6,14 @@ from typing import Literal
 
 # The last five say what is wanted next. "key" is a PIN or a card: it never says which of them
 # someone has, since it may be shown to a stranger who resembles them.
-Sign = Literal["granted", "refused", "turn", "pin", "card", "key", "face"]
+Sign = Literal["granted", "refused", "rang", "turn", "pin", "card", "key", "face"]
 
 TURN_INSTRUCTION = "Look at the camera, then turn your head a little to one side and back."
 KEY_INSTRUCTION = "Use your PIN or your card."
 PULSES: dict[Sign, int] = {"pin": 2, "card": 3, "face": 4, "key": 5}  # blinks, and beeps
 PULSE, ROUND = 0.12, 1.8  # seconds
 REFUSAL_PULSE, TURN_BLINK = 0.3, 0.8  # seconds
+RING_BLINK = 0.4  # seconds; a ring is two such blinks
 WITHIN = 15.0  # seconds between two factors; time to type ten digits
 
 
@@ -27,7 +28,9 @@ class Shown:
     @property
     def seconds_left(self) -> float:
         """The sign for a turn has no such end: it lasts until it is withdrawn."""
-        return {"granted": 3.0, "refused": 1.5}.get(self.sign, WITHIN) - self.age
+        return {"granted": 3.0, "refused": 1.5, "rang": 4 * RING_BLINK}.get(
+            self.sign, WITHIN
+        ) - self.age
 
 
 def choose(answer: Shown | None, turn: Shown | None, now: float) -> Shown | None:
@@ -53,6 +56,8 @@ def is_lit(shown: Shown | None, is_unlocked: bool) -> bool:
         return is_unlocked
     if shown.sign == "refused":
         return is_unlocked or shown.age < REFUSAL_PULSE
+    if shown.sign == "rang":
+        return is_unlocked != (shown.age % (2 * RING_BLINK) < RING_BLINK)
     if shown.sign == "turn":
         return is_unlocked or shown.age % (2 * TURN_BLINK) < TURN_BLINK
     # A second factor is so many blinks, a rest, and again. On a lit indicator they are dark.

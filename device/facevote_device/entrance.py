@@ -54,6 +54,9 @@ class Entrance(Protocol):
     def open_state(self) -> OpenState:
         """Say whether the door stands open, why, and until when. It never waits."""
 
+    def ring(self, code: Code) -> None:
+        """Ring the doorbell, unless it has only just rung. It opens nothing, and never waits."""
+
     def report(self, event: Event) -> None:
         """Log and announce an event. It never waits."""
 

@@ -30,7 +30,12 @@ class Core:
         self.rules, self.reporter, self.clock = rules, reporter, clock
         setup, report = rules.setup, reporter.report
         self.doorway = Doorway(
-            pins, clock, report, reporter.signboard.current, lambda: rules.newest().is_locked_down
+            pins,
+            clock,
+            report,
+            reporter.signboard.current,
+            lambda: rules.newest().is_locked_down,
+            ring=lambda: reporter.doorbell.ring("bell-button"),
         )
         tracker = Tracker(setup.recognizer.finder, setup.settings.recognition)
         lamp = Lamp(self.doorway.switch_lamp)

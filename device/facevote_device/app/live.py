@@ -15,6 +15,7 @@ from facevote_device.app.peripherals import Peripherals
 from facevote_device.app.scene_file import SceneFile
 from facevote_device.app.updates import Updater
 from facevote_device.app.view_socket import ViewServer
+from facevote_device.app.waiting_visitor import WaitingVisitor
 from facevote_device.app.wiring import LogPart, Wiring
 from facevote_device.gate.current_rules import CurrentRules
 from facevote_device.gate.reporter import Reporter
@@ -98,7 +99,12 @@ def _build(
             reloader,
             updater,
             camera,
-            chores=[clock.tick, link.start_if_paired, view.answer],
+            chores=[
+                clock.tick,
+                link.start_if_paired,
+                view.answer,
+                WaitingVisitor(core, reloader.site).watch,
+            ],
             parts=parts.pop_all(),
             outputs=outputs.pop_all(),
         )

@@ -84,7 +84,7 @@ class Peripherals:
     def _open_speaker(self, settings: Speaker) -> Iterator[RunningSpeaker]:
         reporter = self._core.reporter
         speaker = RunningSpeaker(settings, reporter.report)
-        with closing(speaker), reporter.listeners.prompting(speaker):
+        with closing(speaker), reporter.listeners.delivering_to(speaker, CLOSING_WAIT):
             speaker.start()
             yield speaker
 

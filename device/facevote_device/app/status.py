@@ -42,6 +42,7 @@ def status(core: Core, peripherals: Peripherals, run: str) -> Status:
         run=run,
         log=LogState(settings.log.days),
         learns=True,
+        can_ring=True,
     )
 
 

@@ -117,6 +117,9 @@ class Gate:
     def open_state(self) -> OpenState:
         return OpenState()
 
+    def ring(self, code: Code) -> None:
+        self._reporter.doorbell.ring(code)
+
     def report(self, event: Event) -> None:
         self._reporter.report(event)
 

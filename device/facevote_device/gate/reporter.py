@@ -5,6 +5,7 @@ from dataclasses import replace
 from facevote_access.events import Event, Record
 from facevote_device.audit.journal import Journal
 from facevote_device.gate.current_rules import CurrentRules
+from facevote_device.gate.doorbell import Doorbell
 from facevote_device.gate.signboard import Signboard
 from facevote_device.integrations.listeners import Listeners
 from facevote_device.system.clock import Clock
@@ -18,6 +19,7 @@ class Reporter:
         self.journal = Journal(self.report)
         self.listeners = Listeners(self.report)
         self.signboard = Signboard(clock, self.listeners.prompt, self.listeners.ask_for_key)
+        self.doorbell = Doorbell(clock, self.report)
 
     def report(self, event: Event) -> None:
         self.publish(self.record(event))
@@ -34,6 +36,8 @@ class Reporter:
             self.signboard.show("refused")
         elif record.event.kind in ("granted", "remote"):
             self.signboard.show("granted")
+        elif record.event.kind == "ring":
+            self.signboard.show_ring()
         self.listeners.send(record)
 
     def record(self, event: Event) -> Record:

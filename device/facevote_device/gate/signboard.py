@@ -17,6 +17,7 @@ class Signboard:
         self._clock, self._prompt, self._ask_for_key = clock, prompt, ask_for_key
         self._answer: Shown | None = None
         self._turn: Shown | None = None
+        self._ring: Shown | None = None
         self._is_camera_waiting = False
         self._guard = threading.RLock()
 
@@ -25,12 +26,17 @@ class Signboard:
         return self._turn is not None
 
     def current(self) -> Shown | None:
-        return choose(self._answer, self._turn, self._clock.seconds())
+        now = self._clock.seconds()
+        return choose(self._ring, None, now) or choose(self._answer, self._turn, now)
 
     def show(self, sign: Sign) -> None:
-        self._answer = Shown(sign, self._clock.seconds())
+        self._answer, self._ring = Shown(sign, self._clock.seconds()), None
         if sign == "key":
             self._ask_for_key()
+
+    def show_ring(self) -> None:
+        """Show for a moment that the bell rang. Whatever was being asked for then comes back."""
+        self._ring = Shown("rang", self._clock.seconds())
 
     def ask_for_turn(self, is_wanted: bool) -> None:
         with self._guard:

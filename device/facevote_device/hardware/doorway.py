@@ -34,8 +34,9 @@ class Doorway:
         report: Report,
         sign: Callable[[], Shown | None],
         is_locked_down: Callable[[], bool],
+        ring: Callable[[], None] = lambda: None,
     ) -> None:
-        self._clock, self._report = clock, report
+        self._clock, self._report, self._ring = clock, report, ring
         self._sign, self._is_locked_down = sign, is_locked_down
         self._parts, self._alarms = Fittings(pins, report), DoorAlarms()
         self._was_locked_down = False
@@ -144,6 +145,8 @@ class Doorway:
             if self._stopping.is_set():
                 return
             self._read_contact()
+            if (bell := self._parts.bell) and bell.was_pressed():
+                self._ring()
             if indicator := self._parts.indicator:
                 indicator.show(self._sign(), self.is_unlocked, bool(self.alarms))
 
@@ -164,7 +167,7 @@ class Doorway:
     def _run(self) -> None:
         parts = self._parts
         while True:
-            is_busy = parts.button or parts.contact or parts.indicator
+            is_busy = parts.button or parts.bell or parts.contact or parts.indicator
             if self._stopping.wait(POLL if is_busy else IDLE_POLL):
                 return
             self.poll()

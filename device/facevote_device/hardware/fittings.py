@@ -2,7 +2,7 @@
 
 from facevote_access.events import Report
 from facevote_device.hardware.indicators import Indicator, Lamp
-from facevote_device.hardware.inputs import Contact, ExitButton, FireInput
+from facevote_device.hardware.inputs import Button, Contact, ExitButton, FireInput
 from facevote_device.hardware.locks.kinds import make_lock
 from facevote_device.hardware.locks.lock import NoLock
 from facevote_device.hardware.locks.timed_lock import TimedLock
@@ -21,6 +21,7 @@ class Fittings:
         self.button: ExitButton | None = None
         self.contact: Contact | None = None
         self.fire: FireInput | None = None
+        self.bell: Button | None = None
         self.indicator: Indicator | None = None
         self.lamp: Lamp | None = None
 
@@ -58,6 +59,8 @@ class Fittings:
             self.contact = Contact(self._pins, new.contact)
         if new.fire and not self.fire:
             self.fire = FireInput(self._pins, new.fire)
+        if new.doorbell and not self.bell:
+            self.bell = Button(self._pins, new.doorbell)
         if new.indicator and not self.indicator:
             self.indicator = Indicator(self._pins, new.indicator)
         if new.lamp and not self.lamp:
@@ -73,6 +76,8 @@ class Fittings:
             self.contact = None
         if new.fire != old.fire:
             self.fire = None
+        if new.doorbell != old.doorbell:
+            self.bell = None
         if self.indicator and new.indicator != old.indicator:
             self.indicator.close()
             self.indicator = None

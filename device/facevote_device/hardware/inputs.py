@@ -4,15 +4,20 @@ from facevote_device.hardware.pins import Input, Pins
 from facevote_device.settings import schema
 
 
-class ExitButton:
-    def __init__(self, pins: Pins, settings: schema.ExitButton) -> None:
-        self.unlocks = settings.unlocks
+class Button:
+    def __init__(self, pins: Pins, settings: schema.ExitButton | schema.Doorbell) -> None:
         self._input = Input(pins, settings.pin, settings.pressed)
 
     def was_pressed(self) -> bool:
-        """Say whether a press has just begun, so that a stuck button cannot hold the door open."""
+        """Say whether a press has just begun, so that a stuck button counts only once."""
         has_changed = self._input.poll()
         return has_changed and self._input.is_active
+
+
+class ExitButton(Button):
+    def __init__(self, pins: Pins, settings: schema.ExitButton) -> None:
+        super().__init__(pins, settings)
+        self.unlocks = settings.unlocks
 
 
 class Contact:

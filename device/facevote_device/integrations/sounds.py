@@ -11,15 +11,16 @@ from facevote_models.errors import FacevoteError
 
 RATE = 48_000  # samples a second; nearly every sound card takes it
 NOTES, NOTE_SECONDS = (880.0, 1318.5), 0.25  # a rising fifth, high enough for a small speaker
+DING_DONG = 1046.5, 830.6  # it falls, so that nobody takes it for the request to turn
 LONGEST = 8.0  # seconds; the door waits no longer for a turn
 MAX_BYTES = 2**23
 
 
-def chime() -> bytes:
+def chime(notes: tuple[float, float] = NOTES) -> bytes:
     times = np.arange(round(RATE * NOTE_SECONDS)) / RATE
     # Each note swells and dies away, since a sudden edge would click.
     loudness = 0.7 * np.minimum(times / 0.005, 1) * (1 - times / NOTE_SECONDS) ** 2
-    return _wav(np.concatenate([loudness * np.sin(2 * np.pi * hertz * times) for hertz in NOTES]))
+    return _wav(np.concatenate([loudness * np.sin(2 * np.pi * hertz * times) for hertz in notes]))
 
 
 def silence() -> bytes:

@@ -1,4 +1,4 @@
-"""A sound that asks for a turn of the head. aplay plays it, and the door never waits for that."""
+"""Sounds for a wanted turn and for a ring. aplay plays them, and the door never waits for that."""
 
 import shutil
 import subprocess
@@ -8,9 +8,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import Literal
 
-from facevote_access.events import Event, Report
-from facevote_device.integrations.sounds import LONGEST, chime, read_sound, silence
+from facevote_access.events import Event, Record, Report
+from facevote_device.integrations.sounds import DING_DONG, LONGEST, chime, read_sound, silence
 from facevote_device.settings.schema import Speaker
 from facevote_models.errors import FacevoteError
 
@@ -18,6 +19,8 @@ RETRY = 30.0  # seconds between silent trials of a speaker that has a fault
 STUCK_AFTER = LONGEST + 2
 POLL = 0.02
 NO_PLAYER = "aplay is not installed: install alsa-utils"
+
+Request = Literal["turn", "ring", "quiet"]
 
 
 def play(device: str, sound: bytes, should_stop: Callable[[], bool] = lambda: False) -> bool:
@@ -70,17 +73,23 @@ def _sound(settings: Speaker) -> tuple[bytes, str | None]:
 
 
 class RunningSpeaker:
+    name = "the speaker"
+
     def __init__(self, settings: Speaker, report: Report) -> None:
         self._settings, self._report = settings, report
         self.fault: str | None = None
-        self._requests: SimpleQueue[bool | None] = SimpleQueue()  # None ends the thread
+        self._requests: SimpleQueue[Request | None] = SimpleQueue()  # None ends the thread
         self._thread = threading.Thread(target=self._run, name="speaker", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
 
     def prompt(self, is_turn_wanted: bool) -> None:
-        self._requests.put(is_turn_wanted)
+        self._requests.put("turn" if is_turn_wanted else "quiet")
+
+    def hear(self, record: Record) -> None:
+        if record.event.kind == "ring":
+            self._requests.put("ring")
 
     def close(self) -> None:
         self._requests.put(None)
@@ -88,28 +97,31 @@ class RunningSpeaker:
             self._thread.join(0.5)
 
     def _run(self) -> None:
-        self._play(is_trial=True)
+        self._play("quiet")
         while True:
             try:
-                is_turn_wanted = self._requests.get(timeout=RETRY if self.fault else None)
+                request = self._requests.get(timeout=RETRY if self.fault else None)
             except Empty:
-                self._play(is_trial=True)
+                self._play("quiet")
                 continue
-            if is_turn_wanted is None:
+            if request is None:
                 return
-            if is_turn_wanted and not self._has_newer_request():
-                self._play(is_trial=False)
+            if request == "ring" or (request == "turn" and not self._has_newer_request()):
+                self._play(request)
 
     def _has_newer_request(self) -> bool:
         return not self._requests.empty()
 
-    def _play(self, is_trial: bool) -> None:
-        """A trial is silent, and finds a fault before a visitor does."""
+    def _play(self, request: Request) -> None:
+        """To play "quiet" is a trial, which finds a fault before a visitor does."""
         sound, problem = _sound(self._settings)
+        device = self._settings.device
         try:
-            is_whole = play(
-                self._settings.device, silence() if is_trial else sound, self._has_newer_request
-            )
+            if request == "ring":  # it is short, so nothing cuts it off
+                is_whole = play(device, chime(DING_DONG))
+            else:
+                sound = sound if request == "turn" else silence()
+                is_whole = play(device, sound, self._has_newer_request)
         except (FacevoteError, OSError) as error:
             self._note(str(error))
         else:

@@ -24,7 +24,8 @@ from facevote_models.names import suggestion
 
 INSTALLED = Path("/etc/facevote/door.toml")
 MAX_SETTINGS_BYTES = 2**22
-WITH_LEVELS = ("lock", "exit_button", "contact", "indicator", "lamp")  # their only texts
+# The only texts in these tables are levels.
+WITH_LEVELS = ("lock", "exit_button", "contact", "doorbell", "indicator", "lamp")
 NAMED_TABLES = {"groups": Group, "people": Rule, "readers": Reader}
 CURLY_QUOTES = re.compile("[\u2018-\u201f]")
 COMMENT = re.compile(r"""(".*?"|'.*?')|#.*""")  # a string is matched only to be kept

@@ -16,6 +16,7 @@ SETTINGS_VERSION = 1
 Level = Literal["high", "low"]
 PathText = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
 Pin = Annotated[int, Meta(ge=2, le=27, description="BCM number")]
+BellKey = Annotated[str, Meta(pattern=r"^[^0-9]$(?!\n)", description="One character, and no digit")]
 
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -76,6 +77,11 @@ class Contact(Section, frozen=True):
 class Fire(Section, frozen=True):
     pin: Pin
     active: Level = "low"  # the input's level during an alarm
+
+
+class Doorbell(Section, frozen=True):
+    pin: Pin
+    pressed: Level = "low"
 
 
 class Indicator(Section, frozen=True):
@@ -146,6 +152,7 @@ class Reader(Section, frozen=True):
     baud: Literal[9600, 19200, 38400, 57600, 115200, 230400] = 9600
     works_when_open: bool = False  # its keys count while its tamper alarm stands
     way_out: bool = False  # it is on the inside, and a grant at it means that the person left
+    bell_key: BellKey = "\a"
 
 
 class Modes(Section, frozen=True):
@@ -174,6 +181,7 @@ class Settings(Section, frozen=True):
     exit_button: ExitButton | None = None
     contact: Contact | None = None
     fire: Fire | None = None
+    doorbell: Doorbell | None = None
     indicator: Indicator | None = None
     lamp: Lamp | None = None
     speaker: Speaker | None = None
@@ -199,7 +207,7 @@ class Settings(Section, frozen=True):
 
     @property
     def pins(self) -> dict[str, int]:
-        parts = ("lock", "exit_button", "contact", "fire", "indicator", "lamp")
+        parts = ("lock", "exit_button", "contact", "fire", "doorbell", "indicator", "lamp")
         return {name: part.pin for name in parts if (part := getattr(self, name))}
 
     @property

@@ -25,6 +25,7 @@ def test_the_starter_and_the_reference_show_every_key():
         "lock": 17,
         "exit_button": 27,
         "contact": 22,
+        "doorbell": 25,
         "indicator": 23,
         "lamp": 24,
     }

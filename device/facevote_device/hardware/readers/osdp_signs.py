@@ -9,8 +9,8 @@ from osdp import commands
 from facevote_access.signs import PULSES, TURN_BLINK, WITHIN, Shown, Sign
 
 TURN_TEXT, KEY_TEXT = "TURN YOUR HEAD", "USE PIN / CARD"  # of one length, within 16 columns
-TEXTS: dict[Sign, str] = {"turn": TURN_TEXT, "key": KEY_TEXT}
-TONES: dict[Sign, int] = {"refused": 6, "turn": 3}  # every other beep lasts a tenth
+TEXTS: dict[Sign, str] = {"turn": TURN_TEXT, "key": KEY_TEXT, "rang": "THE BELL RANG "}
+TONES: dict[Sign, int] = {"refused": 6, "turn": 3, "rang": 4}  # every other beep lasts a tenth
 COLOURS: dict[Sign, osdp.LEDColor] = {"granted": osdp.LEDColor.Green, "refused": osdp.LEDColor.Red}
 
 
@@ -27,9 +27,9 @@ class ReaderSigns:
         self._is_asking_for_turn = shown is not None and shown.sign == "turn"
         if shown:
             yield _light(shown)
-            if shown != self._last_answer:  # one that comes back after a turn is silent
+            if shown != self._last_answer:  # one that comes back after a turn or a ring is silent
                 yield _beep(shown.sign)
-            if shown.sign != "turn":
+            if shown.sign not in ("turn", "rang"):
                 self._last_answer = shown
         elif was_asking:
             cancel = osdp.TemporaryLEDControlCode.Cancel

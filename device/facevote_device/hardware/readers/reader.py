@@ -85,11 +85,19 @@ class RunningReader:
                 if isinstance(reading, Card):
                     self._take_card(reading)
                 else:
-                    for pin in typing.press(reading.pressed, read_at):
-                        self._offer("pin", pin)
+                    for key in reading.pressed:
+                        self._take_key(key, typing, read_at)
             if (sign := self._door.sign()) != shown:
                 shown = sign
                 device.show(shown)
+
+    def _take_key(self, key: str, typing: Typing, now: float) -> None:
+        """The bell key is kept from the PIN, unless it is one that the PIN needs to end."""
+        if key == self.settings.bell_key and not (key in "#*" and typing.is_under_way(now)):
+            self._door.ring("bell-key")
+            return
+        for pin in typing.press(key, now):
+            self._offer("pin", pin)
 
     def _take_card(self, card: Card) -> None:
         try:

@@ -27,6 +27,9 @@ class Typing:
     def __init__(self) -> None:
         self._digits, self._is_spoilt, self._last = "", False, 0.0
 
+    def is_under_way(self, now: float) -> bool:
+        return bool(self._digits or self._is_spoilt) and now - self._last <= FORGOTTEN_AFTER
+
     def press(self, keys: str, now: float) -> Iterator[str]:
         if now - self._last > FORGOTTEN_AFTER:
             self._clear()
