@@ -28,9 +28,8 @@ class Shown:
     @property
     def seconds_left(self) -> float:
         """The sign for a turn has no such end: it lasts until it is withdrawn."""
-        return {"granted": 3.0, "refused": 1.5, "rang": 4 * RING_BLINK}.get(
-            self.sign, WITHIN
-        ) - self.age
+        lasts = {"granted": 3.0, "refused": 1.5, "rang": 4 * RING_BLINK}
+        return lasts.get(self.sign, WITHIN) - self.age
 
 
 def choose(answer: Shown | None, turn: Shown | None, now: float) -> Shown | None:

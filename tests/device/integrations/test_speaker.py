@@ -50,6 +50,14 @@ def test_it_starts_in_silence_and_chimes_for_a_turn(speaking, tmp_path):
 
 
 @pytest.mark.needs("aplay")
+def test_a_ring_has_a_chime_of_its_own(speaking, tmp_path):
+    with speaking('sound = "turn.wav"') as door:
+        write_sound(tmp_path / "turn.wav", range(1, 2000))
+        door.core.gate.ring("bell-button")
+        wait_until(lambda: len(heard(tmp_path)) > 40_000)
+
+
+@pytest.mark.needs("aplay")
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
