@@ -6,6 +6,7 @@ model    the revision's model file
 events   a list of Logged
 sightings  a list of Sighting, only if the revision asks for them
 view     the camera's view, after a command
+picture  Picture -> Demand, over and over while someone watches
 
 The protocol only grows. Each side ignores a field that it does not know, and takes any code.
 `stand_ins` says what the `exact_` fields are for.
@@ -192,6 +193,7 @@ class Status(Struct, frozen=True):
     can_ring: bool = False  # it obeys a revision's `rings_for_waiting`
     opening: OpenState | None = None  # None from a door that is too old to stand open
     has_unsent: bool | None = None  # of its events; None from a door that is too old to say
+    sends_pictures: bool = False  # it obeys `watch`
 
     @property
     def standing(self) -> Troubles:

@@ -31,6 +31,7 @@ class LinkStarter:
         if self._is_started or not self._reloader.site.is_paired:
             return
         from facevote_device.sync.link import Link  # a door alone never loads urllib3
+        from facevote_device.sync.picture_sender import PictureSender
 
         self._is_started = True
         core, run = self._core, secrets.token_hex(8)
@@ -42,6 +43,7 @@ class LinkStarter:
             status=lambda: status(core, self._peripherals, run),
             log=lambda: log_path(core.rules.setup.settings),
             view=self._view_for_console,
+            pictures=PictureSender(lambda: core.monitor.newest, core.clock),
             unknown_key=core.gate.unknown_keys.at,
             forgive=core.gate.factors.forgive,
             was_alone=self._was_alone,

@@ -43,6 +43,7 @@ def status(core: Core, peripherals: Peripherals, run: str) -> Status:
         log=LogState(settings.log.days),
         learns=True,
         can_ring=True,
+        sends_pictures=True,
     )
 
 

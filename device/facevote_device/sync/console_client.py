@@ -59,7 +59,7 @@ class ConsoleClient:
     def __init__(self, pairing: Pairing) -> None:
         self.pairing, url = pairing, urlsplit(pairing.url)
         address = url.hostname or "", url.port
-        options: dict[str, Any] = {"timeout": PATIENCE, "retries": False, "maxsize": 5}
+        options: dict[str, Any] = {"timeout": PATIENCE, "retries": False, "maxsize": 6}
         self._pool = urllib3.HTTPConnectionPool(*address, **options)
         if pairing.certificate:
             self._pool = urllib3.HTTPSConnectionPool(

@@ -23,6 +23,7 @@ from facevote_device.rules.reloading import Reloader, describe
 from facevote_device.state.folder import DoorState
 from facevote_device.state.sighting_queue import SightingQueue
 from facevote_device.sync.console_client import ConsoleClient, LinkError
+from facevote_device.sync.picture_sender import PictureSender
 from facevote_device.sync.sighting_sender import drop_unwanted, send_oldest
 from facevote_device.sync.syncing import Syncer
 from facevote_device.system.clock import Clock
@@ -71,13 +72,14 @@ class Link:
         status: Callable[[], Status],
         log: Callable[[], Path],
         view: Callable[[bool], View | None],
+        pictures: PictureSender,
         unknown_key: Callable[[datetime], str | None],
         forgive: Callable[[], None],
         was_alone: bool = False,
     ) -> None:
         self._state, self._reloader = state, reloader
         self._door, self._status, self._log = door, status, log
-        self._clock, self._view = clock, view
+        self._clock, self._view, self._pictures = clock, view, pictures
         self._unknown_key, self._forgive = unknown_key, forgive
         self._syncer: Syncer | None = None
         self._troubles: dict[Code, str] = {}
@@ -100,6 +102,7 @@ class Link:
     def close(self) -> None:
         """Stop the link, after a moment for the last events to leave."""
         self._closed.set()
+        self._pictures.close()
         self._camera.shutdown(wait=False, cancel_futures=True)
         if syncer := self._syncer:
             last = threading.Thread(target=self._say_goodbye, args=[syncer], daemon=True)
@@ -156,6 +159,8 @@ class Link:
                 return
 
     def _obey(self, syncer: Syncer, command: Command, age: float) -> None:
+        if command.verb == "watch":  # a late one does no harm, since the sender asks first
+            self._pictures.renew(syncer.client)
         if command.verb not in VERBS:
             return
         if age > FRESH or self._closed.is_set():

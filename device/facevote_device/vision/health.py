@@ -47,6 +47,10 @@ class Health:
         """Whether the latest frame may be used. One bad frame is enough to say no."""
         return self.trouble is None
 
+    def shows_now(self, feed: Feed) -> bool:
+        """Whether the latest frame may be called live. Some codecs repeat a still view exactly."""
+        return self.is_good or (self.trouble == FROZEN and feed.may_repeat and not self.fault)
+
     def see_faces(self, is_any_near: bool, has_any_moved: bool) -> None:
         self.has_visitor = is_any_near and (self.has_visitor or has_any_moved)
 

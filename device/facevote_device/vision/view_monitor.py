@@ -42,6 +42,7 @@ class ViewMonitor:
     ) -> None:
         self.health, self.tracker, self.scene, self.lamp = Health(now), tracker, scene, lamp
         self.prepared: PreparedFrame | None = None  # the latest good one
+        self.newest: Frame | None = None  # for the live picture; any thread may read it
         self.there_first: list[Track] = []  # the faces that a replay opened on
         self.passes = PassScanner()
         self.new_passes: list[str] = []  # in the latest frame
@@ -68,6 +69,8 @@ class ViewMonitor:
         feed = feed or Feed()
         small, seen, self.new_passes = frame and thumbnail(frame.pixels), [], []
         self.health.check(small, now, feed)
+        if frame and self.health.shows_now(feed):
+            self.newest = frame
         self.tracker.expire(now)
         if self.health.trouble == BLACK:
             self.scene.distrust()

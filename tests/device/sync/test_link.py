@@ -20,6 +20,8 @@ from facevote_device.state.folder import PAIRING, SIGNS, DoorState, Pairing
 from facevote_device.state.sighting_queue import SightingQueue
 from facevote_device.sync.console_client import Disowned, LinkError
 from facevote_device.sync.link import Link
+from facevote_device.sync.picture_sender import PictureSender
+from facevote_device.system.clock import Clock
 from in_process_door import SETTINGS
 from support import run, wait_until
 
@@ -212,6 +214,7 @@ def test_a_later_consoles_verbs_and_fields_fail_nothing(door, member):
             status=lambda: Status("live", "", datetime.now(UTC).timestamp()),
             log=lambda: door.log,
             view=done.append,
+            pictures=PictureSender(lambda: None, Clock()),
             unknown_key=lambda _: None,
             forgive=lambda: done.append("forgiven"),
         )
