@@ -1,0 +1,61 @@
+"""Why a door refused someone, and what would change that.
+
+It goes by the code that the door logged at the time, and never by today's rules.
+"""
+
+from importlib.resources import files
+from typing import NamedTuple
+
+import msgspec
+
+from facevote_console.history.history import Event
+from facevote_console.site.core import Role
+
+
+class Place(NamedTuple):
+    label: str
+    address: str  # "{door}" and "{person}" stand for their ids
+    needs: Role = "viewer"
+
+
+class Explanation(msgspec.Struct, frozen=True):
+    why: str
+    remedy: str
+    places: list[str]
+
+
+PLACES = {
+    "person": Place("Their page", "/people/{person}"),
+    "keys": Place("Their PIN and cards", "/people/{person}#keys"),
+    "people": Place("People", "/people"),
+    "passes": Place("Guest passes", "/passes"),
+    "cards": Place("Cards", "/cards", "manager"),
+    "review": Place("Review", "/review", "manager"),
+    "groups": Place("Groups", "/access#groups"),
+    "holidays": Place("Holidays", "/access#holidays"),
+    "now": Place("Now", "/"),
+    "door": Place("The door's page", "/doors/{door}"),
+    "aim": Place("Aim the camera", "/doors/{door}/aim", "owner"),
+    "sign": Place("Print a sign", "/doors/{door}/sign", "owner"),
+    "settings": Place("Settings", "/settings", "owner"),
+}
+REFUSALS = msgspec.toml.decode(
+    (files(__package__) / "explanations.toml").read_bytes(), type=dict[str, Explanation]
+)
+FROM_A_NEWER_DOOR = Explanation(
+    "The door gave a reason that this console is too old to explain.",
+    "Go by the door's own words, and upgrade the console.",
+    ["door"],
+)
+
+
+def explain(refusal: Event) -> Explanation:
+    return REFUSALS.get(refusal.code, FROM_A_NEWER_DOOR)
+
+
+def places(refusal: Event) -> list[Place]:
+    """Return the pages on which this refusal is mended, less those that do not fit its visitor."""
+    unfit = {"people", "passes"} if refusal.person_id else {"person", "keys"}
+    fitting = (PLACES[name] for name in explain(refusal).places if name not in unfit)
+    ids = {"door": refusal.door_id, "person": refusal.person_id}
+    return [place._replace(address=place.address.format(**ids)) for place in fitting]

@@ -1,0 +1,25 @@
+"""One visit in History: what happened, why, and what to change."""
+
+from litestar.params import FromPath
+
+from facevote_console.history import explanations, history, visits
+from facevote_console.web.rendering import Page, show
+from facevote_console.web.request import ConsoleRequest
+from facevote_console.web.routes import page
+
+
+@page("/history/{id:int}", "viewer")
+def visit_page(request: ConsoleRequest, id: FromPath[int]) -> Page:
+    site = request.site
+    event = history.by_id(site, id) if abs(id) < 2**63 else None
+    if event is None:
+        return show(request, "visit_gone", 404, days=site.preferences.days)
+    is_refusal = event.event == "denied"
+    return show(
+        request,
+        "visit",
+        event=event,
+        events=visits.around(site, event),
+        explanation=explanations.explain(event) if is_refusal else None,
+        places=explanations.places(event) if is_refusal else [],
+    )
