@@ -8,6 +8,7 @@ MAX_FORM_BYTES = 2**20
 MAX_STRANGERS_FORM_BYTES = 2**16  # of a form that anyone may send, such as the one to sign in
 MAX_UPLOADS, MAX_DOWNLOADS, MAX_SIGN_INS = 100, 20, 50  # under way or waiting, at once
 MAX_CONNECTIONS = 2000
+MAX_WATCHERS = 6  # of live pictures at once; each browser counts once for each door
 MAX_STRANGERS = 500  # of those connections, that have shown no session, token, link or door's key
 MAX_KEPT_OUT, MAX_PASSES, MAX_CARDS_EACH, MAX_WEBHOOKS = 5000, 5000, 10, 10
 MAX_PRINTED_LINKS = 500  # on one page; a file may hold more

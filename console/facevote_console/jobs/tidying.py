@@ -6,6 +6,7 @@ from facevote_console.site.core import Site
 def tidy(site: Site) -> bool:
     """Return False if a backup keeps something that was deleted on the disk for now."""
     site.presence.forget_old_views()
+    site.watchers.forget_old()
     site.revisions.holdings.store_lagging()
     site.folder.clear_abandoned()
     if site.is_untidy:

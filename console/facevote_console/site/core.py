@@ -26,6 +26,7 @@ from facevote_console.site.dropping import drop_groundless
 from facevote_console.site.presence import Presence
 from facevote_console.site.revision_parts import AGREED
 from facevote_console.site.snapshot import Revisions
+from facevote_console.site.watchers import Watchers
 from facevote_console.storage import drafts
 from facevote_console.storage.certificate import make_certificate
 from facevote_console.storage.folder import DATABASE, Folder
@@ -75,6 +76,7 @@ class Site:
         self.folder, self._networks = Folder(root), networks and networks.absolute()
         self.clock = clock or Clock(self.folder.root)
         self.presence, self.revisions = Presence(self.clock), Revisions(self.db, self.clock)
+        self.watchers = Watchers(self.clock)
         self.inspector, self.trainer = Worker(niceness=5), Worker(niceness=10)
         self.is_untidy = True  # files of deleted photos may remain
         self.notice_stopwatch = Stopwatch(self.clock)  # it counts the days of leavers' notice

@@ -38,6 +38,7 @@ class Connection:
     woken: float = NEVER
     view: View | None = None
     viewed: float = NEVER
+    asked_for_pictures: float = NEVER
     runs: dict[str, Status] = field(default_factory=dict)  # what each start last said, in order
     alternated: float = NEVER  # when a start spoke again, after a later one had
 

@@ -74,6 +74,7 @@ def application(console: Console, names: Collection[str]) -> ASGIApp:
     """Build the whole application. Call this on the server's event loop."""
     app, site = make_app(console), console.site
     app.state.polls = polls = link.PollWaiters()
+    app.state.pictures = link.PollWaiters()
     site.presence.on_wake(polls.wake)
     site.revisions.on_change(polls.wake)
     return guarded(app, names)

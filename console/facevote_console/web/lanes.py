@@ -9,7 +9,13 @@ from anyio import CapacityLimiter, to_thread
 
 from facevote_console.errors import Unavailable
 from facevote_console.faces.new_files import before_long_wait
-from facevote_console.limits import MAX_CONNECTIONS, MAX_DOWNLOADS, MAX_SIGN_INS, MAX_UPLOADS
+from facevote_console.limits import (
+    MAX_CONNECTIONS,
+    MAX_DOWNLOADS,
+    MAX_SIGN_INS,
+    MAX_UPLOADS,
+    MAX_WATCHERS,
+)
 
 Result = TypeVar("Result")
 
@@ -75,6 +81,7 @@ class Lanes:
         self.pages = Lane("requests", threads=6)  # and the API's calls that only read
         self.changes = Lane("changes", threads=8)
 
+        self.watchers = Places("requests for live pictures", 2 * MAX_WATCHERS)
         self.arriving_uploads = Places("uploads", MAX_UPLOADS)  # from their first byte on
         self.uploads = UploadsLane(at_once=4)
         self.downloads = Lane("downloads", threads=2, most=MAX_DOWNLOADS)

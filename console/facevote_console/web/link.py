@@ -14,9 +14,11 @@ from litestar.exceptions import InternalServerException
 from litestar.response import File
 
 from facevote_access import link_security, protocol
+from facevote_access.live_picture import MAX_PICTURE_BYTES, Picture
 from facevote_access.protocol import Greeting, Logged, Poll
 from facevote_access.sightings import SIGHTINGS_AT_ONCE, Sighting
 from facevote_access.view import View
+from facevote_console.doors import watching
 from facevote_console.errors import Conflict, Refused
 from facevote_console.sync import door_service
 from facevote_console.web.request import ConsoleRequest
@@ -30,7 +32,7 @@ link = partial(call, "POST", include_in_schema=False, request_max_body_size=MAX_
 
 
 class PollWaiters:
-    """The doors' polls that are held until there is news."""
+    """Requests that are held until there is news for a door, or from it."""
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -126,3 +128,12 @@ async def sightings(request: ConsoleRequest) -> None:
 @link("/view", "door")
 async def view(request: ConsoleRequest) -> None:
     request.site.presence.show(request.state.door["id"], await _message(request, View))
+
+
+@link("/picture", "door", request_max_body_size=MAX_PICTURE_BYTES + 1000)
+async def picture(request: ConsoleRequest) -> Response[bytes]:
+    door, sent = request.state.door, await _message(request, Picture)
+    demand = watching.take(request.site, door, sent)
+    if sent.jpeg:
+        request.app.state.pictures.wake(door["id"])
+    return Response(msgspec.msgpack.encode(demand), media_type=MSGPACK)

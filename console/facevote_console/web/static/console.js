@@ -4,6 +4,7 @@ import "./files.js";
 import "./selection.js";
 import "./week.js";
 import "./zone.js";
+import "./picture.js";
 import "./live.js";
 
 document.querySelector("[data-notice]")?.focus();

@@ -97,6 +97,7 @@ function follow(old, fresh) {
     if (!typing.length) old.replaceWith(fresh);
     return;
   }
+  if (old.matches("live-picture") && old.id === fresh.id) return; // it keeps itself fresh
   if (old.matches("form")) return followForm(old, fresh);
   for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name) && name !== "open") old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);

@@ -1,0 +1,5 @@
+"""Looking through a door's camera."""
+
+from facevote_console.changes.kind import Kind
+
+PICTURE_WATCHED = Kind("live-picture-watched", "looked at a door's live picture")
