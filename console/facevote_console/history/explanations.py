@@ -56,6 +56,6 @@ def explain(refusal: Event) -> Explanation:
 def places(refusal: Event) -> list[Place]:
     """Return the pages on which this refusal is mended, less those that do not fit its visitor."""
     unfit = {"people", "passes"} if refusal.person_id else {"person", "keys"}
-    fitting = (PLACES[name] for name in explain(refusal).places if name not in unfit)
+    names = [name for name in explain(refusal).places if name not in unfit] or ["door"]
     ids = {"door": refusal.door_id, "person": refusal.person_id}
-    return [place._replace(address=place.address.format(**ids)) for place in fitting]
+    return [PLACES[name]._replace(address=PLACES[name].address.format(**ids)) for name in names]
