@@ -2,12 +2,13 @@
 
 from collections.abc import Container, Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from typing import NamedTuple
 
 from facevote_access.hours import DAY, Hours, HoursError, parse_hours
 
 MINUTE, ONE_DAY = timedelta(minutes=1), timedelta(days=1)
-REACH = 8  # days; hours that end at all do so within a week
+REACH = 9  # days; hours that end at all do so within a week, in any time zone
 
 
 class Period(NamedTuple):
@@ -24,23 +25,29 @@ def parse_open_hours(texts: tuple[str, ...]) -> Hours:
 
 
 def period_at(
-    now: datetime, hours: Hours, zone: tzinfo | None, holidays: Container[date]
+    now: datetime, hours: tuple[str, ...], zone: tzinfo | None, holidays: frozenset[date]
 ) -> Period | None:
-    """Return the period that `now` is in, in UTC."""
-    today = now.astimezone(zone).date()
+    """Return the period that `now` is in, in UTC. Hours that are faulty have none."""
+    periods = _periods_around(now.astimezone(UTC).date(), hours, zone, holidays)
+    return next((each for each in periods if each.start <= now < each.end), None)
+
+
+@lru_cache(maxsize=64)  # a door asks at every frame
+def _periods_around(
+    today: date, texts: tuple[str, ...], zone: tzinfo | None, holidays: frozenset[date]
+) -> tuple[Period, ...]:
+    try:
+        hours = parse_open_hours(texts)
+    except HoursError:
+        return ()
     joined: list[Period] = []
     for start, end in sorted(_spans_around(today, hours, holidays)):
         if joined and start <= joined[-1].end:
             joined[-1] = Period(joined[-1].start, max(end, joined[-1].end))
         else:
             joined.append(Period(start, end))
-    for start, end in joined:
-        if start.date() <= today <= end.date():
-            # Where the clocks go back and show a time twice, the shorter period counts.
-            period = Period(max(_moments(start, zone)), min(_moments(end, zone)))
-            if period.start <= now < period.end:
-                return period
-    return None
+    # Where the clocks go back and show a time twice, the shorter period counts.
+    return tuple(Period(max(_moments(a, zone)), min(_moments(b, zone))) for a, b in joined)
 
 
 def _spans_around(today: date, hours: Hours, holidays: Container[date]) -> Iterator[Period]:

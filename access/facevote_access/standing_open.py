@@ -4,10 +4,21 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from facevote_access.events import Code
-from facevote_access.hours import HoursError
 from facevote_access.open_messages import LONGEST_HOLD, Opening
-from facevote_access.periods import Period, parse_open_hours, period_at
+from facevote_access.periods import Period, period_at
 from facevote_access.rules import Rules
+
+REASONS: dict[Code, str] = {  # why a door does not stand open
+    "locked-down": "the door is locked down",
+    "rules-in-doubt": "the rules are in doubt: run facevote check",
+    "no-access": "no owner has said that this lock may stand open, or the door is given to nobody",
+    "clock-not-set": "the time is not known",
+    "remote-off": "remote_unlock is off in [console]",
+    "fire": "the fire input is active",
+    "evacuation": "the site is being evacuated",
+    "log": "the audit log cannot be written",
+    "state": "the door cannot write its state",
+}
 
 
 class Facts(NamedTuple):
@@ -33,7 +44,6 @@ def standing_open(rules: Rules, now: datetime | None, facts: Facts) -> Verdict:
     """Say whether the door should stand open now, why, and until when."""
     if (code := obstacle(rules, now)) or now is None:
         return Verdict(obstacle=code)
-    opening = opening_of(rules)
     if until := _release(rules, now, facts):
         return Verdict("fire" if facts.is_fire and facts.release_left > 0 else "evacuation", until)
     if code := barred_by_fire(rules, now, facts.is_fire):
@@ -43,9 +53,7 @@ def standing_open(rules: Rules, now: datetime | None, facts: Facts) -> Verdict:
         until = now + timedelta(seconds=facts.hold_left)
         if not (hours.cause and hours.until and hours.until >= until):
             return hours._replace(cause="hold", until=until)
-    if not rules.console_unlock:
-        return Verdict(obstacle="remote-off")
-    return hours if opening.hours else Verdict()
+    return hours
 
 
 def obstacle(rules: Rules, now: datetime | None) -> Code | None:
@@ -56,6 +64,8 @@ def obstacle(rules: Rules, now: datetime | None) -> Code | None:
         return "rules-in-doubt"
     if rules.is_unpaired or not opening_of(rules).may_stand_open:
         return "no-access"
+    if not rules.console_unlock:
+        return "remote-off"
     return "clock-not-set" if now is None else None
 
 
@@ -65,14 +75,8 @@ def opening_of(rules: Rules) -> Opening:
 
 
 def current_period(rules: Rules, now: datetime) -> Period | None:
-    """Return the period of open hours that `now` is in. Hours that cannot be read have none."""
-    if not (rules.site and rules.site.opening.hours):
-        return None
-    try:
-        hours = parse_open_hours(rules.site.opening.hours)
-    except HoursError:
-        return None
-    return period_at(now, hours, rules.site.zone, rules.site.holidays)
+    site = rules.site
+    return period_at(now, site.opening.hours, site.zone, site.holidays) if site else None
 
 
 def emergency(rules: Rules, now: datetime | None, is_fire: bool) -> Code | None:
@@ -92,7 +96,7 @@ def barred_by_fire(rules: Rules, now: datetime | None, is_fire: bool) -> Code | 
 def _release(rules: Rules, now: datetime, facts: Facts) -> datetime | None:
     """Return until when a fire or an evacuation releases the door."""
     opening = opening_of(rules)
-    if opening.on_fire != "release" or not rules.console_unlock:
+    if opening.on_fire != "release":
         return None
     if facts.is_fire and facts.release_left > 0:
         return now + timedelta(seconds=facts.release_left)
@@ -104,12 +108,12 @@ def _release(rules: Rules, now: datetime, facts: Facts) -> datetime | None:
 
 def _open_hours(rules: Rules, now: datetime, facts: Facts) -> Verdict:
     period = current_period(rules, now)
-    if not (period and rules.console_unlock):
+    if not period:
         return Verdict()
     is_ended = facts.ended_until is not None and period.start < facts.ended_until
     if is_ended or emergency(rules, now, facts.is_fire):
         return Verdict(until=period.end, is_ended=True)
-    has_come = facts.came_in is not None and period.start <= facts.came_in
+    has_come = facts.came_in is not None and period.start <= facts.came_in < period.end
     if opening_of(rules).first_person_in and not has_come:
         return Verdict(until=period.end, is_waiting=True)
     return Verdict("open-hours", period.end)

@@ -27,6 +27,7 @@ from facevote_device.rules.reloading import Reloader
 from facevote_device.rules.rulebook import Doubt, Setup
 from facevote_device.settings.schema import Settings, SettingsError
 from facevote_device.state.counters import Remembered
+from facevote_device.state.endings import EndingsFile
 from facevote_device.state.folder import DoorState
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
@@ -73,7 +74,9 @@ def _build(
 
         scene = parts.enter_context(closing(SceneFile(state, reporter.report))).scene
         counters = Remembered(state, clock.seconds(), is_replay=False)
-        core = Core(rules, reporter, clock, pins, scene, counters)
+        core = Core(
+            rules, reporter, clock, pins, scene, counters, EndingsFile(state, reporter.report)
+        )
         camera = live_camera(source) if isinstance(source, str | None) else fixed_camera(source)
         peripherals = Peripherals(core)
         view = LiveView(core.monitor, clock, reporter.report)
@@ -85,7 +88,7 @@ def _build(
 
         # The lock is in place before a reader or a broker can ask for it.
         log = LogPart(reporter, state, clock)
-        wiring = Wiring([camera, LockNote(), core.doorway, peripherals, log])
+        wiring = Wiring([camera, core.doorway.lease, LockNote(), core.doorway, peripherals, log])
         updater = Updater(core, wiring, lambda setup: _remember_wiring(state, setup, reporter))
         core.doorway.start()
         updater.begin(fallback)
@@ -101,6 +104,7 @@ def _build(
             camera,
             chores=[
                 clock.tick,
+                core.standing.renew,
                 link.start_if_paired,
                 view.answer,
                 WaitingVisitor(core, reloader.site).watch,

@@ -28,6 +28,7 @@ from facevote_device.settings.reading import log_path
 from facevote_device.settings.schema import SettingsError
 from facevote_device.state.clock import DoorClock
 from facevote_device.state.counters import Remembered
+from facevote_device.state.endings import EndingsFile
 from facevote_device.state.folder import DoorState
 from facevote_device.system.clock import ReplayClock
 from facevote_device.vision.scene.memory import Scene
@@ -62,7 +63,9 @@ def open_replay(
 
         scene = Scene({}, keep=lambda _: None)
         counters = Remembered(state, clock.seconds(), is_replay=True)
-        core = Core(rules, reporter, clock, mock_pins(), scene, counters)
+        core = Core(
+            rules, reporter, clock, mock_pins(), scene, counters, EndingsFile(None, reporter.report)
+        )
         if isinstance(source, str | None):
             camera = fixed_camera(settings.camera.with_source(source))
         else:

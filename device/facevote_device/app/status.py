@@ -44,6 +44,7 @@ def status(core: Core, peripherals: Peripherals, run: str) -> Status:
         learns=True,
         can_ring=True,
         sends_pictures=True,
+        opening=gate.open_state(),
     )
 
 

@@ -76,6 +76,7 @@ class Updater:
         core.gate.learner.follow_rules()
         core.pipeline.use(setup)
         core.doorway.follow_lock_down()
+        core.standing.causes.follow()  # a lock-down may be lifted before the next step
         if setup.rules.doubt is None:
             self._last_sure_rules = setup.rules
             self._remember(setup)

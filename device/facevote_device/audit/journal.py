@@ -4,8 +4,9 @@ What cannot be written waits in memory, and is written once the log works again.
 """
 
 import threading
+import time
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from facevote_access.events import Event, Record, Report
@@ -13,6 +14,7 @@ from facevote_device.audit.writer import LogWriter
 
 COMMIT_TIMEOUT = 2.0  # seconds; a door that opens later than this opens for whoever came next
 RETRY_EVERY = 1.0  # seconds; an idle log is checked as often
+STUCK_AFTER = 5.0  # seconds that an event has waited
 MAX_WAITING = 2000  # events
 
 
@@ -22,6 +24,7 @@ class Entry:
     must_sync: bool = False
     row: int | None = None  # once it is written
     is_corrected: bool = False
+    made_at: float = field(default_factory=time.monotonic)
 
 
 class Journal:
@@ -68,6 +71,13 @@ class Journal:
     def owes_correction(self) -> bool:
         with self._changed:
             return any(entry.is_corrected for entry in self._waiting)
+
+    @property
+    def is_writing(self) -> bool:
+        """It is False while the log fails, and while a write hangs."""
+        with self._changed:
+            waited = time.monotonic() - self._waiting[0].made_at if self._waiting else 0
+            return waited < STUCK_AFTER and not self.is_failing
 
     def close(self) -> None:
         with self._changed:

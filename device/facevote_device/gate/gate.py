@@ -17,6 +17,7 @@ from facevote_device.gate.current_rules import CurrentRules
 from facevote_device.gate.factors import FactorTracker
 from facevote_device.gate.learner import Learner
 from facevote_device.gate.reporter import Reporter
+from facevote_device.gate.standing import StandingOpen
 from facevote_device.gate.unknown_keys import UnknownKeys
 from facevote_device.hardware.doorway import Doorway
 from facevote_device.state.sighting_queue import SightingQueue
@@ -35,11 +36,13 @@ class Gate:
         factors: FactorTracker,
         reporter: Reporter,
         doorway: Doorway,
+        standing: StandingOpen,
         clock: Clock,
         view_faults: Callable[[], Collection[Code]],
     ) -> None:
         self._rules, self.factors, self._reporter = rules, factors, reporter
         self._doorway, self._clock, self._view_faults = doorway, clock, view_faults
+        self._standing, self._causes = standing, standing.causes
         self._journal, self._signboard = reporter.journal, reporter.signboard
         self.unknown_keys, self.sightings = UnknownKeys(), SightingQueue()
         self.learner = Learner(rules, self._signboard, clock, self.sightings)
@@ -68,6 +71,7 @@ class Gate:
         pin = Key("pin", key_digest("pin", text, rules.keys.salt))
         self.factors.notice_duress(rules, pin)
         self.learner.hear_duress(pin)
+        self._causes.notice_duress(pin)
         self._refuse(pin, refusal)
 
     def present(self, credential: Credential) -> bool:
@@ -105,17 +109,18 @@ class Gate:
         return self._doorway.is_open
 
     def relock(self) -> None:
+        if self._standing.is_wanted:  # or the lock would open again at once
+            self.lock_now("locked remotely")
         self._doorway.lock("remote")
 
     def hold(self, command: Remote, minutes: float) -> bool:
-        self.report(Event("denied", "remote-off", "this door cannot stand open"))
-        return False
+        return self._standing.hold(command, minutes)
 
     def lock_now(self, reason: str) -> None:
-        self.relock()
+        self._standing.lock_now(reason)
 
     def open_state(self) -> OpenState:
-        return OpenState()
+        return self._standing.state()
 
     def ring(self, code: Code) -> None:
         self._reporter.doorbell.ring(code)
@@ -125,17 +130,19 @@ class Gate:
 
     def mark(self) -> int | None:
         """Between two equal marks, the log holds no grant that is about to be taken back."""
-        if self._opening or self._journal.owes_correction:
+        if self._opening or self._standing.is_opening or self._journal.owes_correction:
             return None
-        return self._taken_back
+        return self._taken_back + self._standing.taken_back
 
     def _answer(self, credential: Credential) -> bool:
+        self._causes.notice_duress(credential)
         judgement = self.factors.judge(self._rules.in_force, credential)
         if judgement is None:
             return False
         decision, context = judgement
         has_opened = self._carry_out(credential, decision, context)
         if has_opened:
+            self._causes.notice_grant(decision.event)
             self.learner.hear_grant(decision.event, (*context.earlier, credential))
         if isinstance(credential, Key):
             self.learner.hear_key(credential, decision, has_opened)
@@ -191,7 +198,7 @@ class Gate:
             decision = decide(rules, credential, now, context)
             if not decision.unlocks:
                 return decision.event
-        return None
+        return self._causes.refusal_in_a_fire() if isinstance(credential, Remote) else None
 
     def _take_back(self, entry: Entry, refusal: Event) -> None:
         """Correct a logged grant. The lock stayed shut, so nothing may say otherwise."""

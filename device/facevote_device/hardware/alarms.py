@@ -30,6 +30,11 @@ class DoorAlarms:
     def stop_expecting(self, now: float) -> None:
         self._expected_until = min(self._expected_until, now + GRACE)
 
+    def excuse(self, now: float) -> None:
+        """Take note that the door is meant to stand open. The time that it is held starts anew."""
+        self._opened_at, self._expected_until = now, max(self._expected_until, now + GRACE)
+        self.standing -= {"held-open"}  # so that it is raised again if the door is left open
+
     def see(self, is_open: bool, now: float) -> list[Event]:
         """Take in a reading of the contact."""
         was_open, self.is_open = self.is_open, is_open

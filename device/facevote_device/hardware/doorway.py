@@ -10,7 +10,9 @@ from contextlib import contextmanager
 from facevote_access.events import Code, Event, Report
 from facevote_access.signs import Shown
 from facevote_device.hardware.alarms import DoorAlarms
+from facevote_device.hardware.fire import FireAlarm
 from facevote_device.hardware.fittings import Fittings
+from facevote_device.hardware.lease import Lease
 from facevote_device.hardware.pins import Pins
 from facevote_device.settings.schema import Settings
 from facevote_device.system.clock import Clock
@@ -43,6 +45,8 @@ class Doorway:
         self._failure: Exception | None = None
         self._guard = threading.RLock()  # never held while waiting for anything
         self._stopping = threading.Event()
+        self.lease = Lease(self._parts, self._alarms, clock, self._driving, self._stopping)
+        self.fire = FireAlarm(self._parts, clock, report)
 
     @property
     def is_unlocked(self) -> bool:
@@ -55,7 +59,7 @@ class Doorway:
 
     @property
     def alarms(self) -> frozenset[Code]:
-        return self._alarms.standing
+        return self._alarms.standing | self.fire.standing
 
     def start(self) -> None:
         threading.Thread(target=self._run, name="doorway", daemon=True).start()
@@ -66,6 +70,7 @@ class Doorway:
             was_timing = self._parts.timed_lock.is_timing
             try:
                 self._parts.change(settings)
+                self.fire.read()
             except FacevoteError:
                 raise  # the old parts are back in place
             except Exception as error:
@@ -95,7 +100,7 @@ class Doorway:
             if self._stopping.is_set() or not may_open():
                 return False
             timed = self._parts.timed_lock
-            if (state := timed.lock.unlock(timed.seconds)) != "moving":
+            if (state := timed.unlock(self._clock.seconds())) != "moving":
                 return self._finish_unlock(state == "unlocked", cause, opened)
         if self._stopping.is_set():
             return False
@@ -121,6 +126,8 @@ class Doorway:
         with self._driving():
             now = self._clock.seconds()
             self._parts.timed_lock.tick(now)
+            if self.lease.is_held:
+                self._alarms.excuse(now)
             for event in self._alarms.tick(now):
                 self._report(event)
 
@@ -129,7 +136,7 @@ class Doorway:
         with self._driving():
             is_locked_down = self._is_locked_down()
             if is_locked_down and not self._was_locked_down:
-                self._end_unlock("remote")
+                self._end_unlock("locked-down" if self.lease.is_held else "remote")
             self._was_locked_down = is_locked_down
 
     def poll(self) -> None:
@@ -145,6 +152,7 @@ class Doorway:
             if self._stopping.is_set():
                 return
             self._read_contact()
+            self.fire.read()
             if (bell := self._parts.bell) and bell.was_pressed():
                 self._ring()
             if indicator := self._parts.indicator:
@@ -167,7 +175,8 @@ class Doorway:
     def _run(self) -> None:
         parts = self._parts
         while True:
-            is_busy = parts.button or parts.bell or parts.contact or parts.indicator
+            inputs = parts.button, parts.bell, parts.contact, parts.fire
+            is_busy = any(inputs) or parts.indicator
             if self._stopping.wait(POLL if is_busy else IDLE_POLL):
                 return
             self.poll()
@@ -205,7 +214,8 @@ class Doorway:
         for event in events:
             self._report(event)
         if has_opened and self._parts.timed_lock.relocks_on_open:
-            self._end_unlock("door-opened")
+            self._parts.timed_lock.end_unlock("door-opened", self._clock.seconds())
+            self._alarms.stop_expecting(self._clock.seconds())
 
     @contextmanager
     def _driving(self) -> Iterator[None]:

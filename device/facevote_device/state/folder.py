@@ -7,6 +7,7 @@ revoked/       whom `facevote revoke` refused; see `revocations`
 keys.json      digests of the PINs and cards of a door with no console
 clock.json     what the door has learnt of its clock
 guesses.json, used.json   see `counters`
+ended.json     what may not stand open again; see `endings`
 card-wanted, card.json    see `shown_cards`
 pairing.json   its console's address and certificate, and this door's secret
 revision       the console's latest rules

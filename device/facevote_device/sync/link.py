@@ -32,7 +32,7 @@ from facevote_models.errors import FacevoteError
 
 CHECK_EVERY, RETRY, RETRY_MODEL = 0.1, 0.5, 15.0  # seconds
 UPLOAD_EVERY, RETRY_SIGHTINGS = 5.0, 10.0  # seconds
-VERBS = ("unlock", "forgive", "look", "adopt")  # a later console may have more
+VERBS = ("unlock", "hold", "lock", "forgive", "look", "adopt")  # a later console may have more
 FRESH = 3.0  # seconds that a command may spend on its way
 AWAY = 30.0  # seconds without the console before that is logged
 ACTS_WITHIN = 1.0  # seconds to wait for the door, so that the next poll can say it is done
@@ -45,6 +45,12 @@ class LinkedDoor(Protocol):
 
     def present(self, credential: Credential) -> bool:
         """Say whether the door unlocked for it."""
+
+    def hold(self, command: Remote, minutes: float) -> bool:
+        """Say whether the door stands open for it."""
+
+    def lock_now(self, reason: str) -> None:
+        """End whatever keeps the lock open."""
 
     def report(self, event: Event) -> None:
         """Log and announce an event."""
@@ -163,11 +169,16 @@ class Link:
             self._pictures.renew(syncer.client)
         if command.verb not in VERBS:
             return
-        if age > FRESH or self._closed.is_set():
+        if command.verb == "lock":  # it is obeyed however late it is
+            self._door.lock_now(f"locked in the console by {command.by}")
+        elif age > FRESH or self._closed.is_set():
             reason = f"ignored the console's {command.verb}, which came {age:.0f} s late"
             self._door.report(Event("fault", "command-ignored", reason))
         elif command.verb == "unlock":
             self._door.present(Remote(f"unlocked in the console by {command.by}", True))
+        elif command.verb == "hold":
+            hold = Remote(f"held open in the console by {command.by}", True)
+            self._door.hold(hold, command.minutes)
         elif command.verb == "forgive":
             self._forgive()
         elif command.verb == "adopt" or not self._is_looking:
