@@ -18,25 +18,38 @@ ANSWERED_WITHIN = {"unlock": 5.0, "hold": 5.0, "adopt": 20.0}
 SHOWN_FOR = {"unlock": 30.0, "hold": 30.0, "adopt": 90.0}
 UNLOCK_REFUSALS = ("remote-off", "locked-down", "log", "gpio", "fire", "evacuation")
 WAITING, UNANSWERED = "waiting", "unanswered"
+NOT_CONNECTED = "{} is not connected just now."
 
 
 def unlock(site: Site, by: Actor, id: str) -> None:
     """Pass an unlock on. The door decides, and logs it."""
+    check_unlock(site, id)
+    site.presence.expect(id, "unlock")
+    site.presence.send(id, Command("unlock", by.name))
+
+
+def check_unlock(site: Site, id: str) -> None:
+    """Refuse an unlock that could not succeed."""
     door = doors.get(site, id)
     if door.state == "paired" and not door.online:
         site.presence.expect(id, "unlock")
         site.presence.conclude(id, "unlock", UNANSWERED)
-    _check_connected(door)
+    if hindrance := why_no_unlock(site, door):
+        raise Conflict(hindrance)
+
+
+def why_no_unlock(site: Site, door: Door) -> str | None:
+    if not _is_connected(door):
+        return NOT_CONNECTED.format(door.name)
     if door.is_copied:
-        raise Conflict(f"Two devices are calling as {door.name}, so the wrong one might open.")
+        return f"Two devices are calling as {door.name}, so the wrong one might open."
     if not (door.status and door.status.allows_unlock):
-        raise Conflict(f"{door.name} does not allow this. Its door.toml can: see the Doors page.")
+        return f"{door.name} does not allow this. Its door.toml can: see the Doors page."
     if door.locked_down:
-        raise Conflict(f"{door.name} is locked down. Lift that first.")
+        return f"{door.name} is locked down. Lift that first."
     if door.on_fire == "stay-locked" and evacuation.current(site):
-        raise Conflict(f"{door.name} is set to stay locked until the all-clear.")
-    site.presence.expect(id, "unlock")
-    site.presence.send(id, Command("unlock", by.name))
+        return f"{door.name} is set to stay locked until the all-clear."
+    return None
 
 
 def clear_pause(site: Site, by: Actor, id: str, since: str | None = None) -> None:
@@ -85,8 +98,12 @@ def adopt_view(site: Site, by: Actor, id: str) -> None:
 
 
 def _check_connected(door: Door) -> None:
-    if not door.online or door.state != "paired":
-        raise Conflict(f"{door.name} is not connected just now.")
+    if not _is_connected(door):
+        raise Conflict(NOT_CONNECTED.format(door.name))
+
+
+def _is_connected(door: Door) -> bool:
+    return door.online and door.state == "paired"
 
 
 def note_outcomes(site: Site, id: str, events: Iterable[Logged]) -> None:

@@ -54,6 +54,7 @@ class Door(Struct):
     modes: dict[Mode, list[str]]  # the hours in which each pair of factors is needed
     infrared_with_pin: bool
     infrared_face: bool  # the owner's tick; `status` says what is in force
+    rings_for_waiting: bool
     may_stand_open: bool  # the owner's word; `status.opening` says whether it does
     unlock_hours: list[str]
     first_person_in: bool
@@ -101,6 +102,7 @@ def _door(site: Site, row: Row, is_trained: bool, snapshot: SiteSnapshot) -> Doo
         modes=json.loads(row["modes"]),
         infrared_with_pin=row["infrared_with_pin"],
         infrared_face=row["infrared_face"],
+        rings_for_waiting=row["rings_for_waiting"],
         may_stand_open=row["may_stand_open"],
         unlock_hours=json.loads(row["unlock_hours"]),
         first_person_in=row["first_person_in"],
@@ -194,7 +196,7 @@ def lock_down(site: Site, by: Actor, id: str, is_on: bool) -> None:
         elif is_on and row["may_stand_open"]:  # the door may hear only after it is lifted
             opening.end_period(site, id)
             site.presence.withdraw(id, "hold")
-        _switch(site, by, id, "locked_down", is_on, kind)
+        switch(site, by, id, "locked_down", is_on, kind)
 
 
 def lift_lock_down(site: Site, by: Actor, id: str, since: str) -> None:
@@ -211,7 +213,7 @@ def lift_lock_down(site: Site, by: Actor, id: str, since: str) -> None:
 def allow_infrared(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
     """Let a face in under infrared together with its PIN, or stop that."""
     kind = kinds.INFRARED_PIN_ALLOWED if is_allowed else kinds.INFRARED_PIN_FORBIDDEN
-    _switch(site, by, id, "infrared_with_pin", is_allowed, kind)
+    switch(site, by, id, "infrared_with_pin", is_allowed, kind)
 
 
 def allow_infrared_face(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
@@ -219,10 +221,11 @@ def allow_infrared_face(site: Site, by: Actor, id: str, is_allowed: bool) -> Non
     if by.role != "owner":
         raise Forbidden("Only an owner can change whether a face alone counts under infrared.")
     kind = kinds.INFRARED_FACE_ALLOWED if is_allowed else kinds.INFRARED_FACE_FORBIDDEN
-    _switch(site, by, id, "infrared_face", is_allowed, kind)
+    switch(site, by, id, "infrared_face", is_allowed, kind)
 
 
-def _switch(site: Site, by: Actor, id: str, column: str, is_on: bool, kind: Kind) -> None:
+def switch(site: Site, by: Actor, id: str, column: str, is_on: bool, kind: Kind) -> None:
+    """Set one of a door's ticks, and record that if it is a change."""
     with site.db.write():
         if site.row(DOORS, id)[column] != is_on:
             site.db.update(DOORS, id, **{column: is_on})

@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct, UnsetType
 from facevote_access.hours import week_in_words
 from facevote_access.protocol import Mode, Zone
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.doors import doors, opening
+from facevote_console.doors import doorbell, doors, opening
 from facevote_console.errors import Refused
 from facevote_console.site.checks import checked_hours
 from facevote_console.site.core import Actor, Site
@@ -27,6 +27,7 @@ class DoorPatch(Struct, forbid_unknown_fields=True):
     on_fire: opening.OnFire | UnsetType = UNSET
     unlock_hours: list[str] | UnsetType = UNSET
     first_person_in: bool | UnsetType = UNSET
+    rings_for_waiting: bool | UnsetType = UNSET  # for owners only
 
 
 def apply_patch(site: Site, by: Actor, id: str, patch: DoorPatch) -> None:
@@ -38,6 +39,8 @@ def apply_patch(site: Site, by: Actor, id: str, patch: DoorPatch) -> None:
             doors.allow_infrared(site, by, id, patch.infrared_with_pin)
         if patch.infrared_face is not UNSET:
             doors.allow_infrared_face(site, by, id, patch.infrared_face)
+        if patch.rings_for_waiting is not UNSET:
+            doorbell.ring_for_waiting(site, by, id, patch.rings_for_waiting)
         for mode, hours in patch.modes.items():
             doors.set_mode(site, by, id, mode, hours)
         if patch.may_stand_open is not UNSET:  # first, since hours and a release need it
@@ -61,6 +64,13 @@ def save_infrared_face(site: Site, by: Actor, id: str, opened: Opened, is_ticked
         current = {"infrared_face": site.row(DOORS, id)["infrared_face"]}
         if edited_fields(opened, {"infrared_face": is_ticked}, current):
             doors.allow_infrared_face(site, by, id, is_ticked)
+
+
+def save_doorbell(site: Site, by: Actor, id: str, opened: Opened, is_ticked: bool) -> None:
+    with site.db.write():
+        current = {"rings_for_waiting": site.row(DOORS, id)["rings_for_waiting"]}
+        if edited_fields(opened, {"rings_for_waiting": is_ticked}, current):
+            doorbell.ring_for_waiting(site, by, id, is_ticked)
 
 
 def save_zone(site: Site, by: Actor, id: str, opened: Opened, zone: Zone | None) -> None:

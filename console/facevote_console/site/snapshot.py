@@ -134,6 +134,7 @@ class SiteSnapshot:
             modes=json.loads(row["modes"]),
             infrared_with_pin=row["infrared_with_pin"],
             infrared_face=row["infrared_face"],
+            rings_for_waiting=row["rings_for_waiting"] and not is_unpaired,
             learns=self._learns and not is_unpaired,
             not_learnt=self._not_learnt,
             enrolling={

@@ -323,7 +323,7 @@ def test_every_column_that_a_restore_must_judge_is_known():
         "email listed_name given_starts given_ends list_revocation",
         GROUPS: "id name key owner",
         PASSES: "id digest name starts ends once created",
-        DOORS: "id name key code code_expires model must_reconcile",
+        DOORS: "id name key code code_expires model must_reconcile rings_for_waiting",
     }
     for table, names in as_in_the_backup.items():
         assert {x.name for x in table.c if (table.name, x.name) not in judged} == {*names.split()}

@@ -39,6 +39,7 @@ FOR_MANAGERS = (
     r"|\w+ /import(/ID.*)?|POST (/api)?/doors/ID/(unlock|lock-down|clear-pause)"
     r"|POST (/api)?/doors/ID/(hold|lock)|\w+ /doors/ID/open-hours|\w+ (/api)?/evacuation.*"
     r"|POST /doors/ID/watch|GET /doors/ID/picture"
+    r"|\w+ (/api)?/doors/ID/answer.*"
     r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
 )
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from facevote_console.doors import door_time, doors
+from facevote_console.doors import door_time, doors, rings
 from facevote_console.errors import NotFound
 from facevote_console.history import history
 from facevote_console.notifications import attention, first_steps
@@ -26,6 +26,7 @@ def now(request: ConsoleRequest) -> Page:
         cards=cards_of(request, [door for door in every if door.state != "unpaired"]),
         since=newest_change(site),
         items=attention.items(site, every),
+        rings=rings.waiting(site, [door.id for door in every]),
         visits=history.events(site, history.Filter("visit"), LATEST),
         steps=first_steps.taken(site, every),
         unknown_time=None if site.clock.is_known() else site.clock.now().astimezone(site.zone),
