@@ -9,6 +9,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 MAX_PICTURE_BYTES = 2**19
+LIVE_FOR = 1.5  # seconds from when a picture was taken
 RENEWED_EVERY, LEASE = 2.0, 6.0  # seconds between two `watch` commands, and for which one holds
 
 

@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass
 
-from facevote_access.live_picture import Picture
+from facevote_access.live_picture import LIVE_FOR, Picture
 from facevote_console.errors import Conflict, TooMany
 from facevote_console.limits import MAX_WATCHERS
 from facevote_console.site.clock import Clock
@@ -11,7 +11,6 @@ from facevote_console.site.clock import Clock
 LAPSES_AFTER = 2.0  # seconds in which a page has asked for nothing; then the door stops sending
 FORGOTTEN_AFTER = 30.0  # the same; then its spell is over, and the next is recorded anew
 LONGEST_SPELL = 300.0  # seconds
-LIVE_FOR = 1.5  # seconds from when a picture was taken
 OVER = "The picture has stopped. It runs for five minutes at a time, while its page is in view."
 
 

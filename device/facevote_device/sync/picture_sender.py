@@ -9,7 +9,7 @@ import msgspec
 
 from facevote.media.pictures import Array
 from facevote.media.videos import Frame
-from facevote_access.live_picture import LEASE, Demand, Picture
+from facevote_access.live_picture import LEASE, LIVE_FOR, Demand, Picture
 from facevote_device.sync.console_client import ConsoleClient, LinkError
 from facevote_device.system.clock import Clock
 
@@ -49,7 +49,7 @@ class PictureSender:
                     return
                 picture, frame = Picture(), self._newest()
                 due = self._clock.seconds() + INTERVAL
-                if frame and frame is not sent:
+                if frame and frame is not sent and answered - frame.time < LIVE_FOR:
                     taken = demand.seconds + frame.time - answered
                     picture, sent = Picture(small_jpeg(frame.pixels), taken), frame
 

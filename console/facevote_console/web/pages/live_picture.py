@@ -7,9 +7,8 @@ from typing import Any
 from litestar import Response
 from litestar.params import FromPath, FromQuery
 
-from facevote_access.live_picture import Picture
+from facevote_access.live_picture import LIVE_FOR, Picture
 from facevote_console.doors import watching
-from facevote_console.site.watchers import LIVE_FOR
 from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
 
