@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from facevote_access.advice import Check, DoorChecks, Ways, advise, advise_on_turn
 from facevote_access.view import View
-from facevote_console.doors import commands
+from facevote_console.doors import commands, watching
 from facevote_console.doors.doors import Door
 from facevote_console.history.labels import CAMERA_FAULTS, TROUBLES
 from facevote_console.site.core import Actor, Site
@@ -28,6 +28,7 @@ def look(site: Site, by: Actor, door: Door) -> Aim | None:
     status = door.status
     if status is None or door.state != "paired":
         return None
+    watching.note_aiming(site, by, door.id)
     commands.look(site, by, door)
     view = site.presence.connections[door.id].fresh_view
     for code, reason in status.standing:

@@ -1,13 +1,14 @@
-"""Watching a door's live picture. Only `begin` touches the database, so the rest never blocks."""
+"""Watching a door's live picture. Only the record of a look touches the database."""
 
 from facevote_access.live_picture import RENEWED_EVERY, Demand, Picture
 from facevote_access.protocol import Command
-from facevote_console.changes.watching import PICTURE_WATCHED
+from facevote_console.changes.watching import AIMING_WATCHED, PICTURE_WATCHED
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.errors import Conflict
 from facevote_console.history.labels import CAMERA_FAULTS, TROUBLES
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.watchers import FORGOTTEN_AFTER
 
 NOT_CONNECTED = "The door is not connected, so there is no picture."
 TOO_OLD = "This door needs an upgrade before it can show a live picture."
@@ -35,6 +36,16 @@ def renew(site: Site, by: Actor, id: str) -> None:
     if not _hindrance(site, id) and now - line.asked_for_pictures >= RENEWED_EVERY:
         line.asked_for_pictures = now
         site.presence.send(id, Command("watch"))
+
+
+def note_aiming(site: Site, by: Actor, id: str) -> None:
+    """Record a look through the page for aiming, once for each spell of looking."""
+    line, now = site.presence.connections[id], site.clock.seconds()
+    recent = {who: at for who, at in line.aimers.items() if now - at < FORGOTTEN_AFTER}
+    if by.session not in recent:
+        with site.db.write():
+            site.record(by, AIMING_WATCHED, door=id)
+    line.aimers = recent | {by.session: now}
 
 
 def take(site: Site, door: Row, picture: Picture) -> Demand:

@@ -39,6 +39,7 @@ class Connection:
     view: View | None = None
     viewed: float = NEVER
     asked_for_pictures: float = NEVER
+    aimers: dict[str | None, float] = field(default_factory=dict)  # last looks, by session
     runs: dict[str, Status] = field(default_factory=dict)  # what each start last said, in order
     alternated: float = NEVER  # when a start spoke again, after a later one had
 

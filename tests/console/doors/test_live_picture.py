@@ -155,6 +155,26 @@ def test_the_page_is_told_why_there_is_no_picture(local, camera, olga):
     assert not camera.send()
 
 
+def test_aiming_is_recorded_as_a_look_too(local, camera):
+    olga = local.owner()
+    for pause in (1, 29, 30, 1):
+        olga.page(f"{camera.path}/aim")
+        camera.later(pause)
+    assert [x["actor"] for x in local.get("changes", kind="aiming-view-watched")] == ["Olga"] * 2
+
+
+def test_a_look_gives_the_door_no_new_rules_and_spoils_no_open_form(local, camera):
+    olga = local.owner()
+    olga.do(f"{camera.path}/lock-down")
+    camera.report()
+    lift, rules = olga.form("/", f"{camera.path}/lock-down"), camera.door.syncer.digest
+    assert camera.watch(olga).is_success
+    camera.report()
+    assert camera.door.syncer.digest == rules
+    lift.save()
+    assert not local.get(f"doors/{camera.door.id}")["locked_down"]
+
+
 def test_an_unpaired_door_shows_nothing(camera, olga):
     olga.do(f"{camera.path}/unpair")
     assert not camera.send()
