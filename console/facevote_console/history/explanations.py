@@ -1,4 +1,4 @@
-"""Why a door refused someone, and what would change that.
+"""Why a door did what it did, and what would change that.
 
 It goes by the code that the door logged at the time, and never by today's rules.
 """
@@ -20,8 +20,8 @@ class Place(NamedTuple):
 
 class Explanation(msgspec.Struct, frozen=True):
     why: str
-    remedy: str
-    places: list[str]
+    remedy: str | None = None
+    places: tuple[str, ...] = ()
 
 
 PLACES = {
@@ -39,23 +39,26 @@ PLACES = {
     "sign": Place("Print a sign", "/doors/{door}/sign", "owner"),
     "settings": Place("Settings", "/settings", "owner"),
 }
-REFUSALS = msgspec.toml.decode(
-    (files(__package__) / "explanations.toml").read_bytes(), type=dict[str, Explanation]
+EXPLANATIONS = msgspec.toml.decode(
+    (files(__package__) / "explanations.toml").read_bytes(), type=dict[str, dict[str, Explanation]]
 )
 FROM_A_NEWER_DOOR = Explanation(
     "The door gave a reason that this console is too old to explain.",
     "Go by the door's own words, and upgrade the console.",
-    ["door"],
+    ("door",),
 )
 
 
-def explain(refusal: Event) -> Explanation:
-    return REFUSALS.get(refusal.code, FROM_A_NEWER_DOOR)
+def explain(event: Event) -> Explanation | None:
+    """Return None for an event that is no visit and no alarm, such as a start."""
+    if event.event not in EXPLANATIONS:
+        return None
+    return EXPLANATIONS[event.event].get(event.code, FROM_A_NEWER_DOOR)
 
 
-def places(refusal: Event) -> list[Place]:
-    """Return the pages on which this refusal is mended, less those that do not fit its visitor."""
-    unfit = {"people", "passes"} if refusal.person_id else {"person", "keys"}
-    names = [name for name in explain(refusal).places if name not in unfit] or ["door"]
-    ids = {"door": refusal.door_id, "person": refusal.person_id}
+def places(event: Event, explanation: Explanation) -> list[Place]:
+    """Return the pages on which this is mended, less those that do not fit its visitor."""
+    unfit = {"people", "passes"} if event.person_id else {"person", "keys"}
+    names = [name for name in explanation.places if name not in unfit] or ["door"]
+    ids = {"door": event.door_id, "person": event.person_id}
     return [PLACES[name]._replace(address=PLACES[name].address.format(**ids)) for name in names]

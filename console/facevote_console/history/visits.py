@@ -3,34 +3,57 @@
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
-from facevote_console.history import history
+from facevote_console.db.tables.site import CHANGES
+from facevote_console.history import changes, history
+from facevote_console.history.changes import Change
 from facevote_console.history.history import Event, Filter
 from facevote_console.history.intake import TOPICS
 from facevote_console.site.core import Site
 
 BEFORE, AFTER = timedelta(seconds=30), timedelta(seconds=90)
-MOST = 200  # events that are read on each side
+ANSWERED_WITHIN = timedelta(minutes=5)  # of a ring
+MOST = 200  # events that are read on each side, and changes
 PASSAGES = ("granted", "remote", "exit")  # after one of these, the next attempt is another visit
 ATTEMPTS = (*PASSAGES, "denied", "ring")
+AFTER_A_PASSAGE = ("held-open", "duress")  # alarms that belong to the visit before them
 
 
 def around(site: Site, event: Event) -> list[Event]:
     """Return the events of this one's visit, the oldest first."""
-    if event.event not in ATTEMPTS:
+    if event.event not in TOPICS:
         return [event]
+    if event.event == "alarm" and event.code in AFTER_A_PASSAGE:
+        passage = _last_passage(site, event)
+        if passage and event in (visit := around(site, passage)):
+            return visit
     since = Filter(door=event.door_id, since=event.at - BEFORE)
     earlier = history.events(site, since, MOST, before=event.id)
     span = Filter(door=event.door_id, since=event.at, until=event.at + AFTER)
     later = [x for x in history.events(site, span, MOST) if (x.at, x.id) > (event.at, event.id)]
-    leading_up = list(_leading_up(_of_same_visitor(event, earlier)))[::-1]
-    return [*leading_up, event, *_following(event, _of_same_visitor(event, later[::-1]))]
+    so_far = [event, *_leading_up(_of_same_visitor([event], earlier))][::-1]
+    return [*so_far, *_following(event, _of_same_visitor(so_far, later[::-1]))]
 
 
-def _of_same_visitor(event: Event, others: Iterable[Event]) -> Iterator[Event]:
+def changes_during(site: Site, visit: list[Event]) -> list[Change]:
+    """Return what managers did about its door meanwhile, such as look or answer, oldest first."""
+    since = visit[0].at - BEFORE
+    until = max(each.at + (ANSWERED_WITHIN if each.event == "ring" else BEFORE) for each in visit)
+    is_meanwhile = CHANGES.c.stamp.between(since.timestamp(), until.timestamp())
+    is_its_door = CHANGES.c.door == visit[0].door_id
+    return changes.matching(site, is_its_door, is_meanwhile, limit=MOST)[::-1]
+
+
+def _last_passage(site: Site, event: Event) -> Event | None:
+    since = Filter("visit", event.door_id, since=event.at - AFTER)
+    earlier = history.events(site, since, MOST, before=event.id)
+    return next((each for each in earlier if each.event in PASSAGES), None)
+
+
+def _of_same_visitor(visit: list[Event], others: Iterable[Event]) -> Iterator[Event]:
     """Yield events until one names a second person."""
-    name = event.person
+    name = next((each.person for each in visit if each.person), None)
     for each in others:
-        if each.event not in TOPICS or each.replay != event.replay:  # the door's health
+        if each.event not in TOPICS or each.replay != visit[0].replay:  # the door's health
             continue
         if name and each.person and each.person != name:
             return

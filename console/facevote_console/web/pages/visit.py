@@ -14,12 +14,13 @@ def visit_page(request: ConsoleRequest, id: FromPath[int]) -> Page:
     event = history.by_id(site, id) if abs(id) < 2**63 else None
     if event is None:
         return show(request, "visit_gone", 404, days=site.preferences.days)
-    is_refusal = event.event == "denied"
+    events, explanation = visits.around(site, event), explanations.explain(event)
     return show(
         request,
         "visit",
         event=event,
-        events=visits.around(site, event),
-        explanation=explanations.explain(event) if is_refusal else None,
-        places=explanations.places(event) if is_refusal else [],
+        events=events,
+        changes=visits.changes_during(site, events),
+        explanation=explanation,
+        places=explanations.places(event, explanation) if explanation else [],
     )
