@@ -69,6 +69,11 @@ def test_it_moves_is_not_stored_and_lets_a_member_in(console, door, page):
 
 
 def test_it_is_blanked_whenever_pictures_stop_and_comes_back(door, cable, page):
+    page.get_by_role("link", name="Front door").first.click()  # where notes come and go above it
+    expect(page.get_by_role("heading", level=1)).to_have_text("Front door")
+    page.wait_for_load_state()
+    press(page, "Live picture")
+    is_live(page)
     for showing, words in ((frames(None)[:1], "frozen"), (None, "gives no picture")):
         door.camera.showing = showing
         is_blank(page, words)
