@@ -276,5 +276,5 @@ class InProcessDoor:
     def saw(self, event, code, person_id=None, **more):
         person = person_id and "a member"
         logged = Logged(next(self._rows), self.clock.calendar(), event, code, code, "")
-        logged = msgspec.structs.replace(logged, person=person, person_id=person_id, **more)
+        logged = msgspec.structs.replace(logged, **{"person": person} | more, person_id=person_id)
         self.syncer.client.send("events", [with_stand_in(logged)])

@@ -20,6 +20,7 @@ from facevote_console.db.tables.backup import HELD_BACK, RESTORED_VALUES
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import ERASED
+from facevote_console.db.tables.roll_call import ROLL_MARKS
 from facevote_console.errors import Conflict, Refused
 from facevote_console.limits import LONGEST_PASS, MAX_PASSES
 from facevote_console.site import first_door
@@ -172,6 +173,7 @@ def delete(site: Site, id: str) -> None:
     """Do the database's part of an erasure, inside a write."""
     site.db.execute(sqlalchemy.delete(PASSES).where(PASSES.c.id == id))
     site.db.execute(sqlalchemy.delete(EVENTS).where(EVENTS.c.other_id == id))
+    site.db.execute(sqlalchemy.delete(ROLL_MARKS).where(ROLL_MARKS.c.key == id))
     for table in (HELD_BACK, RESTORED_VALUES):
         site.db.execute(sqlalchemy.delete(table).where(table.c.subject == id))
     site.forget_details(id)

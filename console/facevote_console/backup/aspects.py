@@ -51,6 +51,7 @@ KNOWN_TO_DOORS: tuple[Aspect, ...] = (
     Mode("mode"),
     Field("infrared-with-pin", DOORS, DOOR, "infrared_with_pin", both),
     Field("infrared-face", DOORS, DOOR, "infrared_face", both),
+    Field("way-out", DOORS, DOOR, "way_out", both),  # a wrong one takes people off a roll call
     Field("zone", DOORS, DOOR, "zone", strictness.shared_area, is_json=True),
     Field("may-stand-open", DOORS, DOOR, "may_stand_open", both),
     Field("open-hours", DOORS, DOOR, "unlock_hours", strictness.shared_hours, is_json=True),

@@ -14,6 +14,7 @@ from facevote_console.backup import (
     held_back,
     later_history,
     later_lists,
+    later_roll_call,
     logins,
     reconciling,
     replaced_site,
@@ -155,6 +156,7 @@ def _prepare(site: Site, made: datetime, later: Site | None) -> bool:
         site.db.execute(delete(FACTS).where(FACTS.c.name == "empty model"))
         store_evacuation(site.db, None)
         notice.begin_again(site)
+        later_roll_call.drop(site)
         repeats.forget_all(site)  # so that any that is found later came after the restore
         # What the backup had yet to send was sent after it was made.
         site.db.execute(update(WEBHOOKS).values(cursors_at_the_end(site)))

@@ -73,6 +73,7 @@ def _of_the_door(door: str, revision: Revision) -> Facts:
     yield Item("lock-down", door=door), revision.is_locked_down
     yield Item("infrared-with-pin", door=door), revision.infrared_with_pin
     yield Item("infrared-face", door=door), revision.infrared_face
+    yield Item("way-out", door=door), revision.is_way_out
     yield Item("zone", door=door), list(revision.zone) if revision.zone else None
     yield Item("may-stand-open", door=door), revision.opening.may_stand_open
     yield Item("open-hours", door=door), list(revision.opening.hours)

@@ -20,6 +20,7 @@ from facevote_console.backup import (
     later_lists,
     later_openings,
     later_privacy,
+    later_roll_call,
     leavers,
     logins,
 )
@@ -57,6 +58,7 @@ def carry_over(site: Site, later: Site) -> bool:
         _shut_out_whoever_gains,
         later_lists.carry_over,
         later_history.carry_over,
+        later_roll_call.carry_over,
         later_consents.carry_over,
         later_changes.carry_over,  # last, since other steps ask what the backup did not know
     ]

@@ -116,6 +116,7 @@ WORDINGS = {
     "open-hours": Wording("Open hours", _hours),
     "first-person-in": Wording("Open hours wait for the first member", _yes_or_no("yes", "no")),
     "on-fire": Wording("In a fire", FIRE_WORDS.__getitem__),
+    "way-out": Wording("Direction", _yes_or_no("a way out", "a way in")),
     "zone": Wording("Zone", _zone),
     "inherited-limits": Wording("Limits that its former device had set", _limits),
     "account": Wording("The account {}", _PRESENT),

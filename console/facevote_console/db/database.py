@@ -32,7 +32,7 @@ from facevote_console.errors import DamagedSite, DiskFailure
 from facevote_models.errors import FacevoteError
 
 APPLICATION_ID = 0x46565354  # "FVST"
-SITE_VERSION = 18  # the last revision in migrations/versions
+SITE_VERSION = 19  # the last revision in migrations/versions
 PATIENCE = 20.0  # seconds to wait for another process's write
 PRAGMAS = (
     "foreign_keys = ON",

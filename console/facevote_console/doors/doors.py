@@ -60,6 +60,7 @@ class Door(Struct):
     first_person_in: bool
     on_fire: opening.OnFire
     locked_at: datetime | None  # when a hold and a period of open hours were last ended
+    way_out: bool  # whoever it lets through counts as having left
     status: Status | None  # while it is online; a viewer may see it, so it names no card
     abilities: Abilities | None  # as it last reported them, even while it is offline
     is_copied: bool  # two devices are calling as this door
@@ -103,6 +104,7 @@ def _door(site: Site, row: Row, is_trained: bool, snapshot: SiteSnapshot) -> Doo
         infrared_with_pin=row["infrared_with_pin"],
         infrared_face=row["infrared_face"],
         rings_for_waiting=row["rings_for_waiting"],
+        way_out=row["way_out"],
         may_stand_open=row["may_stand_open"],
         unlock_hours=json.loads(row["unlock_hours"]),
         first_person_in=row["first_person_in"],

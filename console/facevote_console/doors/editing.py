@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct, UnsetType
 from facevote_access.hours import week_in_words
 from facevote_access.protocol import Mode, Zone
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.doors import doorbell, doors, opening
+from facevote_console.doors import doorbell, doors, opening, ways_out
 from facevote_console.errors import Refused
 from facevote_console.site.checks import checked_hours
 from facevote_console.site.core import Actor, Site
@@ -23,6 +23,7 @@ class DoorPatch(Struct, forbid_unknown_fields=True):
     modes: dict[Mode, list[str]] = {}  # only those that are named change
     infrared_with_pin: bool | UnsetType = UNSET
     infrared_face: bool | UnsetType = UNSET  # for owners only, like the next two
+    way_out: bool | UnsetType = UNSET
     may_stand_open: bool | UnsetType = UNSET
     on_fire: opening.OnFire | UnsetType = UNSET
     unlock_hours: list[str] | UnsetType = UNSET
@@ -41,6 +42,8 @@ def apply_patch(site: Site, by: Actor, id: str, patch: DoorPatch) -> None:
             doors.allow_infrared_face(site, by, id, patch.infrared_face)
         if patch.rings_for_waiting is not UNSET:
             doorbell.ring_for_waiting(site, by, id, patch.rings_for_waiting)
+        if patch.way_out is not UNSET:
+            ways_out.mark(site, by, id, patch.way_out)
         for mode, hours in patch.modes.items():
             doors.set_mode(site, by, id, mode, hours)
         if patch.may_stand_open is not UNSET:  # first, since hours and a release need it

@@ -66,6 +66,7 @@ class Event(Struct):
     at: datetime  # `time`, or when it reached the console if the door's clock cannot be right
     has_snapshot: bool
     received: datetime | None  # None if it was imported
+    way_out: bool  # a grant at a way out, which means that the person left
 
     @property
     def came_late(self) -> bool:
@@ -164,7 +165,7 @@ def _with_names(source: FromClause) -> Query:
     person, nearest = PEOPLE.alias("who"), PEOPLE.alias("whom")
     plain = "id", "time", "stamp", "received", "event", "code", "reason", "score", "model"
     return select(
-        *EVENTS.c[*plain, "replay", "frame", "door", "person"],
+        *EVENTS.c[*plain, "replay", "frame", "door", "person", "way_out"],
         DOORS.c.name.label("door_name"),
         func.coalesce(person.c.name, EVENTS.c.name).label("person_name"),
         func.coalesce(nearest.c.name, EVENTS.c.nearest_name).label("nearest_name"),
@@ -200,4 +201,5 @@ def _event(row: Row, zone: tzinfo) -> Event:
         at=datetime.fromtimestamp(row["stamp"], UTC),
         has_snapshot=row["has_snapshot"],
         received=datetime.fromtimestamp(row["received"], UTC) if row["received"] else None,
+        way_out=row["way_out"],
     )

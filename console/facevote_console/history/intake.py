@@ -16,6 +16,7 @@ from facevote_console.db.tables.faces import SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.privacy import WITHDRAWN
 from facevote_console.history.dating import Dating, as_text, note_undated
+from facevote_console.history.directions import Directions
 from facevote_console.history.history import Topic
 from facevote_console.history.naming import GIVEN, Names
 from facevote_console.site.core import Site
@@ -65,6 +66,9 @@ def take(site: Site, door: str, events: Iterable[Logged], is_news: bool = True) 
             return
         if not dating.is_known:
             note_undated(site)
+        directions = Directions(site, door)
+        for event, columns in new:
+            columns["way_out"] = directions.is_way_out(event, columns["stamp"])
         site.db.execute(ADD_EVENT, [columns for _, columns in new])
         _keep_snapshots(site, door, new, names)
         for event, columns in new:
@@ -117,9 +121,8 @@ def _leave_out_stored(site: Site, door: str, events: Sequence[Logged]) -> list[t
                 new[key] = event, time
         elif _takes_back(event, stored[key]["event"]):
             code = event.exact_code or event.code
-            site.db.update(
-                EVENTS, stored[key]["id"], event="denied", code=code, reason=event.reason
-            )
+            refusal = {"event": "denied", "code": code, "reason": event.reason, "way_out": False}
+            site.db.update(EVENTS, stored[key]["id"], **refusal)
     return list(new.values())
 
 

@@ -20,6 +20,7 @@ from facevote_console.learning.pruning import expire as expire_sightings
 from facevote_console.people import people, resemblances, review
 from facevote_console.privacy import older_photos, receipts
 from facevote_console.privacy.leavers import erasing as leavers
+from facevote_console.roll_call import calls as roll_calls
 from facevote_console.site.core import Site
 from facevote_console.training import bars, training
 
@@ -143,6 +144,7 @@ class Jobs:
             self._pruning.restart()
             drafts.delete_expired(self._site)
             expire_sightings(self._site)
+            roll_calls.drop_lapsed(self._site)
             pruning.prune(self._site)
 
     def strip_older_photos(self) -> None:

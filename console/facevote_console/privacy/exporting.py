@@ -20,6 +20,7 @@ from facevote_console.faces import new_files
 from facevote_console.history import changes, history
 from facevote_console.people import consents, gallery, kept_out, keys, people, photos
 from facevote_console.privacy import exported_sightings
+from facevote_console.roll_call import marking
 from facevote_console.site.core import Actor, Site
 
 
@@ -80,6 +81,7 @@ def _about(site: Site, id: str) -> dict[str, Any]:
         "listed_name": row["listed_name"],
         "groups": sorted(groups.of(site, id), key=lambda group: group.id),
         "keys": [{"kind": row["kind"], "label": row["label"]} for row in keys.of(site, id)],
+        "roll_call": marking.about(site, id),
         "changes": changes.matching(site, CHANGES.c.person == id, limit=None),
     }
 

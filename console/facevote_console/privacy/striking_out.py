@@ -8,6 +8,7 @@ from facevote_access.redaction import QUOTING, without
 from facevote_console.db.tables.access import PASSES
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import ERASED, PEOPLE
+from facevote_console.db.tables.roll_call import ROLL_MARKS
 from facevote_console.site.checks import namesakes
 from facevote_console.site.core import Site
 from facevote_models.names import name_key, visible_key
@@ -39,6 +40,8 @@ def _delete_visits(site: Site, keys: set[str], taken: set[str]) -> None:
     forgotten_ids = select(EVENTS.c.other_id).where(*theirs)
     db.execute(insert(ERASED).prefix_with("OR IGNORE").from_select(["id"], forgotten_ids))
     db.execute(delete(EVENTS).where(*theirs))
+    is_guest = exists().where(PASSES.c.id == ROLL_MARKS.c.key)
+    db.execute(delete(ROLL_MARKS).where(func.is_theirs(ROLL_MARKS.c.name), ~is_guest))
 
 
 def _redact_faults(site: Site, names: Collection[str]) -> None:

@@ -135,6 +135,7 @@ class SiteSnapshot:
             infrared_with_pin=row["infrared_with_pin"],
             infrared_face=row["infrared_face"],
             rings_for_waiting=row["rings_for_waiting"] and not is_unpaired,
+            is_way_out=row["way_out"],
             learns=self._learns and not is_unpaired,
             not_learnt=self._not_learnt,
             enrolling={

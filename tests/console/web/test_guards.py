@@ -27,6 +27,7 @@ FOR_VIEWERS = (
     r"|GET (/history.*|/settings|/settings/account|/settings/codes|/passes)"
     r"|POST (/sign-out|/settings/password|/settings/codes.*|/settings/sessions/.*)"
     r"|GET /api/(people|people/ID|people/ID/(photos|access|consents|sightings|recognition))"
+    r"|\w+ /roll-call.*|GET (/attendance.*|/api/attendance|/api/roll-call)"
     r"|GET /api/(groups|holidays|passes|doors.*|events|changes)"
     r"|GET (/api)?/evacuation"
 )
@@ -40,6 +41,7 @@ FOR_MANAGERS = (
     r"|POST (/api)?/doors/ID/(hold|lock)|\w+ /doors/ID/open-hours|\w+ (/api)?/evacuation.*"
     r"|POST /doors/ID/watch|GET /doors/ID/picture"
     r"|\w+ (/api)?/doors/ID/answer.*"
+    r"|POST /doors/ID/way-out"
     r"|PATCH /api/doors/ID|\w+ /doors/ID/modes/ID"
 )
 

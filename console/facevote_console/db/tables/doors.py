@@ -27,6 +27,7 @@ DOORS = Table(
     Column("must_reconcile", Boolean),
     Column("infrared_face", Boolean),
     Column("rings_for_waiting", Boolean),
+    Column("way_out", Boolean),
     Column("abilities", Text),  # as it last reported them
     Column("own_rules", LargeBinary),  # what its device refuses by itself, as OwnRules
     Column("own_digest", Text),  # of the last OwnRules that it sent

@@ -27,6 +27,7 @@ EVENTS = Table(
     Column("replay", Boolean),
     Column("frame", Integer),
     Column("is_repeat", Boolean),  # its door had sent it before; None if that door cannot say
+    Column("way_out", Boolean),  # a grant at a way out, which means that the person left
 )
 
 WEBHOOKS = Table(

@@ -1,0 +1,1 @@
+"""The roll call: who may be inside, and who has been accounted for."""

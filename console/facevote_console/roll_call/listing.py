@@ -1,0 +1,116 @@
+"""Who is on a roll call's list, from the doors' grants and from what people have marked."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, func, select
+
+from facevote_console.db.tables.people import PEOPLE
+from facevote_console.db.tables.roll_call import ROLL_MARKS
+from facevote_console.history import visitors
+from facevote_console.history.visitors import LastGrant
+from facevote_console.site.core import Site
+from facevote_models.names import search_key
+
+LONGEST_STAY = 18  # hours for which someone who came before midnight is taken to be inside
+MARKS = (
+    select(
+        ROLL_MARKS.c.key,
+        func.coalesce(PEOPLE.c.name, ROLL_MARKS.c.name).label("name"),
+        *ROLL_MARKS.c["added_by", "ticked", "ticked_by", "last_event"],
+    )
+    .outerjoin_from(ROLL_MARKS, PEOPLE, PEOPLE.c.id == ROLL_MARKS.c.person)
+    .where(ROLL_MARKS.c.roll_call == bindparam("id"))
+)
+
+
+class Start(NamedTuple):
+    """The moment from which nobody drops off the list."""
+
+    alarm: float
+    last_event: int
+
+
+class Mark(NamedTuple):
+    name: str
+    added_by: str | None
+    ticked: float | None
+    ticked_by: str | None
+    last_event: int | None
+
+
+class Entry(NamedTuple):
+    key: str
+    name: str
+    seen: LastGrant | None
+    mark: Mark | None
+
+    @property
+    def has_left(self) -> bool:
+        return self.seen is not None and self.seen.is_way_out
+
+    @property
+    def is_tick_outdated(self) -> bool:
+        """Whether they passed a door after their tick. Either way, they were inside since."""
+        seen, mark = self.seen, self.mark
+        if not (seen and mark and mark.ticked):
+            return False
+        return seen.event > (mark.last_event or 0) and seen.stamp >= mark.ticked
+
+    @property
+    def is_accounted_for(self) -> bool:
+        return bool(self.mark and self.mark.ticked) and not self.is_tick_outdated
+
+
+class Listing(NamedTuple):
+    since: float  # whoever was let in since then, and has not left, is listed
+    listed: list[Entry]
+    others: list[Entry]  # seen since yesterday began, but they left, or came too long ago
+
+    @property
+    def unaccounted(self) -> list[Entry]:
+        return [each for each in self.listed if not each.is_accounted_for]
+
+
+def read(site: Site, start: Start, roll_call: str | None) -> Listing:
+    """Return everyone, by name. Without a roll call there are no marks."""
+    since = min(_midnight(site, start), start.alarm - LONGEST_STAY * 3600)
+    with site.db.read():
+        entries = _entries(site, start, roll_call)
+    listing = Listing(since, [], [])
+    for each in sorted(entries, key=lambda each: (search_key(each.name), each.key)):
+        is_listed = each.mark or (each.seen and _may_be_inside(each.seen, start, since))
+        (listing.listed if is_listed else listing.others).append(each)
+    return listing
+
+
+def one(site: Site, start: Start, roll_call: str, key: str) -> Entry | None:
+    """Return someone who is listed or among the others, inside a write."""
+    return next(iter(_entries(site, start, roll_call, key)), None)
+
+
+def _entries(
+    site: Site, start: Start, roll_call: str | None, only: str | None = None
+) -> list[Entry]:
+    grants = visitors.last_grants(site, _midnight(site, start, days_before=1), only)
+    query = MARKS if only is None else MARKS.where(ROLL_MARKS.c.key == only)
+    rows = site.db.rows(query, {"id": roll_call})
+    marks = {row["key"]: Mark(*(row[field] for field in Mark._fields)) for row in rows}
+    entries = [Entry(key, seen.name, seen, marks.pop(key, None)) for key, seen in grants.items()]
+    return entries + [Entry(key, mark.name, None, mark) for key, mark in marks.items()]
+
+
+def _midnight(site: Site, start: Start, days_before: int = 0) -> float:
+    day = datetime.fromtimestamp(start.alarm, site.zone).date() - timedelta(days=days_before)
+    return visitors.start_of(day, site.zone)
+
+
+def _may_be_inside(seen: LastGrant, start: Start, since: float) -> bool:
+    """Someone whose leaving became known only after the alarm has still to be ticked."""
+    is_news = seen.stamp > start.alarm or seen.event > start.last_event
+    return seen.stamp >= since and (is_news or not seen.is_way_out)
+
+
+def matching(entries: list[Entry], text: str) -> list[Entry]:
+    wanted = search_key(text)
+    return [each for each in entries if wanted in search_key(each.name)] if wanted else entries
