@@ -4,22 +4,20 @@ import json
 import threading
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from typing import Any
 
-import msgspec
 from paho.mqtt.client import Client, MQTTMessage, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
-from facevote_access.credentials import Remote
 from facevote_access.events import Code, Event, Record
 from facevote_device.entrance import Entrance
 from facevote_device.integrations.home_assistant import CONDITIONS, VISIT_EVENTS, discovery, topic
+from facevote_device.integrations.mqtt_commands import Commands
 from facevote_device.settings.schema import Mqtt
 from facevote_device.system.clock import Clock
 from facevote_models.errors import FacevoteError
 
-FRESH = 5.0  # seconds by which a command's time may differ from ours
 KEEPALIVE = 20
 REPORT_IGNORED_EVERY = 10.0  # seconds; a flood of bad commands must not fill the log
 REFRESH = 1.0  # seconds between looks at the faults, whose causes change with no event
@@ -30,11 +28,6 @@ STATES = {
     "opened": {"door": "ON"},
     "closed": {"door": "OFF"},
 }
-
-
-class Command(msgspec.Struct):
-    command: Literal["LOCK", "UNLOCK"]
-    time: float  # Unix seconds
 
 
 def make_client(settings: Mqtt, client_id: str = "") -> Client:
@@ -67,11 +60,10 @@ class Bridge:
     ) -> None:
         """`faults` gives those that stand. They are retained, so their words must name nobody."""
         self._settings, self._discovery = settings, discovery(settings, has_contact)
-        self._door, self._faults, self._clock = door, faults, clock
+        self._door, self._faults, self._commands = door, faults, Commands(door, clock)
         self._states = self._current_states()
         self._guard = threading.Lock()  # keeps a repeat of the states from overtaking a change
         self._closed = threading.Event()
-        self._newest_command = clock.calendar().timestamp()
         self._is_reachable = True
         self._ignored_at = float("-inf")
         self._client = make_client(settings, f"facevote-{settings.door}")
@@ -207,21 +199,4 @@ class Bridge:
             return "it is retained"
         if not self._settings.remote_unlock:
             return "remote_unlock is off"
-        try:
-            command = msgspec.json.decode(message.payload, type=Command)
-        except (ValueError, RecursionError, msgspec.DecodeError):
-            return "it is not JSON with a command and a time"
-        if command.command == "LOCK":  # safe however late it is
-            self._door.relock()
-            return None
-        now = self._clock.calendar().timestamp()
-        age = now - command.time
-        is_fresh = abs(age) <= FRESH
-        if not is_fresh:
-            return f"its time is {age:.3g} s behind this door's clock"
-        # If the last command now lies in the future, it came while the clock was wrong.
-        if command.time <= self._newest_command <= now + FRESH:
-            return "it is no newer than the last"
-        self._newest_command = command.time
-        self._door.present(Remote("unlock over MQTT"))
-        return None
+        return self._commands.obey(message.payload)
