@@ -8,17 +8,19 @@ from facevote_access.events import Code
 from facevote_device.settings.schema import Mqtt
 
 VISIT_EVENTS = ["granted", "denied", "exit", "remote", "alarm", "fault"]
-ALARMS = ["forced-open", "held-open", "duress", "pin-guessing", "tamper"]
+ALARMS = ["forced-open", "held-open", "duress", "pin-guessing", "tamper", "fire"]
 # A topic is ON while any of its conditions stands.
 CONDITIONS: dict[str, set[Code]] = {
     "alarm": {"forced-open", "held-open", "tamper"},
     "camera": {"camera-lost", "camera-frozen", "camera-black", "scene-unknown"},
+    "fire": {"fire"},
     "lock_down": {"locked-down"},
 }
 # Home Assistant drops a state of over 255 characters.
 CAUSE_TEMPLATE = "{{ value_json.values() | join('; ') | truncate(240) or 'none' }}"
 # A command carries the time it was sent, so that one that comes late can be told and dropped.
 COMMAND_TEMPLATE = '{"command": "{{ value }}", "time": {{ now().timestamp() }} }'
+HOLD_TEMPLATE = '{"command": "HOLD", "minutes": {{ value }}, "time": {{ now().timestamp() }} }'
 
 
 def topic(mqtt: Mqtt, leaf: str) -> str:
@@ -30,6 +32,10 @@ def discovery(mqtt: Mqtt, has_contact: bool) -> dict[str, str]:
 
     def state(leaf: str, name: str, **keys: Any) -> dict[str, Any]:
         return {"name": name, "state_topic": topic(mqtt, leaf), **keys}
+
+    def button(name: str, payload: str, template: str) -> dict[str, Any] | None:
+        keys = {"command_topic": topic(mqtt, "command"), "command_template": template}
+        return {"name": name, "payload_press": payload, **keys} if mqtt.remote_unlock else None
 
     commands = {"command_topic": topic(mqtt, "command"), "command_template": COMMAND_TEMPLATE}
     lock = state("lock", "Lock", **commands, retain=False, optimistic=False)
@@ -54,6 +60,16 @@ def discovery(mqtt: Mqtt, has_contact: bool) -> dict[str, str]:
         ("binary_sensor", "turn"): state("turn", "Turn wanted"),
         ("binary_sensor", "problem"): state("problem", "Problem", device_class="problem"),
         ("sensor", "faults"): state("faults", "Problem cause", value_template=CAUSE_TEMPLATE),
+        ("event", "doorbell"): state(
+            "doorbell", "Doorbell", device_class="doorbell", event_types=["ring"]
+        ),
+        ("button", "ring"): {"name": "Ring", "command_topic": topic(mqtt, "ring")},
+        ("binary_sensor", "standing_open"): state(
+            "standing_open", "Standing open", json_attributes_topic=topic(mqtt, "opening")
+        ),
+        ("binary_sensor", "fire"): state("fire", "Fire input", device_class="safety"),
+        ("button", "hold"): button("Hold open for an hour", "60", HOLD_TEMPLATE),
+        ("button", "lock_now"): button("Lock now", "LOCK_NOW", COMMAND_TEMPLATE),
         ("image", "snapshot"): snapshot if mqtt.snapshots else None,
         ("lock", "lock"): lock if mqtt.remote_unlock else None,
         ("binary_sensor", "locked"): None if mqtt.remote_unlock else lock_sensor,

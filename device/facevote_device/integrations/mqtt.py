@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import msgspec
 from paho.mqtt.client import Client, MQTTMessage, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.subscribeoptions import SubscribeOptions
@@ -95,6 +96,8 @@ class Bridge:
             self._send("refusal", "stranger" if event.code == "unknown" else event.code)
         elif event.kind == "alarm":
             self._send("alarm_event", json.dumps({"event_type": event.code, **record.to_json()}))
+        elif event.kind == "ring":
+            self._send("doorbell", json.dumps({"event_type": event.kind, **record.to_json()}))
         self._send_changes(STATES.get(event.kind))
 
     def prompt(self, is_turn_wanted: bool) -> None:
@@ -129,9 +132,12 @@ class Bridge:
         standing = self._door.conditions().union(faults)
         is_on = {leaf: bool(codes & standing) for leaf, codes in CONDITIONS.items()}
         is_on |= {"problem": bool(faults), "turn": self._door.is_asking_for_turn()}
-        # The causes go first, for an automation that fires on the problem to read.
+        opening = self._door.open_state()
+        is_on["standing_open"] = opening.cause is not None
+        # The causes go first, for an automation that fires on a change to read.
         return {
             "faults": json.dumps(dict(faults)),
+            "opening": msgspec.json.encode(opening).decode(),
             **{leaf: "ON" if holds else "OFF" for leaf, holds in is_on.items()},
         }
 
@@ -159,9 +165,10 @@ class Bridge:
         if reason.is_failure:
             return
         client.subscribe(f"{self._settings.discovery_prefix}/status")
+        # A message that was published as retained keeps its flag, even when it comes at once.
+        options = SubscribeOptions(retainAsPublished=True, retainHandling=2)
+        client.subscribe(topic(self._settings, "ring"), options=options)
         if self._settings.remote_unlock:
-            # A command that was published as retained keeps its flag, even when it comes at once.
-            options = SubscribeOptions(retainAsPublished=True, retainHandling=2)
             client.subscribe(topic(self._settings, "command"), options=options)
         self._announce()
         # Only here: each repeat makes Home Assistant report the last person anew.
@@ -183,7 +190,7 @@ class Bridge:
                 self._door.report(Event("fault", "broker", f"MQTT broker: {detail}"))
 
     def _received(self, _client: Client, _data: Any, message: MQTTMessage) -> None:
-        if message.topic != topic(self._settings, "command"):
+        if message.topic not in (topic(self._settings, leaf) for leaf in ("command", "ring")):
             if message.payload == b"online":
                 self._announce()
             return
@@ -197,6 +204,9 @@ class Bridge:
         """Carry out a command, or say why not."""
         if message.retain:
             return "it is retained"
+        if message.topic == topic(self._settings, "ring"):
+            self._door.ring("bell-message")
+            return None
         if not self._settings.remote_unlock:
             return "remote_unlock is off"
         return self._commands.obey(message.payload)

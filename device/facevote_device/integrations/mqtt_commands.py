@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from facevote_access.credentials import Remote
+from facevote_access.open_messages import LONGEST_HOLD
 from facevote_device.entrance import Entrance
 from facevote_device.system.clock import Clock
 
@@ -12,8 +13,9 @@ FRESH = 5.0  # seconds by which a command's time may differ from ours
 
 
 class Command(msgspec.Struct):
-    command: Literal["LOCK", "UNLOCK"]
+    command: Literal["LOCK", "UNLOCK", "HOLD", "LOCK_NOW"]
     time: float  # Unix seconds
+    minutes: float = 0  # of a hold
 
 
 class Commands:
@@ -27,10 +29,20 @@ class Commands:
             command = msgspec.json.decode(payload, type=Command)
         except (ValueError, RecursionError, msgspec.DecodeError):
             return "it is not JSON with a command and a time"
-        if command.command == "LOCK":  # safe however late it is
-            self._door.relock()
-            return None
         now = self._clock.calendar().timestamp()
+        if command.command == "LOCK":  # safe however late it is, like the next
+            self._door.relock()
+        elif command.command == "LOCK_NOW":
+            self._door.lock_now("locked over MQTT")
+            if self._newest < command.time <= now + FRESH:  # so that no hold can overtake it
+                self._newest = command.time
+        elif objection := self._objection(command, now):
+            return objection
+        else:
+            self._open(command)
+        return None
+
+    def _objection(self, command: Command, now: float) -> str | None:
         age = now - command.time
         is_fresh = abs(age) <= FRESH
         if not is_fresh:
@@ -38,6 +50,14 @@ class Commands:
         # If the last command now lies in the future, it came while the clock was wrong.
         if command.time <= self._newest <= now + FRESH:
             return "it is no newer than the last"
-        self._newest = command.time
-        self._door.present(Remote("unlock over MQTT"))
+        if command.command == "HOLD" and not 0 < command.minutes <= LONGEST_HOLD:
+            return f"a hold needs minutes, over 0 and at most {LONGEST_HOLD}"
         return None
+
+    def _open(self, command: Command) -> None:
+        """The door decides, and logs a refusal itself."""
+        self._newest = command.time
+        if command.command == "HOLD":
+            self._door.hold(Remote("held open over MQTT"), command.minutes)
+        else:
+            self._door.present(Remote("unlock over MQTT"))
