@@ -16,7 +16,9 @@ from homeassistant.setup import async_setup_component
 VISIT = "event.front_visit"
 NOTE = [{"event": "note", "event_data": {"message": "{{ message }}"}}]
 TURN = {"turn": "binary_sensor.front_turn_wanted", "actions": NOTE}
+BELL = {"doorbell": "event.front_doorbell", "actions": NOTE}
 AUTOMATIONS = [
+    {"alias": "Doorbell", "use_blueprint": {"path": "doorbell.yaml", "input": BELL}},
     {"alias": "Ask for a turn", "use_blueprint": {"path": "turn.yaml", "input": TURN}},
     {"use_blueprint": {"path": "notify.yaml", "input": {"visit": VISIT, "actions": NOTE}}},
     {

@@ -2,14 +2,16 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from contextlib import closing, contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from benchmarks.data import ROOT
 from consoles import ADA, STRANGER, Console, traces
-from doors import SteppedDoor, broker, lock_settings
+from doors import SteppedDoor, broker, history, lock_settings, running_door
 from facevote_access.signs import TURN_INSTRUCTION
 from readers import Keyboard
 from support import free_port, wait_until
@@ -48,6 +50,12 @@ class House:
 
     def states(self, entity):
         return [x["state"] for x in self.told() if x.get("entity_id") == entity and "state" in x]
+
+    def attributes(self, entity):
+        return [x for x in self.told() if x.get("entity_id") == entity][-1]["attributes"]
+
+    def press(self, button):
+        self.call("button", "press", {"entity_id": f"button.front_{button}"})
 
     def wait(self, entity, state):
         wait_until(lambda: self.states(entity)[-1:] == [state], 60, 0.05)
@@ -139,3 +147,64 @@ def test_the_blueprint_speaks_once_for_each_wanted_turn(model, config, pins, tmp
             wait_until(lambda count=count: house.effects()[0] == [TURN_INSTRUCTION] * count)
             door.core.gate.ask_for_turn(False)
             house.wait("binary_sensor.front_turn_wanted", "off")
+
+
+@pytest.mark.slow
+def test_the_ring_open_hours_a_hold_lock_now_and_a_fire(pins, tmp_path):
+    port, standing = free_port(), "binary_sensor.front_standing_open"
+    house = House(tmp_path / "house", port)
+    settings = lock_settings() + "[console]\nremote_unlock = true\n[fire]\npin = 26\n"
+    settings += f'[mqtt]\nhost = "127.0.0.1"\nport = {port}\ntls = false\ndoor = "front"\n'
+    start, end = (datetime.now() + timedelta(hours=hours) for hours in (-2, 2))
+    hours = {"may_stand_open": True, "unlock_hours": [f"Mon-Sun {start:%H:%M}-{end:%H:%M}"]}
+
+    def stands_open(cause):
+        house.wait(standing, "on" if cause else "off")
+        house.wait("lock.front_lock", "unlocked" if cause else "locked")
+        assert house.attributes(standing)["cause"] == cause
+        assert pins.pin(17).state == bool(cause)
+
+    with broker(tmp_path, port) as server, house.running(), Console(tmp_path / "site") as console:
+        console.add("Ada", ADA)
+        paired = console.pair(tmp_path / "door", settings=f"{settings}remote_unlock = true\n")
+        with closing(paired.camera), running_door(paired.model, paired.config) as door:
+            paired.sync()
+            stands_open(None)
+            house.wait("automation.doorbell", "on")
+            house.press("ring")
+            rang = ["front: the bell was rung over MQTT"]
+            wait_until(lambda: house.effects()[0] == rang)
+            wait_until(lambda: console.get(f"doors/{paired.id}/ring")["ring"])
+
+            console.call("PATCH", f"doors/{paired.id}", hours)
+            wait_until(lambda: house.attributes(standing)["is_waiting"])
+            door.doorstep.person = ADA
+            stands_open("open-hours")
+            door.doorstep.person = None
+            house.press("lock_now")
+            stands_open(None)
+            wait_until(lambda: house.attributes(standing)["is_ended"])
+
+            house.press("hold_open_for_an_hour")
+            stands_open("hold")
+            until = datetime.fromisoformat(house.attributes(standing)["until"])
+            assert timedelta(minutes=55) < until - datetime.now(until.tzinfo) <= timedelta(hours=1)
+            house.call("lock", "lock", {"entity_id": "lock.front_lock"})
+            stands_open(None)
+
+            # This is the example in docs/mqtt.md, once Home Assistant has filled in its time.
+            command = json.dumps({"command": "HOLD", "minutes": 20, "time": time.time()})
+            house.call("mqtt", "publish", {"topic": "facevote/front/command", "payload": command})
+            stands_open("hold")
+            pins.pin(26).drive_low()
+            house.wait("binary_sensor.front_fire_input", "on")
+            stands_open(None)
+            wait_until(lambda: house.attributes("event.front_alarm")["event_type"] == "fire")
+
+            server.kill()
+            server.wait()
+            house.wait("event.front_doorbell", "unavailable")
+            with broker(tmp_path, port):
+                house.wait("binary_sensor.front_fire_input", "on")
+                assert house.effects()[0] == [*rang, "front: the fire input is active"]
+    assert history(pins.pin(17)) == [False, True] * 3 + [False]

@@ -15,7 +15,7 @@ from support import free_port, wait_until
 
 pytestmark = pytest.mark.needs("mosquitto")
 
-# From Home Assistant's pages on the MQTT event, lock and binary sensor, and on discovery.
+# From Home Assistant's pages on the MQTT event, lock, button and binary sensor, and on discovery.
 COMMON = {
     "name",
     "unique_id",
@@ -26,10 +26,12 @@ COMMON = {
     "value_template",
 }
 KEYS = {
-    "event": COMMON | {"event_types"},
+    "event": COMMON | {"event_types", "device_class"},
     "sensor": COMMON | {"force_update"},
     "lock": COMMON | {"command_topic", "command_template", "retain", "optimistic"},
-    "binary_sensor": COMMON | {"device_class", "payload_on", "payload_off"},
+    "binary_sensor": COMMON
+    | {"device_class", "payload_on", "payload_off", "json_attributes_topic"},
+    "button": COMMON | {"command_topic", "command_template", "payload_press"},
 }
 
 
@@ -75,7 +77,7 @@ def test_two_doors_announce_themselves_and_their_visits(model, settings, pins, t
             front.doorstep.person = 12
             hears(client, "lock", "UNLOCKED")
             found = entities(client)
-            assert len({each["unique_id"] for each in found.values()}) == len(found) == 11 + 12
+            assert len({each["unique_id"] for each in found.values()}) == len(found) == 15 + 16
             assert all(set(config) <= KEYS[topic.split("/")[1]] for topic, config in found.items())
             visit, person = (
                 found[f"homeassistant/{name}/config"]
