@@ -7,6 +7,7 @@ from facevote_device.gate.gate import Gate
 from facevote_device.gate.reporter import Reporter
 from facevote_device.gate.standing import StandingOpen
 from facevote_device.hardware.doorway import Doorway
+from facevote_device.hardware.locks.watchdog import LockWatchdog
 from facevote_device.hardware.pins import Pins
 from facevote_device.state.counters import Remembered
 from facevote_device.state.endings import EndingsFile
@@ -30,6 +31,7 @@ class Core:
         scene: Scene,
         counters: Remembered,
         endings: EndingsFile,
+        watchdog: LockWatchdog | None = None,
     ) -> None:
         self.rules, self.reporter, self.clock = rules, reporter, clock
         setup, report = rules.setup, reporter.report
@@ -40,6 +42,7 @@ class Core:
             reporter.signboard.current,
             lambda: rules.newest().is_locked_down,
             ring=lambda: reporter.doorbell.ring("bell-button"),
+            watchdog=watchdog,
         )
         tracker = Tracker(setup.recognizer.finder, setup.settings.recognition)
         lamp = Lamp(self.doorway.switch_lamp)

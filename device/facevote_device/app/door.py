@@ -9,6 +9,7 @@ from facevote_device.app.loop import DoorLoop
 from facevote_device.app.replay import open_replay
 from facevote_device.hardware.cameras.sources import Source
 from facevote_device.hardware.locks.gpio import system_pin
+from facevote_device.hardware.locks.watchdog import LockWatchdog
 from facevote_device.integrations.listeners import Listener
 from facevote_device.settings.address import is_live
 from facevote_device.settings.schema import SettingsError
@@ -25,11 +26,12 @@ def open_door(
     listeners: Iterable[Listener] = (),
     start: datetime | None = None,
     clock: Clock | None = None,
+    watchdog: LockWatchdog | None = None,
 ) -> DoorLoop:
     """Start a door, which the caller must run or close.
 
     `source` takes the place of the settings' camera. `start` is a replay's calendar time, and
-    `clock` is a live door's.
+    `clock` is a live door's. Give a `watchdog` if the door has a process to itself.
     """
     model, state = model.absolute(), DoorState(config)
     try:
@@ -40,7 +42,8 @@ def open_door(
         return open_replay(model, state, source, listeners, start)
     if start:
         raise FacevoteError("--at is for replaying a file, not for a live camera")
-    return open_live_door(model, state, source, listeners, clock or DoorClock(state), system_pin)
+    clock = clock or DoorClock(state)
+    return open_live_door(model, state, source, listeners, clock, system_pin, watchdog)
 
 
 def _is_replay(state: DoorState, source: str | Source | None) -> bool:

@@ -21,6 +21,7 @@ from facevote_device.gate.current_rules import CurrentRules
 from facevote_device.gate.reporter import Reporter
 from facevote_device.hardware.cameras.sources import Source
 from facevote_device.hardware.locks.note import LockNote
+from facevote_device.hardware.locks.watchdog import LockWatchdog
 from facevote_device.hardware.pins import Pins
 from facevote_device.integrations.listeners import CLOSING_WAIT, Listener
 from facevote_device.rules.reloading import Reloader
@@ -40,12 +41,13 @@ def open_live_door(
     listeners: Iterable[Listener],
     clock: Clock,
     pins: Pins,
+    watchdog: LockWatchdog | None,
 ) -> DoorLoop:
     """Start a live door. With faulty settings, it starts in doubt on its last good wiring."""
     last_good = state.last_good()
     fallback = last_good.settings if last_good else None
     try:
-        return _build(model, state, source, listeners, clock, pins, fallback)
+        return _build(model, state, source, listeners, clock, pins, watchdog, fallback)
     except Exception as error:
         if fallback:
             run_events.log_failed_start(fallback, clock, error)
@@ -59,6 +61,7 @@ def _build(
     listeners: Iterable[Listener],
     clock: Clock,
     pins: Pins,
+    watchdog: LockWatchdog | None,
     fallback: Settings | None,
 ) -> DoorLoop:
     # Each stack closes its last entry first.
@@ -74,9 +77,8 @@ def _build(
 
         scene = parts.enter_context(closing(SceneFile(state, reporter.report))).scene
         counters = Remembered(state, clock.seconds(), is_replay=False)
-        core = Core(
-            rules, reporter, clock, pins, scene, counters, EndingsFile(state, reporter.report)
-        )
+        endings = EndingsFile(state, reporter.report)
+        core = Core(rules, reporter, clock, pins, scene, counters, endings, watchdog)
         camera = live_camera(source) if isinstance(source, str | None) else fixed_camera(source)
         peripherals = Peripherals(core)
         view = LiveView(core.monitor, clock, reporter.report)

@@ -26,6 +26,7 @@ from facevote_device.hardware.cameras.sources import open_source
 from facevote_device.hardware.locks.gpio import system_pin
 from facevote_device.hardware.locks.note import remembered_lock
 from facevote_device.hardware.locks.relay import Relay
+from facevote_device.hardware.locks.watchdog import LockWatchdog
 from facevote_device.integrations.printer import Printer
 from facevote_device.rules.loading import INSTALLED_MODEL
 from facevote_device.settings.reading import load_settings
@@ -67,7 +68,7 @@ def door(
     for number in stops:
         signal.signal(number, stop)
     share_one_heap()
-    open_door(model, config, source, [Printer(as_json, quiet)], at).run()
+    open_door(model, config, source, [Printer(as_json, quiet)], at, watchdog=LockWatchdog()).run()
 
 
 @click.command()

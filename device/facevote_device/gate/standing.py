@@ -27,6 +27,7 @@ ENDS: dict[Code, str] = {
     "fire": "the release by the fire input is over",
     "evacuation": "the evacuation is over",
 }
+UNWATCHED = Event("locked", "crash", "the lock's watchdog has died")
 NOT_OPENED = "it was ended meanwhile, or the lock did not answer"
 
 
@@ -115,6 +116,8 @@ class StandingOpen:
 
     def _objection(self) -> Event | None:
         """Return why the lease must end, if it must. It is asked while the lock is guarded."""
+        if self._lease.has_lost_watchdog:  # the next might fail too, and the lock would chatter
+            self.causes.end_all(UNWATCHED)
         verdict, ends = self._verdict(), self._ends
         self._ends = self.causes.ends
         # One cause may take over from another, but only if it is about to be logged.

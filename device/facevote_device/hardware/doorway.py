@@ -13,6 +13,7 @@ from facevote_device.hardware.alarms import DoorAlarms
 from facevote_device.hardware.fire import FireAlarm
 from facevote_device.hardware.fittings import Fittings
 from facevote_device.hardware.lease import Lease
+from facevote_device.hardware.locks.watchdog import LockWatchdog
 from facevote_device.hardware.pins import Pins
 from facevote_device.settings.schema import Settings
 from facevote_device.system.clock import Clock
@@ -37,6 +38,7 @@ class Doorway:
         sign: Callable[[], Shown | None],
         is_locked_down: Callable[[], bool],
         ring: Callable[[], None] = lambda: None,
+        watchdog: LockWatchdog | None = None,
     ) -> None:
         self._clock, self._report, self._ring = clock, report, ring
         self._sign, self._is_locked_down = sign, is_locked_down
@@ -45,7 +47,9 @@ class Doorway:
         self._failure: Exception | None = None
         self._guard = threading.RLock()  # never held while waiting for anything
         self._stopping = threading.Event()
-        self.lease = Lease(self._parts, self._alarms, clock, self._driving, self._stopping)
+        self.lease = Lease(
+            self._parts, self._alarms, clock, self._driving, self._stopping, watchdog
+        )
         self.fire = FireAlarm(self._parts, clock, report)
 
     @property
@@ -126,8 +130,7 @@ class Doorway:
         with self._driving():
             now = self._clock.seconds()
             self._parts.timed_lock.tick(now)
-            if self.lease.is_held:
-                self._alarms.excuse(now)
+            self.lease.tick(now)
             for event in self._alarms.tick(now):
                 self._report(event)
 

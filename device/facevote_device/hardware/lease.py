@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from facevote_access.events import Event
 from facevote_device.hardware.alarms import DoorAlarms
 from facevote_device.hardware.fittings import Fittings
+from facevote_device.hardware.locks.watchdog import LockWatchdog
 from facevote_device.settings import schema
 from facevote_device.system.clock import Clock
 
@@ -25,14 +26,19 @@ class Lease:
         clock: Clock,
         driving: Callable[[], AbstractContextManager[None]],
         stopping: threading.Event,
+        watchdog: LockWatchdog | None,
     ) -> None:
         self._parts, self._alarms, self._clock = parts, alarms, clock
-        self._driving, self._stopping = driving, stopping
+        self._driving, self._stopping, self._watchdog = driving, stopping, watchdog
         self._settings: schema.Lock | None = None
 
     @property
     def is_held(self) -> bool:
         return self._parts.timed_lock.lease_ends_at is not None
+
+    @property
+    def has_lost_watchdog(self) -> bool:
+        return self._watchdog is not None and self._watchdog.has_died
 
     def take(self, may_open: Callable[[], bool], opened: Callable[[], None]) -> bool:
         """Begin a lease, and say whether the lock confirmed it.
@@ -43,6 +49,8 @@ class Lease:
         with self._driving():
             now = self._clock.seconds()
             if self._stopping.is_set() or not may_open():
+                return False
+            if self._watchdog and self._settings and not self._watchdog.start(self._settings):
                 return False
             if self._parts.timed_lock.lease(LEASE, now):
                 self._alarms.excuse(now)
@@ -68,6 +76,16 @@ class Lease:
             elif ends_at - now <= LEASE - RENEW_AFTER:
                 timed.lease(LEASE, now)
 
+    def tick(self, now: float) -> None:
+        """Rest the alarms during a lease, and feed the watchdog until the lock has shut."""
+        with self._driving():
+            if self.is_held:
+                self._alarms.excuse(now)
+            if self._watchdog and self._parts.timed_lock.is_unlocked:
+                self._watchdog.feed()
+            elif self._watchdog:
+                self._watchdog.stop()
+
     def shut(self, why: Event) -> bool:
         """End the lease and any timed unlock. Say whether there was one to report `why` for."""
         was_open = False
@@ -80,6 +98,8 @@ class Lease:
 
     def change(self, settings: schema.Settings) -> None:
         """Shut a lock that is about to be replaced, while `relock` still knows its pin."""
-        if settings.lock != self._settings and self.is_held:
-            self.shut(REWIRED)
-        self._settings = settings.lock
+        with self._driving():
+            if settings.lock != self._settings:
+                self.shut(REWIRED)
+                self.tick(self._clock.seconds())
+            self._settings = settings.lock
