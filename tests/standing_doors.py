@@ -1,5 +1,6 @@
 """A paired door with its real gate, log and relay on mock pins, moved by hand and by no thread."""
 
+import sqlite3
 from contextlib import ExitStack, closing
 from datetime import timedelta
 from queue import SimpleQueue
@@ -17,7 +18,7 @@ from facevote_device.state.folder import DoorState
 from facevote_device.sync.link import Link
 from facevote_device.vision.scene.memory import Scene
 from in_process_door import SETTINGS, InProcessDoor
-from support import lines, wait_until
+from support import wait_until
 
 LOCK, BUTTON, CONTACT, FIRE = 17, 27, 22, 25
 WIRED = f"""{SETTINGS}
@@ -70,7 +71,7 @@ class StandingDoor(InProcessDoor):
         return self
 
     def obey(self, command, age=0):
-        unused = dict.fromkeys(("status", "log", "view", "unknown_key", "forgive"))
+        unused = dict.fromkeys(("status", "log", "view", "pictures", "unknown_key", "forgive"))
         Link(None, None, self.core.gate, self.clock, **unused)._obey(self.syncer, command, age)
         return self.step()
 
@@ -105,6 +106,8 @@ class StandingDoor(InProcessDoor):
         """Do what the doorway's thread and the main thread each do once."""
         if self.core:
             self._updater.apply_waiting()
+            # The relay's own timer goes by real time, which must not count on a busy machine.
+            self.core.doorway._parts.timed_lock.lock._expire = lambda: None
             self.core.doorway.poll()
             self.core.standing.renew()
             self.core.doorway.check()
@@ -141,6 +144,8 @@ class StandingDoor(InProcessDoor):
         return next(each for each in reversed(self.events) if each.kind in kinds)
 
     def logged(self, *kinds):
+        """Return the kinds and codes in the log's file, once nothing waits to be written."""
         wait_until(lambda: not self.core.reporter.journal._waiting, pause=0.002)
-        rows = lines("log", self.log)
-        return [(each["event"], each["code"]) for each in rows if each["event"] in kinds]
+        with closing(sqlite3.connect(self.log, 20)) as db:
+            rows = db.execute("SELECT event, code FROM events ORDER BY id").fetchall()
+        return [row for row in rows if row[0] in kinds]
