@@ -7,7 +7,9 @@ input is a service call as JSON, and each line of its output a change of state o
 import asyncio
 import json
 import sys
+from pathlib import Path
 
+import yaml
 from homeassistant import bootstrap, config_entries, core, core_config, loader
 from homeassistant.auth import auth_manager_from_config
 from homeassistant.helpers.json import json_dumps
@@ -17,7 +19,10 @@ VISIT = "event.front_visit"
 NOTE = [{"event": "note", "event_data": {"message": "{{ message }}"}}]
 TURN = {"turn": "binary_sensor.front_turn_wanted", "actions": NOTE}
 BELL = {"doorbell": "event.front_doorbell", "actions": NOTE}
+MANUAL = (Path(__file__).parents[1] / "docs/mqtt.md").read_text()
+HOLD = yaml.safe_load(MANUAL.split("```yaml")[1].split("```")[0])
 AUTOMATIONS = [
+    {"alias": "Hold", "triggers": [{"trigger": "event", "event_type": "never"}], "actions": [HOLD]},
     {"alias": "Doorbell", "use_blueprint": {"path": "doorbell.yaml", "input": BELL}},
     {"alias": "Ask for a turn", "use_blueprint": {"path": "turn.yaml", "input": TURN}},
     {"use_blueprint": {"path": "notify.yaml", "input": {"visit": VISIT, "actions": NOTE}}},

@@ -13,6 +13,7 @@ from queue import Empty, Queue
 import numpy as np
 
 from facevote.media.pictures import Array, encode
+from facevote_console.demo.doorbell import waiting_visitor
 from facevote_console.demo.made_up_site import CAST, STAFF
 from facevote_trainer.doorstep import (
     cut_out,
@@ -40,6 +41,7 @@ def visits() -> dict[str, Visit]:
         **{name: partial(turning_visitor, face) for name, face in faces.items()},
         f"{forgetful}, not turning": partial(still_visitor, faces[forgetful]),
         "A stranger": partial(still_visitor, read_orl(STRANGER, UNSEEN_PHOTO)),
+        "A visitor who waits": partial(waiting_visitor, read_orl(STRANGER, UNSEEN_PHOTO)),
         f"A picture of {pictured}": partial(held_up_picture, faces[pictured]),
         f"A cut-out of {pictured}": partial(cut_out, faces[pictured]),
     }

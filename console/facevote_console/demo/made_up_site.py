@@ -17,6 +17,7 @@ from facevote_console.access import groups, holidays
 from facevote_console.access.groups import Rule
 from facevote_console.auth import accounts, passwords
 from facevote_console.db.tables.auth import ACCOUNTS, SESSIONS
+from facevote_console.demo import doorbell
 from facevote_console.doors import doors
 from facevote_console.history import intake
 from facevote_console.people import changing, photos
@@ -55,6 +56,7 @@ def make_up(site: Site) -> str:
         pictures = (encode(read_orl(number, photo), ".png") for photo in range(1, 6))
         photos.add(site, OWNER, id, [Upload("orl.png", io.BytesIO(each)) for each in pictures])
         changing.change(site, OWNER, id, PersonChange(revoked=name in REVOKED))
+    doorbell.set_up(site, OWNER)
     new_year = date(site.clock.now().year + 1, 1, 1)
     holidays.add(site, OWNER, "New Year's Day", new_year, new_year)
     intake.take(site, front, _week(site, ids, 24), False)

@@ -70,6 +70,9 @@ class FacePipeline:
             self._follow_ups.saw_faces([track.id for track in at_door if not track.is_missing])
             self._attend([track for track in seen if track in at_door], prepared, feed)
 
+    def was_admitted(self, track: Track) -> bool:
+        return self._visits.was_admitted(track.id)
+
     def look_again(self) -> None:
         self._visits.begin_again(self._clock.seconds())
 

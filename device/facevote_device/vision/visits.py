@@ -54,6 +54,9 @@ class Visits:
     def is_decided(self, track: int) -> bool:
         return track in self._visits and self._visits[track].outcome is not None
 
+    def was_admitted(self, track: int) -> bool:
+        return track in self._visits and self._visits[track].granted is not None
+
     def saw(self, track: int, now: float, has_stopped: bool, has_changed: bool) -> None:
         visit = self._visits.setdefault(track, Visit(now))
         visit.last_seen = now

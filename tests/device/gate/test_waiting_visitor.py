@@ -33,4 +33,10 @@ def test_only_a_visitor_who_is_left_waiting_rings_and_only_once(paired):
 
         door.show(frames_of((4, ADA)))
         door.wait_for("granted")
+        door.core.gate.relock()
         assert not stay(door, ADA, 12)
+
+        door.core.doorway.unlock("exit-button")  # the visitor does not slip in
+        assert not stay(door, None, 2) and not stay(door, STRANGER, 12)
+        door.core.gate.relock()
+        assert not stay(door, STRANGER, 9) and stay(door, STRANGER, 2)

@@ -2,7 +2,6 @@ import json
 import os
 import shutil
 import subprocess
-import time
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -192,9 +191,7 @@ def test_the_ring_open_hours_a_hold_lock_now_and_a_fire(pins, tmp_path):
             house.call("lock", "lock", {"entity_id": "lock.front_lock"})
             stands_open(None)
 
-            # This is the example in docs/mqtt.md, once Home Assistant has filled in its time.
-            command = json.dumps({"command": "HOLD", "minutes": 20, "time": time.time()})
-            house.call("mqtt", "publish", {"topic": "facevote/front/command", "payload": command})
+            house.call("automation", "trigger", {"entity_id": "automation.hold"})
             stands_open("hold")
             pins.pin(26).drive_low()
             house.wait("binary_sensor.front_fire_input", "on")
