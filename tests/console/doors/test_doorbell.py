@@ -215,3 +215,11 @@ def test_only_an_owner_has_a_waiting_visitor_ring(local, front, owner):
     assert "cannot ring until" not in owner.page(path)
     owner.form(path, f"{path}/doorbell").save(rings_for_waiting=[])
     assert not front.state["rings_for_waiting"]
+
+
+def test_an_urgent_note_goes_before_a_ring_on_now(local, front, bell, owner):
+    front.saw("alarm", "duress", local.add("Ada"))
+    bell.ring()
+    words = words_on(owner.page("/"))
+    assert words.count("The bell rang") == 1
+    assert words.index("duress PIN") < words.index("The bell rang at Front door")
