@@ -1,12 +1,14 @@
 """Who gets a door's live picture, for how long, and what is recorded."""
 
 from datetime import timedelta
+from io import BytesIO
+from zipfile import ZipFile
 
 import msgspec
 import numpy as np
 import pytest
 
-from consoles import words_on
+from consoles import traces, words_on
 from facevote.media.pictures import read_picture
 from facevote_access.live_picture import MAX_PICTURE_BYTES, Demand, Picture
 from facevote_console.limits import MAX_WATCHERS
@@ -15,6 +17,7 @@ from facevote_device.sync.console_client import Declined
 from facevote_device.sync.picture_sender import small_jpeg
 from in_process_door import InProcessClient, InProcessDoor
 from logins import Login
+from support import run
 
 SCRIPTED = {"x-facevote": "refresh"}
 
@@ -149,8 +152,8 @@ def test_the_page_is_told_why_there_is_no_picture(local, camera, olga):
     assert "not connected" in camera.fetch(olga).json()["detail"]
     camera.report(sends_pictures=False)
     assert "needs an upgrade" in camera.watch(olga).json()["detail"]
-    for run in "aba":
-        camera.report(run=run)
+    for start in "aba":
+        camera.report(run=start)
     assert "Two devices" in camera.fetch(olga).json()["detail"]
     assert not camera.send()
 
@@ -173,6 +176,19 @@ def test_a_look_gives_the_door_no_new_rules_and_spoils_no_open_form(local, camer
     assert camera.door.syncer.digest == rules
     lift.save()
     assert not local.get(f"doors/{camera.door.id}")["locked_down"]
+
+
+def test_a_backup_holds_no_picture_and_a_restore_keeps_who_looked(local, camera, tmp_path):
+    (before := tmp_path / "before.zip").write_bytes(local.api.post("backup").content)
+    camera.watch(local.owner())
+    assert camera.send(b"a rare picture")
+    with ZipFile(BytesIO(local.api.post("backup").content)) as during:
+        assert not any(b"a rare picture" in during.read(name) for name in during.namelist())
+    assert traces(local.root, b"a rare picture") == []
+    local.close()
+    run("restore", before, local.root)
+    local.start()
+    assert looks(local) == [("Olga", camera.door.id)]
 
 
 def test_an_unpaired_door_shows_nothing(camera, olga):

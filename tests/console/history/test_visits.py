@@ -144,6 +144,11 @@ def test_a_ring_says_what_managers_did_about_it(local, front):
     assert row.bdi.text == "Olga"
 
 
+def test_a_grant_at_a_way_out_is_not_called_an_entry(local, front):
+    address = saw(front, "granted", "face", local.add("Ada"), way_out=True)
+    assert opened(local.owner(), address).h1.text == "Let out at Front door"
+
+
 def test_a_visit_follows_a_rename_and_says_who_a_face_came_closest_to(local, front):
     ada, owner = local.add("Ada"), local.owner()
     hers = saw(front, "granted", "face", ada)

@@ -284,6 +284,8 @@ def test_the_demo(open_page, tmp_path, monkeypatch):
         ):
             press(page, visitor)
             expect(page.locator("#visits li").first).to_contain_text(outcome)
+        press(page, "Live picture")
+        expect(page.get_by_role("img", name="The live picture of Front door")).to_be_visible()
     finally:
         demo.stop()
     assert "each turn of a head, which is rendered from a still" in demo.output.read_text()

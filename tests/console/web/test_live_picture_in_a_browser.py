@@ -96,7 +96,9 @@ def test_it_is_blanked_whenever_pictures_stop_and_comes_back(door, cable, page):
     is_live(page)
 
 
-def test_a_hidden_tab_asks_for_nothing_and_signing_out_ends_it(console, page):
+def test_a_hidden_tab_asks_for_nothing_and_signing_out_ends_it(console, door, page):
+    page.goto(f"{console.url}/doors/{door.id}/answer")  # where it starts by itself
+    is_live(page)
     page.evaluate(SET_HIDDEN, True)
     is_blank(page, "Waiting")
     page.wait_for_timeout(500)
