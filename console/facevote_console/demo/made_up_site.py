@@ -17,7 +17,7 @@ from facevote_console.access import groups, holidays
 from facevote_console.access.groups import Rule
 from facevote_console.auth import accounts, passwords
 from facevote_console.db.tables.auth import ACCOUNTS, SESSIONS
-from facevote_console.demo import doorbell
+from facevote_console.demo import comings_and_goings, doorbell
 from facevote_console.doors import doors
 from facevote_console.history import intake
 from facevote_console.people import changing, photos
@@ -62,6 +62,7 @@ def make_up(site: Site) -> str:
     intake.take(site, front, _week(site, ids, 24), False)
     is_open = parse_hours(tuple(office.hours)).covers
     intake.take(site, store, (each for each in _week(site, ids, 7) if is_open(each.time)))
+    comings_and_goings.make_up(site, OWNER, front, {name: ids[name] for name in STAFF})
     return site.db.scalar(select(ACCOUNTS.c.id))
 
 

@@ -8,6 +8,7 @@ from facevote_console.notifications import (
     leaver_items,
     login_items,
     refusal_items,
+    roll_call_items,
     site_items,
     time_items,
     unreceived,
@@ -19,6 +20,7 @@ from facevote_console.site.core import Site
 def items(site: Site, doors: list[Door]) -> list[Item]:
     found = [
         *alarm_items.of_site(site),  # first, so that no number of faults can push one out of sight
+        *roll_call_items.of_site(site),
         *(item for door in doors for item in unreceived.items(site, door)),
         *(item for door in doors for item in door_items.of_door(site, door)),
         *door_items.of_waiting(doors),

@@ -38,7 +38,9 @@ def test_several_tick_at_once_and_a_second_tick_undoes_nothing(office, local, wa
     other.button("Undo", "Ben").save()
     forms[1].send()  # the same form again, as a phone may send it
     assert "1 of 2 unaccounted for" in words_on(warden.browser.page("/roll-call/sheet"))
+    assert "A roll call is under way" in warden.browser.page("/")
     warden.end()
+    assert "roll call" not in warden.browser.page("/")
     ended, begun = local.get("changes")[:2]
     assert (begun["what"], ended["detail"]) == ("began a roll call", "1 accounted for, 1 not")
     assert office.listed() == {"Ada": False, "Ben": False}
