@@ -23,7 +23,7 @@ class Commands:
         self._door, self._clock = door, clock
         self._newest = clock.calendar().timestamp()
 
-    def obey(self, payload: bytes) -> str | None:
+    def obey(self, payload: bytes | bytearray) -> str | None:
         """Carry out a command, or say why not."""
         try:
             command = msgspec.json.decode(payload, type=Command)
