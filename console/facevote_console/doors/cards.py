@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, cast
 
 from facevote_access.events import Code
 from facevote_access.protocol import Status
-from facevote_console.doors import commands, confirmed
+from facevote_console.doors import commands, confirmed, standing
 from facevote_console.doors.doors import Door
 from facevote_console.history.labels import CAUSES, MILD_TROUBLES
 from facevote_console.site.core import Site
@@ -19,7 +19,10 @@ class Card(NamedTuple):
     symbol: str
     state: str
     hint: str
-    unlock: str | None  # what came of an unlock that was just asked for
+    unlock: str | None  # what came of an unlock or a hold that was just asked for
+    has_lock: bool
+    stands_open: bool  # on its own word
+    offers_lock_now: bool
 
 
 def of(site: Site, doors: list[Door], is_lock_simulated: bool) -> list[Card]:
@@ -33,12 +36,20 @@ def _card(site: Site, snapshot: SiteSnapshot, door: Door, is_lock_simulated: boo
     flaw = None
     if door.status and door.state == "paired":
         flaw = _flaw(door, door.status, snapshot.admits_anyone(door.id, site.clock.now()))
+    report = standing.reported(door)
+    open_state = standing.state(site, door) if has_lock else None
     tone, symbol, state = _state(door, _is_locked_down(door, behind), has_lock)
+    if open_state:  # people then come and go, so an open door is no news
+        is_as_planned = report.cause in ("open-hours", "hold")
+        tone, symbol, state = "info" if is_as_planned else "warn", "unlocked", open_state
     may_admit_too_much = behind is not None and (behind.too_much or not behind.is_known)
-    if tone == "good" and (flaw or may_admit_too_much):
+    if (tone == "good" or open_state) and (flaw or may_admit_too_much):
         tone = "warn"
-    hint = _lag_hint(door, behind) or flaw or _usual_hint(door)
-    return Card(door, tone, symbol, state, hint, _unlock(site, door, has_lock))
+    about_opening = standing.hint(site, door) if has_lock else None
+    hint = _lag_hint(door, behind) or flaw or about_opening or _usual_hint(door)
+    answer = standing.hold_answer(site, door) or _unlock(site, door, has_lock)
+    may_open = report.cause or report.is_waiting or standing.may_be_open_until(site, door)
+    return Card(door, tone, symbol, state, hint, answer, has_lock, bool(open_state), bool(may_open))
 
 
 def _is_locked_down(door: Door, behind: confirmed.Lag | None) -> bool:
@@ -75,6 +86,8 @@ def _lag_hint(door: Door, behind: confirmed.Lag | None) -> str | None:
         return "It has not confirmed the lock-down."
     if behind and behind.too_little.lacks_lock_down:
         return "It has not confirmed that the lock-down is lifted."
+    if behind and "lock-now" in behind.too_much.opening:
+        return "It was told to lock, and has not confirmed that."
     return None
 
 
@@ -82,6 +95,8 @@ def _flaw(door: Door, status: Status, admits_anyone: bool) -> str | None:
     """Say why a connected door is not to be relied on."""
     if door.is_copied:
         return "Two devices are calling as this door."
+    if status.opening and status.opening.is_fire:
+        return "Its fire input is active."
     if door.unenforced or any(code not in MILD_TROUBLES for code, _ in status.standing):
         return "It needs attention."
     if not status.checks_pictures:

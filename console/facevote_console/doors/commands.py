@@ -17,8 +17,8 @@ from facevote_console.site.since import refuse_if_changed
 ANSWERED_WITHIN = {"unlock": 5.0, "hold": 5.0, "adopt": 20.0}
 SHOWN_FOR = {"unlock": 30.0, "hold": 30.0, "adopt": 90.0}
 UNLOCK_REFUSALS = ("remote-off", "locked-down", "log", "gpio", "fire", "evacuation")
-WAITING, UNANSWERED = "waiting", "unanswered"
 NOT_CONNECTED = "{} is not connected just now."
+WAITING, UNANSWERED, HELD = "waiting", "unanswered", "held"
 
 
 def unlock(site: Site, by: Actor, id: str) -> None:
@@ -110,23 +110,27 @@ def note_outcomes(site: Site, id: str, events: Iterable[Logged]) -> None:
     """Find a door's answers to its commands among its events."""
     line = site.presence.connections[id]
     for event in events:
-        code = event.exact_code or event.code
-        if code == "scene-adopted":
-            verb = "adopt"
-        elif code == "hold":
-            verb = "hold"
-        elif event.event == "remote" or (
-            event.event == "denied" and code in UNLOCK_REFUSALS and not event.person
-        ):
-            verb = "unlock"
-        else:
-            continue
-        attempt = line.attempts.get(verb)
-        if attempt and not event.replay:
-            # An event that waited in the door's log is no answer to a later command.
-            age = site.clock.stamp() + line.skew - event.time.timestamp()
-            if age <= site.clock.seconds() - attempt.sent + ANSWERED_WITHIN["unlock"]:
-                attempt.outcome = code
+        for verb, answer in _answers(event).items():
+            attempt = line.attempts.get(verb)
+            if attempt and not event.replay:
+                # An event that waited in the door's log is no answer to a later command.
+                age = site.clock.stamp() + line.skew - event.time.timestamp()
+                if age <= site.clock.seconds() - attempt.sent + ANSWERED_WITHIN["unlock"]:
+                    attempt.outcome = answer
+
+
+def _answers(event: Logged) -> dict[str, str]:
+    """Return the outcome of each command that an event may answer, by its verb."""
+    code = event.exact_code or event.code
+    if code == "scene-adopted":
+        return {"adopt": code}
+    if event.event == "remote":
+        return {"hold": HELD} if code == "hold" else {"unlock": code}
+    if event.event != "denied" or event.person:
+        return {}
+    if code == "hold":
+        return {"hold": code}
+    return {"unlock": code, "hold": code} if code in UNLOCK_REFUSALS else {}
 
 
 def outcome(site: Site, id: str, verb: str) -> str | None:

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from msgspec import UNSET, Struct, UnsetType
 
 from facevote_access.hours import week_in_words
+from facevote_access.open_messages import ON_FIRE
 from facevote_access.protocol import Mode, Zone
+from facevote_console.changes.opening import FIRE_WORDS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.doors import doorbell, doors, opening, ways_out
 from facevote_console.errors import Refused
@@ -92,13 +94,37 @@ def save_mode(
     """Save one mode's page. Only that of a face and a PIN has the box for `infrared`."""
     with site.db.write():
         row = site.row(DOORS, id)
-        stored = json.loads(row["modes"]).get(mode, [])
-        before, typed, current = ({"hours": _week(x)} for x in (opened.get("hours"), hours, stored))
-        if edited_fields(before, typed, current):
+        if _are_hours_edited(opened, hours, json.loads(row["modes"]).get(mode, [])):
             doors.set_mode(site, by, id, mode, hours)
         ticked, allowed = {"infrared": infrared}, {"infrared": row["infrared_with_pin"]}
         if mode == "face_and_pin" and edited_fields(opened, ticked, allowed):
             doors.allow_infrared(site, by, id, infrared)
+
+
+def save_open_hours(
+    site: Site, by: Actor, id: str, opened: Opened, hours: list[str], waits: bool
+) -> None:
+    """Save the page of open hours. With `waits`, they begin only once a member has come in."""
+    with site.db.write():
+        row = site.row(DOORS, id)
+        if _are_hours_edited(opened, hours, json.loads(row["unlock_hours"])):
+            opening.set_hours(site, by, id, hours)
+        if edited_fields(opened, {"first_person_in": waits}, row):
+            opening.need_first_person(site, by, id, waits)
+
+
+def save_on_fire(site: Site, by: Actor, id: str, opened: Opened, choice: str) -> None:
+    if choice not in ON_FIRE:
+        raise Refused("Choose what the door does in a fire.", "on_fire")
+    with site.db.write():
+        row = site.row(DOORS, id)
+        if edited_fields(opened, {"on_fire": choice}, row, lambda _, value: FIRE_WORDS[value]):
+            opening.set_on_fire(site, by, id, cast(opening.OnFire, choice))
+
+
+def _are_hours_edited(opened: Opened, hours: list[str], stored: list[str]) -> bool:
+    before, typed, current = ({"hours": _week(x)} for x in (opened.get("hours"), hours, stored))
+    return bool(edited_fields(before, typed, current))
 
 
 def _week(hours: object) -> str:

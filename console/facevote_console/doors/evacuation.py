@@ -3,10 +3,12 @@
 from datetime import timedelta
 
 from msgspec.structs import replace
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from facevote_console.changes import opening as kinds
+from facevote_console.changes.kind import Kind
 from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import confirmed, opening
 from facevote_console.doors.doors import Door
@@ -17,6 +19,8 @@ from facevote_console.site.since import refuse_if_changed
 
 LASTS = timedelta(hours=2)
 CONSOLE = Actor("the console")
+_MAY_BE_OPEN = select(DOORS.c.id).where(DOORS.c.may_stand_open)
+_RELEASES = DOORS.c.on_fire == "release"
 
 
 def current(site: Site) -> Evacuation | None:
@@ -24,45 +28,69 @@ def current(site: Site) -> Evacuation | None:
     return found if found and site.clock.now() < found.ends else None
 
 
+def unconfirmed(site: Site, doors: list[Door]) -> list[Door]:
+    """Return the doors that have yet to confirm the evacuation or, with none, the all-clear."""
+    paired = [door for door in doors if door.state == "paired"]
+    if current(site):
+        return [door for door in paired if not has_arrived(site, door)]
+    return [door for door in paired if misses_all_clear(site, door)]
+
+
 def has_arrived(site: Site, door: Door) -> bool:
-    """Say whether a door has confirmed the evacuation or, if there is none, the all-clear."""
+    """Say whether a door has confirmed the evacuation that is going on, with its present end."""
     if not (door.abilities and door.abilities.can_stand_open):  # it would ignore one
-        return current(site) is None
+        return False
     behind = confirmed.lag(site, door)
     if behind is None:
         return door.has_rules
-    differences = behind.too_much.opening + behind.too_little.opening
-    return behind.is_known and "evacuation" not in differences
+    return behind.is_known and "evacuation" not in behind.too_much.opening
 
 
-def start(site: Site, by: Actor) -> Evacuation:
-    """Start an evacuation, or renew the one that is going on."""
-    now = site.clock.now()
+def misses_all_clear(site: Site, door: Door) -> bool:
+    behind = confirmed.lag(site, door)
+    can_evacuate = door.abilities is not None and door.abilities.can_stand_open
+    return can_evacuate and behind is not None and "evacuation" in behind.too_little.opening
+
+
+def start(site: Site, by: Actor) -> None:
+    """Start an evacuation. One that is going on stays as it is, since many may press at once."""
     with site.db.write():
-        if going_on := current(site):
-            evacuation, kind = replace(going_on, ends=now + LASTS), kinds.EVACUATION_RENEWED
-        else:
-            evacuation, kind = Evacuation(now, now + LASTS, by.name), kinds.EVACUATION_STARTED
-            _end_periods(site)
-        store_evacuation(site.db, evacuation)
-        site.record(by, kind, after={"ends": evacuation.ends.isoformat()})
-    return evacuation
+        if current(site):
+            return
+        now = site.clock.now()
+        # A door that hears of this only after the all-clear, or on another clock, still locks.
+        for id in site.db.scalars(_MAY_BE_OPEN.where(~_RELEASES)):
+            opening.end_period(site, id)
+        _store(site, by, kinds.EVACUATION_STARTED, Evacuation(now, now + LASTS, by.name))
 
 
-def _end_periods(site: Site) -> None:
-    """A door that hears of this only after the all-clear, or on another clock, still locks."""
-    locking = select(DOORS.c.id).where(DOORS.c.may_stand_open, DOORS.c.on_fire != "release")
-    for id in site.db.scalars(locking):
-        opening.end_period(site, id)
-
-
-def renew(site: Site, by: Actor, since: str) -> None:
-    """Renew the evacuation that a page showed. `since` is that page's token."""
+def renew(site: Site, by: Actor, since: str | None = None) -> None:
+    """Give the evacuation its full time again. `since` is the token of the page that asks."""
     with site.db.write():
-        if not current(site):
-            raise Conflict("That evacuation is over. Nothing was changed.")
-        _refuse_if_newer(site, since)
-        start(site, by)
+        if not (going_on := current(site)):
+            raise Conflict("No evacuation is going on. Nothing was changed.")
+        if since is not None:
+            _refuse_if_newer(site, since)
+        # A door takes a new end for a new evacuation, which would undo a Lock now.
+        for id in site.db.scalars(_MAY_BE_OPEN.where(_RELEASES)):
+            if _was_told_to_lock(site, id, going_on):
+                opening.end_period(site, id)
+        _store(site, by, kinds.EVACUATION_RENEWED, replace(going_on, ends=site.clock.now() + LASTS))
+
+
+def _was_told_to_lock(site: Site, id: str, during: Evacuation) -> bool:
+    """The console knows of its own orders, and the door's log of those over MQTT."""
+    is_start = CHANGES.c.kind == kinds.EVACUATION_STARTED.name
+    started = site.db.scalar(select(func.max(CHANGES.c.id)).where(is_start)) or 0
+    if site.db.has(CHANGES, CHANGES.c.id > started, opening.is_ending(id)):
+        return True
+    is_later = EVENTS.c.stamp > during.started.timestamp()
+    return site.db.has(EVENTS, EVENTS.c.door == id, EVENTS.c.code == "lock-now", is_later)
+
+
+def _store(site: Site, by: Actor, kind: Kind, evacuation: Evacuation) -> None:
+    store_evacuation(site.db, evacuation)
+    site.record(by, kind, after={"ends": evacuation.ends.isoformat()})
 
 
 def all_clear(site: Site, by: Actor, since: str | None = None) -> None:

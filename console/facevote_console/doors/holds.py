@@ -8,7 +8,6 @@ from sqlalchemy import select
 from facevote_access.open_messages import LONGEST_HOLD
 from facevote_access.protocol import Command
 from facevote_console.changes import opening as kinds
-from facevote_console.changes.doors import LOCKED_DOWN
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import doors, evacuation, opening
@@ -19,7 +18,6 @@ from facevote_console.site.core import Actor, Site
 from facevote_console.site.since import newest_change, refuse_if_changed
 
 WAITS_FOR_RULES, PAUSE = 2.0, 0.05  # seconds
-_ENDINGS = (kinds.LOCKED_NOW, kinds.STANDING_OPEN_FORBIDDEN, LOCKED_DOWN)
 
 
 def hold(site: Site, by: Actor, id: str, minutes: float, since: str | None = None) -> None:
@@ -33,7 +31,7 @@ def hold(site: Site, by: Actor, id: str, minutes: float, since: str | None = Non
     if reason := refusal(site, door):
         raise Conflict(f"{door.name} cannot be held open: {reason}.")
     with site.db.write():
-        is_ending = CHANGES.c.kind.in_([kind.name for kind in _ENDINGS]) & (CHANGES.c.door == id)
+        is_ending = opening.is_ending(id)
         is_evacuation = CHANGES.c.kind == kinds.EVACUATION_STARTED.name
         sentence = "This door was told to lock in the meantime."
         refuse_if_changed(site, since, sentence, is_ending | is_evacuation)
@@ -58,7 +56,7 @@ def refusal(site: Site, door: Door) -> str | None:
     if door.state != "paired" or not door.status:
         return "it is not connected"
     if not door.status.opening:
-        return "it needs an upgrade"
+        return OBSTACLES["too-old"]
     if door.is_copied:
         return "two devices are calling as this door, so the wrong one might open"
     if door.locked_down:
@@ -83,10 +81,13 @@ def lock_now(site: Site, by: Actor, id: str) -> None:
         site.presence.send(id, Command("lock", by.name))
 
 
-def asked_until(site: Site, id: str) -> datetime | None:
-    """Return when the last hold that was sent to this door would end."""
-    its_holds = select(CHANGES).where(CHANGES.c.door == id, CHANGES.c.kind == kinds.HOLD_ASKED.name)
-    last = site.db.first(its_holds.order_by(CHANGES.c.id.desc()).limit(1))
+def asked_until(site: Site, door: Door) -> datetime | None:
+    """Return when the last hold that was sent would end, unless the door has confirmed an end."""
+    is_hold = CHANGES.c.door == door.id, CHANGES.c.kind == kinds.HOLD_ASKED.name
+    last = site.db.first(select(CHANGES).where(*is_hold).order_by(CHANGES.c.id.desc()).limit(1))
     if last is None:
+        return None
+    is_ended = site.db.has(CHANGES, CHANGES.c.id > last["id"], opening.is_ending(door.id))
+    if is_ended and door.has_rules:
         return None
     return datetime.fromtimestamp(last["stamp"], UTC) + timedelta(minutes=last["after"]["minutes"])

@@ -3,26 +3,46 @@
 import json
 from typing import Any, Literal
 
+from sqlalchemy import ColumnElement
+
 from facevote_access.hours import parse_hours
 from facevote_console.changes import opening as kinds
+from facevote_console.changes.doors import DOOR_PAIRED, LOCK_DOWN_LIFTED, LOCKED_DOWN
 from facevote_console.changes.kind import Kind
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS
+from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict, Forbidden, Refused
 from facevote_console.site.checks import checked_hours
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.since import refuse_if_changed
 
 OnFire = Literal["end-open-hours", "stay-locked", "release"]
 TICK = 0.001  # seconds
+_ENDINGS = (kinds.LOCKED_NOW, kinds.STANDING_OPEN_FORBIDDEN, LOCKED_DOWN, LOCK_DOWN_LIFTED)
+_BEAR_ON_THE_WORD = (
+    DOOR_PAIRED,
+    kinds.STANDING_OPEN_FORBIDDEN,
+    kinds.OPEN_HOURS_CHANGED,
+    kinds.FIRST_PERSON_WAIVED,
+    kinds.ON_FIRE_CHANGED,
+)
 
 
-def allow(site: Site, by: Actor, id: str, is_allowed: bool) -> None:
-    """Give the word that this lock may be powered for hours and is on no fire door, or undo it."""
+def allow(site: Site, by: Actor, id: str, is_allowed: bool, since: str | None = None) -> None:
+    """Give the word that this lock may be powered for hours and is on no fire door, or undo it.
+
+    `since` is the token of the page that gives it, which names the hours that then take effect.
+    """
     if by.role != "owner":
         raise Forbidden("Only an owner can say whether a door may stand open.")
     with site.db.write():
         if is_allowed:
             check_in_use(site.row(DOORS, id))
+            if since is not None:
+                sentence = "This door's device or settings have changed since this page was opened."
+                bears_on_it = CHANGES.c.kind.in_([kind.name for kind in _BEAR_ON_THE_WORD])
+                refuse_if_changed(site, since, sentence, CHANGES.c.door == id, bears_on_it)
             _set(site, by, id, kinds.STANDING_OPEN_ALLOWED, "may_stand_open", True)
         else:
             forbid(site, by, id)
@@ -41,22 +61,23 @@ def end_period(site: Site, id: str) -> None:
     site.db.update(DOORS, id, locked_at=round(max(site.clock.stamp(), earliest), 3))
 
 
+def is_ending(id: str) -> ColumnElement[bool]:
+    """Match the changes that show that this door was told to stand open no longer."""
+    return (CHANGES.c.door == id) & CHANGES.c.kind.in_([kind.name for kind in _ENDINGS])
+
+
 def set_hours(site: Site, by: Actor, id: str, hours: list[str]) -> None:
     if checked_hours(hours).is_always:
         raise Refused("Open hours must end. Leave a time at which the door locks.", "hours")
     with site.db.write():
         door = site.row(DOORS, id)
         old = json.loads(door["unlock_hours"])
-        if added_minutes(old, hours):
+        if parse_hours(tuple(hours)).minutes & ~parse_hours(tuple(old)).minutes:
             check_allowed(door)
         if hours != old:
             site.db.update(DOORS, id, unlock_hours=json.dumps(hours))
             before, after = {"unlock_hours": old}, {"unlock_hours": hours}
             site.record(by, kinds.OPEN_HOURS_CHANGED, door=id, before=before, after=after)
-
-
-def added_minutes(old: list[str], new: list[str]) -> int:
-    return parse_hours(tuple(new)).minutes & ~parse_hours(tuple(old)).minutes
 
 
 def need_first_person(site: Site, by: Actor, id: str, is_needed: bool) -> None:
@@ -70,7 +91,7 @@ def set_on_fire(site: Site, by: Actor, id: str, on_fire: OnFire) -> None:
         raise Forbidden("Only an owner can change what a door does in a fire.")
     with site.db.write():
         door = site.row(DOORS, id)
-        if on_fire == "release" != door["on_fire"]:
+        if on_fire == "release" and door["on_fire"] != "release":
             check_allowed(door)
         _set(site, by, id, kinds.ON_FIRE_CHANGED, "on_fire", on_fire)
 

@@ -42,12 +42,14 @@ CAUSES: dict[Code, str] = {
 }
 # Why a door cannot stand open. Each follows a colon.
 OBSTACLES: dict[str, str] = {
+    "too-old": "it needs an upgrade",
     "remote-off": "it does not allow this, since its door.toml lacks remote_unlock = true",
     "locked-down": "it is locked down",
-    "no-access": "it has not received the owner's word",
+    "no-access": "it lacks the owner's confirmation, or no group and no pass has it",
     "clock-not-set": "it does not know the time",
     "rules-in-doubt": "its rules are in doubt",
     "log": "it cannot write its log",
+    "state": "it cannot store its state",
     "gpio": "its lock cannot be driven",
     "fire": "it is set to stay locked while its fire input is active",
     "evacuation": "it is set to stay locked until the all-clear",

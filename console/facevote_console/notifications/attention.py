@@ -7,6 +7,7 @@ from facevote_console.notifications import (
     learning_items,
     leaver_items,
     login_items,
+    opening_items,
     refusal_items,
     roll_call_items,
     site_items,
@@ -21,6 +22,7 @@ def items(site: Site, doors: list[Door]) -> list[Item]:
     found = [
         *alarm_items.of_site(site),  # first, so that no number of faults can push one out of sight
         *roll_call_items.of_site(site),
+        *opening_items.of_evacuation(site, doors),
         *(item for door in doors for item in unreceived.items(site, door)),
         *(item for door in doors for item in door_items.of_door(site, door)),
         *door_items.of_waiting(doors),

@@ -8,7 +8,7 @@ from facevote_access.view import TURN_FPS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.doors.doors import Door
 from facevote_console.history.labels import MILD_TROUBLES, RULES, trouble_in_words
-from facevote_console.notifications import time_items
+from facevote_console.notifications import opening_items, time_items
 from facevote_console.notifications.items import LISTED, Item, Level
 from facevote_console.site.core import Site
 
@@ -34,6 +34,7 @@ def of_door(site: Site, door: Door) -> Iterator[Item]:
             rest += " If its device was paired after the backup, it must be paired again."
         yield Item("warning", f"{door.name} is offline. {rest}", link)
     yield from _lacks(door)
+    yield from opening_items.of_door(door)
     yield from time_items.of_door(site, door)
 
 
@@ -47,6 +48,8 @@ def _troubles(door: Door, status: Status) -> Iterator[Item]:
     for code, reason in status.standing:
         level: Level = "warning" if code in MILD_TROUBLES else "urgent"
         link = f"/doors/{door.id}#infrared" if code == "no-colour" else f"/doors/{door.id}"
+        if code == "fire":
+            link = "/evacuation"
         yield Item(level, f"{door.name}: {trouble_in_words(status, code, reason)}", link)
 
 

@@ -103,6 +103,7 @@ class Lanes:
                 f"/people/selection/{verb}": self.many_people
                 for verb in ("join", "end", "invite", "erase")
             },
+            "/doors/{id:str}/hold": holds,
             "/api/doors/{id:str}/hold": holds,
             "/review": reviews,
             "/people/{id:str}/pending": reviews,

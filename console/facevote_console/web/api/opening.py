@@ -41,6 +41,12 @@ def evacuate(request: ConsoleRequest) -> EvacuationState:
     return _state(request)
 
 
+@api("POST", "/evacuation/renew", "manager", status_code=202)
+def renew(request: ConsoleRequest) -> EvacuationState:
+    evacuation.renew(request.site, request.actor)
+    return _state(request)
+
+
 @api("DELETE", "/evacuation", "manager", status_code=202)
 def give_all_clear(request: ConsoleRequest) -> EvacuationState:
     evacuation.all_clear(request.site, request.actor)
@@ -49,6 +55,5 @@ def give_all_clear(request: ConsoleRequest) -> EvacuationState:
 
 def _state(request: ConsoleRequest) -> EvacuationState:
     site = request.site
-    paired = [door for door in doors.every(site) if door.state == "paired"]
-    unconfirmed = [door.id for door in paired if not evacuation.has_arrived(site, door)]
+    unconfirmed = [door.id for door in evacuation.unconfirmed(site, doors.every(site))]
     return EvacuationState(evacuation.current(site), unconfirmed)

@@ -8,7 +8,7 @@ from facevote_access.link_security import is_loopback
 from facevote_access.protocol import Mode
 from facevote_access.signs import TURN_INSTRUCTION, sign_svg
 from facevote_console.access import groups, weeks
-from facevote_console.doors import aiming, cards, commands, doors, editing, own_rules
+from facevote_console.doors import aiming, cards, commands, doors, editing, holds, own_rules
 from facevote_console.errors import NotFound, Refused
 from facevote_console.history import history
 from facevote_console.history.labels import MODES
@@ -71,6 +71,7 @@ def door(request: ConsoleRequest, id: FromPath[str]) -> Page:
         items=list(door_items.of_door(site, found)),
         unreceived=unreceived.of_door(site, found),
         since=newest_change(site),
+        hold_obstacle=holds.refusal(site, found),
         own=own,
         inherited=inherited,
         groups=[group for group in groups.every(site) if id in group.doors],
