@@ -197,7 +197,6 @@ def lock_down(site: Site, by: Actor, id: str, is_on: bool) -> None:
             repeats.note(site, Limit("lock-down", id))
         elif is_on and row["may_stand_open"]:  # the door may hear only after it is lifted
             opening.end_period(site, id)
-            site.presence.withdraw(id, "hold")
         switch(site, by, id, "locked_down", is_on, kind)
 
 

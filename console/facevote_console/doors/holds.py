@@ -77,7 +77,6 @@ def lock_now(site: Site, by: Actor, id: str) -> None:
         opening.end_period(site, id)
         site.record(by, kinds.LOCKED_NOW, door=id)
         # The command is quicker than a large revision, and names who sent it in the door's log.
-        site.presence.withdraw(id, "hold")
         site.presence.send(id, Command("lock", by.name))
 
 

@@ -59,6 +59,7 @@ def end_period(site: Site, id: str) -> None:
     # Each is later than the last even on a wrong clock, so a restore can tell which is the newest.
     earliest = (site.row(DOORS, id)["locked_at"] or 0) + TICK
     site.db.update(DOORS, id, locked_at=round(max(site.clock.stamp(), earliest), 3))
+    site.presence.withdraw(id, "hold")  # one that still waits would reach the door after this
 
 
 def is_ending(id: str) -> ColumnElement[bool]:

@@ -63,9 +63,7 @@ def may_be_open_until(site: Site, door: Door) -> datetime | None:
         return None
     now, status = site.clock.now(), site.presence.connections[door.id].status
     last = (status and status.opening) or OpenState()
-    ends = [last.until] if last.cause else []
-    if status is None:  # the console has restarted since the door last called
-        ends.append(holds.asked_until(site, door))
+    ends = [last.until if last.cause else None, holds.asked_until(site, door)]
     holidays = frozenset(site.revisions.current().common.holidays)
     period = period_at(now, tuple(door.unlock_hours), site.zone, holidays)
     if period and not (last.is_ended and last.until == period.end):

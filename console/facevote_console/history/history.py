@@ -30,7 +30,7 @@ from facevote_console.db.tables.people import PEOPLE
 from facevote_console.history.dating import TOLERANCE
 from facevote_console.site.core import Site
 
-Topic = Literal["visit", "ring", "alarm", "lock", "health"]
+Topic = Literal["visit", "ring", "alarm", "open", "lock", "health"]
 Query = Select[*tuple[Any, ...]]
 AT_ONCE = 2000  # rows, so that no long job holds up a revocation
 # The index for each field of a filter, from the one that narrows a search most.

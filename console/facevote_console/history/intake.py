@@ -30,6 +30,8 @@ TOPICS: dict[str, Topic] = {
     **dict.fromkeys(("unlocked", "locked", "opened", "closed"), "lock"),
     "ring": "ring",
 }
+STANDING_CAUSES = ("open-hours", "hold", "fire", "evacuation")
+ENDS_OF_A_VISIT = ("time-up", "door-opened", "remote")  # any other may end standing open
 CLOSE_CALL = 0.04  # above the threshold; a grant within this is worth a look
 
 STORED = select(EVENTS.c.id, EVENTS.c.row, EVENTS.c.time, EVENTS.c.event).where(
@@ -136,12 +138,19 @@ def _takes_back(event: Logged, earlier_kind: str) -> bool:
     return event.event == "denied" and earlier_kind in ("granted", "remote")
 
 
+def _topic(event: Logged) -> Topic:
+    code = event.exact_code or event.code
+    begins = event.event == "unlocked" and code in STANDING_CAUSES
+    ends = event.event == "locked" and code not in ENDS_OF_A_VISIT
+    return "open" if begins or ends else TOPICS.get(event.event, "health")
+
+
 def _columns(
     event: Logged, time: str, names: Names, dating: Dating, door: str, is_news: bool
 ) -> Columns:
     person = names.whom(event.person_id, event.person)
     nearest = names.whom(event.nearest_id, event.nearest)
-    topic = TOPICS.get(event.event, "health")
+    topic = _topic(event)
     other_id = event.person_id
     if not other_id and nearest.name:
         other_id = event.nearest_id

@@ -86,6 +86,15 @@ HAPPENINGS: dict[Kind, str] = {
     "reloaded": "Took in changes",
     "stopped": "Stopped",
 }
+# For these kinds and codes, the kind's own words would mislead.
+EXACT_HAPPENINGS: dict[tuple[Kind, Code], str] = {
+    ("remote", "hold"): "Held open",
+    ("unlocked", "open-hours"): "Stands open",
+    ("unlocked", "hold"): "Stands open",
+    ("unlocked", "fire"): "Released",
+    ("unlocked", "evacuation"): "Released",
+    ("recovered", "fire"): "Alarm over",
+}
 # "{}" stands for the door's own words.
 TROUBLES: dict[str, str] = {
     "forced-open": "the door was forced open, and is still open.",

@@ -78,6 +78,7 @@ templates = jinja2.Environment(
 templates.globals |= {
     "CAUSES": labels.CAUSES,
     "DAYS_TO_CONFIRM": DAYS_TO_CONFIRM,
+    "EXACT_HAPPENINGS": labels.EXACT_HAPPENINGS,
     "HAPPENINGS": labels.HAPPENINGS,
     "WAYS": labels.WAYS,
     "MODES": labels.MODES,

@@ -1,0 +1,185 @@
+"""Who may let a door stand open, and what the pages claim about it."""
+
+from datetime import timedelta
+
+import pytest
+
+from consoles import secret_on, words_on
+from facevote_access.open_messages import OpenState
+from facevote_console.auth import tokens
+from facevote_console.site.core import TERMINAL
+from in_process_door import InProcessDoor
+
+OFFICE = ["Mon-Fri 08:00-18:00"]
+
+
+def patch(door, **changes):
+    return door.console.api.patch(f"doors/{door.id}", json=changes)
+
+
+def told(door):
+    return door.sync().setup.rules.site.opening
+
+
+@pytest.fixture
+def office(front, member):
+    """A door with open hours, in which the clock stands."""
+    member("Ada")
+    assert patch(front, may_stand_open=True, unlock_hours=OFFICE).is_success
+    return front.sync()
+
+
+def reports(door, **state):
+    until = door.console.time.now + timedelta(hours=6)
+    return door.sync(opening=OpenState(until=until, **state), checks_pictures=True, needs_turn=True)
+
+
+def test_nothing_stands_open_without_an_owners_word(local, front):
+    manager = local.client(tokens.add_token(local.site, TERMINAL, "desk", "manager"))
+    for change in ({"may_stand_open": True}, {"on_fire": "stay-locked"}):
+        assert manager.patch(f"doors/{front.id}", json=change).status_code == 403
+    assert patch(front, unlock_hours=OFFICE).status_code == 409
+    assert patch(front, on_fire="release").status_code == 409
+    assert local.api.post(f"doors/{front.id}/hold", json={"minutes": 5}).status_code == 409
+    assert not told(front).may_stand_open
+
+    patch(front, may_stand_open=True)
+    assert manager.patch(f"doors/{front.id}", json={"unlock_hours": OFFICE}).is_success
+    assert (told(front).hours, told(front).first_person_in) == (tuple(OFFICE), True)
+
+
+def test_a_faulty_change_changes_nothing(local, front):
+    for hours in (["always"], ["Mon-Sun 00:00-24:00"], ["Mon 9-5"], ["soon"], "Mon", [7], None):
+        assert patch(front, may_stand_open=True, unlock_hours=hours).status_code == 400, hours
+    assert patch(front, may_stand_open=True, on_fire="explode").status_code == 400
+    assert not front.state["may_stand_open"]
+
+
+def test_a_hold_needs_an_end_and_a_door_that_would_take_it(local, office, cut_off):
+    def hold(minutes=5):
+        return local.api.post(f"doors/{office.id}/hold", json={"minutes": minutes})
+
+    assert {hold(x).status_code for x in (0, -1, 721, 1e300, "5", None)} == {400}
+    assert hold(720).status_code == 202
+    assert [(x.verb, x.minutes) for x in office.sync().commands] == [("hold", 720)]
+    for facts, words in (
+        ({"opening": None}, "upgrade"),
+        ({"allows_unlock": False}, "remote_unlock"),
+        ({"opening": OpenState(obstacle="clock-not-set")}, "the time"),
+    ):
+        office.sync(**facts)
+        assert words in hold().json()["detail"]
+    cut_off(office.sync())
+    assert hold().status_code == 409
+
+
+@pytest.mark.parametrize("ending", ["lock", "lock-down", "evacuation"])
+def test_a_hold_from_before_an_ending_opens_nothing(local, office, owner, ending):
+    old_form = owner.form(f"/doors/{office.id}", f"/doors/{office.id}/hold")
+    local.call("POST", f"doors/{office.id}/hold", {"minutes": 5})  # it waits for the door's poll
+    if ending == "lock-down":
+        patch(office, locked_down=True)
+        patch(office, locked_down=False)
+    elif ending == "lock":
+        local.call("POST", f"doors/{office.id}/lock")
+    else:
+        local.call("POST", "evacuation")
+        local.call("DELETE", "evacuation")
+    assert "hold" not in [each.verb for each in office.sync().commands]
+    assert told(office).locked_at
+    assert old_form.send().status_code == 409
+
+
+def test_the_word_ends_with_the_device(local, office, owner, attention, tmp_path):
+    page, action = (f"/doors/{office.id}/{x}" for x in ("open-hours", "standing-open"))
+    patch(office, may_stand_open=False)
+    old_form = owner.form(page, action)
+    patch(office, may_stand_open=True)
+    new = InProcessDoor(local, tmp_path / "new", id=office.id)
+    assert not told(new).may_stand_open
+    assert "will not stand open in its open hours: no owner" in attention()
+
+    assert old_form.send(continuous="on", no_fire_door="on").status_code == 409
+    assert owner.form(page, action).send(continuous="on").status_code == 400
+    assert "then takes effect: open hours of Mon" in words_on(owner.page(page))
+    owner.form(page, action).save(continuous="on", no_fire_door="on")
+    assert told(new).may_stand_open and "stand open" not in attention()
+
+
+def test_a_manager_is_shown_no_owners_form(local, front, owner):
+    link = secret_on(owner.do("/settings/accounts", name="Mia", role="manager"))
+    manager = local.browser(link)
+    assert "Ask an owner" in manager.page(f"/doors/{front.id}/open-hours")
+    assert "/on-fire" not in manager.page(f"/doors/{front.id}")
+
+
+def test_an_old_form_changes_only_what_was_edited(local, office, owner):
+    page = f"/doors/{office.id}/open-hours"
+    first, second, third = (owner.form(page) for _ in range(3))
+    first.save(friday="08:00-12:00")
+    second.save(first_person_in=[])
+    assert told(office).hours == ("Mon-Thu 08:00-18:00", "Fri 08:00-12:00")
+    assert not told(office).first_person_in
+    assert third.send(saturday="08:00-12:00").status_code == 409
+    said = words_on(owner.page("/history?show=changes"))
+    assert "changed a door's open hours" in said and "with nobody in" in said
+
+
+def test_a_card_says_only_what_the_door_has_reported(local, office, card, attention):
+    assert "Locked" in card(office)[1] and "Lock now" not in card(office)[1]
+    assert "once a member comes in" in card(reports(office, is_waiting=True))[1]
+    tone, words = card(reports(office, cause="open-hours"))
+    assert tone == "info" and "Unlocked until 18:00" in words and "Lock now" in words
+    assert attention() == ""
+
+    local.call("POST", f"doors/{office.id}/lock")
+    tone, words = card(office)
+    assert tone == "warn" and "Unlocked until 18:00" in words and "not confirmed" in words
+    assert "though it was told to lock" in attention("urgent")
+    tone, words = card(reports(office, is_ended=True))
+    assert tone == "good" and "ended early" in words
+
+
+def test_a_door_that_is_offline_may_be_standing_open(local, office, card, cut_off):
+    cut_off(reports(office, is_waiting=True))
+    assert "It may be standing open until 18:00" in card(office)[1]
+    assert "Lock now" in card(office)[1]
+    local.time.advance(hours=6)
+    assert "standing open" not in card(office)[1]
+
+    office.is_cut_off = False
+    office.sync()
+    local.call("POST", f"doors/{office.id}/hold", {"minutes": 480})
+    cut_off(office.sync())
+    assert "until Tue 02:00" in card(office)[1]  # though it never said that it took the hold
+    local.restart()
+    assert "until Tue 02:00" in words_on(local.owner().page("/"))
+
+
+def test_the_answer_to_a_hold(local, office, card):
+    def held():
+        local.call("POST", f"doors/{office.id}/hold", {"minutes": 5})
+        return office
+
+    held().saw("locked", "hold")  # the end of an earlier one
+    assert "Waiting for its answer" in card(office)[1]
+    office.saw("denied", "locked-down")
+    assert "It refused the hold: it is locked down" in card(office)[1]
+    held()
+    local.time.advance(seconds=5.5)
+    assert "did not confirm the hold" in card(office)[1]
+
+
+def test_now_says_when_open_hours_cannot_work(office, attention):
+    office.sync(opening=None)
+    assert "open hours: it needs an upgrade" in attention("warning")
+    office.sync(allows_unlock=False)
+    assert "remote_unlock" in attention("warning")
+
+
+def test_a_lagging_door_may_open_too_much(local, office, attention, cut_off):
+    cut_off(office)
+    local.call("POST", "holidays", {"name": "Feast", "first": "2030-01-08", "last": "2030-01-08"})
+    assert "stand open by its former hours" in attention("urgent")
+    patch(office, may_stand_open=False)
+    assert "stand open, though it no longer should" in attention("urgent")
