@@ -17,7 +17,7 @@ from facevote_console.access import groups, holidays
 from facevote_console.access.groups import Rule
 from facevote_console.auth import accounts, passwords
 from facevote_console.db.tables.auth import ACCOUNTS, SESSIONS
-from facevote_console.demo import comings_and_goings, doorbell
+from facevote_console.demo import comings_and_goings, doorbell, open_hours
 from facevote_console.doors import doors
 from facevote_console.history import intake
 from facevote_console.people import changing, photos
@@ -42,6 +42,7 @@ def make_up(site: Site) -> str:
     passwords.set_password(site, link, "", secrets.token_hex(), "")
     site.db.execute(delete(SESSIONS))
     front, store = (doors.add(site, OWNER, name) for name in ("Front door", "Store room"))
+    open_hours.set_up(site, OWNER, front, store)
     office = Rule(
         name="Office hours", doors=[store], hours=["Mon-Fri 08:00-18:00"], rests_on_holidays=True
     )

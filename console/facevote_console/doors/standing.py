@@ -88,11 +88,13 @@ def lasting_obstacle(door: Door) -> str | None:
     return None
 
 
-def hold_answer(site: Site, door: Door) -> str | None:
+def hold_answer(site: Site, door: Door, has_lock: bool) -> str | None:
     """Say what came of a hold that was just asked for, unless the door's state shows it."""
     outcome = commands.outcome(site, door.id, "hold")
-    if outcome is None or outcome == commands.HELD:
+    if outcome is None:
         return None
+    if outcome == commands.HELD:
+        return None if has_lock else "It took the hold, but it has no lock, so nothing opened."
     if outcome == commands.WAITING:
         return "Asked to hold open. Waiting for its answer…"
     if outcome == commands.UNANSWERED:

@@ -40,7 +40,9 @@ def test_it_ends_after_two_hours_unless_it_is_renewed(local, front, attention):
 
 def test_an_old_page_cannot_end_or_renew_a_later_one(local, front, owner):
     owner.form("/evacuation").save()
-    all_clear, renew = (owner.form("/evacuation", f"/evacuation/{x}") for x in ("all-clear", "renew"))
+    all_clear, renew = (
+        owner.form("/evacuation", f"/evacuation/{x}") for x in ("all-clear", "renew")
+    )
     local.call("DELETE", "evacuation")
     assert renew.send().status_code == 409 and until(front) is None
     local.call("POST", "evacuation")
@@ -49,7 +51,9 @@ def test_an_old_page_cannot_end_or_renew_a_later_one(local, front, owner):
     assert until(front) is None
 
 
-def test_each_door_counts_only_once_it_has_confirmed(local, front, line, attention, cut_off, tmp_path):
+def test_each_door_counts_only_once_it_has_confirmed(
+    local, front, line, attention, cut_off, tmp_path
+):
     old = InProcessDoor(local, tmp_path / "old", "Old door").sync(opening=None)
     assert "until it is upgraded" in line(old) and "ends its open hours" in line(front.sync())
     assert set(local.call("POST", "evacuation")["unconfirmed"]) == {front.id, old.id}

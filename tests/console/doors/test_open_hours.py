@@ -179,7 +179,7 @@ def test_now_says_when_open_hours_cannot_work(office, attention):
 
 def test_a_lagging_door_may_open_too_much(local, office, attention, cut_off):
     cut_off(office)
-    local.call("POST", "holidays", {"name": "Feast", "first": "2030-01-08", "last": "2030-01-08"})
+    local.call("POST", "holidays", {"name": "Feast", "day": "2030-01-08"})
     assert "stand open by its former hours" in attention("urgent")
     patch(office, may_stand_open=False)
     assert "stand open, though it no longer should" in attention("urgent")
