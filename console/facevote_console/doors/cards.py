@@ -46,7 +46,8 @@ def _card(site: Site, snapshot: SiteSnapshot, door: Door, is_lock_simulated: boo
     if (tone == "good" or open_state) and (flaw or may_admit_too_much):
         tone = "warn"
     about_opening = standing.hint(site, door) if has_lock else None
-    hint = _lag_hint(door, behind) or flaw or about_opening or _usual_hint(door)
+    news = " ".join(filter(None, (flaw, about_opening)))
+    hint = _lag_hint(door, behind) or news or _usual_hint(door)
     answer = standing.hold_answer(site, door, has_lock) or _unlock(site, door, has_lock)
     may_open = report.cause or report.is_waiting or standing.may_be_open_until(site, door)
     return Card(door, tone, symbol, state, hint, answer, has_lock, bool(open_state), bool(may_open))

@@ -15,10 +15,9 @@ STATES = {
     "fire": "Released",
     "evacuation": "Released",
 }
-REASONS = {
+REASONS = {  # a card names an active fire input anyway
     "open-hours": "These are its open hours.",
     "hold": "The hold ends by itself.",
-    "fire": "Its fire input has released it.",
     "evacuation": "The evacuation has released it.",
 }
 

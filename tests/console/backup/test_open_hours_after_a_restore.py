@@ -28,7 +28,8 @@ def told(door):
 def test_the_stricter_settings_and_the_latest_lock_now_hold(local, office, witness):
     backup = back_up(local)
     later = {"unlock_hours": ["Mon 10:00-20:00"], "first_person_in": True, "on_fire": "stay-locked"}
-    local.call("PATCH", f"doors/{office.id}", later | {"may_stand_open": False})
+    local.call("PATCH", f"doors/{office.id}", later)
+    local.call("PATCH", f"doors/{office.id}", {"may_stand_open": False})
     locked_at = told(office).locked_at
     restore(local, backup, witness)
 

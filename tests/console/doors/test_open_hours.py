@@ -59,7 +59,7 @@ def test_a_hold_needs_an_end_and_a_door_that_would_take_it(local, office, cut_of
     def hold(minutes=5):
         return local.api.post(f"doors/{office.id}/hold", json={"minutes": minutes})
 
-    assert {hold(x).status_code for x in (0, -1, 721, 1e300, "5", None)} == {400}
+    assert {hold(x).status_code for x in (0, -1, 721, 1e300, "soon", "nan", None)} == {400}
     assert hold(720).status_code == 202
     assert [(x.verb, x.minutes) for x in office.sync().commands] == [("hold", 720)]
     for facts, words in (

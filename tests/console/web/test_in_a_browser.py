@@ -273,7 +273,8 @@ def test_the_demo(open_page, tmp_path, monkeypatch):
         page.goto(wait_until(lambda: re.search(r"http\S+", demo.output.read_text()), 90)[0])
         sees(page, "the classic profile")
         sees(page, "Each turn is simulated")
-        expect(page.get_by_text("Connected and up to date")).to_have_count(2)
+        sees(page, "Its open hours begin once a member comes in")
+        sees(page, "Connected and up to date")
         inspect(page)
         for visitor, outcome in (
             ("Finn", "Revoked"),
@@ -286,6 +287,7 @@ def test_the_demo(open_page, tmp_path, monkeypatch):
             expect(page.locator("#visits li").first).to_contain_text(outcome)
         press(page, "Live picture")
         expect(page.get_by_role("img", name="The live picture of Front door")).to_be_visible()
+        sees(page, "Unlocked until")
     finally:
         demo.stop()
     assert "each turn of a head, which is rendered from a still" in demo.output.read_text()
