@@ -46,7 +46,7 @@ def _card(site: Site, snapshot: SiteSnapshot, door: Door, is_lock_simulated: boo
     if (tone == "good" or open_state) and (flaw or may_admit_too_much):
         tone = "warn"
     about_opening = standing.hint(site, door) if has_lock else None
-    news = " ".join(filter(None, (flaw, about_opening)))
+    news = " ".join(filter(None, (about_opening, flaw)))
     hint = _lag_hint(door, behind) or news or _usual_hint(door)
     answer = standing.hold_answer(site, door, has_lock) or _unlock(site, door, has_lock)
     may_open = report.cause or report.is_waiting or standing.may_be_open_until(site, door)
@@ -89,6 +89,8 @@ def _lag_hint(door: Door, behind: confirmed.Lag | None) -> str | None:
         return "It has not confirmed that the lock-down is lifted."
     if behind and "lock-now" in behind.too_much.opening:
         return "It was told to lock, and has not confirmed that."
+    if behind and "standing-open" in behind.too_much.opening:
+        return "It has not confirmed that it may no longer stand open."
     return None
 
 

@@ -69,14 +69,14 @@ def test_a_day_at_the_front_door(office):
 
 
 def test_a_lock_now_reaches_a_door_that_was_cut_off(office):
-    def is_offline():
-        return not office.console.get(office.path)["online"]
+    def is_missed():  # a poll that was already on its way may yet arrive
+        office.console.time.advance(seconds=10)
+        return "may be standing open" in office.owner.page("/")
 
     office.set(first_person_in=False)
     office.shows("Unlocked until 18:00")
     office.paired.device.is_cut_off = True
-    office.paired.step_until(lambda: office.console.time.advance(seconds=10) or is_offline())
-    office.shows("may be standing open")
+    office.paired.step_until(is_missed)
     office.console.call("POST", f"{office.path}/lock")
     office.console.time.advance(seconds=10)  # so the command is dropped, and the revision must do
     office.shows("though it was told to lock")
