@@ -109,7 +109,7 @@ def save_open_hours(
         row = site.row(DOORS, id)
         if _are_hours_edited(opened, hours, json.loads(row["unlock_hours"])):
             opening.set_hours(site, by, id, hours)
-        if edited_fields(opened, {"first_person_in": waits}, row):
+        if edited_fields(opened, {"first_person_in": waits}, dict(row)):
             opening.need_first_person(site, by, id, waits)
 
 
@@ -117,8 +117,8 @@ def save_on_fire(site: Site, by: Actor, id: str, opened: Opened, choice: str) ->
     if choice not in ON_FIRE:
         raise Refused("Choose what the door does in a fire.", "on_fire")
     with site.db.write():
-        row = site.row(DOORS, id)
-        if edited_fields(opened, {"on_fire": choice}, row, lambda _, value: FIRE_WORDS[value]):
+        now = {"on_fire": site.row(DOORS, id)["on_fire"]}
+        if edited_fields(opened, {"on_fire": choice}, now, lambda _, value: FIRE_WORDS[value]):
             opening.set_on_fire(site, by, id, cast(opening.OnFire, choice))
 
 

@@ -17,7 +17,7 @@ from facevote_console.site.core import Actor, Site
 from facevote_console.site.openings import Evacuation, read_evacuation, store_evacuation
 from facevote_console.site.since import refuse_if_changed
 
-LASTS = timedelta(hours=2)
+LASTS, CLOCK_SLACK = timedelta(hours=2), timedelta(minutes=1)
 CONSOLE = Actor("the console")
 _MAY_BE_OPEN = select(DOORS.c.id).where(DOORS.c.may_stand_open)
 _RELEASES = DOORS.c.on_fire == "release"
@@ -103,13 +103,17 @@ def all_clear(site: Site, by: Actor, since: str | None = None) -> None:
             site.record(by, kinds.ALL_CLEAR)
 
 
-def end_if_run_out(site: Site) -> None:
-    """Put the end on record, and tell it to any door that does not know the time."""
-    if read_evacuation(site.db) and not current(site):
-        with site.db.write():
-            if read_evacuation(site.db) and not current(site):
-                store_evacuation(site.db, None)
-                site.record(CONSOLE, kinds.EVACUATION_RAN_OUT)
+def follow_clock(site: Site) -> None:
+    """End an evacuation that has run out, and shorten one that a wrong clock has made too long."""
+    if not read_evacuation(site.db):
+        return
+    with site.db.write():
+        if going_on := current(site):
+            if going_on.ends > site.clock.now() + LASTS + CLOCK_SLACK:
+                renew(site, CONSOLE)
+        elif read_evacuation(site.db):  # a door that does not know the time must be told
+            store_evacuation(site.db, None)
+            site.record(CONSOLE, kinds.EVACUATION_RAN_OUT)
 
 
 def _refuse_if_newer(site: Site, since: str) -> None:

@@ -68,7 +68,7 @@ def _against_release(card: Card) -> str | None:
         return "it is locked down, which wins over a fire"
     if not card.has_lock:
         return "it has no lock"
-    if abs(door.clock_ahead) >= evacuation.LASTS.total_seconds():
+    if abs(door.clock_ahead or 0) >= evacuation.LASTS.total_seconds():
         return "its clock and the console's are hours apart"
     code = standing.reported(door).obstacle
     return standing.lasting_obstacle(door) or (code and OBSTACLES.get(code, code))

@@ -67,7 +67,7 @@ class Jobs:
             [self.prune, self.follow_leavers, self.tidy],
             [
                 self.lift_bars,
-                partial(evacuation.end_if_run_out, self._site),
+                partial(evacuation.follow_clock, self._site),
                 self.note_confirmations,
                 partial(tidying.rest_workers, self._site),
                 self._deliveries.start_missing,

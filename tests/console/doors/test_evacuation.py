@@ -1,5 +1,7 @@
 """Evacuating the site: its end, old pages, and what each door has confirmed."""
 
+from datetime import timedelta
+
 import pytest
 from bs4 import BeautifulSoup
 
@@ -32,10 +34,18 @@ def test_it_ends_after_two_hours_unless_it_is_renewed(local, front, attention):
     local.time.advance(minutes=1)
     assert local.get("evacuation")["evacuation"] is None
     assert local.api.post("evacuation/renew").status_code == 409
-    evacuation.end_if_run_out(local.site)
+    evacuation.follow_clock(local.site)
     assert until(front) is None
     kinds = [each["kind"] for each in local.get("changes", limit=3)]
     assert kinds == ["evacuation-ran-out", "evacuation-renewed", "evacuation-started"]
+
+
+def test_a_clock_that_is_put_right_leaves_no_long_release(local, front):
+    local.clock.error = timedelta(hours=9)
+    local.call("POST", "evacuation")
+    local.clock.error = timedelta()
+    evacuation.follow_clock(local.site)
+    assert until(front) == local.time.now + timedelta(hours=2)
 
 
 def test_an_old_page_cannot_end_or_renew_a_later_one(local, front, owner):
