@@ -3,12 +3,11 @@
 from datetime import timedelta
 
 from msgspec.structs import replace
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from facevote_console.changes import opening as kinds
 from facevote_console.changes.kind import Kind
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import confirmed, opening
 from facevote_console.doors.doors import Door
@@ -19,8 +18,7 @@ from facevote_console.site.since import refuse_if_changed
 
 LASTS, CLOCK_SLACK = timedelta(hours=2), timedelta(minutes=1)
 CONSOLE = Actor("the console")
-_MAY_BE_OPEN = select(DOORS.c.id).where(DOORS.c.may_stand_open)
-_RELEASES = DOORS.c.on_fire == "release"
+_TO_LOCK = select(DOORS.c.id).where(DOORS.c.may_stand_open, DOORS.c.on_fire != "release")
 
 
 def current(site: Site) -> Evacuation | None:
@@ -59,7 +57,7 @@ def start(site: Site, by: Actor) -> None:
             return
         now = site.clock.now()
         # A door that hears of this only after the all-clear, or on another clock, still locks.
-        for id in site.db.scalars(_MAY_BE_OPEN.where(~_RELEASES)):
+        for id in site.db.scalars(_TO_LOCK):
             opening.end_period(site, id)
         _store(site, by, kinds.EVACUATION_STARTED, Evacuation(now, now + LASTS, by.name))
 
@@ -71,21 +69,7 @@ def renew(site: Site, by: Actor, since: str | None = None) -> None:
             raise Conflict("No evacuation is going on. Nothing was changed.")
         if since is not None:
             _refuse_if_newer(site, since)
-        # A door takes a new end for a new evacuation, which would undo a Lock now.
-        for id in site.db.scalars(_MAY_BE_OPEN.where(_RELEASES)):
-            if _was_told_to_lock(site, id, going_on):
-                opening.end_period(site, id)
         _store(site, by, kinds.EVACUATION_RENEWED, replace(going_on, ends=site.clock.now() + LASTS))
-
-
-def _was_told_to_lock(site: Site, id: str, during: Evacuation) -> bool:
-    """The console knows of its own orders, and the door's log of those over MQTT."""
-    is_start = CHANGES.c.kind == kinds.EVACUATION_STARTED.name
-    started = site.db.scalar(select(func.max(CHANGES.c.id)).where(is_start)) or 0
-    if site.db.has(CHANGES, CHANGES.c.id > started, opening.is_ending(id)):
-        return True
-    is_later = EVENTS.c.stamp > during.started.timestamp()
-    return site.db.has(EVENTS, EVENTS.c.door == id, EVENTS.c.code == "lock-now", is_later)
 
 
 def _store(site: Site, by: Actor, kind: Kind, evacuation: Evacuation) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement
 
 from facevote_access.hours import parse_hours
 from facevote_console.changes import opening as kinds
-from facevote_console.changes.doors import DOOR_PAIRED, LOCK_DOWN_LIFTED, LOCKED_DOWN
+from facevote_console.changes.doors import DOOR_PAIRED, LOCKED_DOWN
 from facevote_console.changes.kind import Kind
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS
@@ -19,7 +19,7 @@ from facevote_console.site.since import refuse_if_changed
 
 OnFire = Literal["end-open-hours", "stay-locked", "release"]
 TICK = 0.001  # seconds
-_ENDINGS = (kinds.LOCKED_NOW, kinds.STANDING_OPEN_FORBIDDEN, LOCKED_DOWN, LOCK_DOWN_LIFTED)
+_ENDINGS = (kinds.LOCKED_NOW, kinds.STANDING_OPEN_FORBIDDEN, LOCKED_DOWN)
 _BEAR_ON_THE_WORD = (
     DOOR_PAIRED,
     kinds.STANDING_OPEN_FORBIDDEN,
