@@ -167,6 +167,9 @@ class Causes:
         # With the time unknown, an evacuation may be long over.
         if code == "fire" or (code and now):
             self._end_period()
+        overruled = self.endings.value.evacuation
+        if overruled and now and now < overruled and rules.site:
+            self._remember(evacuation=until)  # it is the same one, renewed, until an all-clear
         if not is_fire:
             self._remember(is_release_ended=False)
         elif self._release_left() <= 0:  # or each restart would give a stuck input as long again
@@ -195,5 +198,5 @@ class Causes:
             if ended_at > until + MINUTE:  # the clock was slow then, and has been put right
                 self._remember(until=ended_at)
 
-    def _remember(self, **endings: datetime | bool) -> None:
+    def _remember(self, **endings: datetime | bool | None) -> None:
         self.endings.value = replace(self.endings.value, **endings)

@@ -5,6 +5,7 @@ import pytest
 from facevote_access.protocol import Command
 from facevote_console.doors import evacuation
 from facevote_console.site.core import TERMINAL
+from facevote_console.site.since import newest_change
 from standing_doors import BUTTON, FIRE
 
 pytestmark = pytest.mark.slow
@@ -62,6 +63,16 @@ def test_a_lock_down_or_lock_now_wins_over_a_release(office, alarm, end):
     assert not door.is_unlocked and not door.restart().is_unlocked
     alarm(False).wait(seconds=1)
     assert alarm(True).is_unlocked
+
+
+def test_a_renewal_does_not_undo_a_lock_now_that_the_console_never_heard_of(office):
+    site, door = office.console.site, office.set(on_fire="release")
+    evacuation.start(site, TERMINAL)
+    assert door.sync().is_unlocked
+    door.core.gate.lock_now("over MQTT")
+    door.wait(hours=1)
+    evacuation.renew(site, TERMINAL, newest_change(site))
+    assert not door.sync().wait(hours=1.5).restart().is_unlocked
 
 
 def test_every_release_has_an_end_with_the_console_away(office, alarm):
