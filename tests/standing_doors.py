@@ -20,7 +20,7 @@ from facevote_device.vision.scene.memory import Scene
 from in_process_door import SETTINGS, InProcessDoor
 from support import wait_until
 
-LOCK, BUTTON, CONTACT, FIRE = 17, 27, 22, 25
+LOCK, BUTTON, CONTACT, FIRE, INDICATOR = 17, 27, 22, 26, 23
 WIRED = f"""{SETTINGS}
 [exit_button]
 pin = {BUTTON}
@@ -29,6 +29,8 @@ pin = {CONTACT}
 closed = "high"
 [fire]
 pin = {FIRE}
+[indicator]
+pin = {INDICATOR}
 [log]
 path = "door.sqlite"
 """

@@ -7,7 +7,9 @@ from pathlib import Path
 from facevote.recognizer import Recognizer
 from facevote_access.advice import MISSES_TURNS, QUICKEN, missing_proofs
 from facevote_access.decide import REASONS
+from facevote_access.rules import Rules
 from facevote_access.signs import TURN_INSTRUCTION
+from facevote_access.standing_open import opening_of
 from facevote_access.view import FEWEST_FPS, TURN_FPS
 from facevote_device.diagnostics.camera_rate import camera_rate
 from facevote_device.diagnostics.clock_worth import power_cut_warnings
@@ -47,6 +49,7 @@ def check(config: Path | None, model: Path | None) -> list[str]:
     return [
         f"{config or 'With no settings file, the defaults'}: no fault found.",
         *_door(settings, clock.calendar()),
+        *_standing_open(rules),
         *_speaker(settings),
         *_proofs(settings, state),
         *people,
@@ -81,6 +84,17 @@ def _door(settings: Settings, now: datetime) -> Iterator[str]:
         yield "The console's owners and managers can open it, at any time."
     if settings.mqtt and settings.mqtt.remote_unlock:
         yield "Whoever can publish to its MQTT command topic opens it, at any time."
+
+
+def _standing_open(rules: Rules | None) -> Iterator[str]:
+    if not (rules and rules.console_unlock and (opening := opening_of(rules)).may_stand_open):
+        return
+    yield "It can be held open for anyone."
+    if opening.hours:
+        wait = ", once a member has come in" if opening.first_person_in else ""
+        yield f"It stands open for anyone {', and '.join(opening.hours)}{wait}."
+    if opening.on_fire == "release":
+        yield "It stands open for anyone in a fire or an evacuation."
 
 
 def _speaker(settings: Settings) -> Iterator[str]:

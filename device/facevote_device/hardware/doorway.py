@@ -159,7 +159,8 @@ class Doorway:
             if (bell := self._parts.bell) and bell.was_pressed():
                 self._ring()
             if indicator := self._parts.indicator:
-                indicator.show(self._sign(), self.is_unlocked, bool(self.alarms))
+                is_on = self.is_unlocked and not self.lease.is_held  # it may be a buzzer
+                indicator.show(self._sign(), is_on, bool(self.alarms))
 
     def close(self) -> bool:
         """Lock for good, and say whether the lock confirmed it."""

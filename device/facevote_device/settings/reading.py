@@ -25,7 +25,7 @@ from facevote_models.names import suggestion
 INSTALLED = Path("/etc/facevote/door.toml")
 MAX_SETTINGS_BYTES = 2**22
 # The only texts in these tables are levels.
-WITH_LEVELS = ("lock", "exit_button", "contact", "doorbell", "indicator", "lamp")
+WITH_LEVELS = ("lock", "exit_button", "contact", "fire", "doorbell", "indicator", "lamp")
 NAMED_TABLES = {"groups": Group, "people": Rule, "readers": Reader}
 CURLY_QUOTES = re.compile("[\u2018-\u201f]")
 COMMENT = re.compile(r"""(".*?"|'.*?')|#.*""")  # a string is matched only to be kept

@@ -9,7 +9,8 @@ from doors import history
 from facevote_access.credentials import Remote
 from facevote_access.open_messages import OpenState
 from facevote_access.protocol import Command
-from standing_doors import BUTTON, CONTACT, LOCK
+from standing_doors import BUTTON, CONTACT, INDICATOR, LOCK
+from support import run
 
 SIX = datetime(2030, 1, 7, 18, tzinfo=UTC)
 
@@ -20,6 +21,9 @@ def test_each_period_and_each_start_waits_for_a_member(office):
     door.offer("pin", office.pin).wait(seconds=8)
     assert door.open_state == OpenState("open-hours", SIX)
     assert history(door.pins(LOCK)) == [False, True]  # the relay never blinks
+    assert not door.pins(INDICATOR).state  # or a buzzer would sound all day
+    said = run("check", "--config", door.config).stdout
+    assert f"It stands open for anyone {WEEKDAYS[0]}, once a member has come in." in said
     assert door.logged("granted", "unlocked", "locked") == [
         ("granted", "pin"),
         ("unlocked", "pin"),
