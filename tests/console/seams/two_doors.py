@@ -56,7 +56,7 @@ class TwoDoors(RuleBasedStateMachine):
         self.folder, self.numbers = Path(tempfile.mkdtemp()), itertools.count(1000)
         self.console = InProcessConsole(self.folder / "site")
         self.browser = self.console.owner()
-        self.doors = [InProcessDoor(self.console, self.folder / x, x) for x in ("Front", "Vault")]
+        self.doors = [self.new_door(self.folder / name, name) for name in ("Front", "Vault")]
         front, vault = (door.id for door in self.doors)
         self.model = plain.Site(doors={front: plain.Door(), vault: plain.Door()})
         self.model.groups[plain.MEMBERS] = plain.Group({front}, ["always"])
@@ -65,6 +65,9 @@ class TwoDoors(RuleBasedStateMachine):
         self.backups, self.open_forms, self.replaced = [], [], []
         self.names_ever = defaultdict(set)  # by id
         self.owes_memory = set()  # doors that have not called since a restore
+
+    def new_door(self, *arguments, **more):
+        return InProcessDoor(self.console, *arguments, **more)
 
     def teardown(self):
         self.console.close()

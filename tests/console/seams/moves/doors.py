@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 from hypothesis.stateful import rule
 
 from console.seams.two_doors import TwoDoors, hours, pick, picks
-from in_process_door import InProcessDoor
 
 
 class DoorMoves(TwoDoors):
@@ -39,7 +38,7 @@ class DoorMoves(TwoDoors):
     @rule(which=picks)
     def replace_a_device(self, which):
         old = pick(self.doors, which)
-        new = InProcessDoor(self.console, self.folder / str(next(self.numbers)), id=old.id)
+        new = self.new_door(self.folder / str(next(self.numbers)), id=old.id)
         self.doors[self.doors.index(old)], self.replaced = new, [old]
         old.is_cut_off = False
         if not self.console.clock.known:
