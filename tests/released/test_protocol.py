@@ -128,3 +128,21 @@ def test_a_site_its_backup_and_its_door_outlive_an_upgrade(old_console, first_co
             assert console.get(f"doors/{door.id}")["infrared_face"] is False
             assert console.sql("PRAGMA user_version") == [(SITE_VERSION,)]
             assert console.call("PATCH", f"doors/{door.id}", {"infrared_face": True})
+
+
+def test_a_door_that_is_not_upgraded_never_stands_open(first_console, tmp_path):
+    with Console(tmp_path / "site") as console:
+        console.add("Ada", ADA)
+        with console.pair(tmp_path / "front", program=first_console) as door:
+            hours = {"unlock_hours": ["Mon-Sun 00:00-23:59"], "first_person_in": False}
+            word = {"may_stand_open": True, "on_fire": "release"}
+            console.call("PATCH", f"doors/{door.sync().id}", word | hours)
+            console.call("POST", "evacuation")
+            door.sync()
+            assert console.get("evacuation")["unconfirmed"] == [door.id]
+            refusal = console.api.post(f"doors/{door.id}/hold", json={"minutes": 5})
+            assert refusal.status_code == 409 and "upgrade" in refusal.text
+            assert "it needs an upgrade" in words_on(console.browser().page("/"))
+            console.call("POST", f"doors/{door.id}/lock")
+            assert door.sync().events("unlocked") == []
+            assert door.visit(ADA) == "Ada"
