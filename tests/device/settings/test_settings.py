@@ -26,6 +26,7 @@ def test_the_starter_and_the_reference_show_every_key():
         "exit_button": 27,
         "contact": 22,
         "doorbell": 25,
+        "fire": 26,
         "indicator": 23,
         "lamp": 24,
     }
