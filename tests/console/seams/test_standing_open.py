@@ -95,6 +95,7 @@ HOURS = "open-hours"
 A_NIGHT = [
     ("time_passes", 3, (HOURS, None)),
     ("time_passes", 3, (None, None)),
+    ("someone_rings", 1, "bell-button", (None, None)),
     ("a_member_comes_in", 1, (None, HOURS)),
     ("hold", 0, 100, ("hold", HOURS)),
     ("begin_or_end_a_fire", 1, ("hold", "fire")),

@@ -13,6 +13,7 @@ from facevote_access.credentials import Remote
 from facevote_console.doors import evacuation
 from facevote_console.site.core import TERMINAL
 from facevote_console.site.since import newest_change
+from facevote_device.gate import doorbell
 from standing_doors import FIRE, StandingDoor
 
 SETTINGS = ("may_stand_open", "unlock_hours", "first_person_in", "on_fire")
@@ -141,6 +142,16 @@ class OpeningMoves(TwoDoors):
         else:
             gate.offer("card", person.card, 26, is_way_out=True)
         self.pass_time(timedelta(minutes=1))
+
+    @rule(which=picks, how=st.sampled_from(sorted(doorbell.REASONS)))
+    def someone_rings(self, which, how):
+        """The model hears nothing of it, so a ring that opened or ended anything would show."""
+        door = pick(self.doors, which)
+        door.core.reporter.doorbell.ring(how)
+        door.step()
+        self.check_the_locks()
+        self.pass_time(timedelta(minutes=1))
+        assert door.logged("ring")[-1] == ("ring", how)
 
     def pass_time(self, how_long):
         """The doors are looked at every half hour, and do not call their console meanwhile."""
