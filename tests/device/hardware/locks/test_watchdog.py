@@ -2,36 +2,15 @@
 
 import os
 import signal
-from pathlib import Path
 
+import psutil
 import pytest
 
 from consoles import ADA, Console
 from facevote_device.hardware.lease import LEASE
 from facevote_device.hardware.locks import watchdog
+from held_doors import held_open
 from support import wait_until
-
-# As on a Pi, one process at a time can claim a pin, and its level outlives that process.
-PINS = """
-import fcntl, os, signal, time
-from gpiozero.pins.mock import MockPin
-
-LEVELS, claim, change = os.environ["LEVELS"], MockPin.output_with_state, MockPin._change_state
-
-def claim_alone(pin, state):
-    pin.levels = open(LEVELS, "a", buffering=1)
-    fcntl.flock(pin.levels, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    claim(pin, state)
-    print(int(state), file=pin.levels)
-
-def change_and_record(pin, state):
-    if hasattr(pin, "levels"):
-        print(int(state), file=pin.levels)
-    return change(pin, state)
-
-MockPin.output_with_state, MockPin._change_state = claim_alone, change_and_record
-signal.signal(signal.SIGUSR1, lambda *_: time.sleep(3600))  # it hangs the main thread
-"""
 
 
 @pytest.fixture(scope="module")
@@ -46,32 +25,15 @@ def paired_door(tmp_path_factory):
 
 
 @pytest.fixture
-def door(paired_door, tmp_path, monkeypatch):
-    """A door that is held open."""
-    door, levels = paired_door, tmp_path / "levels"
-    (tmp_path / "sitecustomize.py").write_text(PINS)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    monkeypatch.setenv("LEVELS", str(levels))
-    door.is_unlocked = lambda: levels.read_text().split()[-1] == "1"
-
-    def is_held_open():
-        door.console.api.post(f"doors/{door.id}/hold", json={"minutes": 60})
-        return door.is_unlocked()
-
-    try:
-        door.start().sync()
-        assert not door.is_unlocked()  # the last run's hold is gone
-        wait_until(is_held_open, pause=0.5)
+def door(paired_door, tmp_path):
+    with held_open(paired_door, tmp_path) as door:
         (door.watchdog,) = children_of(door.child.pid)
         yield door
-    finally:
-        door.kill()
     assert "Traceback" not in door.output.read_text()
 
 
 def children_of(process):
-    lists = Path(f"/proc/{process}/task").glob("*/children")
-    return [int(each) for file in lists for each in file.read_text().split()]
+    return [child.pid for child in psutil.Process(process).children()]
 
 
 def test_the_limits_leave_three_seconds_of_the_fifteen_for_driving_the_pin():
