@@ -265,6 +265,7 @@ class Logged(Struct):
     key: ShortText | None = None
     exact_event: ShortText | None = None
     way_out: bool | None = None  # the person left; None from a door that is too old to say
+    is_repeat: bool = False  # an alarm that the console had taken before it was restored
 
 
 def digest(revision: bytes) -> str:

@@ -173,6 +173,7 @@ def _columns(
         "model": event.model,
         "replay": event.replay,
         "frame": event.frame,
+        "is_repeat": event.is_repeat,
     }
 
 

@@ -93,6 +93,10 @@ class AuditLog:
                 [(x.row, x.time.isoformat(timespec="milliseconds"), x.event) for x in rows],
             )
 
+    def sent_alarms(self) -> set[tuple[int, datetime]]:
+        """Return the row and the time of each alarm that the console has taken."""
+        return {(each.row, each.time) for each in self._logged("event = 'alarm' AND sent", -1)}
+
     def mark_all_unsent(self) -> None:
         with explained(self._path):
             self._db.execute("UPDATE events SET sent = 0 WHERE sent")

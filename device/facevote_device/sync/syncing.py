@@ -55,6 +55,7 @@ class Syncer:
         self._has_own: str | None = None  # the digest of the own rules that the console has
         self._signs_denials = (state.folder / SIGNS).exists()
         self._must_resend = False
+        self._repeats: set[tuple[int, datetime]] = set()  # alarms that are being sent again
         self._pruner = Pruner(self._clock, was_alone)
         self._is_heard = False  # the console has answered, and wants no memory
         self._has_unsent = True  # until its log has been looked at
@@ -219,9 +220,11 @@ class Syncer:
             if not audit:
                 return []
             if self._must_resend:
+                self._repeats |= audit.sent_alarms()
                 audit.mark_all_unsent()
                 self._must_resend = False
-            return audit.unsent(EVENTS_AT_ONCE)
+            rows = audit.unsent(EVENTS_AT_ONCE)
+        return [replace(x, is_repeat=(x.row, x.time) in self._repeats) for x in rows]
 
 
 def _as_sent(row: Logged, unknown_key: Callable[[datetime], str | None]) -> Logged:

@@ -26,7 +26,7 @@ EVENTS = Table(
     Column("model", Text),
     Column("replay", Boolean),
     Column("frame", Integer),
-    Column("is_repeat", Boolean),  # its door had sent it before; None if that door cannot say
+    Column("is_repeat", Boolean),  # an alarm that its door says it had sent before a restore
     Column("way_out", Boolean),  # a grant at a way out, which means that the person left
 )
 
