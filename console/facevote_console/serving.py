@@ -9,7 +9,8 @@ import ssl
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from facevote_access import link_security
 from facevote_access.link_security import is_loopback
@@ -33,6 +34,7 @@ class Address(NamedTuple):
     names: Sequence[str] = ()  # that browsers may call it, besides this machine's own
     certificate: Path | None = None  # the owner's
     key: Path | None = None
+    public_url: str | None = None  # of a proxy before it
 
     @property
     def is_secure(self) -> bool:
@@ -44,6 +46,10 @@ class Address(NamedTuple):
         if ":" in host:
             host = f"[{host}]"
         return f"{'https' if self.is_secure else 'http'}://{host}:{self.port}"
+
+    @property
+    def for_links(self) -> str:
+        return self.public_url or self.url()
 
     def _usual_host(self) -> str:
         if self.names:
@@ -66,18 +72,21 @@ class Server:
             self._parts = parts.pop_all()
         self.address = address._replace(port=self._socket.getsockname()[1])
 
-    def run(self, demo: Demo | None = None) -> None:
+    def run(self, demo: Demo | None = None, demo_alerts: Sequence[dict[str, Any]] = ()) -> None:
         """Serve until a signal comes."""
         share_one_heap()  # any thread may be the one that makes the next snapshot
-        with closing(Jobs(self._site)) as jobs:
+        site, address = self._site, self.address
+        with closing(Jobs(site)) as jobs:
             jobs.start()
-            asyncio.run(self._serve(Console(self._site, jobs, self.address.is_secure, demo)))
+            console = Console(site, jobs, address.is_secure, demo, demo_alerts, address.public_url)
+            asyncio.run(self._serve(console))
 
     def close(self) -> None:
         self._parts.close()
 
     async def _serve(self, console: Console) -> None:
-        given = (self.address.host, *self.address.names, link_security.DOOR_NAME)
+        linked = urlsplit(self.address.for_links).hostname or ""
+        given = (self.address.host, *self.address.names, linked, link_security.DOOR_NAME)
         app = application(console, {*own_names(), *(name.lower() for name in given)})
         # The libraries' objects last for good. Searching them would add 70 ms to many a change.
         gc.freeze()

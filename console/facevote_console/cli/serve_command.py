@@ -13,6 +13,7 @@ from facevote_console.cli.options import (
     open_site,
     profile_option,
 )
+from facevote_console.cli.public_url import checked_origin
 from facevote_console.site.core import TERMINAL
 from facevote_console.storage.certificate import fingerprint
 
@@ -30,6 +31,12 @@ from facevote_console.storage.certificate import fingerprint
 )
 @click.option("--port", type=click.IntRange(0, 65535), default=PORT, show_default=True)
 @click.option("--name", "names", multiple=True, help="Another name by which browsers reach it.")
+@click.option(
+    "--public-url",
+    metavar="URL",
+    callback=checked_origin,
+    help="The address of a proxy that stands before it. Links in alerts use it.",
+)
 @click.option("--cert", type=PATH, metavar="PEM", help="Your own certificate, for browsers.")
 @click.option("--key", type=PATH, metavar="PEM", help="Its key.")
 @models_option
@@ -40,6 +47,7 @@ def serve(
     host: str,
     port: int,
     names: tuple[str, ...],
+    public_url: str | None,
     cert: Path | None,
     key: Path | None,
     models: Path | None,
@@ -52,7 +60,7 @@ def serve(
         raise click.UsageError("name a SITE, or pass --demo, but not both")
     if key and not cert:
         raise click.UsageError("--key needs --cert")
-    address = Address(host, port, names, cert, key)
+    address = Address(host, port, names, cert, key, public_url)
     if not root:
         from facevote_console.demo.running import run_demo
 
@@ -61,10 +69,12 @@ def serve(
         closing(open_site(root, models, profile)) as site,
         closing(Server(site, address)) as server,
     ):
-        url = server.address.url()
+        url = server.address.for_links
         with site.db.write():
             site.db.set_fact("url", url)
         say(f"The console is at {url}")
+        if public_url:
+            say(f"It listens for the proxy at {server.address.url(host)}")
         if not accounts.has_owner(site):
             secret = accounts.recover(site, TERMINAL, None)
             say(

@@ -1,6 +1,7 @@
 """A request, with what every handler asks of it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, BinaryIO, Protocol, cast
@@ -37,6 +38,8 @@ class Console:
     jobs: Jobs
     is_secure: bool
     demo: Demo | None = None
+    demo_alerts: Sequence[dict[str, Any]] = ()  # that the demo's phone has had
+    public_url: str | None = None  # of a proxy before it
     notices: Notices = field(default_factory=Notices)
     lanes: Lanes = field(default_factory=Lanes)
 
@@ -80,6 +83,17 @@ class ConsoleRequest(Request[Any, Any, State]):
 
     @property
     def origin(self) -> str:
+        """The start of a link that is handed to someone."""
+        return self.console.public_url or self.direct_origin
+
+    @property
+    def is_encrypted(self) -> bool:
+        """Whether the browser speaks HTTPS, to the console or to the proxy before it."""
+        asked = f"https://{self.headers['host'].lower()}"
+        return self.console.is_secure or asked == self.console.public_url
+
+    @property
+    def direct_origin(self) -> str:
         scheme = "https" if self.console.is_secure else "http"
         return f"{scheme}://{self.headers['host']}"
 

@@ -52,7 +52,7 @@ def _with_code(request: ConsoleRequest, id: str) -> Page:
     return done(
         request,
         f"/doors/{id}",
-        command=f"facevote pair {request.origin} {code}",
+        command=f"facevote pair {request.direct_origin} {code}",
         is_local=is_loopback(request.url.hostname or ""),
         is_secure=request.console.is_secure,
     )

@@ -41,7 +41,7 @@ def signed_in(request: ConsoleRequest, response: Page, secret: str) -> Page:
 def _with_cookie(
     request: ConsoleRequest, response: Page, name: str, secret: str, lasts: float
 ) -> Page:
-    is_secure = request.console.is_secure
+    is_secure = request.is_encrypted
     response.set_cookie(name, secret, max_age=int(lasts), secure=is_secure, httponly=True)
     return response
 
