@@ -11,6 +11,7 @@ MAX_CONNECTIONS = 2000
 MAX_WATCHERS = 6  # of live pictures at once; each browser counts once for each door
 MAX_STRANGERS = 500  # of those connections, that have shown no session, token, link or door's key
 MAX_KEPT_OUT, MAX_PASSES, MAX_CARDS_EACH, MAX_WEBHOOKS = 5000, 5000, 10, 10
+MAX_RECIPIENTS, MAX_CHOSEN_PEOPLE = 20, 100  # of alerts; whose arrival one of them hears of
 MAX_PRINTED_LINKS = 500  # on one page; a file may hold more
 MAX_ADDED_NAMES = 1000  # to one roll call, by hand
 MAX_ATTENDANCE_DAYS, MAX_ATTENDANCE_ROWS = 366, 500_000  # at a time; in one CSV

@@ -15,6 +15,7 @@ from facevote_console.backup.holidays import Holiday
 from facevote_console.backup.items import Aspect, Values
 from facevote_console.backup.strictness import both, earlier_end, either, later_start, smaller
 from facevote_console.db.tables.access import ADMISSIONS, GROUPS, MEMBERSHIPS, PASSES
+from facevote_console.db.tables.alerts import RECIPIENTS
 from facevote_console.db.tables.auth import ACCOUNTS, TOKENS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import KEPT_OUT, PHOTOS
@@ -75,6 +76,7 @@ KNOWN_ONLY_TO_SITES: tuple[Aspect, ...] = (
     records.Record("account", ACCOUNTS, SUBJECT),
     Field("account-role", ACCOUNTS, SUBJECT, "role", strictness.lower_role),
     records.Webhook("webhook", WEBHOOKS, SUBJECT),
+    records.Recipient("recipient", RECIPIENTS, SUBJECT),
 )
 ASPECTS = {each.kind: each for each in (*KNOWN_TO_DOORS, *KNOWN_ONLY_TO_SITES)}
 

@@ -12,6 +12,7 @@ from facevote.media.folders import entries
 from facevote_console.backup import (
     archive,
     held_back,
+    later_alerts,
     later_history,
     later_lists,
     later_roll_call,
@@ -160,6 +161,7 @@ def _prepare(site: Site, made: datetime, later: Site | None) -> bool:
         repeats.forget_all(site)  # so that any that is found later came after the restore
         # What the backup had yet to send was sent after it was made.
         site.db.execute(update(WEBHOOKS).values(cursors_at_the_end(site)))
+        later_alerts.begin_again(site)
         site.db.set_fact("restored", made.timestamp())
         site.record(RESTORE, BACKUP_RESTORED, after={"made": made.timestamp()}, retrain=True)
     is_read = True

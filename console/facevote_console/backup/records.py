@@ -11,6 +11,7 @@ from sqlalchemy.exc import IntegrityError
 from facevote_console.backup.fields import check_maker_may
 from facevote_console.backup.items import Item, TableAspect, Values
 from facevote_console.db.tables.access import GROUPS
+from facevote_console.db.tables.alerts import LAST_CHANGE, LAST_EVENT, RECIPIENTS
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import ANSWERS, THUMBNAILS
 from facevote_console.db.tables.history import EVENTS
@@ -135,6 +136,23 @@ class Webhook(Record):
 
     def unpack(self, site: Site, removed: Removed) -> None:
         super().unpack(site, Removed(removed.row | cursors_at_the_end(site)))
+
+
+class Recipient(Record):
+    def label(self, site: Site, item: Item) -> str | None:
+        return self.row(site, item)["service"]
+
+    def unpack(self, site: Site, removed: Removed) -> None:
+        if not site.db.has(RECIPIENTS):  # nothing has been reading the record meanwhile
+            pass_over_unalerted(site)
+        super().unpack(site, removed)
+
+
+def pass_over_unalerted(site: Site) -> None:
+    """Have alerts tell only of what happens from now on."""
+    cursors = cursors_at_the_end(site)
+    site.db.set_fact(LAST_EVENT, cursors["sent"])
+    site.db.set_fact(LAST_CHANGE, cursors["sent_change"])
 
 
 def cursors_at_the_end(site: Site) -> dict[str, int]:

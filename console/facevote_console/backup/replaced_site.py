@@ -12,6 +12,7 @@ from sqlalchemy.exc import DatabaseError
 from facevote_access.protocol import Revision
 from facevote_console.backup import (
     holding,
+    later_alerts,
     later_changes,
     later_consents,
     later_doors,
@@ -58,6 +59,7 @@ def carry_over(site: Site, later: Site) -> bool:
         _shut_out_whoever_gains,
         later_lists.carry_over,
         later_history.carry_over,
+        later_alerts.carry_over,
         later_roll_call.carry_over,
         later_consents.carry_over,
         later_changes.carry_over,  # last, since other steps ask what the backup did not know

@@ -124,6 +124,7 @@ WORDINGS = {
     "token": Wording("The token {}", _WORKS),
     "token-role": Wording("Rights of the token {}"),
     "webhook": Wording("The webhook to {}", _PRESENT),
+    "recipient": Wording("Alerts to {}", _PRESENT),
 }
 
 

@@ -12,12 +12,11 @@ from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import confirmed, opening
 from facevote_console.doors.doors import Door
 from facevote_console.errors import Conflict
-from facevote_console.site.core import Actor, Site
+from facevote_console.site.core import CONSOLE, Actor, Site
 from facevote_console.site.openings import Evacuation, read_evacuation, store_evacuation
 from facevote_console.site.since import refuse_if_changed
 
 LASTS, CLOCK_SLACK = timedelta(hours=2), timedelta(minutes=1)
-CONSOLE = Actor("the console")
 _TO_LOCK = select(DOORS.c.id).where(DOORS.c.may_stand_open, DOORS.c.on_fire != "release")
 
 

@@ -1,4 +1,4 @@
-"""What a running console does by itself: training, comparing faces, webhooks and tidying."""
+"""What a running console does by itself: training, comparing faces, alerts, webhooks, tidying."""
 
 from facevote_console.jobs.schedule import Jobs
 

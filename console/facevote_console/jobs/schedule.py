@@ -13,6 +13,7 @@ from facevote_console.faces.tasks import WarmUp
 from facevote_console.history import pruning
 from facevote_console.importers import drafts
 from facevote_console.jobs import tidying
+from facevote_console.jobs.alerting import Alerting
 from facevote_console.jobs.deliveries import Deliveries
 from facevote_console.jobs.timer import TICK, Timer
 from facevote_console.learning import batches, judging
@@ -45,6 +46,7 @@ class Jobs:
         self.sorting_failure: str | None = None
         self._site, self._closed = site, threading.Event()
         self._deliveries = Deliveries(site, self._closed)
+        self._alerting = Alerting(site, self._closed)
         self._training_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._comparing_retry = Timer(site.clock, RETRY_WORKER_AFTER)
         self._judging = Timer(site.clock, JUDGE_EVERY)
@@ -62,6 +64,8 @@ class Jobs:
         set_aside.follow_erasures(self._site)
         for jobs in (
             [self.train],
+            [self._alerting.queue],
+            [self._alerting.watch_doors],
             [self.strip_older_photos],
             [self.sort_visits, self.compare_pending_photos, self.learn],
             [self.prune, self.follow_leavers, self.tidy],

@@ -3,6 +3,7 @@
 from facevote_console.doors.doors import Door
 from facevote_console.notifications import (
     alarm_items,
+    alert_items,
     door_items,
     learning_items,
     leaver_items,
@@ -28,6 +29,7 @@ def items(site: Site, doors: list[Door]) -> list[Item]:
         *door_items.of_waiting(doors),
         *time_items.of_console(site),
         *site_items.of_site(site),
+        *alert_items.of_site(site, doors),
         *login_items.of_tokens(site),
         *login_items.of_accounts(site),
         *refusal_items.of_bars(site, doors),

@@ -35,7 +35,7 @@ def check_url(url: str) -> None:
         is_good = False
     if not is_good or len(url) > LONGEST_URL or not url.isprintable() or " " in url:
         raise Refused("Give an address like https://example.org/hook, with no login in it.", "url")
-    if _is_forbidden(host_of(url)):
+    if is_forbidden(host_of(url)):
         raise Refused("That is no address of a server.", "url")
 
 
@@ -52,7 +52,7 @@ def post(url: str, secret: str, id: str, body: dict[str, Any], now: float) -> st
     }
     try:
         addresses = [str(address[0]) for *_, address in socket.getaddrinfo(host_of(url), None)]
-        if any(map(_is_forbidden, addresses)):
+        if any(map(is_forbidden, addresses)):
             return "its name stands for no server's address"
         with urllib3.PoolManager(retries=False, timeout=PATIENCE) as pool:
             answer = pool.request(
@@ -68,7 +68,7 @@ def post(url: str, secret: str, id: str, body: dict[str, Any], now: float) -> st
     return None if 200 <= answer.status < 300 else f"it answered with status {answer.status}"
 
 
-def _is_forbidden(host: str) -> bool:
+def is_forbidden(host: str) -> bool:
     """Say whether this is no server's address. A link-local one is a cloud's own service."""
     try:
         address = ipaddress.ip_address(host)

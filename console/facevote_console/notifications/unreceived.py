@@ -79,6 +79,14 @@ def items(site: Site, door: Door) -> Iterator[Item]:
         yield Item("urgent", f"{opening}, and which rules it goes by is not known.", link)
 
 
+def excess_in_words(site: Site, door: Door) -> str | None:
+    """Say what a door may still allow against today's rules, or return None if nothing."""
+    found = of_door(site, door)
+    if found and found.too_much:
+        return _sentences(found.too_much)
+    return "Which rules it goes by is not known." if found and not found.is_known else None
+
+
 def _sentences(phrases: list[str]) -> str:
     """Give each phrase its own subject, or the later ones would read as orders."""
     first, *rest = phrases

@@ -12,6 +12,7 @@ from facevote.media.content import is_video
 from facevote_console.access import groups
 from facevote_console.changes.people import PERSON_EXPORTED
 from facevote_console.db.database import Row
+from facevote_console.db.tables.alerts import CHOSEN_PEOPLE
 from facevote_console.db.tables.faces import SNAPSHOTS
 from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.people import PEOPLE
@@ -78,6 +79,7 @@ def _about(site: Site, id: str) -> dict[str, Any]:
         "consents": [_consent(each) for each in consents.of(site, id)],
         "has_withdrawn_face": consents.has_withdrawn(site, id),
         "learns": row["learns"],
+        "recipients_of_arrivals": site.db.count(CHOSEN_PEOPLE, CHOSEN_PEOPLE.c.person == id),
         "listed_name": row["listed_name"],
         "groups": sorted(groups.of(site, id), key=lambda group: group.id),
         "keys": [{"kind": row["kind"], "label": row["label"]} for row in keys.of(site, id)],

@@ -49,6 +49,7 @@ class Actor(NamedTuple):
 
 
 TERMINAL = Actor("the server's terminal")
+CONSOLE = Actor("the console")  # for what it does by itself
 
 
 class Preferences(Struct, frozen=True):

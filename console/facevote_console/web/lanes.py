@@ -91,6 +91,7 @@ class Lanes:
         imports = Lane("imports", threads=2, most=20)
         holds = Lane("holds", threads=2, most=20)
         webhook_tests = Lane("webhooks", threads=2, most=20)
+        alerts = Lane("alerts", threads=2, most=20)
         # These hash a password, change many people, or wait for a worker or for another machine.
         self.slow_changes = {
             "/sign-in": self.sign_ins,
@@ -111,4 +112,9 @@ class Lanes:
             "/import/{id:str}/apply": imports,
             "/import/{id:str}/add-photos": imports,
             "/settings/webhooks/{id:str}": webhook_tests,
+            **{
+                f"{prefix}/alerts{ending}": alerts
+                for prefix in ("", "/api")
+                for ending in ("", "/{id:str}/test")
+            },
         }

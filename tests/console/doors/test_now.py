@@ -76,7 +76,7 @@ def test_a_slow_clock_hides_no_duress_alarm(local, front, member, attention, slo
     for _ in range(5):
         local.time.advance(hours=5)
         said = attention()
-    assert "duress" not in said and "alarm" not in said
+    assert "duress" not in said and "in the last day" not in said
 
 
 def test_an_alarm_is_stored_on_a_nearly_full_disk(local, front, member, attention, monkeypatch):

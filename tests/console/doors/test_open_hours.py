@@ -130,7 +130,7 @@ def test_a_card_says_only_what_the_door_has_reported(local, office, card, attent
     assert "once a member comes in" in card(reports(office, is_waiting=True))[1]
     tone, words = card(reports(office, cause="open-hours"))
     assert tone == "info" and "Unlocked until 18:00" in words and "Lock now" in words
-    assert attention() == ""
+    assert attention() == "Nobody would hear of an alarm, unless they had the console open."
 
     local.call("POST", f"doors/{office.id}/lock")
     tone, words = card(office)

@@ -22,7 +22,6 @@ RECIPIENTS = Table(
     Column("hours", JSON),
     Column("pictures", Boolean),
     Column("version", Integer),  # its count of edits, by which a restore keeps the later row
-    Column("told_offline", JSON),  # the doors whose return it is to hear of
     Column("failure", Text),
 )
 
@@ -40,7 +39,6 @@ WAITING_ALERTS = Table(
     Column("id", Integer, primary_key=True),
     Column("recipient", Text),
     Column("event", Integer),
-    Column("change", Integer),
     Column("kind", Text),
     Column("code", Text),  # the event's, or the change's kind
     Column("door", Text),

@@ -18,9 +18,8 @@ from facevote_console.people import kept_out
 from facevote_console.privacy import faces
 from facevote_console.privacy.leavers import listing, notice
 from facevote_console.privacy.leavers.choices import chosen, refuse_if_kept_since
-from facevote_console.site.core import Actor, Site
+from facevote_console.site.core import CONSOLE, Actor, Site
 
-CONSOLE = Actor("the console")
 AT_ONCE = 100  # people in one write, so that no revocation waits long
 # After any of these, the last training no longer says who resembles whom.
 NEW_FACES = [

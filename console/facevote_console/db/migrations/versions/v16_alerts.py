@@ -9,7 +9,7 @@ STATEMENTS = (
         id TEXT PRIMARY KEY, url TEXT NOT NULL, service TEXT NOT NULL, is_public BOOLEAN NOT NULL,
         name TEXT NOT NULL, kinds JSON NOT NULL, doors JSON, hours JSON NOT NULL,
         pictures BOOLEAN NOT NULL, version INTEGER NOT NULL DEFAULT 0,
-        told_offline JSON NOT NULL DEFAULT '[]', failure TEXT
+        failure TEXT
     )""",
     """CREATE TABLE chosen_people (
         recipient TEXT NOT NULL REFERENCES recipients ON DELETE CASCADE,
@@ -19,7 +19,7 @@ STATEMENTS = (
     """CREATE TABLE waiting_alerts (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         recipient TEXT NOT NULL REFERENCES recipients ON DELETE CASCADE,
-        event INTEGER REFERENCES events ON DELETE CASCADE, change INTEGER,
+        event INTEGER REFERENCES events ON DELETE CASCADE,
         kind TEXT NOT NULL, code TEXT NOT NULL, door TEXT,
         person TEXT REFERENCES people ON DELETE CASCADE, happened REAL NOT NULL
     )""",

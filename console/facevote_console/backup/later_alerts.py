@@ -1,0 +1,49 @@
+"""What a restore does with alerts: none is sent twice, and none that waited is lost."""
+
+from sqlalchemy import delete, insert, select
+
+from facevote_console.backup.records import pass_over_unalerted
+from facevote_console.db.tables.alerts import (
+    CHOSEN_PEOPLE,
+    HEARD_UNTIL,
+    LAST_EVENT,
+    RECIPIENTS,
+    REPORTED,
+    WAITING_ALERTS,
+)
+from facevote_console.db.tables.history import EVENTS
+from facevote_console.db.tables.people import PEOPLE
+from facevote_console.site.core import Site
+
+
+def begin_again(site: Site) -> None:
+    """Pass over what the backup had yet to send, since that was sent after it was made."""
+    site.db.execute(delete(WAITING_ALERTS))
+    pass_over_unalerted(site)
+    site.db.set_fact(HEARD_UNTIL, site.clock.stamp())
+    site.db.set_fact(REPORTED, None)
+
+
+def carry_over(site: Site, later: Site) -> None:
+    """Take the replaced site's recipients and what waited for them. Its events must be here."""
+    people = {None, *site.db.scalars(select(PEOPLE.c.id))}
+    versions = {row["id"]: row["version"] for row in site.db.rows(select(RECIPIENTS))}
+    for row in later.db.rows(select(RECIPIENTS)):
+        if row["version"] < versions.get(row["id"], 0):  # the backup is the newer of the two
+            continue
+        site.db.execute(delete(RECIPIENTS).where(RECIPIENTS.c.id == row["id"]))
+        site.db.insert(RECIPIENTS, **row)
+        for table in (CHOSEN_PEOPLE, WAITING_ALERTS):
+            rows = later.db.rows(select(table).where(table.c.recipient == row["id"]))
+            kept = [dict(x) for x in rows if x["person"] in people and _has(site, x.get("event"))]
+            if kept:
+                site.db.execute(insert(table), kept)
+    site.db.set_fact(LAST_EVENT, max(x.db.fact(LAST_EVENT) or 0 for x in (site, later)))
+    if not later.db.has(RECIPIENTS):  # it was not reading its record
+        pass_over_unalerted(site)
+    for name in (HEARD_UNTIL, REPORTED):
+        site.db.set_fact(name, later.db.fact(name))
+
+
+def _has(site: Site, event: int | None) -> bool:
+    return event is None or site.db.has(EVENTS, EVENTS.c.id == event)

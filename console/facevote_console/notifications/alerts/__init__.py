@@ -1,0 +1,1 @@
+"""Alerts on people's phones and in their mail. `queueing` and then `outbox` carry each one."""
