@@ -7,6 +7,7 @@ from pathlib import Path
 
 from facevote_console.auth import links
 from facevote_console.demo.made_up_site import make_up
+from facevote_console.demo.phone import Phone
 from facevote_console.demo.simulated_doors import SimulatedDoors
 from facevote_console.serving import ANY_ADDRESS, Address, Server
 from facevote_console.site import preferences
@@ -31,12 +32,17 @@ def run_demo(
         preferences.change(site, TERMINAL, profile=profile, snapshots=True)
         secret = links.make_link(site, "demo", make_up(site))
         inside = server.address.url("localhost" if address.host in ANY_ADDRESS else address.host)
-        with closing(SimulatedDoors(site, inside, Path(scratch))) as doors:
+        url = server.address.for_links
+        site.db.set_fact("url", url)
+        with (
+            closing(Phone(site, url)) as phone,
+            closing(SimulatedDoors(site, inside, Path(scratch))) as doors,
+        ):
             say(
                 "The names, the history, the cameras and the locks are simulated. So is each turn "
                 "of a head, which is rendered from a still photo. The recognition, the rules and "
                 "the doors' program are real. All of it is deleted when you stop it.",
                 "Open this link:",
-                f"{server.address.url()}/demo/{secret}",
+                f"{url}/demo/{secret}",
             )
-            server.run(doors)
+            server.run(doors, phone.alerts)

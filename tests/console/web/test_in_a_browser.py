@@ -288,6 +288,11 @@ def test_the_demo(open_page, tmp_path, monkeypatch):
         press(page, "Live picture")
         expect(page.get_by_role("img", name="The live picture of Front door")).to_be_visible()
         sees(page, "Unlocked until")
+        page.get_by_role("link", name="the demo's phone").click()
+        sees(page, "Ada Moreno arrived at Front door")
+        inspect(page)
+        page.get_by_role("link", name="A picture at Front door").last.click()
+        sees(page, "Seemed to be a picture")
     finally:
         demo.stop()
     assert "each turn of a head, which is rendered from a still" in demo.output.read_text()
