@@ -19,7 +19,7 @@ from facevote_console.db.tables.keys import KEYS
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.errors import Conflict
 from facevote_console.limits import MAX_CARDS_EACH
-from facevote_console.people import keys
+from facevote_console.people import keys, photos
 from facevote_console.site.core import Site
 from facevote_models.private import write_private
 
@@ -117,6 +117,8 @@ class Photo(Record):
         return Removed(row, file, site.db.scalar(thumbnail))
 
     def unpack(self, site: Site, removed: Removed) -> None:
+        if person := removed.row["person"]:
+            photos.check_consent(site, person)
         if not site.db.has(ANSWERS, ANSWERS.c.id == removed.row["answer"]):
             removed.row["answer"] = None
         write_private(site.folder.photos / removed.row["file"], removed.file)

@@ -22,6 +22,10 @@ from facevote_console.site.core import Actor, Site
 from facevote_console.site.since import refuse_if_changed
 
 BY_LINK = "given by themselves, through a link"
+OTHER_PHOTOS_NEED_IT = (
+    "Nothing was deleted. Their other photos rest on the consent that came through their link, "
+    "which would go too. Record their consent under “Their data”, or delete those photos first."
+)
 
 
 class Consent(Struct):
@@ -65,6 +69,18 @@ def has_withdrawn(site: Site, person: str) -> bool:
     return site.db.scalar(WITHDRAWN.where(PEOPLE.c.id == person)) is not None
 
 
+def is_unproved_under_photos(site: Site, person: str) -> bool:
+    """Say whether someone's approved photos rest on a link's consent, and its own photos wait."""
+    db, theirs = site.db, PHOTOS.c.person == person
+    is_sent, is_approved = PHOTOS.c.is_self_sent, ~PHOTOS.c.is_pending
+    return (
+        db.has(PEOPLE, PEOPLE.c.id == person, PEOPLE.c.consent == BY_LINK)
+        and db.has(PHOTOS, theirs, is_sent)
+        and db.has(PHOTOS, theirs, is_approved)
+        and not db.has(PHOTOS, theirs, is_sent, is_approved)
+    )
+
+
 def refuse_if_withdrawn(site: Site, person: str) -> None:
     if has_withdrawn(site, person):
         raise Conflict(
@@ -82,7 +98,7 @@ def record(site: Site, by: Actor, person: str, how: str) -> None:
 
 
 def renew(site: Site, by: Actor, person: str, how: str, since: str | None = None) -> None:
-    """Record a consent that was given by hand, even after a withdrawal.
+    """Record a consent that was given by hand, even after a withdrawal or over an unproved link's.
 
     With `since`, the token of a page, it ends no withdrawal that came after that page.
     """
@@ -91,7 +107,7 @@ def renew(site: Site, by: Actor, person: str, how: str, since: str | None = None
             is_withdrawal = CHANGES.c.person == person, CHANGES.c.kind == FACE_WITHDRAWN.name
             sentence = "They have withdrawn their face since this page was opened."
             refuse_if_changed(site, since, sentence, *is_withdrawal)
-        if not site.row(PEOPLE, person)["consent"]:
+        if not site.row(PEOPLE, person)["consent"] or is_unproved_under_photos(site, person):
             _give(site, by, person, how, consent_text.current(site))
 
 
@@ -115,15 +131,18 @@ def take_back_unproved(site: Site, by: Actor, person: str) -> None:
     is_standing = (CONSENTS.c.person == person) & CONSENTS.c.withdrawn.is_(None)
     unproved = [is_standing, CONSENTS.c.how == BY_LINK]
     is_sent = PHOTOS.c.person == person, PHOTOS.c.is_self_sent
-    if site.row(PEOPLE, person)["consent"] == BY_LINK and not db.has(PHOTOS, *is_sent):
+    is_by_link = site.row(PEOPLE, person)["consent"] == BY_LINK
+    if is_by_link and not db.has(PHOTOS, *is_sent):
+        if db.has(PHOTOS, PHOTOS.c.person == person, ~PHOTOS.c.is_pending):
+            raise Conflict(OTHER_PHOTOS_NEED_IT)
         had_declined = db.has(CONSENTS, *unproved, CONSENTS.c.had_declined)
         db.update(PEOPLE, person, consent=None, consented=None, declined=had_declined)
         before, after = {"consent": BY_LINK}, {"consent": None}
         site.record(by, LINK_CONSENT_DROPPED, person=person, before=before, after=after)
-    else:  # their first consent stands
+    else:  # the consent that is in force stands
         first = db.scalar(select(func.min(CONSENTS.c.id)).where(is_standing)) or 0
         has_photo = exists().where(*is_sent, PHOTOS.c.created >= CONSENTS.c.stamp)
-        unproved += [CONSENTS.c.id > first, ~has_photo]
+        unproved += [CONSENTS.c.id > (first if is_by_link else 0), ~has_photo]
     db.execute(delete(CONSENTS).where(*unproved))
 
 

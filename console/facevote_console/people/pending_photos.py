@@ -44,6 +44,7 @@ def approve(site: Site, by: Actor, id: str, warnings_shown: Collection[str] = ()
     resemblances.compare_pending_photos(site)
     with site.db.write():
         photo = waiting(site, id)
+        photos.check_consent(site, photo["person"])
         warnings = _warnings(site, photo)
         if unseen := [x for x in warnings if x == UNCOMPARED or x not in warnings_shown]:
             raise Conflict(f"Nothing was approved. {' '.join(unseen)} Look at it again.")
@@ -58,10 +59,12 @@ def approve(site: Site, by: Actor, id: str, warnings_shown: Collection[str] = ()
 def decline(site: Site, by: Actor, *ids: str) -> None:
     """Delete some of one person's photos that wait."""
     with site.db.write():
-        (person,) = {waiting(site, id)["person"] for id in ids}
+        declined = [waiting(site, id) for id in ids]
+        (person,) = {photo["person"] for photo in declined}
         site.db.execute(delete(PHOTOS).where(PHOTOS.c.id.in_(ids)))
         site.record(by, kinds.PHOTOS_DECLINED, person=person, before={"photos": list(ids)})
-        consents.take_back_unproved(site, by, person)
+        if any(photo["is_self_sent"] for photo in declined):
+            consents.take_back_unproved(site, by, person)
     site.forget_deleted()
 
 

@@ -66,10 +66,10 @@ def remove(site: Site, by: Actor, id: str) -> Row:
             raise Conflict("That is a face that is kept out. Erase it under Review.")
         site.db.execute(delete(PHOTOS).where(PHOTOS.c.id == id))
         site.record(by, kinds.PHOTO_DELETED, person=person, subject=id, retrain=True)
-        if photo["is_pending"]:
-            consents.take_back_unproved(site, by, person)
-        else:
+        if not photo["is_pending"]:
             withhold_face(site, person)  # the photo may have shown someone else
+        elif photo["is_self_sent"]:
+            consents.take_back_unproved(site, by, person)
     site.forget_deleted()
     return photo
 

@@ -15,7 +15,8 @@ RECEIPTS_SHOWN = 5
 
 class Overview(NamedTuple):
     consents: list[Consent]
-    to_agree: Words | None  # if no consent is in force
+    to_agree: Words | None  # if no consent is in force, or it is unproved
+    is_unproved: bool  # their photos rest on the consent of a link whose own photos wait
     has_withdrawn: bool
     warnings: list[str]  # where their withdrawal shuts them out
     receipts: list[Receipt]
@@ -26,9 +27,11 @@ def of(site: Site, person: Person) -> Overview:
     given = consents.of(site, person.id)
     has_withdrawn = not person.consent and consents.has_withdrawn(site, person.id)
     may_have_receipts = has_withdrawn or any(each.withdrawn for each in given)
+    is_unproved = consents.is_unproved_under_photos(site, person.id)
     return Overview(
         consents=given,
-        to_agree=None if person.consent else consent_text.current(site),
+        to_agree=consent_text.current(site) if is_unproved or not person.consent else None,
+        is_unproved=is_unproved,
         has_withdrawn=has_withdrawn,
         warnings=without_a_face.warnings(site, person) if has_withdrawn else [],
         receipts=receipts.newest(site, RECEIPTS_SHOWN, 0, person.id) if may_have_receipts else [],

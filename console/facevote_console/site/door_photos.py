@@ -11,7 +11,7 @@ from facevote_console.db.tables.door_photos import DOOR_PHOTOS
 from facevote_console.db.tables.faces import PHOTOS
 from facevote_console.db.tables.learning import DOOR_ENROLMENTS
 from facevote_console.db.tables.people import PEOPLE
-from facevote_console.site.dropping import has_lost_its_key
+from facevote_console.site.dropping import NO_CONSENT, has_lost_its_key
 
 if TYPE_CHECKING:
     from facevote_console.site.core import Site
@@ -28,9 +28,14 @@ def drop_groundless(site: "Site") -> None:
     if db.has(DOOR_PHOTOS):
         db.execute(delete(DOOR_PHOTOS).where(IS_APPROVED))  # it is now a photo like any other
         delete_waiting(site, has_lost_its_key(DOOR_PHOTOS))
+    # One that a restore has put back is known as a door's only by not having come through a link.
+    _delete_pending(site, PHOTOS.c.person.in_(NO_CONSENT), ~PHOTOS.c.is_self_sent)
 
 
 def delete_waiting(site: "Site", condition: ColumnElement[bool]) -> None:
-    chosen = select(DOOR_PHOTOS.c.photo).where(condition)
-    if site.db.execute(delete(PHOTOS).where(PHOTOS.c.id.in_(chosen), PHOTOS.c.is_pending)).rowcount:
+    _delete_pending(site, PHOTOS.c.id.in_(select(DOOR_PHOTOS.c.photo).where(condition)))
+
+
+def _delete_pending(site: "Site", *conditions: ColumnElement[bool]) -> None:
+    if site.db.execute(delete(PHOTOS).where(*conditions, PHOTOS.c.is_pending)).rowcount:
         site.forget_deleted_soon()

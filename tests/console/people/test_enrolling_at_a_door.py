@@ -4,16 +4,19 @@ import secrets
 
 import pytest
 
-from consoles import ADA, BEN, photo, words_on
+from consoles import ADA, BEN, Browser, photo, words_on
 from facevote.media.pictures import encode
 from facevote_access.keys import key_digest
 from facevote_access.sightings import ENROLMENT, Sighting
+from facevote_console.people import changing
+from facevote_console.site.core import TERMINAL
 from in_process_door import InProcessDoor
+from restores import accept, back_up, restore
 
 
 class Newcomer:
-    def __init__(self, console, door):
-        self.console, self.door, self.id = console, door, console.add("Ada")
+    def __init__(self, console, door, **person):
+        self.console, self.door, self.id = console, door, console.add("Ada", **person)
         self.page, self.pin = f"/people/{self.id}", self.give_pin()
         self.path = f"people/{self.id}/door-enrolment"
 
@@ -51,6 +54,19 @@ class Newcomer:
 @pytest.fixture
 def ada(local, tmp_path):
     return Newcomer(local, InProcessDoor(local, tmp_path / "front"))
+
+
+@pytest.fixture
+def invitee(local, tmp_path):
+    """Her only consent came with a link's picture. That waits, and so do two from the door."""
+    ada = Newcomer(local, InProcessDoor(local, tmp_path / "front"), consent=False, face=False)
+    link = f"/enrol/{changing.invite(local.site, TERMINAL, ada.id)}"
+    Browser(local.url, local.transport).do(link, consent="on", files={"file": photo(ADA, 2)})
+    ada.allow()
+    assert [ada.stand(), ada.stand()] == [2, 3]
+    waiting = local.get(f"people/{ada.id}/pending-photos")
+    ada.by_link, *ada.at_door = (x["id"] for x in sorted(waiting, key=lambda x: not x["by_link"]))
+    return ada
 
 
 def test_from_the_allowance_to_the_approval(local, ada):
@@ -150,3 +166,49 @@ def test_it_needs_consent_a_key_access_and_no_photo(local, ada):
     local.change(ada.id, groups=[])
     assert "no access" in refusal(ada.id)
     assert ada.stand() == 0 and not ada.is_listed
+
+
+@pytest.mark.parametrize("call", [("POST", "pending-photos/{}/decline"), ("DELETE", "photos/{}")])
+def test_a_doors_pictures_go_with_a_links_consent(local, invitee, call):
+    local.call(call[0], call[1].format(invitee.by_link))
+    assert local.get(f"people/{invitee.id}")["consent"] is None
+    assert invitee.waiting == 0 and list(local.site.folder.photos.iterdir()) == []
+
+
+def test_no_picture_is_approved_without_consent(local, invitee):
+    local.sql("UPDATE people SET consent = NULL")
+    for id in (invitee.by_link, invitee.at_door[0]):
+        refusal = local.api.post(f"pending-photos/{id}/approve", json={})
+        assert refusal.status_code == 409 and "consent" in refusal.text
+
+
+@pytest.mark.parametrize("source", ["a door", "a manager"])
+def test_a_links_consent_cannot_go_from_under_other_photos(local, invitee, source):
+    owner, decline = local.owner(), f"pending-photos/{invitee.by_link}/decline"
+    assert f"{invitee.page}/consent" not in owner.page(invitee.page)
+    if source == "a door":
+        local.call("POST", f"pending-photos/{invitee.at_door[0]}/approve", {})
+    else:
+        local.call("POST", f"people/{invitee.id}/photos", files={"file": photo(ADA, 3)})
+    assert "Their other photos rest on" in local.api.post(decline).text
+    owner.form(invitee.page, f"{invitee.page}/consent").save()
+    local.call("POST", decline)
+    person = local.get(f"people/{invitee.id}")
+    (consent,) = local.get(f"people/{invitee.id}/consents")
+    assert (person["photos"], person["consent"]) == (1, consent["how"]) and not consent["was_shown"]
+
+
+def test_declining_a_doors_picture_ends_no_consent(local, invitee):
+    local.call("POST", f"pending-photos/{invitee.by_link}/approve", {})
+    local.call("DELETE", f"photos/{invitee.by_link}")
+    local.call("POST", f"pending-photos/{invitee.at_door[0]}/decline")
+    assert local.get(f"people/{invitee.id}")["consent"] and invitee.waiting == 1
+
+
+def test_a_restore_brings_back_no_picture_without_its_consent(local, invitee):
+    backup = back_up(local)
+    local.call("POST", f"pending-photos/{invitee.by_link}/decline")
+    restore(local, backup)
+    assert accept(local, "photo").done == invitee.waiting == 0
+    accept(local)
+    assert local.get(f"people/{invitee.id}")["consent"] and invitee.waiting == 1

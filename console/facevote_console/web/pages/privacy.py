@@ -41,7 +41,8 @@ def renew_consent(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site, by = request.site, request.actor
     consent_text.as_shown(site, request.text("words"))
     consents.renew(site, by, id, people.confirmed_by(by), since=request.text("_since"))
-    return done(request, f"/people/{id}", "Their consent is recorded. Now add photos.")
+    next_step = "" if people.get(site, id).photos else " Now add photos."
+    return done(request, f"/people/{id}", f"Their consent is recorded.{next_step}")
 
 
 @action("/people/{id:str}/erase", "manager")
