@@ -9,6 +9,7 @@ from sqlalchemy import delete, select
 
 from facevote_console.changes import faces as kinds
 from facevote_console.changes.door_enrolments import DOOR_PHOTO_TAKEN
+from facevote_console.db.bulk import among
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.faces import PHOTOS, RESEMBLANCES
@@ -20,6 +21,13 @@ from facevote_console.site.core import Actor, Site
 
 UNCOMPARED = "This picture has not yet been compared with the newest faces here."
 IF_ANOTHER = "If it shows someone else, approving can let that person in as them."
+DELETED = "That picture is no longer waiting. It has been deleted."
+STAYS_APPROVED = "That picture stays approved. To undo that, delete it from their photos."
+
+
+class Declined(Struct):
+    deleted: int
+    approved: int  # meanwhile, so they stay
 
 
 class PendingPhoto(Struct):
@@ -56,24 +64,34 @@ def approve(site: Site, by: Actor, id: str, warnings_shown: Collection[str] = ()
         resemblances.compare_pending_photos(site)
 
 
-def decline(site: Site, by: Actor, *ids: str) -> None:
-    """Delete some of one person's photos that wait."""
+def decline(site: Site, by: Actor, *ids: str) -> Declined:
+    """Delete those of one person's photos that still wait. It is refused if none does."""
     with site.db.write():
-        declined = [waiting(site, id) for id in ids]
+        found = site.db.rows(select(PHOTOS).where(PHOTOS.c.id.in_(among(ids))))
+        declined = [photo for photo in found if photo["is_pending"]]
+        if not declined:
+            raise Conflict(STAYS_APPROVED if found else DELETED)
         (person,) = {photo["person"] for photo in declined}
-        site.db.execute(delete(PHOTOS).where(PHOTOS.c.id.in_(ids)))
-        site.record(by, kinds.PHOTOS_DECLINED, person=person, before={"photos": list(ids)})
+        deleted = [photo["id"] for photo in declined]
+        site.db.execute(delete(PHOTOS).where(PHOTOS.c.id.in_(deleted)))
+        site.record(by, kinds.PHOTOS_DECLINED, person=person, before={"photos": deleted})
         if any(photo["is_self_sent"] for photo in declined):
             consents.take_back_unproved(site, by, person)
     site.forget_deleted()
+    return Declined(len(declined), approved=len(found) - len(declined))
+
+
+def are_anothers(site: Site, person: str, ids: Collection[str]) -> bool:
+    """Say whether any of these photos is not this person's."""
+    return site.db.has(PHOTOS, PHOTOS.c.id.in_(among(ids)), PHOTOS.c.person.is_not(person))
 
 
 def waiting(site: Site, id: str) -> Row:
     photo = site.db.first(select(PHOTOS).where(PHOTOS.c.id == id))
     if photo is None:
-        raise Conflict("That picture is no longer waiting. It has been deleted.")
+        raise Conflict(DELETED)
     if not photo["is_pending"]:
-        raise Conflict("That picture stays approved. To undo that, delete it from their photos.")
+        raise Conflict(STAYS_APPROVED)
     return photo
 
 

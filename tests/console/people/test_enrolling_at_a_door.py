@@ -212,3 +212,14 @@ def test_a_restore_brings_back_no_picture_without_its_consent(local, invitee):
     assert accept(local, "photo").done == invitee.waiting == 0
     accept(local)
     assert local.get(f"people/{invitee.id}")["consent"] and invitee.waiting == 1
+
+
+def test_an_old_page_declines_all_that_still_wait(local, invitee):
+    owner = local.owner()
+    old_tab, older_tab = (owner.form(invitee.page, f"{invitee.page}/pending?all=1") for _ in "12")
+    local.call("POST", f"pending-photos/{invitee.by_link}/approve", {})
+    local.call("POST", f"pending-photos/{invitee.at_door[0]}/decline")
+    words = words_on(old_tab.save())
+    assert "Declined and deleted 1 picture. 1 was approved meanwhile, and stays" in words
+    assert invitee.waiting == 0 and local.get(f"people/{invitee.id}/photos") == [invitee.by_link]
+    assert older_tab.send().status_code == 409

@@ -174,11 +174,15 @@ def invite(request: ConsoleRequest, id: FromPath[str]) -> Page:
 @action("/people/{id:str}/pending", "manager")
 def decide_pending(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site, shown = request.site, request.texts("photos")
-    if any(pending_photos.waiting(site, photo)["person"] != id for photo in shown):
+    if pending_photos.are_anothers(site, id, shown):
         raise Refused("That picture waits for someone else.")
     if shown and request.text("answer") != "approve":
-        pending_photos.decline(site, request.actor, *shown)
-        return done(request, f"/people/{id}", "Declined, and deleted.")
+        declined = pending_photos.decline(site, request.actor, *shown)
+        said = f"Declined and deleted {plural(declined.deleted, 'picture')}."
+        if declined.approved:
+            were, stay = ("was", "stays") if declined.approved == 1 else ("were", "stay")
+            said += f" {declined.approved} {were} approved meanwhile, and {stay} in their photos."
+        return done(request, f"/people/{id}", said)
     if len(shown) != 1:
         raise Refused("Each picture needs an answer of its own. Open their page again.")
     pending_photos.approve(site, request.actor, shown[0], request.texts("warnings"))
