@@ -88,12 +88,14 @@ class Learner:
         if key.kind == "pin" and person is None:
             return  # people mistype
         if key.is_way_out:  # its holder is inside, so a face outside just then is in doubt
-            self.saw_other_face()
+            with self._guard:
+                self._note(None, is_key=True)
+                self.invitation = None
             return
         is_duress = key.digest in rules.keys.duress
         with self._guard:
             is_alone = has_opened and decision.event.code == key.kind
-            self._note(None if is_duress else person, key.digest if is_alone else None)
+            self._note(None if is_duress else person, key.digest if is_alone else None, is_key=True)
             if has_opened:
                 self._opened_by_key_at = now
             if self.invitation and self.invitation.person != person:
@@ -106,7 +108,8 @@ class Learner:
     def hear_duress(self, key: Key) -> None:
         """Take in a PIN that the gate refused unread."""
         if key.digest in self._rules.in_force.keys.duress:
-            self.saw_visit(None)
+            with self._guard:
+                self._note(None, is_key=True)
 
     def hear_grant(self, grant: Event, shown: Iterable[object]) -> None:
         """The lock has opened. `shown` has the credentials that were waiting, and the last one."""
@@ -115,7 +118,9 @@ class Learner:
         with self._guard:
             held = self._faces.pop(grant.person or "", None)
             if held and "face" in grant.code.split("-") and not is_forced:
-                self._report(held[1])
+                seen_at, sighting = held
+                self._vouching.hold_grant(sighting, seen_at, self._clock.seconds())
+                self._vouching.keep_only(self._may_report)
 
     def tick(self) -> None:
         with self._guard:
@@ -147,10 +152,10 @@ class Learner:
         rules = self._rules.in_force
         return rules.has_key(person) and "face" not in rules.needed(self._clock.known_time())
 
-    def _note(self, person: str | None, key: str | None = None) -> None:
+    def _note(self, person: str | None, key: str | None = None, is_key: bool = False) -> None:
         if self.is_on:
             id = self._rules.in_force.ids.get(person or "")
-            self._vouching.note(Happening(self._clock.seconds(), id, key))
+            self._vouching.note(Happening(self._clock.seconds(), id, key, is_key))
 
     def _sighting(self, person: str, kind: str, seen: Seen) -> Sighting:
         id, time = self._rules.in_force.ids.get(person, ""), self._clock.calendar()

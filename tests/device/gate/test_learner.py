@@ -1,11 +1,15 @@
 """What a live door reports of a face, given the keys round it. The test speaks for the camera."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from doors import WIRING
 from facevote.recognizer import Recognizer
 from facevote_access.credentials import Face
+from facevote_access.events import Event
 from facevote_device.entrance import Seen
+from facevote_device.gate.vouching import Happening, Vouching
 from learning_doors import (
     CARD,
     DURESS,
@@ -116,6 +120,38 @@ def test_a_grant_is_reported_once_the_lock_has_opened(door):
     assert door.kinds() == ["grant", "grant"]
 
 
+def test_another_key_round_a_recognised_face_drops_its_sighting(door):
+    def way_out():
+        door.gate.offer("card", CARD, is_way_out=True)
+
+    for spoiler in (
+        lambda: door.type(OTHERS_PIN),
+        lambda: door.type(DURESS),
+        lambda: door.gate.offer("card", "999"),
+        lambda: door.gate.offer("pass", "unknown"),
+        lambda: door.gate.refuse_pin(DURESS, Event("denied", "wrong-pin", "unread")),
+        way_out,
+    ):
+        play(door, 60)
+        spoiler()
+        play(door, 14, "match", 60, "match", 14)
+        spoiler()
+        assert door.kinds() == []
+    for script in ([OTHERS_PIN, 16, "match", 16, OTHERS_PIN], [CARD, "match", "11111111", PIN]):
+        play(door, 60, *script)
+        assert door.kinds() == ["grant"], script
+        door.gate.sightings.revise(lambda _: None)
+
+
+def test_a_key_that_has_vouched_still_casts_doubt_on_the_next_face():
+    vouching, hers, his = Vouching(), Mock(person="m"), Mock(person="o")
+    vouching.hold(hers, 0, 0)
+    vouching.note(Happening(14, "m", "her key", is_key=True))
+    assert vouching.due(16) == [(hers, "her key")]
+    vouching.hold(his, 17, 17)
+    assert vouching.due(40) == []
+
+
 def test_a_picture_goes_only_while_the_site_keeps_snapshots(door):
     door.obey(keeps_snapshots=True)
     play(door, "near")
@@ -133,7 +169,7 @@ def test_what_is_held_goes_with_its_ground(door, other_model):
         {"learns": False},
         {"recognizer": Recognizer.load(other_model)},
     ):
-        play(door, 60, "match", 60, "near", PIN)
+        play(door, 60, "match", 60, "match", "near", PIN)
         assert len(door.gate.sightings.waiting()) == 1
         door.obey(**change)
         door.obey()
