@@ -2,7 +2,7 @@
 
 import pytest
 
-from consoles import ADA, traces
+from consoles import ADA, traces, words_on
 from restores import back_up, restore
 
 
@@ -31,6 +31,19 @@ def test_the_changes_since_the_backup_stay_once_and_name_nobody_who_is_gone(loca
             assert told(local).count((actor, what)) == 1
         assert (actor, "renamed someone (erased since)") in told(local)
         assert traces(local.root, b"Quillfeather") == []
+
+
+def test_the_restore_page_says_where_the_later_changes_are(local):
+    ada = local.add("Ada")
+    backup = back_up(local)
+    local.change(ada, revoked=True)
+    restore(local, backup)
+    owner = local.owner()
+    words = words_on(owner.page("/restore"))
+    assert "also shows the changes between" in words
+    assert "only in the site" not in words and "only record" not in words
+    owner.form("/restore", "/restore/delete-copy").save()
+    assert "revoked Ada" in words_on(owner.page("/history?show=changes"))
 
 
 def test_two_copies_that_ran_apart_lose_no_change(local):
