@@ -66,6 +66,7 @@ def _teach(
     lessons = _with_cells(lessons, plan)
     sightings = [each for lesson in lessons.values() for each in lesson.sightings]
     matches = match(plan.tools, sightings, plan.gallery)
+    unfit = [each.id for each in sightings if not still_holds(each, matches[each.id])]
     learnt, taught, floor = {}, {}, model.metadata.calibration.threshold
     for name, id in ids.items():
         if id in lessons:
@@ -73,7 +74,7 @@ def _teach(
             chosen = choose([each for each in own if still_holds(each, matches[each.id])])
             learnt[name] = Learnt(cells_of(chosen), scores)
             taught[id] = Taught([each.id for each in chosen], own_threshold(scores, floor))
-    return LearntModel(_save(model, ids, plan, learnt), taught)
+    return LearntModel(_save(model, ids, plan, learnt), taught, unfit)
 
 
 def _with_cells(lessons: dict[str, Lesson], plan: Plan) -> dict[str, Lesson]:

@@ -44,6 +44,7 @@ class Taught(NamedTuple):
 class LearntModel(NamedTuple):
     checksum: str
     taught: dict[str, Taught]  # by person
+    unfit: list[str]  # the ids of sightings that no longer pass, with today's photos
 
 
 class Weight(NamedTuple):

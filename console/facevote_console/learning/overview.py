@@ -15,6 +15,7 @@ from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.doors import doors
 from facevote_console.learning import falling
+from facevote_console.learning.scores import learnable
 from facevote_console.site.core import Site
 from facevote_models.learning import Kind, usual_score
 
@@ -40,6 +41,7 @@ class Recognition(Struct):
     door_name: str
     visits: int  # whose scores are kept
     usual_score: float | None  # None until there are enough
+    usual_learnable_score: float | None  # of those fit to learn from, which set their threshold
     how_well: HowWell | None
     is_falling: bool
     pending: int
@@ -71,14 +73,16 @@ def sightings(site: Site, person: str) -> list[Sighting]:
 
 def recognition(site: Site, person: str) -> list[Recognition]:
     """Return a summary for each door that has reported a visit of theirs."""
-    pending = Counter(each.door for each in sightings(site, person) if each.pending)
+    kept = sightings(site, person)
+    pending = Counter(each.door for each in kept if each.pending)
     scores = defaultdict(list)
     visits = select(*VISIT_SCORES.c["door", "score", "stamp"]).where(
         VISIT_SCORES.c.person == person
     )
     for visit in site.db.rows(visits.order_by(VISIT_SCORES.c.stamp, VISIT_SCORES.c.id)):
         scores[visit["door"]].append(visit)
-    if not (scores or pending):
+    reporting = {*scores, *(each.door for each in kept)}
+    if not reporting:
         return []
     falling_at, site_threshold = falling.doors_of(site, person), site.db.fact("threshold")
     their_groups = select(MEMBERSHIPS.c.grp).where(MEMBERSHIPS.c.person == person)
@@ -87,13 +91,14 @@ def recognition(site: Site, person: str) -> list[Recognition]:
     )
     found = []
     for door in doors.every(site):
-        if door.id not in scores and door.id not in pending:
+        if door.id not in reporting:
             continue
         summary = Recognition(
             door.id,
             door.name,
             visits=len(scores[door.id]),
             usual_score=None,
+            usual_learnable_score=usual_score(learnable(site, person, door.id)),
             how_well=None,
             is_falling=door.id in falling_at,
             pending=pending[door.id],

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import (
     ColumnElement,
+    Integer,
     Select,
     Table,
     delete,
     exists,
     func,
     insert,
+    literal_column,
     select,
     true,
     tuple_,
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
 
 Choice = Callable[[Table], ColumnElement[bool]]  # among sightings, and among scores
 
+ROWID = literal_column("rowid", Integer)  # it gives the order in which rows were stored
 IS_WILLING = PEOPLE.c.learns & PEOPLE.c.consent.is_not(None)
 NO_CONSENT = select(PEOPLE.c.id).where(PEOPLE.c.consent.is_(None))
 NOT_TO_LEARN = select(PEOPLE.c.id).where(~IS_WILLING)
@@ -82,7 +85,41 @@ def drop_all(site: "Site") -> None:
 
 
 def drop_these(site: "Site", ids: Collection[str]) -> None:
+    drop_measured_against(site, ids)
     drop(site, lambda table: table.c.get("sighting", table.c.id).in_(among(ids)))
+
+
+def drop_measured_against(site: "Site", ids: Collection[str]) -> None:
+    """Delete the scores that a door gave while its model may have held one of these sightings.
+
+    Sightings that wait have such a score too. Those that are learnt stay, since each was judged
+    against the person's own photos.
+    """
+    db, seen, scored = site.db, SIGHTINGS.c, VISIT_SCORES.c
+    untrained = select(seen.id).where(seen.id.in_(among(ids)), ~seen.is_trained)
+    were_held = {
+        SIGHTINGS: (seen.id.in_(among(ids)), seen.is_trained),
+        # A score outlives its sighting.
+        VISIT_SCORES: (
+            scored.sighting.in_(among(ids)),
+            scored.is_learnable,
+            scored.sighting.not_in(untrained),
+        ),
+    }
+    affected = {
+        SIGHTINGS: seen.state.in_(("new", "pending")) & seen.id.not_in(among(ids)),
+        VISIT_SCORES: scored.sighting.not_in(among(ids)),
+    }
+    for source, conditions in were_held.items():
+        query = select(*source.c["person", "door", "stamp"], ROWID.label("place"))
+        for held in db.rows(query.where(*conditions)):
+            for table, is_affected in affected.items():
+                is_later = table.c.stamp > held["stamp"]
+                if table is source:  # the clock may have been put back
+                    is_later |= held["place"] < ROWID
+                there = table.c.person == held["person"], table.c.door == held["door"]
+                if db.execute(delete(table).where(*there, is_later, is_affected)).rowcount:
+                    site.forget_deleted_soon()
 
 
 def drop(site: "Site", choice: Choice) -> None:

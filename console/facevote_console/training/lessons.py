@@ -12,7 +12,7 @@ from facevote_console.faces.sighting_values import DoorLessons, LearntModel, Les
 from facevote_console.learning import grounds, pruning, scores, stored
 from facevote_console.site.abilities import Abilities
 from facevote_console.site.core import Site
-from facevote_console.site.dropping import IS_WILLING, has_lost_its_key
+from facevote_console.site.dropping import IS_WILLING, drop_measured_against, has_lost_its_key
 
 AT = SIGHTINGS.c
 WILLING = select(PEOPLE.c.id).where(IS_WILLING)
@@ -50,6 +50,7 @@ def note_published(
     db.execute(
         update(SIGHTINGS).where(AT.id.in_(among(held)), ~AT.is_trained).values(is_trained=True)
     )
+    _drop_scores_of(site, [id for model in models.values() for id in model.unfit])
     is_left_out = AT.id.in_(among(_ids(used) - held))
     pruning.remove(site, is_left_out, ~AT.is_trained)
     db.execute(update(SIGHTINGS).where(is_left_out).values(state="retired"))
@@ -73,6 +74,14 @@ def follow_device(site: Site, door: str, learns: bool) -> None:
         db.execute(delete(TAUGHT).where(TAUGHT.c.door == door))
         site.advance(retrain=True)
     elif learns and db.has(VISIT_SCORES, VISIT_SCORES.c.door == door, VISIT_SCORES.c.is_learnable):
+        site.advance(retrain=True)
+
+
+def _drop_scores_of(site: Site, unfit: list[str]) -> None:
+    """Delete the scores that rest on these sightings, and have the thresholds made without them."""
+    if unfit:
+        drop_measured_against(site, unfit)
+        site.db.execute(delete(VISIT_SCORES).where(VISIT_SCORES.c.sighting.in_(among(unfit))))
         site.advance(retrain=True)
 
 

@@ -15,7 +15,7 @@ from facevote_console.faces.tasks import Training
 from facevote_console.faces.worker import Worker
 from facevote_console.jobs import Jobs
 from facevote_console.learning import approving, judging
-from facevote_console.people import kept_out, learnt
+from facevote_console.people import kept_out, keys, learnt
 from facevote_console.people.uploads import Upload
 from facevote_console.site import preferences
 from facevote_console.site.core import TERMINAL
@@ -23,6 +23,7 @@ from facevote_console.training import training
 from facevote_console.training.inputs import read_inputs
 from in_process import InlineWorker
 from in_process_door import InProcessDoor
+from learnt_rows import key_of
 from sightings import cells_of, deliver, send, sighting, start_learning
 
 slow = pytest.mark.slow
@@ -239,6 +240,38 @@ def test_a_busy_door_gets_at_most_a_model_an_hour_and_then_none(local, ada, fron
 def approved(door, person, pin=None, face=None):
     deliver(door, waiting := near_miss(door, person, pin, face))
     approving.approve(door.console.site, TERMINAL, waiting.id)
+
+
+@slow
+@pytest.mark.parametrize("loss", ["a new PIN", "a lost card", "a rejection", "a new member"])
+def test_scores_go_with_the_sighting_that_they_were_measured_against(local, ada, front, pin, loss):
+    local.call("POST", f"people/{ada}/cards", {"number": "12345678"})
+    wrong, real = look_alike(local), cells_of(local, ADA)
+    deliver(sync(front), sighting(front, ada, real, score=0.7))
+    key = {"card": "12345678"} if loss == "a lost card" else {"pin": pin}
+    deliver(front, taught := sighting(front, ada, wrong, "key", 0.5, **key))
+    approving.approve(local.site, TERMINAL, taught.id)
+    sync(front)
+    local.time.advance(hours=-1 if loss == "a lost card" else 1)  # a clock may be put back
+    deliver(front, *(sighting(front, ada, wrong, score=0.65) for _ in range(3)))
+    deliver(front, *(sighting(front, ada, real, score=0.93) for _ in range(4)))
+    deliver(front, sighting(front, ada, real, "offer", 0.64))
+    assert local.sql("SELECT count(*) FROM visit_scores") == [(9,)]
+    assert "pending" in states(local).values()
+    if loss == "a new PIN":
+        new_pin(local, ada)
+    elif loss == "a lost card":
+        keys.take_away(local.site, TERMINAL, key_of(local, ada, "card")["id"])
+    elif loss == "a rejection":
+        approving.reject(local.site, TERMINAL, taught.id)
+    else:
+        local.add("Carl", CARL, photos=[2])
+    sync(sync(front))
+    assert local.sql("SELECT score FROM visit_scores") == [(0.7,)]
+    assert "pending" not in states(local).values()
+    assert front.setup.recognizer.metadata.own_thresholds == {}
+    (at,) = local.get(f"people/{ada}/recognition")
+    assert (at["visits"], at["usual_score"]) == (1, None)
 
 
 @slow

@@ -254,3 +254,23 @@ def test_near_misses_from_before_one_was_learnt_no_longer_count(local, ada, door
     assert how_well() == (None, None)
     miss_three_times()
     assert how_well() == ("poorly", 0.01)
+
+
+def test_the_page_gives_the_score_that_a_threshold_follows(local, ada, door, owner):
+    door.sync()
+    for _ in range(3):
+        sight(local, ada, door.id)
+    for _ in range(4):
+        vouched(local, ada, door)
+    local.sql("UPDATE visit_scores SET score = 0.65 + 0.24 * is_learnable")
+    local.sql(f"INSERT INTO taught VALUES ('{ada}', '{door.id}', 3, 0.59)")
+    words = words_on(owner.page(f"/people/{ada}"))
+    assert "usually scoring 0.65" in words and "They need 0.59" in words
+    assert "fit to learn from, which usually score 0.89" in words
+
+
+def test_what_was_learnt_can_be_forgotten_when_no_score_is_left(local, ada, door, owner):
+    sight(local, ada, door.id)
+    local.sql("DELETE FROM visit_scores")
+    owner.form(f"/people/{ada}", f"/people/{ada}/forget").save()
+    assert kept(local) == set()
