@@ -265,7 +265,8 @@ def test_the_page_gives_the_score_that_a_threshold_follows(local, ada, door, own
     local.sql("UPDATE visit_scores SET score = 0.65 + 0.24 * is_learnable")
     local.sql(f"INSERT INTO taught VALUES ('{ada}', '{door.id}', 3, 0.59)")
     words = words_on(owner.page(f"/people/{ada}"))
-    assert "usually scoring 0.65" in words and "They need 0.59" in words
+    assert "usually scoring 0.65" in words
+    assert "0.59 there, a threshold of their own. Their" in words
     assert "fit to learn from, which usually score 0.89" in words
 
 
