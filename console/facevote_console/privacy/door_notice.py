@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from facevote_console.changes.privacy import DOOR_NOTICE_CHANGED
+from facevote_console.db.tables.alerts import RECIPIENTS
 from facevote_console.errors import NotFound
 from facevote_console.people.consent_text import checked_text
 from facevote_console.privacy import without_a_face
@@ -18,6 +19,10 @@ from facevote_console.site.edits import edited_fields
 
 FACT = "door notice"
 MAX_LETTERS = 200  # of each detail, so that the notice fits on one sheet
+PICTURES_ARE_SENT = (
+    "A picture of a visit may be sent to those who manage the door. That copy is kept until they "
+    "delete it."
+)
 
 
 class Details(Struct, frozen=True):
@@ -43,7 +48,10 @@ def of(site: Site, door: str) -> DoorNotice:
     chosen = next((ways for ways in doors if door in ("", ways.door.id)), None)
     if door and not chosen:
         raise NotFound("There is no such door, or not any more.")
-    return DoorNotice(details(site), retention.in_words(site), doors, chosen)
+    kept = retention.in_words(site)
+    if site.preferences.snapshots and site.db.has(RECIPIENTS, RECIPIENTS.c.pictures):
+        kept.append(PICTURES_ARE_SENT)
+    return DoorNotice(details(site), kept, doors, chosen)
 
 
 def edit(site: Site, by: Actor, opened: Mapping[str, Any], typed: Mapping[str, str]) -> None:

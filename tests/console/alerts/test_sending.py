@@ -153,7 +153,10 @@ def test_a_door_with_a_slow_clock_is_not_taken_to_be_late(front, alerts):
 def test_pictures_go_only_on_the_owners_word_and_never_cost_the_alert(local, front, alerts):
     local.call("PATCH", "settings", {"snapshots": True})
     alerts.add("plain", kinds=["stranger"])
+    owner, told = local.owner(), "A picture of a visit may be sent"
+    assert told not in owner.page("/settings/notice")
     alerts.add("pictured", kinds=["stranger"], pictures=True)
+    assert told in owner.page("/settings/notice")
     front.saw("denied", "unknown", snapshot=b"a face")
     sent = {x["to"]: [y["base64"] for y in x["attachments"]] for x in alerts.sent()}
     assert sent == {"plain": [], "pictured": [base64.b64encode(b"a face").decode()]}
