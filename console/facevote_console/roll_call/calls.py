@@ -2,7 +2,8 @@
 
 from sqlalchemy import delete, func, select
 
-from facevote_console.changes.opening import EVACUATION_STARTED
+from facevote_console.changes.kind import Kind
+from facevote_console.changes.opening import ALL_CLEAR, EVACUATION_RAN_OUT, EVACUATION_STARTED
 from facevote_console.changes.roll_call import ROLL_CALL_BEGUN, ROLL_CALL_ENDED
 from facevote_console.db.database import Row
 from facevote_console.db.tables.roll_call import ROLL_CALLS
@@ -12,17 +13,22 @@ from facevote_console.errors import Conflict
 from facevote_console.history import visitors
 from facevote_console.roll_call import listing
 from facevote_console.roll_call.listing import Listing, Start
+from facevote_console.roll_call.marks import Mark, marks_of, store_mark
 from facevote_console.site.core import Actor, Site, new_id
 
 LAPSES_AFTER = 4 * 3600  # seconds in which nobody has marked it
-SAME_EMERGENCY = 15 * 60  # seconds from its last use, within which Evacuate keeps its ticks
+SAME_EMERGENCY = 15 * 60  # seconds between a roll call and an evacuation that belong together
 
 
 def current(site: Site) -> Row | None:
+    call = _unended(site)
+    return None if call is None or _is_of_an_earlier_alarm(site, call) else call
+
+
+def _unended(site: Site) -> Row | None:
+    """Return the roll call that nobody has ended, unless it has lapsed."""
     call = site.db.first(select(ROLL_CALLS))
-    if call is None or abs(site.clock.stamp() - call["used"]) > LAPSES_AFTER:
-        return None
-    return None if _is_of_an_earlier_alarm(site, call) else call
+    return call if call and abs(site.clock.stamp() - call["used"]) <= LAPSES_AFTER else None
 
 
 def _is_of_an_earlier_alarm(site: Site, call: Row) -> bool:
@@ -36,9 +42,17 @@ def _is_of_an_earlier_alarm(site: Site, call: Row) -> bool:
 
 def read(site: Site, call: Row | None) -> Listing:
     """Return this roll call's list or, with none, the list that one would begin with."""
-    if call is None:
-        return listing.read(site, _start_now(site), None)
-    return listing.read(site, start(call), call["id"])
+    with site.db.read():
+        if call is None:
+            return listing.read(site, _start_now(site), _inherited_marks(site))
+        return listing.read(site, start(call), marks_of(site, call["id"]))
+
+
+def _inherited_marks(site: Site) -> dict[str, Mark]:
+    """Whoever was added by hand outlasts a new alarm, with no tick. No door would list them."""
+    earlier = _unended(site)
+    marks = marks_of(site, earlier["id"]) if earlier else {}
+    return {key: Mark(mark.name, mark.added_by) for key, mark in marks.items() if mark.added_by}
 
 
 def start(call: Row) -> Start:
@@ -50,6 +64,7 @@ def begin(site: Site, by: Actor) -> str:
     with site.db.write():
         if call := current(site):
             return call["id"]
+        inherited = _inherited_marks(site)
         _drop(site)
         id, now = new_id(), site.clock.stamp()
         site.record(by, ROLL_CALL_BEGUN, subject=id)
@@ -63,6 +78,8 @@ def begin(site: Site, by: Actor) -> str:
             in_evacuation=evacuation.current(site) is not None,
             **_start_now(site)._asdict(),
         )
+        for key, mark in inherited.items():
+            store_mark(site, id, key, mark.name, mark.added_by)
     return id
 
 
@@ -91,7 +108,7 @@ def drop_lapsed(site: Site) -> None:
     """Delete the marks of a roll call that nobody ended, since they hold names."""
     if site.clock.is_known() and site.db.has(ROLL_CALLS):
         with site.db.write():
-            if current(site) is None:
+            if _unended(site) is None:
                 _drop(site)
 
 
@@ -102,5 +119,20 @@ def _drop(site: Site) -> None:
 
 def _start_now(site: Site) -> Start:
     now, going_on = site.clock.stamp(), evacuation.current(site)
-    alarm = min(now, going_on.started.timestamp()) if going_on else now
-    return Start(alarm, visitors.last_event(site))
+    alarm = going_on.started.timestamp() if going_on else _uncounted_alarm(site, now)
+    return Start(min(now, alarm or now), visitors.last_event(site))
+
+
+def _uncounted_alarm(site: Site, now: float) -> float | None:
+    """Return when an evacuation began, if it has just ended and no roll call has counted it."""
+    ended = _last_change(site, ALL_CLEAR, EVACUATION_RAN_OUT)
+    if ended is None or not 0 <= now - ended["stamp"] < SAME_EMERGENCY:
+        return None
+    last = _last_change(site, EVACUATION_STARTED, ROLL_CALL_ENDED)
+    return last["stamp"] if last and last["kind"] == EVACUATION_STARTED.name else None
+
+
+def _last_change(site: Site, *kinds: Kind) -> Row | None:
+    is_of_a_kind = CHANGES.c.kind.in_([kind.name for kind in kinds])
+    query = select(*CHANGES.c["kind", "stamp"]).where(is_of_a_kind)
+    return site.db.first(query.order_by(CHANGES.c.id.desc()).limit(1))

@@ -3,25 +3,13 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, select
-
-from facevote_console.db.tables.people import PEOPLE
-from facevote_console.db.tables.roll_call import ROLL_MARKS
 from facevote_console.history import visitors
 from facevote_console.history.visitors import LastGrant
+from facevote_console.roll_call.marks import Mark, marks_of
 from facevote_console.site.core import Site
 from facevote_models.names import search_key
 
 LONGEST_STAY = 18  # hours for which someone who came before midnight is taken to be inside
-MARKS = (
-    select(
-        ROLL_MARKS.c.key,
-        func.coalesce(PEOPLE.c.name, ROLL_MARKS.c.name).label("name"),
-        *ROLL_MARKS.c["added_by", "ticked", "ticked_by", "last_event"],
-    )
-    .outerjoin_from(ROLL_MARKS, PEOPLE, PEOPLE.c.id == ROLL_MARKS.c.person)
-    .where(ROLL_MARKS.c.roll_call == bindparam("id"))
-)
 
 
 class Start(NamedTuple):
@@ -29,14 +17,6 @@ class Start(NamedTuple):
 
     alarm: float
     last_event: int
-
-
-class Mark(NamedTuple):
-    name: str
-    added_by: str | None
-    ticked: float | None
-    ticked_by: str | None
-    last_event: int | None
 
 
 class Entry(NamedTuple):
@@ -72,11 +52,10 @@ class Listing(NamedTuple):
         return [each for each in self.listed if not each.is_accounted_for]
 
 
-def read(site: Site, start: Start, roll_call: str | None) -> Listing:
-    """Return everyone, by name. Without a roll call there are no marks."""
+def read(site: Site, start: Start, marks: dict[str, Mark]) -> Listing:
+    """Return everyone, by name."""
     since = min(_midnight(site, start), start.alarm - LONGEST_STAY * 3600)
-    with site.db.read():
-        entries = _entries(site, start, roll_call)
+    entries = _entries(site, start, marks)
     listing = Listing(since, [], [])
     for each in sorted(entries, key=lambda each: (search_key(each.name), each.key)):
         is_listed = each.mark or (each.seen and _may_be_inside(each.seen, start, since))
@@ -86,18 +65,16 @@ def read(site: Site, start: Start, roll_call: str | None) -> Listing:
 
 def one(site: Site, start: Start, roll_call: str, key: str) -> Entry | None:
     """Return someone who is listed or among the others, inside a write."""
-    return next(iter(_entries(site, start, roll_call, key)), None)
+    return next(iter(_entries(site, start, marks_of(site, roll_call, key), key)), None)
 
 
 def _entries(
-    site: Site, start: Start, roll_call: str | None, only: str | None = None
+    site: Site, start: Start, marks: dict[str, Mark], only: str | None = None
 ) -> list[Entry]:
     grants = visitors.last_grants(site, _midnight(site, start, days_before=1), only)
-    query = MARKS if only is None else MARKS.where(ROLL_MARKS.c.key == only)
-    rows = site.db.rows(query, {"id": roll_call})
-    marks = {row["key"]: Mark(*(row[field] for field in Mark._fields)) for row in rows}
-    entries = [Entry(key, seen.name, seen, marks.pop(key, None)) for key, seen in grants.items()]
-    return entries + [Entry(key, mark.name, None, mark) for key, mark in marks.items()]
+    seen = [Entry(key, grant.name, grant, marks.get(key)) for key, grant in grants.items()]
+    unseen = [Entry(key, mark.name, None, mark) for key, mark in marks.items() if key not in grants]
+    return seen + unseen
 
 
 def _midnight(site: Site, start: Start, days_before: int = 0) -> float:

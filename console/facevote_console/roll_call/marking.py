@@ -4,9 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, select, update
-from sqlalchemy.dialects.sqlite import insert
 
-from facevote_console.db.tables.people import PEOPLE
 from facevote_console.db.tables.roll_call import ROLL_MARKS
 from facevote_console.errors import NotFound, Refused
 from facevote_console.history import visitors
@@ -14,6 +12,7 @@ from facevote_console.limits import MAX_ADDED_NAMES
 from facevote_console.people import people
 from facevote_console.roll_call import calls, listing
 from facevote_console.roll_call.listing import Entry, Listing
+from facevote_console.roll_call.marks import store_mark
 from facevote_console.site.checks import clean_name
 from facevote_console.site.core import Actor, Site
 from facevote_models.names import name_key
@@ -36,17 +35,24 @@ def untick(site: Site, id: str, key: str) -> None:
 def put_on_list(site: Site, by: Actor, id: str, key: str) -> None:
     """List someone whom the doors take to have left, or saw too long ago."""
     with site.db.write():
-        _store(site, id, _entry(site, id, key), added_by=by.name)
+        store_mark(site, id, key, _entry(site, id, key).name, by.name)
 
 
 def add(site: Site, by: Actor, id: str, typed: str, is_accounted_for: bool) -> str:
     """List someone by name, and return that name. A member's or a guest's name means them."""
     with site.db.write():
-        entry = _named(site, calls.read(site, calls.use(site, id)), clean_name(typed))
+        found = calls.read(site, calls.use(site, id))
+        entry = _named(site, found, clean_name(typed))
+        if is_accounted_for and entry in found.unaccounted:  # a namesake must not clear them
+            raise Refused(
+                f"{entry.name} is on the list already, and unaccounted for. If this is the same"
+                " person, press Safe beside their name. If not, type more of the name.",
+                "name",
+            )
         is_added = ROLL_MARKS.c.added_by.is_not(None)
         if not entry.mark and site.db.count(ROLL_MARKS, is_added) >= MAX_ADDED_NAMES:
             raise Refused(f"At most {MAX_ADDED_NAMES:,} names can be added.", "name")
-        _store(site, id, entry, added_by=by.name)
+        store_mark(site, id, entry.key, entry.name, by.name)
         if is_accounted_for:
             _tick(site, by, id, entry)
         else:  # whoever says that they are missing is believed over an earlier tick
@@ -94,18 +100,10 @@ def _entry(site: Site, id: str, key: str) -> Entry:
 
 def _tick(site: Site, by: Actor, id: str, entry: Entry) -> None:
     if not entry.is_accounted_for:
-        _store(site, id, entry)
+        store_mark(site, id, entry.key, entry.name, None)
         now = {"ticked": site.clock.stamp(), "last_event": visitors.last_event(site)}
         ticking = update(ROLL_MARKS).values(ticked_by=by.name, **now)
         site.db.execute(ticking.where(*_is_mark(id, entry.key)))
-
-
-def _store(site: Site, id: str, entry: Entry, **values: Any) -> None:
-    """Give them a mark, unless they have one. A member's name is never copied into it."""
-    person = site.db.scalar(select(PEOPLE.c.id).where(PEOPLE.c.id == entry.key))
-    who = {"key": entry.key, "person": person, "name": None if person else entry.name}
-    adding = insert(ROLL_MARKS).values(roll_call=id, **who, **values)
-    site.db.execute(adding.on_conflict_do_nothing())
 
 
 def _is_mark(id: str, key: str) -> tuple[ColumnElement[bool], ...]:

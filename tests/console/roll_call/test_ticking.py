@@ -93,6 +93,44 @@ def test_evacuate_keeps_only_the_ticks_of_the_same_alarm(office, local, warden, 
     assert not office.listed()["Ada"]
 
 
+def test_a_new_alarm_drops_the_ticks_and_keeps_whoever_was_added(office, local, warden):
+    office.id("Cy")
+    evacuation.start(local.site, TERMINAL)
+    warden.tick("Ada")
+    for name, state in (("Visitor", "missing"), ("Courier", "safe"), ("Cy", "missing")):
+        warden.add(name, state)
+    evacuation.all_clear(local.site, TERMINAL)
+    evacuation.start(local.site, TERMINAL)
+    jobs = Jobs(local.site)
+    jobs.prune()
+    jobs.tidy()
+    everyone = dict.fromkeys(("Ada", "Ben", "Courier", "Cy", "Visitor"), False)
+    assert office.listed() == everyone
+    warden.begin()
+    warden.tick("Visitor")
+    assert office.listed() == everyone | {"Visitor": True}
+    warden.end()
+    assert list(office.listed()) == ["Ada", "Ben"]
+
+
+@pytest.mark.parametrize("what_ends_it", ["a roll call", "time"])
+def test_an_early_all_clear_takes_nobody_off_the_list(office, local, what_ends_it):
+    office.comes("Ada")
+    evacuation.start(local.site, TERMINAL)
+    office.leaves("Ada")
+    local.time.advance(minutes=30)
+    evacuation.all_clear(local.site, TERMINAL)
+    local.time.advance(minutes=5)
+    assert office.listed() == {"Ada": False}
+    if what_ends_it == "time":
+        local.time.advance(minutes=11)
+    else:
+        office.warden.begin()
+        assert office.listed() == {"Ada": False}
+        office.warden.end()
+    assert office.listed() == {}
+
+
 def test_a_drill_that_nobody_ended_lapses_and_its_page_ticks_nobody(office, local, warden):
     warden.tick("Ada")
     warden.add("Quillon Vexley")
@@ -128,10 +166,20 @@ def test_names_are_added_by_hand(office, warden):
 @pytest.mark.slow
 def test_a_guests_name_means_that_guest(office, warden):
     office.guest_comes("Gus")
-    warden.add("gus", "safe")
-    assert office.listed() == {"Ada": False, "Ben": False, "Gus": True}
+    warden.tick("Gus")
+    warden.add("gus", "missing")
+    assert office.listed() == {"Ada": False, "Ben": False, "Gus": False}
     office.guest_comes("Gus")
-    assert warden.add("Gus", "safe").status_code == 400
+    assert warden.add("Gus", "missing").status_code == 400
+
+
+def test_adding_a_namesake_as_safe_clears_nobody(office, warden):
+    warden.add("Sam")
+    for name in ("sam", "ADA"):
+        answer = warden.add(name, "safe")
+        assert answer.status_code == 400 and "is on the list already" in answer.text
+    assert [warden.add("Sam Okoro", "safe").status_code for _ in range(2)] == [303, 303]
+    assert office.listed() == {"Ada": False, "Ben": False, "Sam": False, "Sam Okoro": True}
 
 
 @pytest.mark.slow
