@@ -1,4 +1,7 @@
-"""The periods of a door's open hours, as real moments. Spans that touch make one period."""
+"""The periods of a door's open hours, as real moments. Spans that touch make one period.
+
+Hours that never end have one period for each calendar day.
+"""
 
 from collections.abc import Container, Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -16,14 +19,6 @@ class Period(NamedTuple):
     end: datetime
 
 
-def parse_open_hours(texts: tuple[str, ...]) -> Hours:
-    """Read open hours. Raises HoursError, also for hours that never end."""
-    hours = parse_hours(texts)
-    if hours.is_always:
-        raise HoursError(texts[0], "open hours must end: leave a time at which the door locks")
-    return hours
-
-
 def period_at(
     now: datetime, hours: tuple[str, ...], zone: tzinfo | None, holidays: frozenset[date]
 ) -> Period | None:
@@ -37,9 +32,11 @@ def _periods_around(
     today: date, texts: tuple[str, ...], zone: tzinfo | None, holidays: frozenset[date]
 ) -> tuple[Period, ...]:
     try:
-        hours = parse_open_hours(texts)
+        hours = parse_hours(texts)
     except HoursError:
         return ()
+    if hours.is_always:
+        return tuple(_whole_day(day, zone) for day in _days_around(today) if day not in holidays)
     joined: list[Period] = []
     for start, end in sorted(_spans_around(today, hours, holidays)):
         if joined and start <= joined[-1].end:
@@ -50,10 +47,19 @@ def _periods_around(
     return tuple(Period(max(_moments(a, zone)), min(_moments(b, zone))) for a, b in joined)
 
 
+def _days_around(today: date) -> list[date]:
+    return [today + offset * ONE_DAY for offset in range(-REACH, REACH + 1)]
+
+
+def _whole_day(day: date, zone: tzinfo | None) -> Period:
+    """Where the clocks show midnight twice, the first counts, so that days leave no gap."""
+    midnight = datetime.combine(day, time())
+    return Period(min(_moments(midnight, zone)), min(_moments(midnight + ONE_DAY, zone)))
+
+
 def _spans_around(today: date, hours: Hours, holidays: Container[date]) -> Iterator[Period]:
     """Yield spans on the wall clock. None begins on a holiday, or runs on into one."""
-    for offset in range(-REACH, REACH + 1):
-        day = today + offset * ONE_DAY
+    for day in _days_around(today):
         midnight = datetime.combine(day, time())
         for span in hours.spans:
             if day.weekday() in span.days and day not in holidays:

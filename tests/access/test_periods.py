@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from facevote_access.hours import HoursError, parse_hours
-from facevote_access.periods import parse_open_hours, period_at
+from facevote_access.hours import parse_hours
+from facevote_access.periods import period_at
 
 BERLIN, HALF_HOUR = ZoneInfo("Europe/Berlin"), timedelta(minutes=30)
 
@@ -38,11 +38,34 @@ def test_where_a_period_begins_and_ends(hours, holiday, start, end):
         assert period_at(now, tuple(hours), BERLIN, holidays) == expected
 
 
-@pytest.mark.parametrize("hours", [("always",), ("Mon-Fri", "Sat-Sun"), ("whenever",)])
-def test_hours_that_never_end_or_cannot_be_read_open_nothing(hours):
-    with pytest.raises(HoursError):
-        parse_open_hours(hours)
+@pytest.mark.parametrize("hours", [("whenever",), ("always", "whenever"), ("",), ()])
+def test_hours_that_cannot_be_read_open_nothing(hours):
     assert period_at(utc("01-07 12:00"), hours, UTC, frozenset()) is None
+
+
+@pytest.mark.parametrize(
+    "hours",
+    [("always",), ("daily 00:00-24:00",), ("Mon-Fri", "Sat-Sun"), ("06:00-06:00 next day",)],
+)
+@pytest.mark.parametrize(
+    ("zone", "first"),
+    [
+        ("Europe/Berlin", "03-30"),
+        ("Europe/Berlin", "10-26"),
+        ("America/Havana", "03-09"),  # a midnight is skipped
+        ("America/Havana", "11-02"),  # there are two
+        ("Pacific/Kiritimati", "01-07"),
+    ],
+)
+def test_hours_that_never_end_have_a_period_for_each_day(hours, zone, first):
+    zone, begins, days = ZoneInfo(zone), utc(f"{first} 00:00"), {}
+    holiday = begins.date() + timedelta(3)
+    for step in range(-48, 6 * 48):
+        now = begins + step * HALF_HOUR
+        days.setdefault(now.astimezone(zone).date(), []).append(now)
+    for day, moments in list(days.items())[1:-1]:
+        expected = None if day == holiday else (moments[0], moments[-1] + HALF_HOUR)
+        assert {period_at(now, hours, zone, frozenset([holiday])) for now in moments} == {expected}
 
 
 @seed(1)

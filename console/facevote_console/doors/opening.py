@@ -12,7 +12,7 @@ from facevote_console.changes.kind import Kind
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.site import CHANGES
-from facevote_console.errors import Conflict, Forbidden, Refused
+from facevote_console.errors import Conflict, Forbidden
 from facevote_console.site.checks import checked_hours
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.since import refuse_if_changed
@@ -68,12 +68,11 @@ def is_ending(id: str) -> ColumnElement[bool]:
 
 
 def set_hours(site: Site, by: Actor, id: str, hours: list[str]) -> None:
-    if checked_hours(hours).is_always:
-        raise Refused("Open hours must end. Leave a time at which the door locks.", "hours")
+    minutes = checked_hours(hours).minutes
     with site.db.write():
         door = site.row(DOORS, id)
         old = json.loads(door["unlock_hours"])
-        if parse_hours(tuple(hours)).minutes & ~parse_hours(tuple(old)).minutes:
+        if minutes & ~parse_hours(tuple(old)).minutes:
             check_allowed(door)
         if hours != old:
             site.db.update(DOORS, id, unlock_hours=json.dumps(hours))

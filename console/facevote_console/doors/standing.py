@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from facevote_access.open_messages import OpenState
-from facevote_access.periods import period_at
+from facevote_access.periods import Period, period_at
 from facevote_console.doors import commands, evacuation, holds
 from facevote_console.doors.doors import Door
 from facevote_console.history.labels import OBSTACLES
@@ -35,6 +35,8 @@ def state(site: Site, door: Door) -> str | None:
     words = STATES.get(report.cause, "Unlocked")
     if report.until is None or report.cause == "fire":  # the input may end it at any moment
         return words
+    if report.cause == "open-hours" and _opens_again(site, door, report.until):
+        return f"{words} day and night"
     return f"{words} until {time_in_words(site, report.until)}"
 
 
@@ -46,8 +48,11 @@ def hint(site: Site, door: Door) -> str | None:
     if report.is_waiting:
         return "Its open hours begin once a member comes in."
     if report.is_ended and report.until:
-        return f"Its open hours until {time_in_words(site, report.until)} were ended early."
+        again = " They can begin again then." if _opens_again(site, door, report.until) else ""
+        return f"Its open hours until {time_in_words(site, report.until)} were ended early.{again}"
     if until := may_be_open_until(site, door):
+        if _opens_again(site, door, until):
+            return f"It may be standing open, also after {time_in_words(site, until)}."
         return f"It may be standing open until {time_in_words(site, until)}."
     return None
 
@@ -63,13 +68,23 @@ def may_be_open_until(site: Site, door: Door) -> datetime | None:
     now, status = site.clock.now(), site.presence.connections[door.id].status
     last = (status and status.opening) or OpenState()
     ends = [last.until if last.cause else None, holds.asked_until(site, door)]
-    holidays = frozenset(site.revisions.current().common.holidays)
-    period = period_at(now, tuple(door.unlock_hours), site.zone, holidays)
+    period = _period_at(site, door, now)
     if period and not (last.is_ended and last.until == period.end):
         ends.append(period.end)
     if door.on_fire == "release" and (going_on := evacuation.current(site)):
         ends.append(going_on.ends)
     return max((end for end in ends if end and end > now), default=None)
+
+
+def _period_at(site: Site, door: Door, moment: datetime) -> Period | None:
+    holidays = frozenset(site.revisions.current().common.holidays)
+    return period_at(moment, tuple(door.unlock_hours), site.zone, holidays)
+
+
+def _opens_again(site: Site, door: Door, end: datetime) -> bool:
+    """Say whether a period that waits for nobody begins at this end, as at each midnight."""
+    following = None if door.first_person_in else _period_at(site, door, end)
+    return following is not None and following.start == end
 
 
 def lasting_obstacle(door: Door) -> str | None:

@@ -49,10 +49,38 @@ def test_nothing_stands_open_without_an_owners_word(local, front):
 
 
 def test_a_faulty_change_changes_nothing(local, front):
-    for hours in (["always"], ["Mon-Sun 00:00-24:00"], ["Mon 9-5"], ["soon"], "Mon", [7], None):
+    for hours in (["always", "soon"], ["Mon 9-5"], ["soon"], "Mon", [7], None):
         assert patch(front, may_stand_open=True, unlock_hours=hours).status_code == 400, hours
     assert patch(front, may_stand_open=True, on_fire="explode").status_code == 400
     assert not front.state["may_stand_open"]
+
+
+def test_open_hours_are_written_as_a_groups_are(local, office):
+    good = [[], ["always"], ["Daily"], ["daily 00:00-24:00"], ["Mon-Fri", "Sat-Sun"], ["Fri-Mon"]]
+    good += [["8:00 \N{EN DASH} 18:00"], ["monday,wed 22:00-02:00"], ["06:00-06:00 next day"]]
+    bad = [["Mon 9:00-5:00"], ["Mon", "08:00-18:00"], [""], ["Mon"] * 201]
+    for number, hours in enumerate(good + bad):
+        rule = {"name": f"Group {number}", "doors": [office.id], "hours": hours}
+        assert local.api.post("groups", json=rule).is_success == (hours in good), hours
+        assert patch(office, unlock_hours=hours).is_success == (hours in good), hours
+        assert (told(office).hours == tuple(hours)) == (hours in good)
+
+
+def test_a_card_promises_no_end_at_a_midnight_that_brings_none(local, office, card, cut_off):
+    def words(**state):
+        midnight = local.time.now + timedelta(hours=12)
+        return card(office.sync(opening=OpenState(until=midnight, **state)))[1]
+
+    patch(office, unlock_hours=["always"])
+    assert "Unlocked until Tue 00:00" in words(cause="open-hours")
+    patch(office, first_person_in=False)
+    assert "ended early. They can begin again then." in words(is_ended=True)
+    assert "Unlocked day and night" in words(cause="open-hours")
+    cut_off(office)
+    assert "It may be standing open, also after Tue 00:00" in card(office)[1]
+    office.is_cut_off = False
+    local.call("POST", "holidays", {"name": "Feast", "day": "2030-01-08"})
+    assert "Unlocked until Tue 00:00" in words(cause="open-hours")
 
 
 def test_a_hold_needs_an_end_and_a_door_that_would_take_it(local, office, cut_off):

@@ -40,6 +40,25 @@ def test_each_period_and_each_start_waits_for_a_member(office):
     assert door.offer("pin", office.pin).is_unlocked
 
 
+def test_hours_that_never_end_ask_for_a_member_each_day(office):
+    door = office.set(unlock_hours=["always"])
+    assert door.offer("pin", office.pin).wait(hours=11, minutes=59).is_unlocked
+    assert not door.wait(minutes=1).is_unlocked and door.open_state.is_waiting
+    assert door.offer("pin", office.pin).is_unlocked
+
+
+def test_hours_that_never_end_pass_midnight_but_keep_lock_now_and_holidays(office):
+    office.console.call("POST", "holidays", {"day": "2030-01-10", "name": "A feast"})
+    door = office.set(unlock_hours=["Mon-Fri", "Sat-Sun"], first_person_in=False)
+    door.wait(hours=11, minutes=59, seconds=56).pins(LOCK).clear_states()
+    door.wait(seconds=8)
+    assert history(door.pins(LOCK)) == [True]  # the relay does not click
+    assert not office.lock_now().wait(hours=23, minutes=59).is_unlocked
+    assert door.wait(minutes=1).is_unlocked
+    assert not door.wait(days=1).is_unlocked
+    assert door.wait(days=1).is_unlocked
+
+
 def test_only_a_member_who_comes_in_freely_is_the_first_person(office):
     console = office.console
     guest = console.call("POST", "passes", {"name": "Gus", "ends": "2030-01-08T00:00:00Z"})
