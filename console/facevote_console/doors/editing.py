@@ -11,7 +11,7 @@ from facevote_access.open_messages import ON_FIRE
 from facevote_access.protocol import Mode, Zone
 from facevote_console.changes.opening import FIRE_WORDS
 from facevote_console.db.tables.doors import DOORS
-from facevote_console.doors import doorbell, doors, opening, ways_out
+from facevote_console.doors import doorbell, doors, nights, opening, ways_out
 from facevote_console.errors import Refused
 from facevote_console.site.checks import checked_hours
 from facevote_console.site.core import Actor, Site
@@ -102,15 +102,22 @@ def save_mode(
 
 
 def save_open_hours(
-    site: Site, by: Actor, id: str, opened: Opened, hours: list[str], waits: bool
+    site: Site, by: Actor, id: str, opened: Opened, hours: list[str], waits: bool, confirmed: str
 ) -> None:
-    """Save the page of open hours. With `waits`, they begin only once a member has come in."""
+    """Save the page of open hours. With `waits`, they begin only once a member has come in.
+
+    `confirmed` is the sentence about the night that was ticked, so it counts for no other hours.
+    """
     with site.db.write():
         row = site.row(DOORS, id)
-        if _are_hours_edited(opened, hours, json.loads(row["unlock_hours"])):
+        stored = json.loads(row["unlock_hours"])
+        if not edited_fields(opened, {"first_person_in": waits}, dict(row)):
+            waits = row["first_person_in"]
+        if _are_hours_edited(opened, hours, stored):
+            if nights.warning(hours, stored, waits) not in (None, confirmed):
+                raise nights.UnconfirmedNight(hours, waits)
             opening.set_hours(site, by, id, hours)
-        if edited_fields(opened, {"first_person_in": waits}, dict(row)):
-            opening.need_first_person(site, by, id, waits)
+        opening.need_first_person(site, by, id, waits)
 
 
 def save_on_fire(site: Site, by: Actor, id: str, opened: Opened, choice: str) -> None:

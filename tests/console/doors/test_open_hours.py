@@ -3,8 +3,10 @@
 from datetime import timedelta
 
 import pytest
+from bs4 import BeautifulSoup
 
 from consoles import secret_on, words_on
+from facevote_access.hours import DAYS
 from facevote_access.open_messages import OpenState
 from facevote_console.auth import tokens
 from facevote_console.site.core import TERMINAL
@@ -151,6 +153,52 @@ def test_an_old_form_changes_only_what_was_edited(local, office, owner):
     assert third.send(saturday="08:00-12:00").status_code == 409
     said = words_on(owner.page("/history?show=changes"))
     assert "changed a door's open hours" in said and "with nobody in" in said
+
+
+def night_form(owner, form, **typed):
+    """Send hours that must not be saved yet. Return the form that asks, and its sentence."""
+    address = form.send(**typed).headers["location"]
+    page = BeautifulSoup(owner.page(address), "html.parser")
+    sentence = page.find("input", attrs={"name": "night"})["value"]
+    assert sentence in page.text and "Nothing is saved yet" in page.text
+    return owner.form(address, form.action), sentence
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        ("08:00-12:00, 01:00-05:00", ": Mon 01:00 to 05:00 (1 am to 5 am)."),
+        ("17:00-09:00", ": Mon 17:00 to 09:00 the next day (5 pm to 9 am)."),
+        ("12:00-22:01", ": Mon 12:00 to 22:01 (noon to 10:01 pm)."),
+        ("00:30-18:00", ": Mon 00:30 to 18:00 (12:30 am to 6 pm)."),
+        ("all day", ": Mon all day and all night."),
+    ],
+)
+def test_hours_at_night_are_saved_only_once_confirmed(office, owner, typed, words):
+    form = owner.form(f"/doors/{office.id}/open-hours")
+    form, sentence = night_form(owner, form, monday=typed, first_person_in=[])
+    assert sentence == f"The door would stand unlocked at night, even with nobody in{words}"
+    form, _ = night_form(owner, form)  # with no tick
+    assert (told(office).hours, told(office).first_person_in) == (tuple(OFFICE), True)
+    assert "Saved." in form.save(night=sentence)
+    assert told(office).hours != tuple(OFFICE) and not told(office).first_person_in
+
+
+def test_a_tick_counts_only_for_the_night_that_it_named(office, owner):
+    page = f"/doors/{office.id}/open-hours"
+    form, sentence = night_form(owner, owner.form(page), monday="18:00-23:00")
+    form, sentence = night_form(owner, form, night=sentence, friday="17:00-09:00")
+    form, sentence = night_form(owner, form, night=sentence, first_person_in=[])
+    form, sentence = night_form(owner, form, night=sentence, **dict.fromkeys(DAYS, "all day"))
+    assert "every day, all day and all night" in sentence and told(office).hours == tuple(OFFICE)
+    assert "Saved." in form.save(**dict.fromkeys(DAYS, "05:00-22:00"))
+    assert owner.get(f"{page}?hours=soon").status_code == 400
+
+
+def test_a_night_that_the_door_has_is_not_asked_for_again(office, owner):
+    assert patch(office, unlock_hours=["Fri 20:00-02:00"]).is_success
+    owner.form(f"/doors/{office.id}/open-hours").save(friday="18:00-01:00")
+    assert told(office).hours == ("Fri 18:00-01:00",)
 
 
 def test_a_card_says_only_what_the_door_has_reported(local, office, card, attention):

@@ -35,7 +35,11 @@ def test_from_the_owners_word_to_the_all_clear(console, door, open_page, size):
     start = datetime.now(UTC) - timedelta(hours=1)
     span = f"{start:%H:00}-{start + timedelta(hours=3):%H:00}"
     page.locator(f"#{start:%A}".lower()).fill(span)
+    page.locator(f"#{start + timedelta(days=3):%A}".lower()).fill("01:00-05:00")
+    press(page, "Save")
+    sees(page, "01:00 to 05:00 (1 am to 5 am)")
     inspect(page)
+    page.get_by_label("Yes, anyone may walk in").check()
     press(page, "Save")
     sees(page, "begin once a member comes in")
 
