@@ -29,11 +29,12 @@ def carry_over(site: Site, later: Site) -> None:
     people = {None, *site.db.scalars(select(PEOPLE.c.id))}
     versions = {row["id"]: row["version"] for row in site.db.rows(select(RECIPIENTS))}
     for row in later.db.rows(select(RECIPIENTS)):
-        if row["version"] < versions.get(row["id"], 0):  # the backup is the newer of the two
-            continue
-        site.db.execute(delete(RECIPIENTS).where(RECIPIENTS.c.id == row["id"]))
-        site.db.insert(RECIPIENTS, **row)
-        for table in (CHOSEN_PEOPLE, WAITING_ALERTS):
+        tables = [WAITING_ALERTS]
+        if row["version"] >= versions.get(row["id"], 0):  # or the backup is the newer of the two
+            site.db.execute(delete(RECIPIENTS).where(RECIPIENTS.c.id == row["id"]))
+            site.db.insert(RECIPIENTS, **row)
+            tables.append(CHOSEN_PEOPLE)
+        for table in tables:
             rows = later.db.rows(select(table).where(table.c.recipient == row["id"]))
             kept = [dict(x) for x in rows if x["person"] in people and _has(site, x.get("event"))]
             if kept:

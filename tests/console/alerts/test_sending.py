@@ -15,6 +15,7 @@ from consoles import words_on
 from facevote_access.events import Event
 from facevote_console.doors import doors, evacuation
 from facevote_console.errors import DiskFailure
+from facevote_console.notifications import webhooks
 from facevote_console.notifications.alerts import batches
 from facevote_console.notifications.alerts.kinds import KINDS
 from facevote_console.site.core import TERMINAL
@@ -23,6 +24,12 @@ from restores import WITNESSES, back_up, restore
 
 pytestmark = pytest.mark.slow  # the inbox has a port
 FORCED, DURESS = "Alarm at Front door: forced open", "Duress alarm at Front door"
+
+
+def drill(console):
+    console.time.advance(seconds=1)
+    evacuation.start(console.site, TERMINAL)
+    evacuation.all_clear(console.site, TERMINAL)
 
 
 def test_each_kind_reaches_only_those_who_chose_it(local, front, back, alerts):
@@ -232,6 +239,43 @@ def test_what_waited_in_the_replaced_site_is_sent_once(local, front, alerts):
     assert alerts.titles() == [DURESS, FORCED]
     restore(local, backup)
     assert alerts.sent() == []
+
+
+@pytest.mark.parametrize("ran_apart", [False, True])
+def test_changes_that_a_restore_carries_over_are_told_once(
+    local, front, alerts, monkeypatch, ran_apart
+):
+    def hooked():
+        heard.clear()
+        while webhooks.deliver_next(local.site, *webhooks.ids(local.site)):
+            pass
+        return [kind for kind in heard if kind != "item-held-back"]
+
+    heard = []
+    monkeypatch.setattr(webhooks, "post", lambda *sent: heard.append(sent[3]["kind"]))
+    backup = back_up(local)
+    drill(local)  # before anyone had asked
+    alerts.add()
+    webhooks.add(local.site, TERMINAL, "http://127.0.0.1:9/hook", ["change"])
+    if ran_apart:  # the two sites then give the same ids to different changes
+        older = back_up(local, "older.zip")
+        for _ in range(3):
+            drill(local)
+        backup = back_up(local, "newer.zip")
+        restore(local, older, "the door")
+        front.sync()
+    drill(local)
+    alerts.watch(80)
+    alerts.watch(2, front.sync())
+    assert len(alerts.sent()) == 4 and "door-back" in hooked()
+    restore(local, backup)
+    assert alerts.sent() == [] and hooked() == ["backup-restored"]
+
+    evacuation.start(local.site, TERMINAL)  # the console stops before it has read this
+    restore(local, backup)
+    (sent,) = alerts.sent()
+    assert sent["title"] == "Evacuation" and "times" not in sent["message"]
+    assert hooked() == ["evacuation-started", "backup-restored"]
 
 
 @pytest.mark.parametrize("seed", range(2))
