@@ -10,8 +10,10 @@ from gpiozero.pins.mock import MockFactory
 from facevote_device.app.core import Core
 from facevote_device.app.updates import Updater
 from facevote_device.app.wiring import LogPart, Wiring
+from facevote_device.gate.console_wait import WAIT
 from facevote_device.gate.current_rules import CurrentRules
 from facevote_device.gate.reporter import Reporter
+from facevote_device.hardware.fire import SETTLES
 from facevote_device.state.counters import Remembered
 from facevote_device.state.endings import EndingsFile
 from facevote_device.state.folder import DoorState
@@ -37,16 +39,25 @@ path = "door.sqlite"
 
 
 class Wires:
-    """Mock pins whose inputs keep their levels when a door starts again and claims them."""
+    """Mock pins. An input that is claimed again has the level of its pull until `settle`."""
 
     def __init__(self):
-        self._factory = MockFactory()
+        self._factory, self._held_low = MockFactory(), set()
 
     def __call__(self, number):
         pin = self._factory.pin(number)
         if pin.function == "input" and pin.pull == "up":
-            pin.input_with_pull = lambda _: None
+            pin.input_with_pull = lambda _: self._claim(pin)
         return pin
+
+    def _claim(self, pin):
+        if not pin.state:
+            self._held_low.add(pin)
+        pin.drive_high()
+
+    def settle(self):
+        while self._held_low:
+            self._held_low.pop().drive_low()
 
 
 class StandingDoor(InProcessDoor):
@@ -61,15 +72,30 @@ class StandingDoor(InProcessDoor):
         self._running.close()
         self.core = None
 
-    def restart(self):
+    def start_again(self):
+        """Start as the program does: on the stored rules, and before the console has answered."""
         self.close()
-        super().restart()
-        return self.reload()
+        return super().restart().reload()
+
+    def restart(self):
+        """Start again, and hear from the console or else wait for it in vain."""
+        if not self.start_again().core:
+            return self
+        return self.skip(WAIT) if self.is_cut_off else self.sync()
+
+    def skip(self, seconds):
+        """Let time pass on the door's steady clock alone, so that a start takes no test's time."""
+        steady = self.clock.seconds
+        self.clock.seconds = lambda: steady() + seconds
+        return self.step()
 
     def sync(self, **facts):
         super().sync(**facts).reload()
         for command in self.commands:
             self.obey(command)
+        if self.core and self.syncer.is_heard and not self.core.standing.console_wait.is_over:
+            self.core.standing.console_wait.end()
+            return self.step().sync(**facts)  # its next poll says that it has started
         return self
 
     def obey(self, command, age=0):
@@ -99,6 +125,10 @@ class StandingDoor(InProcessDoor):
         parts = [core.doorway.lease, core.doorway, LogPart(reporter, state, self.clock)]
         self._updater = Updater(core, Wiring(parts))
         self._updater.begin(None)
+        core.standing.console_wait.begin()
+        self.step().pins.settle()
+        core.doorway.poll()
+        self.skip(SETTLES)
 
     def _status(self, facts):
         opening = self.core.gate.open_state() if self.core else None

@@ -29,7 +29,7 @@ Code = Literal[
     "face", "pin", "card", "pass", "face-pin", "face-card", "card-pin", "face-card-pin",
     "remote", "exit-button", "time-up", "door-opened", "stopping",
     # standing open, and what ends it
-    "open-hours", "hold", "lock-now", "fire", "evacuation",
+    "open-hours", "hold", "lock-now", "fire", "evacuation", "starting",
     # a key that is not enough
     "wrong-pin", "pin-paused", "unknown-card", "unknown-pass", "pass-used", "second-factor",
     # a face that is not enough

@@ -20,6 +20,7 @@ STAND_INS = {  # for each later code, the nearest that the first console knows
     "hold": "remote",
     "lock-now": "remote",
     "evacuation": "remote",
+    "starting": "remote",
     "fire": "contact",
     **dict.fromkeys(("bell-button", "bell-key", "bell-message", "visitor-waiting"), "reload"),
 }

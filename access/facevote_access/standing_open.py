@@ -18,6 +18,7 @@ REASONS: dict[Code, str] = {  # why a door does not stand open
     "evacuation": "the site is being evacuated",
     "log": "the audit log cannot be written",
     "state": "the door cannot write its state",
+    "starting": "the door has yet to hear from its console, or to read its fire input",
 }
 
 

@@ -50,6 +50,7 @@ OBSTACLES: dict[str, str] = {
     "rules-in-doubt": "its rules are in doubt",
     "log": "it cannot write its log",
     "state": "it cannot store its state",
+    "starting": "it is starting, which takes a few seconds",
     "gpio": "its lock cannot be driven",
     "fire": "it is set to stay locked while its fire input is active",
     "evacuation": "it is set to stay locked until the all-clear",

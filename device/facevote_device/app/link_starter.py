@@ -46,8 +46,10 @@ class LinkStarter:
             pictures=PictureSender(lambda: core.monitor.newest, core.clock),
             unknown_key=core.gate.unknown_keys.at,
             forgive=core.gate.factors.forgive,
+            heard=core.standing.console_wait.end,
             was_alone=self._was_alone,
         )
+        core.standing.console_wait.begin()
         self._opened.enter_context(closing(link)).start()
 
     def close(self) -> None:

@@ -60,7 +60,7 @@ class Causes:
         with self._guard:
             newest, now = self._rules.newest(), self._clock.known_time()
             self._follow(newest, now)
-            facts = self._facts()
+            facts = self._facts(now)
             verdict = standing_open(newest, now, facts)
             return standing_open(self._rules.in_force, now, facts) if verdict.cause else verdict
 
@@ -77,7 +77,7 @@ class Causes:
         with self._guard:
             self._end_hold(why)
             self._end_period()
-            self._remember(is_release_ended=self.fire.since is not None)
+            self._remember(is_release_ended=not self.fire.is_seen_inactive)
             if until := opening_of(self._rules.newest()).evacuation_until:
                 self._remember(evacuation=until)
 
@@ -118,7 +118,7 @@ class Causes:
                 self._came_in = self._clock.known_time()
                 self._follow(self._rules.newest(), self._came_in)
 
-    def _facts(self) -> Facts:
+    def _facts(self, now: datetime | None) -> Facts:
         ended = self.endings.value
         return Facts(
             self._came_in,
@@ -126,18 +126,22 @@ class Causes:
             ended.evacuation,
             hold_left=self._hold.ends_at - self._clock.seconds() if self._hold else 0,
             is_fire=self.fire.since is not None,
-            release_left=self._release_left(),
+            release_left=self._release_left(now),
         )
 
-    def _release_left(self) -> float:
-        since = self.fire.since
-        if since is None or self.endings.value.is_release_ended:
+    def _release_left(self, now: datetime | None) -> float:
+        since, ended = self.fire.since, self.endings.value
+        if since is None or ended.is_release_ended:
             return 0
-        return since + LONGEST_HOLD * 60 - self._clock.seconds()
+        left = since + LONGEST_HOLD * 60 - self._clock.seconds()
+        if now and ended.release_until:
+            return min(left, (ended.release_until - now).total_seconds())
+        return left
 
     def _follow(self, rules: Rules, now: datetime | None) -> None:
         self._follow_locking(rules)
         self._follow_fire(rules, now)
+        self._follow_release(now)
         if self._hold and self.refusal_of_hold(self._hold.command):
             self._hold = None
         period = current_period(rules, now) if now and not obstacle(rules, now) else None
@@ -170,10 +174,16 @@ class Causes:
         overruled = self.endings.value.evacuation
         if overruled and now and now < overruled and rules.site:
             self._remember(evacuation=until)  # it is the same one, renewed, until an all-clear
-        if not is_fire:
-            self._remember(is_release_ended=False)
-        elif self._release_left() <= 0:  # or each restart would give a stuck input as long again
-            self._remember(is_release_ended=True)
+
+    def _follow_release(self, now: datetime | None) -> None:
+        """The input releases the door once. Only seeing it inactive allows another release."""
+        if self.fire.is_seen_inactive:
+            self._remember(is_release_ended=False, release_until=None)
+        elif self.fire.since is not None:
+            if (left := self._release_left(now)) <= 0:
+                self._remember(is_release_ended=True)
+            elif now and not self.endings.value.release_until:
+                self._remember(release_until=now + timedelta(seconds=left))
 
     def _end_hold(self, why: Event) -> None:
         self._hold, self.last_end = None, why

@@ -10,6 +10,7 @@ from facevote_access.open_messages import LONGEST_HOLD, OpenState
 from facevote_access.standing_open import REASONS, Verdict
 from facevote_device.audit.journal import Entry
 from facevote_device.gate.causes import Causes, Hold
+from facevote_device.gate.console_wait import ConsoleWait
 from facevote_device.gate.reporter import Reporter
 from facevote_device.hardware.lease import Lease
 from facevote_device.system.clock import Clock
@@ -28,6 +29,7 @@ ENDS: dict[Code, str] = {
     "evacuation": "the evacuation is over",
 }
 UNWATCHED = Event("locked", "crash", "the lock's watchdog has died")
+NOT_YET = Event("denied", "hold", f"not held open: {REASONS['starting']}")
 NOT_OPENED = "it was ended meanwhile, or the lock did not answer"
 
 
@@ -36,6 +38,7 @@ class StandingOpen:
 
     def __init__(self, causes: Causes, reporter: Reporter, lease: Lease, clock: Clock) -> None:
         self.causes, self._reporter, self._lease, self._clock = causes, reporter, lease, clock
+        self.console_wait = ConsoleWait(clock)
         self._cause: Code = "open-hours"  # that was logged for the latest lease
         self._ends = 0  # the count of `causes` when that last held
         self._retry_at = float("-inf")
@@ -50,7 +53,7 @@ class StandingOpen:
     @property
     def is_wanted(self) -> bool:
         """Say whether the door stands open, or is about to."""
-        return self._lease.is_held or self._verdict().cause is not None
+        return self._lease.is_held or self._verdict_once_started().cause is not None
 
     def renew(self) -> None:
         """Keep the lease going while the rule says so, and begin or end it when that changes."""
@@ -68,7 +71,7 @@ class StandingOpen:
             return False
         self._verdict()  # an ending that came before this hold must not end it
         ends, hold = self.causes.ends, Hold(command, self._clock.seconds() + minutes * 60)
-        if refusal := self.causes.refusal_of_hold(command):
+        if refusal := self.causes.refusal_of_hold(command) or (self._is_starting and NOT_YET):
             self._reporter.report(refusal)
             return False
         with self._opening:
@@ -105,7 +108,16 @@ class StandingOpen:
     def _may_try(self) -> bool:
         return self._clock.seconds() >= self._retry_at
 
+    @property
+    def _is_starting(self) -> bool:
+        return self.causes.fire.is_unknown or not self.console_wait.is_over
+
     def _verdict(self) -> Verdict:
+        is_starting = self._is_starting  # first, so that the verdict has what ended the wait
+        verdict = self._verdict_once_started()
+        return Verdict(obstacle=verdict.obstacle or "starting") if is_starting else verdict
+
+    def _verdict_once_started(self) -> Verdict:
         verdict = self.causes.verdict()
         if self.causes.endings.is_failing:
             return Verdict(obstacle="state")

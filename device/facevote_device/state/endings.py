@@ -19,7 +19,8 @@ class Endings(Struct, frozen=True):
     is_pending: bool = False  # the current period is ended, once the door can tell which that is
     locked_at: Moment | None = None  # the console's latest Lock now, which has been obeyed
     evacuation: Moment | None = None  # the end of one that releases the door no more
-    is_release_ended: bool = False  # for the fire input, until that is next inactive
+    is_release_ended: bool = False  # for the fire input, until that is next seen inactive
+    release_until: Moment | None = None  # the same input's latest end, which no restart puts off
 
 
 class _Stored(Struct):

@@ -65,6 +65,7 @@ class Link:
     `view` returns the camera's view, after adopting it as the scene if it is passed True.
     `unknown_key` returns the digest of the PIN or card that was refused as unknown in the event
     of that time, while the door has it in memory. `forgive` ends the pause after wrong PINs.
+    `heard` is called after each answer that brought or confirmed the console's rules.
     A door that `was_alone` has been paired while it ran.
     """
 
@@ -81,12 +82,13 @@ class Link:
         pictures: PictureSender,
         unknown_key: Callable[[datetime], str | None],
         forgive: Callable[[], None],
+        heard: Callable[[], None] = lambda: None,
         was_alone: bool = False,
     ) -> None:
         self._state, self._reloader = state, reloader
         self._door, self._status, self._log = door, status, log
         self._clock, self._view, self._pictures = clock, view, pictures
-        self._unknown_key, self._forgive = unknown_key, forgive
+        self._unknown_key, self._forgive, self._heard = unknown_key, forgive, heard
         self._syncer: Syncer | None = None
         self._troubles: dict[Code, str] = {}
         self._answered_at = time.monotonic()
@@ -157,6 +159,8 @@ class Link:
             self._wait_until_in_force(syncer.digest)
         for command in reply.commands:
             self._obey(syncer, command, time.monotonic() - sent_at - command.after)
+        if syncer.is_heard:  # a restored console may want the door's memory first
+            self._heard()
         self._attempt(lambda: syncer.erase(self._log(), self._status().revision), "log")
 
     def _wait_until_in_force(self, revision: str) -> None:

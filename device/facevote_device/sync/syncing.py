@@ -57,7 +57,7 @@ class Syncer:
         self._must_resend = False
         self._repeats: set[tuple[int, datetime]] = set()  # alarms that are being sent again
         self._pruner = Pruner(self._clock, was_alone)
-        self._is_heard = False  # the console has answered, and wants no memory
+        self.is_heard = False  # the console has answered, and wants no memory
         self._has_unsent = True  # until its log has been looked at
 
     @property
@@ -74,7 +74,7 @@ class Syncer:
         reply = self._wait(status, None, hold)
         if reply.wants_memory:
             reply = self._tell_memory(status)
-        self._is_heard = not reply.wants_memory
+        self.is_heard = not reply.wants_memory
         self._site.hear(reply.revision)
         self._clock.hear(reply.clock, reply.is_time_known)
         return reply
@@ -134,7 +134,7 @@ class Syncer:
             self._stored = ""
             state.remove(REVISION)
             raise
-        if self._is_heard:
+        if self.is_heard:
             former_revision.forget(state)
         if self._signs_denials:
             state.write(SIGNS, b"")

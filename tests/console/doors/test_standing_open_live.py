@@ -3,6 +3,7 @@
 import pytest
 
 from consoles import words_on
+from facevote_device.hardware.fire import SETTLES
 from paired_doors import paired_site
 
 pytestmark = pytest.mark.slow
@@ -43,7 +44,10 @@ class Office:
 def office(tmp_path, pins, monkeypatch):
     with paired_site(tmp_path, monkeypatch) as paired:
         paired.config.write_text(paired.config.read_text() + f"[fire]\npin = {FIRE}\n")
-        with paired.running():
+        with paired.running() as door:
+            paired.console.time.advance(seconds=SETTLES)
+            door.show([None], SETTLES)
+            paired.step_until(lambda: not door.core.doorway.fire.is_unknown)
             office = Office(paired, pins)
             office.set(may_stand_open=True, unlock_hours=["Mon-Fri 08:00-18:00"])
             yield office

@@ -78,9 +78,9 @@ class Device:
         if is_fire:
             self.hold_ends = LONG_AGO
 
-    def restart(self, now):
+    def restart(self, now, is_clock_trusted):
         self.came_in = self.hold_ends = LONG_AGO
-        if self.release_ends != LONG_AGO:
+        if self.release_ends != LONG_AGO and not is_clock_trusted:
             self.release_ends = now + DAY / 2
 
     def live(self, now):

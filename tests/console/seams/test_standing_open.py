@@ -99,9 +99,14 @@ A_NIGHT = [
     ("a_member_comes_in", 1, (None, HOURS)),
     ("hold", 0, 100, ("hold", HOURS)),
     ("begin_or_end_a_fire", 1, ("hold", "fire")),
+    ("restart_a_door", 1, ("hold", "fire")),
+    ("lock_now", 1, ("hold", None)),
+    ("restart_a_door", 1, ("hold", None)),
     ("begin_or_end_a_fire", 1, ("hold", None)),
     ("evacuate_or_renew", (None, "evacuation")),
     ("lock_behind_a_cut_link", 1, "lock_down_or_lift", 1, (None, None)),
+    ("time_passes", 20, (HOURS, None)),
+    ("miss_an_order_while_stopped", 0, "lock_now", (None, None)),
 ]
 
 

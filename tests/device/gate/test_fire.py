@@ -83,6 +83,18 @@ def test_every_release_has_an_end_with_the_console_away(office, alarm):
     assert not door.wait(seconds=1).is_unlocked and not door.restart().is_unlocked
 
 
+def test_a_restart_does_not_make_a_release_longer(office):
+    office.set(on_fire="release")
+    door = office.door.set_input(FIRE, True).wait(hours=11).restart()
+    assert door.wait(minutes=59).is_unlocked and not door.wait(minutes=1).is_unlocked
+
+
+def test_an_input_on_a_new_pin_keeps_the_door_locked_until_it_has_settled(office):
+    door = office.open_by_hours()
+    assert not office.edit_settings(f"pin = {FIRE}", "pin = 16").is_unlocked
+    assert door.last("locked").code == "starting" and door.wait(seconds=2).is_unlocked
+
+
 def test_the_input_raises_an_alarm_however_short_it_is(office):
     door = office.open_by_hours()
     for drive in (door.pins(FIRE).drive_low, door.pins(FIRE).drive_high):

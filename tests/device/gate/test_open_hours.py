@@ -79,6 +79,22 @@ def test_only_a_member_who_comes_in_freely_is_the_first_person(office):
     assert door.wait(minutes=15).offer("pin", office.pin).is_unlocked
 
 
+def test_after_a_start_it_lets_people_in_but_stands_open_only_after_the_wait(office):
+    door = office.set(unlock_hours=WEEKDAYS).start_again()
+    assert not door.core.gate.hold(Remote("a manager", True), 5)
+    assert "yet to hear from its console" in door.last("denied").reason
+    assert not door.offer("pin", office.pin).is_unlocked and door.last("unlocked").code == "pin"
+    assert door.wait(seconds=11).open_state == OpenState(obstacle="starting")
+    assert door.wait(seconds=3).open_state == OpenState("open-hours", SIX)
+
+
+@pytest.mark.slow
+def test_a_command_to_lock_during_the_wait_ends_the_period(office):
+    door = office.open_by_hours().start_again()
+    door.core.gate.relock()
+    assert not door.wait(seconds=30).is_unlocked and door.open_state.is_ended
+
+
 @pytest.mark.slow
 def test_a_holiday_has_no_open_hours(office):
     door = office.open_by_hours()
@@ -154,6 +170,7 @@ def test_whatever_is_in_doubt_or_withdrawn_locks_it(office, code):
     elif code == "no-access":
         office.set(may_stand_open=False)
     elif code == "clock-not-set":
+        door.is_cut_off = True
         door.become_pi()
     else:
         office.console.call("DELETE", f"doors/{door.id}")

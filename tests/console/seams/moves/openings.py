@@ -9,12 +9,13 @@ from hypothesis.stateful import invariant, precondition, rule
 
 from console.seams import plain_openings as plain
 from console.seams.two_doors import TwoDoors, pick, picks
+from doors import history
 from facevote_access.credentials import Remote
 from facevote_console.doors import evacuation
 from facevote_console.site.core import TERMINAL
 from facevote_console.site.since import newest_change
 from facevote_device.gate import doorbell
-from standing_doors import FIRE, StandingDoor
+from standing_doors import FIRE, LOCK, StandingDoor
 
 SETTINGS = ("may_stand_open", "unlock_hours", "first_person_in", "on_fire")
 knows_the_time = precondition(lambda self: self.console.clock.known)
@@ -22,7 +23,7 @@ knows_the_time = precondition(lambda self: self.console.clock.known)
 
 class OpeningMoves(TwoDoors):
     def __init__(self):
-        self.devices, self.runs = defaultdict(plain.Device), {}
+        self.devices, self.runs, self.wrong_clocks = defaultdict(plain.Device), {}, set()
         super().__init__()
         self.orders = {door.id: plain.Orders() for door in self.doors}
         self.is_restored = False
@@ -88,6 +89,16 @@ class OpeningMoves(TwoDoors):
     def lock_now(self, which):
         self.console.call("POST", f"doors/{(id := pick(self.orders, which))}/lock")
         self.tell_to_lock(id)
+
+    @rule(which=picks, move=st.sampled_from(["lock_now", "give_or_take_back_the_owners_word"]))
+    def miss_an_order_while_stopped(self, which, move):
+        """The relay's whole history counts, since a wrong opening may be over in a moment."""
+        door = pick(self.doors, which)
+        door.close()
+        door.pins(LOCK).clear_states()
+        getattr(self, move)(which)
+        door.restart()
+        assert history(door.pins(LOCK)) in ([False], [False, True])
 
     @rule(which=picks)
     def lock_now_at_the_door(self, which):
@@ -166,12 +177,15 @@ class OpeningMoves(TwoDoors):
 
     def follow_the_doors(self):
         for door in self.doors:
-            if self.runs[door] is not door.core:
-                self.runs[door] = door.core
-                self.devices[door].restart(self.now)
-            self.devices[door].live(self.now)
             if door.clock.known_time() != self.now:
                 self.careful_until = self.now + 3 * plain.DAY
+                self.wrong_clocks.add(door)
+            if self.runs[door] is not door.core:
+                self.runs[door] = door.core
+                self.devices[door].restart(self.now, door not in self.wrong_clocks)
+                if door in self.wrong_clocks:  # it may not know when its release began
+                    self.careful_until = max(self.careful_until, self.devices[door].release_ends)
+            self.devices[door].live(self.now)
 
     def read_the_orders(self):
         """A restore may hold more back than the model has, and never less."""
