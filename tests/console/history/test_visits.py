@@ -51,7 +51,8 @@ def test_every_code_of_a_visit_or_an_alarm_has_words():
         *(("granted", code) for code in WAYS),
         *(("alarm", code) for code in codes_in_the_manual("## An alarm", "\n## ")),
     }
-    refusals = codes_in_the_manual("## A face is refused", "## A fault") - {"many-refusals"}
+    refusals = codes_in_the_manual("## A face is refused", "## A door does not stand open")
+    refusals -= {"many-refusals"}
     logged |= {("denied", code) for code in (*CAUSES, *REASONS, *refusals)}
     assert {("denied", "state"), ("denied", "log"), ("alarm", "duress")} <= logged
     assert {each for each in logged if each[0] in EXPLANATIONS} <= set(EXPLAINED)
