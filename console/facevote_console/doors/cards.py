@@ -129,10 +129,11 @@ def _unlock(site: Site, door: Door, has_lock: bool) -> str | None:
         return None
     if outcome == commands.WAITING:
         return "Asked to unlock. Waiting for its answer…"
+    unlock = commands.named(site, door.id, "unlock")
     if outcome == commands.UNANSWERED:
-        return "It did not confirm the unlock, which is not sent again."
+        return f"It did not confirm {unlock}, which is not sent again."
     if outcome != "remote":
-        return f"It refused the unlock. {CAUSES[cast(Code, outcome)]}."
+        return f"It refused {unlock}. {CAUSES[cast(Code, outcome)]}."
     if not has_lock:
-        return "It took the unlock, but it has no lock, so nothing opened."
-    return "It confirmed the unlock."
+        return f"It took {unlock}, but it has no lock, so nothing opened."
+    return f"It confirmed {unlock}."

@@ -10,6 +10,7 @@ from facevote_console.doors.doors import Door
 from facevote_console.errors import Conflict
 from facevote_console.site import repeats
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.presence import OPENING
 from facevote_console.site.repeats import Limit
 from facevote_console.site.since import refuse_if_changed
 
@@ -17,6 +18,8 @@ from facevote_console.site.since import refuse_if_changed
 ANSWERED_WITHIN = {"unlock": 5.0, "hold": 5.0, "adopt": 20.0}
 SHOWN_FOR = {"unlock": 30.0, "hold": 30.0, "adopt": 90.0}
 UNLOCK_REFUSALS = ("remote-off", "locked-down", "log", "gpio", "fire", "evacuation")
+# Once the lock has moved for one of these, an earlier unlock or hold is old news.
+OVERTAKING = ("open-hours", "fire", "evacuation", "lock-now", "locked-down")
 NOT_CONNECTED = "{} is not connected just now."
 WAITING, UNANSWERED, HELD = "waiting", "unanswered", "held"
 
@@ -107,16 +110,25 @@ def _is_connected(door: Door) -> bool:
 
 
 def note_outcomes(site: Site, id: str, events: Iterable[Logged]) -> None:
-    """Find a door's answers to its commands among its events."""
+    """Find a door's answers to its commands among its events, and drop the outdated ones."""
     line = site.presence.connections[id]
     for event in events:
-        for verb, answer in _answers(event).items():
-            attempt = line.attempts.get(verb)
-            if attempt and not event.replay:
-                # An event that waited in the door's log is no answer to a later command.
-                age = site.clock.stamp() + line.skew - event.time.timestamp()
-                if age <= site.clock.seconds() - attempt.sent + ANSWERED_WITHIN["unlock"]:
-                    attempt.outcome = answer
+        for verb, attempt in line.attempts.copy().items():
+            # An event that waited in the door's log says nothing about a later command.
+            age = site.clock.stamp() + line.skew - event.time.timestamp()
+            is_older = age > site.clock.seconds() - attempt.sent + ANSWERED_WITHIN["unlock"]
+            if is_older or event.replay:
+                continue
+            if answer := _answers(event).get(verb):
+                attempt.outcome = answer
+            elif verb in OPENING and _overtakes(event) and outcome(site, id, verb) != WAITING:
+                site.presence.forget_openings(id)
+
+
+def _overtakes(event: Logged) -> bool:
+    if event.event in ("unlocked", "locked"):
+        return (event.exact_code or event.code) in OVERTAKING
+    return (event.exact_event or event.event) in ("ring", "alarm")
 
 
 def _answers(event: Logged) -> dict[str, str]:
@@ -142,3 +154,10 @@ def outcome(site: Site, id: str, verb: str) -> str | None:
     if age > SHOWN_FOR[verb]:
         return None
     return attempt.outcome or (WAITING if age < ANSWERED_WITHIN[verb] else UNANSWERED)
+
+
+def named(site: Site, id: str, verb: str) -> str:
+    """Name the latest such command by its time, so that nobody takes its outcome for another's."""
+    attempt = site.presence.connections[id].attempts.get(verb)
+    when = f" asked for at {attempt.at.astimezone(site.zone):%H:%M:%S}" if attempt else ""
+    return f"the {verb}{when}"

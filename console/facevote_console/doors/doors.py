@@ -198,6 +198,8 @@ def lock_down(site: Site, by: Actor, id: str, is_on: bool) -> None:
         elif is_on and row["may_stand_open"]:  # the door may hear only after it is lifted
             opening.end_period(site, id)
         switch(site, by, id, "locked_down", is_on, kind)
+        if is_on != row["locked_down"]:
+            site.presence.forget_openings(id)
 
 
 def lift_lock_down(site: Site, by: Actor, id: str, since: str) -> None:

@@ -58,6 +58,8 @@ def start(site: Site, by: Actor) -> None:
         # A door that hears of this only after the all-clear, or on another clock, still locks.
         for id in site.db.scalars(_TO_LOCK):
             opening.end_period(site, id)
+        for id in site.db.scalars(select(DOORS.c.id)):
+            site.presence.forget_openings(id)
         _store(site, by, kinds.EVACUATION_STARTED, Evacuation(now, now + LASTS, by.name))
 
 

@@ -60,6 +60,7 @@ def end_period(site: Site, id: str) -> None:
     earliest = (site.row(DOORS, id)["locked_at"] or 0) + TICK
     site.db.update(DOORS, id, locked_at=round(max(site.clock.stamp(), earliest), 3))
     site.presence.withdraw(id, "hold")  # one that still waits would reach the door after this
+    site.presence.forget_openings(id)
 
 
 def is_ending(id: str) -> ColumnElement[bool]:

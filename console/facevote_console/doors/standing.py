@@ -107,15 +107,16 @@ def hold_answer(site: Site, door: Door, has_lock: bool) -> str | None:
     outcome = commands.outcome(site, door.id, "hold")
     if outcome is None:
         return None
+    hold = commands.named(site, door.id, "hold")
     if outcome == commands.HELD:
-        return None if has_lock else "It took the hold, but it has no lock, so nothing opened."
+        return None if has_lock else f"It took {hold}, but it has no lock, so nothing opened."
     if outcome == commands.WAITING:
         return "Asked to hold open. Waiting for its answer…"
     if outcome == commands.UNANSWERED:
-        return "It did not confirm the hold, which is not sent again."
+        return f"It did not confirm {hold}, which is not sent again."
     if outcome in OBSTACLES:
-        return f"It refused the hold: {OBSTACLES[outcome]}."
-    return "It refused the hold. History says why."
+        return f"It refused {hold}: {OBSTACLES[outcome]}."
+    return f"It refused {hold}. History says why."
 
 
 def time_in_words(site: Site, moment: datetime) -> str:

@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -24,6 +25,7 @@ class Attempt:
     """A command whose outcome someone waits for."""
 
     sent: float
+    at: datetime  # the same moment, for a page
     outcome: str | None = None  # once the door has answered: its code, or its words for a failure
 
 
@@ -104,11 +106,10 @@ class Presence:
         self.wake(door)
 
     def withdraw(self, door: str, verb: str) -> None:
-        """Drop any such command that still waits, and stop waiting for its answer."""
+        """Drop any such command that still waits."""
         line = self.connections[door]
         with self._guard:
             line.commands = [each for each in line.commands if each[1].verb != verb]
-            line.attempts.pop(verb, None)
 
     def take(self, door: str, asked: float) -> list[Command]:
         """Hand out each waiting command once, and only while it is fresh."""
@@ -122,7 +123,14 @@ class Presence:
         ]
 
     def expect(self, door: str, verb: str) -> None:
-        self.connections[door].attempts[verb] = Attempt(self._clock.seconds())
+        if verb in OPENING:
+            self.forget_openings(door)
+        self.connections[door].attempts[verb] = Attempt(self._clock.seconds(), self._clock.now())
+
+    def forget_openings(self, door: str) -> None:
+        """Forget what came of a door's last unlock or hold, since something newer has happened."""
+        for verb in OPENING:
+            self.connections[door].attempts.pop(verb, None)
 
     def conclude(self, door: str, verb: str, outcome: str) -> None:
         if attempt := self.connections[door].attempts.get(verb):

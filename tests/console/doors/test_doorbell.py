@@ -223,3 +223,35 @@ def test_an_urgent_note_goes_before_a_ring_on_now(local, front, bell, owner):
     words = words_on(owner.page("/"))
     assert words.count("The bell rang") == 1
     assert words.index("duress PIN") < words.index("The bell rang at Front door")
+
+
+NEWER = {
+    "ring": lambda bell: bell.ring(),
+    "fire": lambda bell: bell.door.saw("alarm", "fire"),
+    "release": lambda bell: bell.door.saw("unlocked", "fire"),
+    "locked at the door": lambda bell: bell.door.saw("locked", "lock-now"),
+    "lock now": lambda bell: bell.console.call("POST", f"doors/{bell.door.id}/lock"),
+    "lock-down": lambda bell: bell.browser.do(f"/doors/{bell.door.id}/lock-down"),
+    "evacuation": lambda bell: bell.console.call("POST", "evacuation"),
+}
+
+
+@pytest.mark.parametrize("newer", NEWER)
+def test_an_unlocks_result_names_it_and_goes_once_something_newer_happens(front, bell, card, newer):
+    bell.answer(bell.ring(), "unlock")
+    if is_confirmed := newer in ("ring", "lock-down"):
+        front.saw("remote", "remote")
+        front.saw("locked", "time-up")
+    bell.wait(seconds=10)
+    front.saw("ring", "bell-button", time=front.clock.calendar() - timedelta(hours=1))
+    said = f"It {'confirmed' if is_confirmed else 'did not confirm'} the unlock asked for at 12:00"
+    assert said in bell.words and said in card(front)[1]
+    NEWER[newer](bell)
+    assert "the unlock asked" not in bell.words + card(front)[1]
+
+
+def test_a_ring_hides_no_answer_that_is_still_to_come(front, bell):
+    bell.answer(bell.ring(), "unlock")
+    bell.ring()
+    front.saw("denied", "gpio")
+    assert "It refused the unlock" in bell.words

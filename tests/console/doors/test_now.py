@@ -44,7 +44,9 @@ def test_an_unlock_is_shown_as_the_door_confirmed_it(local, front, owner, card, 
     assert "It confirmed the unlock" in card(front)[1]
     unlock()
     front.saw("denied", "locked-down")
-    assert "It refused the unlock. The door was locked down." in card(front)[1]
+    assert (
+        "It refused the unlock asked for at 12:00:00. The door was locked down." in card(front)[1]
+    )
 
     front.sync(has_lock=False, is_unlocked=True)
     unlock()

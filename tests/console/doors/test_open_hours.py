@@ -240,7 +240,9 @@ def test_the_answer_to_a_hold(local, office, card):
     held().saw("locked", "hold")  # the end of an earlier one
     assert "Waiting for its answer" in card(office)[1]
     office.saw("denied", "locked-down")
-    assert "It refused the hold: it is locked down" in card(office)[1]
+    assert "It refused the hold asked for at 12:00:00: it is locked down" in card(office)[1]
+    local.call("POST", f"doors/{office.id}/unlock")
+    assert "Asked to unlock" in card(office)[1] and "refused" not in card(office)[1]
     held()
     local.time.advance(seconds=5.5)
     assert "did not confirm the hold" in card(office)[1]
