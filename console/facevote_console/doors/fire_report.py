@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from facevote_console.doors import evacuation, standing
+from facevote_console.doors import evacuation, holds, obstacles, standing
 from facevote_console.doors.cards import Card
 from facevote_console.doors.doors import Door
-from facevote_console.history.labels import OBSTACLES
 from facevote_console.site.core import Site
 
 PLANS = {
@@ -51,11 +50,20 @@ def _during(site: Site, card: Card) -> tuple[str, bool]:
     if not door.online:
         return "It confirmed the evacuation, and has gone offline since.", True
     if door.on_fire == "release" and not (report.cause and card.has_lock):
-        reason = _against_release(card) or "it was told to lock, or its lock has yet to answer"
+        reason = _against_release(card) or _why_still_locked(site, door)
         return f"It is not released: {reason}.", True
     if report.cause:
         return "It has confirmed the evacuation. Anyone can get in.", door.on_fire != "release"
     return "It has confirmed the evacuation.", False
+
+
+def _why_still_locked(site: Site, door: Door) -> str:
+    report = standing.reported(door)
+    if report.until and not (report.is_ended or report.is_waiting):  # it means to stand open
+        return "its lock has yet to answer"
+    if holds.was_locked_in_evacuation(site, door):
+        return "it was told to lock. To open it again, hold it open"
+    return "it has not said why"
 
 
 def _is_too_old(door: Door) -> bool:
@@ -71,4 +79,4 @@ def _against_release(card: Card) -> str | None:
     if abs(door.clock_ahead or 0) >= evacuation.LASTS.total_seconds():
         return "its clock and the console's are hours apart"
     code = standing.reported(door).obstacle
-    return standing.lasting_obstacle(door) or (code and OBSTACLES.get(code, code))
+    return standing.lasting_obstacle(door) or (code and obstacles.in_words(door, code))

@@ -10,9 +10,10 @@ from facevote_access.protocol import Command
 from facevote_console.changes import opening as kinds
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.site import CHANGES
-from facevote_console.doors import doors, evacuation, opening
+from facevote_console.doors import doors, evacuation, obstacles, opening
 from facevote_console.doors.doors import Door
 from facevote_console.errors import Conflict, Refused
+from facevote_console.history import history
 from facevote_console.history.labels import OBSTACLES
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.since import newest_change, refuse_if_changed
@@ -66,7 +67,7 @@ def refusal(site: Site, door: Door) -> str | None:
     if not door.status.allows_unlock:
         return OBSTACLES["remote-off"]
     if code := door.status.opening.obstacle:
-        return OBSTACLES.get(code, code)
+        return obstacles.in_words(door, code)
     return None
 
 
@@ -78,6 +79,18 @@ def lock_now(site: Site, by: Actor, id: str) -> None:
         site.record(by, kinds.LOCKED_NOW, door=id)
         # The command is quicker than a large revision, and names who sent it in the door's log.
         site.presence.send(id, Command("lock", by.name))
+
+
+def was_locked_in_evacuation(site: Site, door: Door) -> bool:
+    """Say whether a door was told to lock since the evacuation began, here or as over MQTT."""
+    is_start = CHANGES.c.kind == kinds.EVACUATION_STARTED.name
+    start = site.db.first(select(CHANGES).where(is_start).order_by(CHANGES.c.id.desc()).limit(1))
+    if start is None:
+        return False
+    since = datetime.fromtimestamp(start["stamp"], UTC)
+    logged = history.Filter(door=door.id, event="locked", code="lock-now", since=since)
+    is_told = site.db.has(CHANGES, CHANGES.c.id > start["id"], opening.is_ending(door.id))
+    return is_told or bool(history.events(site, logged, 1))
 
 
 def asked_until(site: Site, door: Door) -> datetime | None:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from facevote_access.open_messages import OpenState
 from facevote_access.periods import Period, period_at
-from facevote_console.doors import commands, evacuation, holds
+from facevote_console.doors import commands, evacuation, holds, obstacles
 from facevote_console.doors.doors import Door
 from facevote_console.history.labels import OBSTACLES
 from facevote_console.site.core import Site
@@ -90,7 +90,7 @@ def _opens_again(site: Site, door: Door, end: datetime) -> bool:
 def lasting_obstacle(door: Door) -> str | None:
     """Say why a door will never stand open until someone sees to it."""
     if not door.may_stand_open:
-        return "no owner has confirmed that its lock may"
+        return obstacles.NO_WORD
     if door.abilities is None:
         return None
     if not door.abilities.can_stand_open:
@@ -98,7 +98,7 @@ def lasting_obstacle(door: Door) -> str | None:
     if door.status and not door.status.allows_unlock:
         return OBSTACLES["remote-off"]
     if door.has_rules and reported(door).obstacle == "no-access":
-        return "no group and no pass has it"
+        return OBSTACLES["no-access"]
     return None
 
 
@@ -115,7 +115,7 @@ def hold_answer(site: Site, door: Door, has_lock: bool) -> str | None:
     if outcome == commands.UNANSWERED:
         return f"It did not confirm {hold}, which is not sent again."
     if outcome in OBSTACLES:
-        return f"It refused {hold}: {OBSTACLES[outcome]}."
+        return f"It refused {hold}: {obstacles.in_words(door, outcome)}."
     return f"It refused {hold}. History says why."
 
 

@@ -45,7 +45,7 @@ OBSTACLES: dict[str, str] = {
     "too-old": "it needs an upgrade",
     "remote-off": "it does not allow this, since its door.toml lacks remote_unlock = true",
     "locked-down": "it is locked down",
-    "no-access": "it lacks the owner's confirmation, or no group and no pass has it",
+    "no-access": "nobody has access to it, so give it to a group first",
     "clock-not-set": "it does not know the time",
     "rules-in-doubt": "its rules are in doubt",
     "log": "it cannot write its log",

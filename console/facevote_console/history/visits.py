@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from itertools import takewhile
 
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.history import changes, history
@@ -16,6 +17,8 @@ MOST = 200  # events that are read on each side, and changes
 PASSAGES = ("granted", "remote", "exit")  # after one of these, the next attempt is another visit
 ATTEMPTS = (*PASSAGES, "denied", "ring")
 AFTER_A_PASSAGE = ("held-open", "duress")  # alarms that belong to the visit before them
+ALARMS_THAT_END = ("fire", "tamper")  # the door logs that they are over
+EMERGENCIES = ("fire", "evacuation")  # the codes of a release and of its end
 
 
 def around(site: Site, event: Event) -> list[Event]:
@@ -53,7 +56,9 @@ def _of_same_visitor(visit: list[Event], others: Iterable[Event]) -> Iterator[Ev
     """Yield events until one names a second person."""
     name = next((each.person for each in visit if each.person), None)
     for each in others:
-        if each.event not in TOPICS or each.replay != visit[0].replay:  # the door's health
+        ends_an_alarm = each.event == "recovered" and each.code in ALARMS_THAT_END
+        is_health = each.event not in TOPICS and not ends_an_alarm
+        if is_health or each.replay != visit[0].replay:
             continue
         if name and each.person and each.person != name:
             return
@@ -62,10 +67,11 @@ def _of_same_visitor(visit: list[Event], others: Iterable[Event]) -> Iterator[Ev
 
 
 def _leading_up(earlier: Iterable[Event]) -> Iterator[Event]:
-    for each in earlier:
-        if each.event in PASSAGES:
-            return
-        if TOPICS[each.event] != "lock":  # that is the end of someone else's visit
+    """Leave out the lock's events, which end someone else's visit, unless they follow an alarm."""
+    events = list(takewhile(lambda each: each.event not in PASSAGES, earlier))
+    for at, each in enumerate(events):
+        follows_an_alarm = any(older.event == "alarm" for older in events[at:])
+        if TOPICS.get(each.event) != "lock" or follows_an_alarm or each.code in EMERGENCIES:
             yield each
 
 

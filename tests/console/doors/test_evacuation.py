@@ -91,6 +91,21 @@ def test_a_release_is_claimed_only_on_the_doors_word(local, front, line, attenti
     assert "go on with the evacuation" in attention("urgent")
 
 
+@pytest.mark.parametrize("where", ["console", "door"])
+def test_a_door_that_is_not_released_has_one_reason(local, front, line, where):
+    local.call("PATCH", f"doors/{front.id}", {"may_stand_open": True, "on_fire": "release"})
+    local.call("POST", f"doors/{front.id}/lock")  # an earlier one is no reason
+    local.call("POST", "evacuation")
+    assert "not released: it has not said why." in line(front.sync())
+    front.sync(opening=OpenState(until=until(front)))
+    assert "not released: its lock has yet to answer." in line(front)
+    if where == "console":
+        local.call("POST", f"doors/{front.id}/lock")
+    else:
+        front.saw("locked", "lock-now")
+    assert "not released: it was told to lock." in line(front.sync())
+
+
 def test_a_door_that_stays_locked_is_sent_no_unlock(local, front):
     local.call("PATCH", f"doors/{front.id}", {"may_stand_open": True, "on_fire": "stay-locked"})
     local.call("POST", "evacuation")

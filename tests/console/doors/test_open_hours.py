@@ -103,6 +103,27 @@ def test_a_hold_needs_an_end_and_a_door_that_would_take_it(local, office, cut_of
     assert hold().status_code == 409
 
 
+def test_a_door_that_nobody_has_is_not_said_to_lack_the_owners_word(local, front, owner, attention):
+    page = f"/doors/{front.id}"
+    front.sync(opening=OpenState(obstacle="no-access"))
+    patch(front, may_stand_open=True, unlock_hours=OFFICE)
+    assert "just now: it has yet to take in the latest changes" in words_on(owner.page(page))
+    front.sync(opening=OpenState(obstacle="no-access"))
+    refusal = local.api.post(f"doors/{front.id}/hold", json={"minutes": 5}).json()["detail"]
+    for words in (refusal, attention(), words_on(owner.page(page))):
+        assert "give it to a group" in words and "owner's confirmation" not in words
+
+
+def test_a_hold_is_apart_from_the_hours_and_a_refreshed_page_may_send_one(local, office, owner):
+    path = f"/doors/{office.id}"
+    page = BeautifulSoup(owner.page(path), "html.parser")
+    section = page.find("select", attrs={"name": "minutes"}).find_parent("section")
+    assert section.h2.text == "Hold it open now" and section.find_parent(attrs={"data-live": True})
+    local.call("POST", f"doors/{office.id}/lock")
+    office.sync()
+    assert owner.form(path, f"{path}/hold").send().status_code == 303
+
+
 @pytest.mark.parametrize("ending", ["lock", "lock-down", "evacuation"])
 def test_a_hold_from_before_an_ending_opens_nothing(local, office, owner, ending):
     old_form = owner.form(f"/doors/{office.id}", f"/doors/{office.id}/hold")

@@ -115,6 +115,16 @@ def test_a_door_that_was_held_open_leads_back_to_who_came_in(local, front):
     assert opened(owner, "/history?show=alarms").find("a", href=forced)
 
 
+def test_an_earlier_alarm_is_listed_with_what_the_lock_did(local, front):
+    saw(front, "locked", "time-up")  # the end of someone's visit
+    first = [("unlocked", "fire"), ("alarm", "fire"), ("locked", "lock-now"), ("recovered", "fire")]
+    second = [("alarm", "fire"), ("unlocked", "fire"), ("recovered", "fire"), ("locked", "fire")]
+    both = [saw(front, *event) for event in first + second]
+    saw(front, "recovered", "broker")
+    owner = local.owner()
+    assert listed(owner, both[1]) == listed(owner, both[4]) == both
+
+
 def test_no_visit_joins_two_people_two_passages_or_two_doors(local, front, tmp_path):
     doors = front, InProcessDoor(local, tmp_path / "back", name="Back door")
     chance, people = random.Random(0), [local.add("Ada"), local.add("Ben")]

@@ -71,3 +71,9 @@ def test_from_the_owners_word_to_the_all_clear(console, door, open_page, size):
     press(page, "Give the all-clear", confirm=True)
     sees(page, "The evacuation is over")
     lock_said(door, "locked", "evacuation")
+
+    go(page, "History")
+    page.get_by_role("link", name="Standing open").click()
+    sees(page, "Released for an evacuation")
+    row = page.locator(".events > li").first
+    assert row.locator(".strong").bounding_box()["width"] > 0.7 * row.bounding_box()["width"]
