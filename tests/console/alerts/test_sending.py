@@ -136,6 +136,29 @@ def test_alerts_outlive_a_failure_and_a_restart_and_say_when(local, front, alert
     assert alerts.sent() == [] and local.get("alerts")[0]["failure"] is None
 
 
+def test_a_mended_address_gets_what_waited_and_outlives_a_restore(local, front, alerts):
+    id, owner = alerts.add("old"), local.owner()
+    backup, alerts.inbox.status = back_up(local), 404
+    assert "would be lost" not in owner.page(f"/alerts/{id}")
+    front.saw("alarm", "duress")
+    front.saw("fault", "log")
+    assert alerts.sent() == []
+    assert "1 alarm that it has not got would be lost" in owner.page(f"/alerts/{id}")
+    refused = owner.form(f"/alerts/{id}").send(url="ntfy://doors", name="Desk")
+    assert refused.status_code == 400 and "is a public service" in refused.text
+    assert local.api.patch(f"alerts/{id}", json={"url": "", "name": "Desk"}).status_code == 400
+    assert local.get("alerts")[0]["name"] == ""
+    alerts.inbox.status = 200
+    owner.form(f"/alerts/{id}").save(url=alerts.inbox.address("mended"))
+    assert [(x["to"], x["title"]) for x in alerts.sent()][0] == ("mended", DURESS)
+
+    local.call("PATCH", f"alerts/{id}", {"url": alerts.inbox.address("patched")})
+    assert "patched" not in str(local.get("changes"))
+    restore(local, backup)
+    front.sync().saw("alarm", "forced-open")
+    assert [x["to"] for x in alerts.sent()] == ["patched"]
+
+
 def test_only_alarms_are_still_sent_after_a_day(local, front, alerts):
     alerts.add()
     alerts.inbox.status = 500

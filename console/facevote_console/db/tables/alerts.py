@@ -21,7 +21,7 @@ RECIPIENTS = Table(
     Column("doors", JSON(none_as_null=True)),  # None is every door, later ones too
     Column("hours", JSON),
     Column("pictures", Boolean),
-    Column("version", Integer),  # its count of edits, by which a restore keeps the later row
+    Column("version", Integer),  # it grows with each edit, so a restore keeps the later row
     Column("failure", Text),
 )
 

@@ -54,6 +54,10 @@ def waiting(site: Site, recipient: str) -> list[Batch]:
     )
 
 
+def count_alarms(site: Site, recipient: str) -> int:
+    return site.db.count(WAITING_ALERTS, ROW.recipient == recipient, ROW.kind == "alarm")
+
+
 def remove(site: Site, recipient: str, batch: Batch) -> None:
     alike = (column.is_(value) for column, value in zip(ALIKE, batch.subject))
     these = ROW.recipient == recipient, ROW.id <= batch.last_row, *alike

@@ -28,23 +28,19 @@ TICKED = "kinds", "doors", "people"
 def add(site: Site, by: Actor, url: str, choices: Choices, may_be_public: bool = True) -> str:
     """Add a recipient who hears of what happens from now on, and return its id."""
     id, url = new_id(), url.strip()
-    service = addresses.describe(url)
-    if service.is_public and not may_be_public:
-        raise Refused(
-            f"{service.name} is a public service, or a server outside your network. Whoever runs "
-            "it can read the names in each alert. To use it, tick “It may be a public service”.",
-            "public",
-        )
+    address = _address_columns(url, may_be_public)
     with site.db.write():
         check_count(site, RECIPIENTS, MAX_RECIPIENTS, "recipients of alerts")
         choices = _checked(site, choices, None)
-        if site.db.has(RECIPIENTS, RECIPIENTS.c.url == url, *_is_like(choices)):
-            raise Conflict("That address already gets these alerts.", "url")
+        _refuse_double(site, url, choices)
         queueing.catch_up(site)
-        columns = {"service": service.name, "is_public": service.is_public, **_columns(choices)}
-        site.db.insert(RECIPIENTS, id=id, url=url, **columns)
+        site.db.insert(RECIPIENTS, id=id, **address, **_columns(choices))
         _choose_people(site, id, choices)
-        after = {"service": service.name, "kinds": choices.kinds, "pictures": choices.pictures}
+        after = {
+            "service": address["service"],
+            "kinds": choices.kinds,
+            "pictures": choices.pictures,
+        }
         site.record(by, RECIPIENT_ADDED, subject=id, after=after)
     return id
 
@@ -60,11 +56,25 @@ def change(site: Site, by: Actor, id: str, **edits: Any) -> None:
         if not edited:
             return
         queueing.catch_up(site)
-        site.db.update(RECIPIENTS, id, version=RECIPIENTS.c.version + 1, **_columns(new))
+        site.db.update(RECIPIENTS, id, version=_next_version(site, id), **_columns(new))
         _choose_people(site, id, new)
         queueing.drop_unwanted(site, recipients.get(site, id))
         after = {"service": old.service, "edited": edited, "pictures": new.pictures}
         site.record(by, RECIPIENT_CHANGED, subject=id, after=after)
+
+
+def change_address(site: Site, by: Actor, id: str, url: str, may_be_public: bool = True) -> None:
+    """Send to another address from now on, also what waits."""
+    url = url.strip()
+    with site.db.write():
+        if url == site.row(RECIPIENTS, id)["url"]:
+            return
+        address, old = _address_columns(url, may_be_public), recipients.get(site, id)
+        _refuse_double(site, url, old)
+        site.db.update(RECIPIENTS, id, version=_next_version(site, id), **address)
+        after = {"service": address["service"], "edited": ["address"], "pictures": old.pictures}
+        site.record(by, RECIPIENT_CHANGED, subject=id, after=after)
+    site.forget_deleted_soon()  # the old address held secrets
 
 
 def remove(site: Site, by: Actor, id: str) -> None:
@@ -99,6 +109,28 @@ def save_form(site: Site, by: Actor, id: str, opened: Mapping[str, Any], sent: C
         if "arrival" not in ticked["kinds"] and {*ticked["people"]} <= {*current["people"]}:
             edits["people"] = ()
         change(site, by, id, **edits | {"doors": ticked["doors"] or None})
+
+
+def _address_columns(url: str, may_be_public: bool) -> dict[str, Any]:
+    """Return what is stored of an address that has not been tried yet, or refuse it."""
+    service = addresses.describe(url)
+    if service.is_public and not may_be_public:
+        raise Refused(
+            f"{service.name} is a public service, or a server outside your network. Whoever runs "
+            "it can read the names in each alert. To use it, tick “It may be a public service”.",
+            "public",
+        )
+    return {
+        "url": url,
+        "service": service.name,
+        "is_public": service.is_public,
+        "failure": None,
+    }
+
+
+def _next_version(site: Site, id: str) -> int:
+    """It follows the clock, so the later edit also wins between copies of a site that ran apart."""
+    return max(site.row(RECIPIENTS, id)["version"] + 1, int(site.clock.stamp()))
 
 
 def _checked(site: Site, choices: Choices, old: Choices | None) -> Choices:
@@ -139,11 +171,13 @@ def _columns(choices: Choices) -> dict[str, Any]:
     return {field: value for field, value in asdict(choices).items() if field != "people"}
 
 
-def _is_like(choices: Choices) -> list[Any]:
+def _refuse_double(site: Site, url: str, choices: Choices) -> None:
     """One address may stand twice, as for rings by day and for alarms at all hours."""
     doors = RECIPIENTS.c.doors
     same_doors = doors.is_(None) if choices.doors is None else doors == choices.doors
-    return [same_doors, RECIPIENTS.c.kinds == choices.kinds, RECIPIENTS.c.hours == choices.hours]
+    alike = same_doors, RECIPIENTS.c.kinds == choices.kinds, RECIPIENTS.c.hours == choices.hours
+    if site.db.has(RECIPIENTS, RECIPIENTS.c.url == url, *alike):
+        raise Conflict("That address already gets these alerts.", "url")
 
 
 def _choose_people(site: Site, id: str, choices: Choices) -> None:

@@ -31,6 +31,7 @@ class Outbox:
         self._site, self._id = site, recipient
         self._pauses: dict[object, Pause] = {}
         self._retry = Pause(0.0, 0.0)
+        self._url = ""  # that was last tried
         self._newest_tried = 0  # of the waiting rows, at the last failure
         self._sent: list[Batch] = []  # until their rows are deleted, which a full disk may delay
 
@@ -42,12 +43,14 @@ class Outbox:
         if not waiting:
             return False
         recipient = recipients.get(site, self._id)
+        if (url := site.row(RECIPIENTS, self._id)["url"]) != self._url:
+            self._url, self._retry = url, Pause(0.0, 0.0)
         due = [batch for batch in waiting if self._is_due(recipient, batch)]
         if not due or self._awaits_retry(due):
             return False
         joined = [batch for batch in due if batch.shares_message_with(due[0])]
         if alert := wording.of_batches(site, joined, recipient.pictures):
-            failure = addresses.send(site.row(RECIPIENTS, self._id)["url"], alert)
+            failure = addresses.send(url, alert)
             if failure:
                 self._note_failure(due, failure)
                 return False
@@ -56,7 +59,7 @@ class Outbox:
             self._pause(batch)
         self._remove_sent()
         if alert and recipient.failure:
-            _store_failure(site, self._id, None)
+            _store_outcome(site, self._id, url, None)
         return True
 
     def _is_due(self, recipient: Recipient, batch: Batch) -> bool:
@@ -87,7 +90,7 @@ class Outbox:
         self._retry = Pause(self._site.clock.seconds(), length)
         self._newest_tried = max(batch.last_row for batch in due)
         with self._site.db.write():
-            _store_failure(self._site, self._id, failure)
+            _store_outcome(self._site, self._id, self._url, failure)
             batches.remove_stale(self._site, self._id)
 
     def _remove_sent(self) -> None:
@@ -100,12 +103,15 @@ class Outbox:
 
 def send_test(site: Site, id: str) -> None:
     """Send a test whatever the recipient's hours, and refuse if it does not arrive."""
-    failure = addresses.send(site.row(RECIPIENTS, id)["url"], wording.of_test(site))
-    _store_failure(site, id, failure)
+    url = site.row(RECIPIENTS, id)["url"]
+    failure = addresses.send(url, wording.of_test(site))
+    _store_outcome(site, id, url, failure)
     if failure:
         raise Unavailable(f"It did not work: {failure}.")
 
 
-def _store_failure(site: Site, id: str, failure: str | None) -> None:
+def _store_outcome(site: Site, id: str, url: str, failure: str | None) -> None:
+    """Store how a try went, unless the address was changed meanwhile."""
     with site.db.write():
-        site.db.update(RECIPIENTS, id, failure=failure)
+        if site.db.has(RECIPIENTS, RECIPIENTS.c.id == id, RECIPIENTS.c.url == url):
+            site.db.update(RECIPIENTS, id, failure=failure)

@@ -16,6 +16,7 @@ class NewRecipient(Choices, kw_only=True, frozen=True):
 
 
 class RecipientPatch(Struct, forbid_unknown_fields=True):
+    url: str | UnsetType = UNSET
     name: str | UnsetType = UNSET
     kinds: tuple[AlertKind, ...] | UnsetType = UNSET
     doors: tuple[str, ...] | UnsetType | None = UNSET  # None is every door
@@ -39,7 +40,11 @@ def change_recipient(
     request: ConsoleRequest, id: FromPath[str], data: JSONBody[RecipientPatch]
 ) -> Recipient:
     edits = {field: value for field, value in asdict(data).items() if value is not UNSET}
-    editing.change(request.site, request.actor, id, **edits)
+    url = edits.pop("url", None)
+    with request.site.db.write():
+        editing.change(request.site, request.actor, id, **edits)
+        if url is not None:
+            editing.change_address(request.site, request.actor, id, url)
     return recipients.get(request.site, id)
 
 

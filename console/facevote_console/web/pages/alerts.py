@@ -4,11 +4,12 @@ from typing import Any, cast
 
 from litestar.params import FromPath
 
+from facevote.summary import plural
 from facevote_access.hours import DAYS
 from facevote_console.access import weeks
 from facevote_console.doors import doors
 from facevote_console.notifications import alert_items
-from facevote_console.notifications.alerts import editing, outbox, recipients, wording
+from facevote_console.notifications.alerts import batches, editing, outbox, recipients, wording
 from facevote_console.notifications.alerts.kinds import KINDS, USUAL_KINDS, AlertKind
 from facevote_console.notifications.alerts.recipients import Choices
 from facevote_console.people import people
@@ -38,8 +39,14 @@ def alerts(request: ConsoleRequest) -> Page:
 @page("/alerts/{id:str}", "owner")
 def recipient(request: ConsoleRequest, id: FromPath[str]) -> Page:
     found = recipients.get(request.site, id)
-    opened = editing.as_shown(found)
-    return show(request, "recipient", recipient=found, opened=opened, **_form(request, found))
+    return show(
+        request,
+        "recipient",
+        recipient=found,
+        opened=editing.as_shown(found),
+        waiting_alarms=batches.count_alarms(request.site, id),
+        **_form(request, found),
+    )
 
 
 def _form(request: ConsoleRequest, choices: Choices) -> dict[str, Any]:
@@ -76,7 +83,11 @@ def add_recipient(request: ConsoleRequest) -> Page:
 
 @action("/alerts/{id:str}", "owner")
 def save_recipient(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    editing.save_form(request.site, request.actor, id, request.opened(), _sent(request))
+    site, url = request.site, request.text("url").strip()
+    with site.db.write():
+        editing.save_form(site, request.actor, id, request.opened(), _sent(request))
+        if url:
+            editing.change_address(site, request.actor, id, url, bool(request.text("public")))
     return done(request, "/alerts", "Saved.")
 
 
@@ -88,5 +99,7 @@ def test_recipient(request: ConsoleRequest, id: FromPath[str]) -> Page:
 
 @action("/alerts/{id:str}/remove", "owner")
 def remove_recipient(request: ConsoleRequest, id: FromPath[str]) -> Page:
+    lost = batches.count_alarms(request.site, id)
     editing.remove(request.site, request.actor, id)
-    return done(request, "/alerts", "It is removed, and gets no more alerts.")
+    unsent = f" It never got {plural(lost, 'alarm')}." if lost else ""
+    return done(request, "/alerts", f"It is removed, and gets no more alerts.{unsent}")
