@@ -159,6 +159,23 @@ def test_a_mended_address_gets_what_waited_and_outlives_a_restore(local, front, 
     assert [x["to"] for x in alerts.sent()] == ["patched"]
 
 
+def test_a_recipient_is_untested_until_its_address_has_taken_something(local, front, alerts):
+    def marks():
+        card, now = (words_on(owner.page(path)) for path in ("/alerts", "/"))
+        return "Not tested yet" in card, "Alerts have not been tested yet." in now
+
+    id, owner = alerts.add(), local.owner()
+    assert marks() == (True, True)
+    local.call("POST", f"alerts/{id}/test")
+    assert marks() == (False, False)
+    local.call("PATCH", f"alerts/{id}", {"url": alerts.inbox.address("new")})
+    assert marks() == (True, True)
+    front.saw("fault", "log")
+    assert alerts.sent() and marks() == (False, False)
+    alerts.add("second")
+    assert marks() == (True, False)
+
+
 def test_only_alarms_are_still_sent_after_a_day(local, front, alerts):
     alerts.add()
     alerts.inbox.status = 500

@@ -23,6 +23,7 @@ RECIPIENTS = Table(
     Column("pictures", Boolean),
     Column("version", Integer),  # it grows with each edit, so a restore keeps the later row
     Column("failure", Text),
+    Column("is_tested", Boolean),  # its present address has taken a test or an alert
 )
 
 CHOSEN_PEOPLE = Table(

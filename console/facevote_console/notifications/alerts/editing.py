@@ -125,6 +125,7 @@ def _address_columns(url: str, may_be_public: bool) -> dict[str, Any]:
         "service": service.name,
         "is_public": service.is_public,
         "failure": None,
+        "is_tested": False,
     }
 
 

@@ -58,7 +58,7 @@ class Outbox:
         for batch in joined:
             self._pause(batch)
         self._remove_sent()
-        if alert and recipient.failure:
+        if alert and (recipient.failure or not recipient.is_tested):
             _store_outcome(site, self._id, url, None)
         return True
 
@@ -114,4 +114,5 @@ def _store_outcome(site: Site, id: str, url: str, failure: str | None) -> None:
     """Store how a try went, unless the address was changed meanwhile."""
     with site.db.write():
         if site.db.has(RECIPIENTS, RECIPIENTS.c.id == id, RECIPIENTS.c.url == url):
-            site.db.update(RECIPIENTS, id, failure=failure)
+            is_tested = RECIPIENTS.c.is_tested if failure else True
+            site.db.update(RECIPIENTS, id, failure=failure, is_tested=is_tested)

@@ -32,6 +32,7 @@ class Recipient(Choices, kw_only=True, frozen=True):
     service: str
     is_public: bool
     failure: str | None  # of the last try
+    is_tested: bool  # its address has taken a test or an alert
 
     @property
     def title(self) -> str:
@@ -67,6 +68,7 @@ def _recipients(site: Site, rows: list[Row]) -> list[Recipient]:
             service=row["service"],
             is_public=row["is_public"],
             failure=row["failure"],
+            is_tested=row["is_tested"],
             name=row["name"],
             kinds=tuple(row["kinds"]),
             doors=None if row["doors"] is None else tuple(row["doors"]),

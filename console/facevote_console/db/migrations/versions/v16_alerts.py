@@ -9,7 +9,7 @@ STATEMENTS = (
         id TEXT PRIMARY KEY, url TEXT NOT NULL, service TEXT NOT NULL, is_public BOOLEAN NOT NULL,
         name TEXT NOT NULL, kinds JSON NOT NULL, doors JSON, hours JSON NOT NULL,
         pictures BOOLEAN NOT NULL, version INTEGER NOT NULL DEFAULT 0,
-        failure TEXT
+        failure TEXT, is_tested BOOLEAN NOT NULL DEFAULT 0
     )""",
     """CREATE TABLE chosen_people (
         recipient TEXT NOT NULL REFERENCES recipients ON DELETE CASCADE,
