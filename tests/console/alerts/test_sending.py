@@ -98,7 +98,7 @@ def test_each_ring_goes_at_once(front, alerts):
         assert alerts.titles() == ["Doorbell at Front door"]
 
 
-def test_hours_hold_back_all_but_duress_unless_the_time_is_unknown(local, front, alerts):
+def test_hours_hold_back_all_but_the_gravest_unless_the_time_is_unknown(local, front, alerts):
     local.call("PATCH", "settings", {"timezone": "Asia/Tokyo"})  # where it is 21:00
     alerts.add(hours=["Mon-Fri 08:00-18:00"])
     front.saw("alarm", "forced-open")
@@ -112,6 +112,15 @@ def test_hours_hold_back_all_but_duress_unless_the_time_is_unknown(local, front,
     assert alerts.sent() == []
     front.saw("alarm", "forced-open")
     assert "That was at 09:00." in alerts.sent()[0]["message"]
+
+
+def test_fire_and_an_evacuation_are_sent_at_any_hour(local, front, alerts):
+    alerts.add(hours=["daily 20:00-21:00"])
+    front.saw("alarm", "fire")
+    evacuation.start(local.site, TERMINAL)
+    assert alerts.titles() == ["Fire alarm at Front door", "Evacuation"]
+    evacuation.all_clear(local.site, TERMINAL)
+    assert alerts.titles() == ["All clear"]
 
 
 def test_alerts_outlive_a_failure_and_a_restart_and_say_when(local, front, alerts):

@@ -22,6 +22,7 @@ USUAL_KINDS: tuple[AlertKind, ...] = ("alarm", "offline", "fault")
 # These still matter when a recipient's hours begin, so they wait for them.
 LASTING: tuple[AlertKind, ...] = ("offline", "revocation")
 DURESS = "duress"
+AT_ANY_HOUR = (DURESS, "fire", EVACUATION_STARTED.name, ALL_CLEAR.name)
 # A second evacuation must not wait while the last word on a phone is "All clear".
 NEVER_PAUSED = (DURESS, EVACUATION_STARTED.name, ALL_CLEAR.name)
 

@@ -12,7 +12,7 @@ from facevote_console.db.tables.history import EVENTS
 from facevote_console.db.tables.site import CHANGES
 from facevote_console.history.dating import TOLERANCE
 from facevote_console.notifications.alerts import kinds, recipients
-from facevote_console.notifications.alerts.kinds import DURESS, LASTING, AlertKind
+from facevote_console.notifications.alerts.kinds import AT_ANY_HOUR, LASTING, AlertKind
 from facevote_console.notifications.alerts.recipients import Recipient
 from facevote_console.notifications.webhooks import NEWEST_CHANGE, NEWEST_EVENT
 from facevote_console.site.core import Site
@@ -140,7 +140,7 @@ def _queue(site: Site, recipient: Recipient, news: News) -> bool:
     is_over_unheard = news.code == DOOR_BACK.name and not is_on_duty
     if is_over_unheard and _take_back(site, recipient, DOOR_OFFLINE.name, news.door):
         return False
-    if not (is_on_duty or news.code == DURESS or news.kind in LASTING):
+    if not (is_on_duty or news.code in AT_ANY_HOUR or news.kind in LASTING):
         return False
     site.db.insert(WAITING_ALERTS, recipient=recipient.id, **news._asdict())
     return True
