@@ -9,6 +9,7 @@ from facevote_console.db.tables.alerts import (
     LAST_EVENT,
     RECIPIENTS,
     REPORTED,
+    TOLD_EVACUATION,
     WAITING_ALERTS,
 )
 from facevote_console.db.tables.history import EVENTS
@@ -42,7 +43,7 @@ def carry_over(site: Site, later: Site) -> None:
     site.db.set_fact(LAST_EVENT, max(x.db.fact(LAST_EVENT) or 0 for x in (site, later)))
     if not later.db.has(RECIPIENTS):  # it was not reading its record
         pass_over_unalerted(site)
-    for name in (HEARD_UNTIL, REPORTED):
+    for name in (HEARD_UNTIL, REPORTED, TOLD_EVACUATION):
         site.db.set_fact(name, later.db.fact(name))
 
 

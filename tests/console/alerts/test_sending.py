@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 import pytest
 
+from alerting import Inbox
 from consoles import words_on
 from facevote_access.events import Event
 from facevote_console.doors import doors, evacuation
@@ -258,6 +259,35 @@ def test_an_evacuation_is_an_alarm_for_every_door(local, front, alerts):
         assert "ended" not in started["message"]
         evacuation.all_clear(local.site, TERMINAL, newest_change(local.site))
         assert alerts.titles() == ["All clear"]
+
+
+def test_the_evacuation_page_says_who_was_not_alerted(local, front, alerts):
+    def page():
+        return words_on(local.owner().page("/evacuation"))
+
+    assert "Nobody would be alerted, since no recipient" in page()
+    evacuation.start(local.site, TERMINAL)
+    assert "Nobody was alerted, since no recipient" in page()
+    alerts.add()  # too late
+    assert alerts.sent() == [] and "Nobody was alerted." in page()
+    evacuation.all_clear(local.site, TERMINAL)
+    assert alerts.sent() and "alerted" not in page()
+
+    alerts.inbox.status = 500
+    evacuation.start(local.site, TERMINAL)
+    assert "Nobody has been alerted yet" in page()
+    assert alerts.sent() == [] and "Nobody has been alerted yet" in page()
+    alerts.inbox.status = 200
+    local.time.advance(seconds=10)
+    assert alerts.sent() and "alerted" not in page()
+
+    evacuation.all_clear(local.site, TERMINAL)
+    with Inbox() as broken:
+        broken.status = 500
+        local.call("POST", "alerts", {"url": broken.address()})
+        local.time.advance(seconds=10)
+        evacuation.start(local.site, TERMINAL)
+        assert alerts.sent() and "The alert has not reached 1 recipient." in page()
 
 
 @pytest.mark.parametrize("witness", WITNESSES)

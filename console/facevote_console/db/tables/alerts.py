@@ -7,6 +7,7 @@ from facevote_console.db.tables.site import metadata
 # The names of facts.
 LAST_EVENT, LAST_CHANGE = "alerted event", "alerted change"  # that were looked at for alerts
 HEARD_UNTIL = "heard until"  # an event from before this time may have come before a restore
+TOLD_EVACUATION = "alerted evacuation"  # the start of the last one that reached a recipient
 REPORTED = "reported of doors"  # what has been recorded of each door, and still holds
 
 RECIPIENTS = Table(

@@ -4,7 +4,13 @@ from typing import NamedTuple
 
 from facevote_console.db.tables.alerts import RECIPIENTS
 from facevote_console.errors import Unavailable
-from facevote_console.notifications.alerts import addresses, batches, recipients, wording
+from facevote_console.notifications.alerts import (
+    addresses,
+    batches,
+    evacuation_reach,
+    recipients,
+    wording,
+)
 from facevote_console.notifications.alerts.batches import Batch
 from facevote_console.notifications.alerts.kinds import LASTING, NEVER_PAUSED
 from facevote_console.notifications.alerts.recipients import Recipient
@@ -98,6 +104,8 @@ class Outbox:
             with self._site.db.write():
                 for batch in self._sent:
                     batches.remove(self._site, self._id, batch)
+                    if batch.code == evacuation_reach.STARTED:
+                        evacuation_reach.note_delivery(self._site, self._id)
             self._sent = []
 
 

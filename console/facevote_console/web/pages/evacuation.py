@@ -1,6 +1,7 @@
 """Evacuating the site, what each door has confirmed, and the all-clear."""
 
 from facevote_console.doors import doors, evacuation, fire_report
+from facevote_console.notifications.alerts import evacuation_reach
 from facevote_console.site.since import newest_change
 from facevote_console.web.pages.doors import cards_of
 from facevote_console.web.rendering import Page, done, show
@@ -18,6 +19,7 @@ def evacuation_page(request: ConsoleRequest) -> Page:
         "evacuation",
         since=since,
         evacuation=evacuation.current(site),
+        unalerted=evacuation_reach.shortfall(site),
         lines=fire_report.of(site, cards_of(request, paired)),
     )
 
