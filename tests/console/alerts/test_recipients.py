@@ -12,6 +12,7 @@ from restores import accept, back_up, held, restore
 from support import refusal
 
 OWN = "ntfy://olga:hunter2@127.0.0.1:9/secret-topic?mode=private"
+MAIL = "mailto://127.0.0.1:9?from=doors@localhost"
 
 
 def add(console, url=OWN, **choices):
@@ -35,7 +36,39 @@ def add(console, url=OWN, **choices):
     ],
 )
 def test_an_address_is_public_unless_it_is_known_to_be_near(url, name, is_public):
-    assert addresses.describe(url) == (name, is_public)
+    assert addresses.describe(url)[:2] == (name, is_public)
+
+
+@pytest.mark.parametrize(
+    ("url", "words"),
+    [
+        ("ntfy://127.0.0.1:9/front door", "no spaces"),
+        ("ntfy://127.0.0.1:9/front\N{NO-BREAK SPACE}door", "no spaces"),
+        (f"{MAIL}&too=desk@localhost", "option of the address is unknown"),
+        (f"{MAIL}&to=ok@localhost,desk", "each mailbox in full"),
+        (f"{MAIL}&to=desk", "each mailbox in full"),
+        (f"{MAIL}&to=ok@localhost&cc=desk", "each mailbox in full"),
+        (f"{MAIL}&to=ok@localhost&to=desk@localhost", "in one list"),
+        ("mailto://127.0.0.1:9?to=desk@localhost", "like mailtos://"),
+        ("desk@localhost", "like mailtos://"),
+        ("tgram://123", "like tgram://"),
+    ],
+)
+def test_a_mistyped_address_is_refused_with_fitting_advice(url, words):
+    with pytest.raises(Refused, match=words):
+        addresses.describe(url)
+
+
+def test_the_page_says_where_an_address_delivers(local):
+    owner = local.owner()
+    for url, targets in {
+        f"{MAIL}&user=a&pass=b%20c&to=a@b.io,c@d.io&bcc=e@f.io": "a@b.io, c@d.io, e@f.io",
+        MAIL: "doors@localhost",
+        "ntfy://127.0.0.1:9/secret%20topic": "2 topics",
+    }.items():
+        page = words_on(owner.form("/alerts").save(url=url))
+        assert f"It delivers to {targets}." in page and "secret" not in page
+        assert local.get("alerts")[-1]["targets"] == targets
 
 
 def test_a_mangled_address_is_read_or_refused_and_never_crashes():

@@ -29,7 +29,7 @@ def test_from_nows_warning_to_an_alert_that_opens_the_door_page(console, open_pa
     sees(phone, "It did not work")
     with ntfy.running():
         press(phone, "Send a test")
-        sees(phone, "The service took the test")
+        sees(phone, "The service took the test. It delivers to 1 topic.")
         ntfy.wait_for("A test from facevote")
         inspect(phone)
 

@@ -15,7 +15,8 @@ RECIPIENTS = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("url", Text),  # it holds secrets
-    Column("service", Text),  # all of the address that may be shown
+    Column("service", Text),  # with the next, all of the address that may be shown
+    Column("targets", Text),
     Column("is_public", Boolean),
     Column("name", Text),
     Column("kinds", JSON),

@@ -7,12 +7,16 @@ import ipaddress
 import re
 from typing import Any, Literal, NamedTuple
 
+from facevote.summary import plural
 from facevote_console.errors import Refused
 from facevote_console.notifications.posting import LONGEST_URL, is_forbidden
 
 LOCAL_ENDINGS = (".localhost", ".local", ".lan", ".home.arpa", ".internal")
-SECOND_ADDRESS = re.compile(r"[\s,]\w+://")
-ADVICE = "Give one address that Apprise can read, like ntfy://192.168.1.20/doors."
+SECOND_ADDRESS = re.compile(r",\w+://")
+NTFY_EXAMPLE = "ntfy://192.168.1.20/doors"
+MAIL_EXAMPLE = "mailtos://LOGIN:PASSWORD@example.org?to=desk@example.org"
+TELEGRAM_EXAMPLE = "tgram://BOT_TOKEN/CHAT_ID"
+MAIL_OPTIONS = ("user", "pass", "name", "port")  # besides those that Apprise lists
 
 Urgency = Literal["default", "high", "max"]  # as ntfy names them
 
@@ -20,6 +24,7 @@ Urgency = Literal["default", "high", "max"]  # as ntfy names them
 class Service(NamedTuple):
     name: str  # it holds no secret
     is_public: bool  # it is not known to be on the site's own network
+    targets: str  # where it delivers, if that is known; it holds no secret
 
 
 class Alert(NamedTuple):
@@ -32,18 +37,53 @@ class Alert(NamedTuple):
 
 def describe(url: str) -> Service:
     """Say where an address leads, or refuse it. Nothing is sent or looked up."""
+    if re.search(r"\s", url):
+        raise Refused("An address can have no spaces. In a password, write one as %20.", "url")
     is_one = len(url) <= LONGEST_URL and url.isprintable() and not SECOND_ADDRESS.search(url)
     plugin = read(url) if is_one else None
     if plugin is None:
-        raise Refused(ADVICE, "url")
+        raise Refused(f"Give one address that Apprise can read, like {_example(url)}.", "url")
     if getattr(plugin, "topics", None) == [] and plugin.service_name == "ntfy":
-        raise Refused("The address lacks a topic, as in ntfy://192.168.1.20/doors.", "url")
+        raise Refused(f"The address lacks a topic, as in {NTFY_EXAMPLE}.", "url")
     name, host = str(plugin.service_name), _server(plugin)
     if host and is_forbidden(host):
         raise Refused("That is no address of a server.", "url")
     if name == "ntfy" and not host:
         host = "ntfy.sh"
-    return Service(f"{name} at {host}" if host else name, not (host and _is_local(host)))
+    if name == "E-Mail":
+        _check_mail(url, plugin)
+    is_public = not (host and _is_local(host))
+    return Service(f"{name} at {host}" if host else name, is_public, _targets(plugin))
+
+
+def _example(url: str) -> str:
+    if url.lower().startswith(("tgram", "telegram")):
+        return TELEGRAM_EXAMPLE
+    is_mail = re.match(r"e?mail|smtp|[^/]*@", url, re.IGNORECASE)
+    return MAIL_EXAMPLE if is_mail else NTFY_EXAMPLE
+
+
+def _check_mail(url: str, plugin: Any) -> None:
+    """Apprise passes over what it cannot read, and with no mailbox left it mails the sender."""
+    from apprise.utils.parse import is_email
+
+    parts = plugin.parse_url(url)
+    if not set(parts["qsd"]) <= {*plugin.template_args, *MAIL_OPTIONS}:
+        raise Refused(f"An option of the address is unknown. Write it like {MAIL_EXAMPLE}.", "url")
+    lists = [*parts["targets"], *(parts["qsd"].get(key, "") for key in ("cc", "bcc"))]
+    typed = [each.strip() for each in re.split("[,;]", ",".join(lists)) if each.strip()]
+    is_repeated = any(len(re.findall(f"[?&]{key}=", url)) > 1 for key in ("to", "cc", "bcc"))
+    if is_repeated or not all(map(is_email, typed)):
+        example = "to=desk@example.org,boss@example.org"
+        raise Refused(f"Write each mailbox in full, and in one list, as in {example}.", "url")
+
+
+def _targets(plugin: Any) -> str:
+    """A topic's name can be a secret, so topics are only counted."""
+    if plugin.service_name == "E-Mail":
+        mailboxes = {*(mailbox for _, mailbox in plugin.targets), *plugin.cc, *plugin.bcc}
+        return ", ".join(sorted(mailboxes))
+    return plural(len(plugin.topics), "topic") if plugin.service_name == "ntfy" else ""
 
 
 def read(url: str) -> Any:

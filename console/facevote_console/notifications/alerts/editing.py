@@ -123,6 +123,7 @@ def _address_columns(url: str, may_be_public: bool) -> dict[str, Any]:
     return {
         "url": url,
         "service": service.name,
+        "targets": service.targets,
         "is_public": service.is_public,
         "failure": None,
         "is_tested": False,

@@ -30,6 +30,7 @@ class Recipient(Choices, kw_only=True, frozen=True):
 
     id: str
     service: str
+    targets: str  # its mailboxes or its count of topics; empty for other services
     is_public: bool
     failure: str | None  # of the last try
     is_tested: bool  # its address has taken a test or an alert
@@ -66,6 +67,7 @@ def _recipients(site: Site, rows: list[Row]) -> list[Recipient]:
         Recipient(
             id=row["id"],
             service=row["service"],
+            targets=row["targets"],
             is_public=row["is_public"],
             failure=row["failure"],
             is_tested=row["is_tested"],

@@ -18,6 +18,7 @@ from facevote_console.web.request import ConsoleRequest
 from facevote_console.web.routes import action, page
 
 SUGGESTED = Choices(kinds=(*USUAL_KINDS, "ring", "revocation"))
+TEST_ADVICE = "Send it a test, to see that alerts arrive."
 
 
 @page("/alerts", "owner")
@@ -74,11 +75,18 @@ def _sent(request: ConsoleRequest) -> Choices:
     )
 
 
+def _targets(request: ConsoleRequest, id: str) -> str:
+    targets = recipients.get(request.site, id).targets
+    return f" It delivers to {targets}." if targets else ""
+
+
 @action("/alerts", "owner")
 def add_recipient(request: ConsoleRequest) -> Page:
     may_be_public = bool(request.text("public"))
-    editing.add(request.site, request.actor, request.text("url"), _sent(request), may_be_public)
-    return done(request, "/alerts", "It is added. Send it a test, to see that alerts arrive.")
+    id = editing.add(
+        request.site, request.actor, request.text("url"), _sent(request), may_be_public
+    )
+    return done(request, "/alerts", f"It is added.{_targets(request, id)} {TEST_ADVICE}")
 
 
 @action("/alerts/{id:str}", "owner")
@@ -88,13 +96,15 @@ def save_recipient(request: ConsoleRequest, id: FromPath[str]) -> Page:
         editing.save_form(site, request.actor, id, request.opened(), _sent(request))
         if url:
             editing.change_address(site, request.actor, id, url, bool(request.text("public")))
-    return done(request, "/alerts", "Saved.")
+    message = f"Saved.{_targets(request, id)} {TEST_ADVICE}" if url else "Saved."
+    return done(request, "/alerts", message)
 
 
 @action("/alerts/{id:str}/test", "owner")
 def test_recipient(request: ConsoleRequest, id: FromPath[str]) -> Page:
     outbox.send_test(request.site, id)
-    return done(request, "/alerts", "The service took the test. Look whether it has arrived.")
+    message = f"The service took the test.{_targets(request, id)} Look whether it has arrived."
+    return done(request, "/alerts", message)
 
 
 @action("/alerts/{id:str}/remove", "owner")

@@ -7,6 +7,7 @@ revision, down_revision = "16", "15"
 STATEMENTS = (
     """CREATE TABLE recipients (
         id TEXT PRIMARY KEY, url TEXT NOT NULL, service TEXT NOT NULL, is_public BOOLEAN NOT NULL,
+        targets TEXT NOT NULL,
         name TEXT NOT NULL, kinds JSON NOT NULL, doors JSON, hours JSON NOT NULL,
         pictures BOOLEAN NOT NULL, version INTEGER NOT NULL DEFAULT 0,
         failure TEXT, is_tested BOOLEAN NOT NULL DEFAULT 0
