@@ -1,5 +1,7 @@
 """What a restore does with alerts: none is sent twice, and none that waited is lost."""
 
+from typing import Any
+
 from sqlalchemy import delete, insert, select
 
 from facevote_console.backup.records import pass_over_unalerted
@@ -37,7 +39,8 @@ def carry_over(site: Site, later: Site) -> None:
             tables.append(CHOSEN_PEOPLE)
         for table in tables:
             rows = later.db.rows(select(table).where(table.c.recipient == row["id"]))
-            kept = [dict(x) for x in rows if x["person"] in people and _has(site, x.get("event"))]
+            copies = [_keeping_alarm(site, dict(x)) for x in rows if x["person"] in people]
+            kept = [x for x in copies if _has(site, x.get("event"))]
             if kept:
                 site.db.execute(insert(table), kept)
     site.db.set_fact(LAST_EVENT, max(x.db.fact(LAST_EVENT) or 0 for x in (site, later)))
@@ -45,6 +48,12 @@ def carry_over(site: Site, later: Site) -> None:
         pass_over_unalerted(site)
     for name in (HEARD_UNTIL, REPORTED, TOLD_EVACUATION):
         site.db.set_fact(name, later.db.fact(name))
+
+
+def _keeping_alarm(site: Site, row: dict[str, Any]) -> dict[str, Any]:
+    """An alarm whose event was erased here is sent with no name."""
+    is_orphan = row.get("kind") == "alarm" and not _has(site, row["event"])
+    return row | {"event": None} if is_orphan else row
 
 
 def _has(site: Site, event: int | None) -> bool:

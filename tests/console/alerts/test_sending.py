@@ -240,6 +240,23 @@ def test_what_waits_follows_an_erasure_and_an_edit(local, front, alerts):
     assert alerts.titles() == [FORCED] and edited["people"] == []
 
 
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_an_erased_persons_duress_alarm_is_sent_with_no_name(local, front, alerts, is_restored):
+    ada = local.add("Ada")
+    alerts.add()
+    backup, alerts.inbox.status = back_up(local), 500
+    front.saw("alarm", "duress", ada)
+    assert alerts.sent() == []
+    local.call("DELETE", f"people/{ada}")
+    if is_restored:
+        restore(local, backup)
+    alerts.inbox.status = 200
+    local.time.advance(seconds=10)
+    (sent,) = alerts.sent()
+    assert sent["title"] == DURESS and sent["message"].startswith("Someone typed their duress PIN")
+    assert "Ada" not in str(sent) and local.get("events", event="alarm") == []
+
+
 def test_a_full_disk_does_not_repeat_an_alert(front, alerts):
     alerts.add()
     front.saw("alarm", "duress")

@@ -41,7 +41,7 @@ WAITING_ALERTS = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("recipient", Text),
-    Column("event", Integer),
+    Column("event", Integer),  # an alarm outlives its event, and other rows go with theirs
     Column("kind", Text),
     Column("code", Text),  # the event's, or the change's kind
     Column("door", Text),

@@ -28,6 +28,10 @@ STATEMENTS = (
     "CREATE INDEX waiting_alerts_by_recipient ON waiting_alerts (recipient, kind, code, door)",
     "CREATE INDEX waiting_alerts_by_event ON waiting_alerts (event)",
     "CREATE INDEX waiting_alerts_by_person ON waiting_alerts (person)",
+    # However its event is erased, an alarm is still sent, with no name.
+    """CREATE TRIGGER keep_waiting_alarms BEFORE DELETE ON events BEGIN
+        UPDATE waiting_alerts SET event = NULL WHERE event = old.id AND kind = 'alarm';
+    END""",
     "ALTER TABLE events ADD COLUMN is_repeat BOOLEAN",
 )
 
