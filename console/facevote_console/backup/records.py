@@ -10,6 +10,7 @@ from sqlalchemy.exc import IntegrityError
 
 from facevote_console.backup.fields import check_maker_may
 from facevote_console.backup.items import Item, TableAspect, Values
+from facevote_console.changes.alerts import recipient_label
 from facevote_console.db.tables.access import GROUPS
 from facevote_console.db.tables.alerts import LAST_CHANGE, LAST_EVENT, RECIPIENTS
 from facevote_console.db.tables.doors import DOORS
@@ -142,7 +143,7 @@ class Webhook(Record):
 
 class Recipient(Record):
     def label(self, site: Site, item: Item) -> str | None:
-        return self.row(site, item)["service"]
+        return recipient_label(self.row(site, item))
 
     def unpack(self, site: Site, removed: Removed) -> None:
         if not site.db.has(RECIPIENTS):  # nothing has been reading the record meanwhile

@@ -4,12 +4,17 @@ from facevote.summary import plural
 from facevote_console.changes.kind import Fields, Kind
 
 
+def recipient_label(fields: Fields) -> str:
+    """Several recipients often share a service, so the name comes first."""
+    return f"{fields['name']} ({fields['service']})" if fields.get("name") else fields["service"]
+
+
 def _service(before: Fields, after: Fields) -> str:
-    return {**before, **after}["service"]
+    return recipient_label({**before, **after})
 
 
 def _edits(before: Fields, after: Fields) -> str:
-    return f"{after['service']}: {', '.join(after['edited'])}"
+    return f"{recipient_label(after)}: {', '.join(after['edited'])}"
 
 
 def _unreceived(before: Fields, after: Fields) -> str:

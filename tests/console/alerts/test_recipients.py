@@ -162,7 +162,7 @@ def test_now_says_where_and_when_nobody_would_hear_of_an_alarm(local, front, bac
 
 
 def test_a_restore_brings_back_no_recipient_and_no_pictures(local):
-    kept, removed = add(local, pictures=True), add(local, "json://127.0.0.1:9/former")
+    kept, removed = add(local, pictures=True), add(local, "json://127.0.0.1:9/former", name="Desk")
     older = back_up(local)
     local.call("PATCH", f"alerts/{kept}", {"pictures": False})
     local.call("DELETE", f"alerts/{removed}")
@@ -171,7 +171,10 @@ def test_a_restore_brings_back_no_recipient_and_no_pictures(local):
     restore(local, older)
     assert {x["id"]: x["pictures"] for x in local.get("alerts")} == {kept: False, later: False}
     assert held(local) == [("recipient", "")]
-    assert "Alerts to JSON at 127.0.0.1" in words_on(local.owner().page("/restore"))
+    assert "Desk (JSON at 127.0.0.1)" in str(
+        [x for x in local.get("changes") if x["kind"] == "recipient-removed"]
+    )
+    assert "Alerts to Desk (JSON at 127.0.0.1)" in words_on(local.owner().page("/restore"))
     accept(local)
     assert {x["id"] for x in local.get("alerts")} == {kept, removed, later}
 

@@ -82,7 +82,7 @@ def test_a_flood_is_folded_and_duress_never_is(local, front, back, alerts):
     assert "Ada typed their duress PIN" in alerts.sent()[0]["message"]
     local.time.advance(seconds=30)
     (folded,) = alerts.sent()
-    assert "This happened 30 times, from Mon 7 Jan at 12:00" in folded["message"]
+    assert "This happened 30 times, on Mon 7 Jan at 12:00." in folded["message"]
 
     count = 0
     for _ in range(60):  # half an hour
@@ -90,6 +90,9 @@ def test_a_flood_is_folded_and_duress_never_is(local, front, back, alerts):
         local.time.advance(seconds=30)
         count += len(alerts.sent())
     assert count == 4
+    assert re.search(
+        r"from Mon 7 Jan at 12:\d\d to 12:\d\d\.", alerts.inbox.received[-1]["message"]
+    )
 
 
 def test_each_ring_goes_at_once(front, alerts):
@@ -160,7 +163,8 @@ def test_a_mended_address_gets_what_waited_and_outlives_a_restore(local, front, 
     assert local.get("alerts")[0]["name"] == ""
     alerts.inbox.status = 200
     owner.form(f"/alerts/{id}").save(url=alerts.inbox.address("mended"))
-    assert [(x["to"], x["title"]) for x in alerts.sent()][0] == ("mended", DURESS)
+    assert alerts.titles() == [DURESS, "Fault at Front door"]
+    assert {x["to"] for x in alerts.inbox.received} == {"mended"}
 
     local.call("PATCH", f"alerts/{id}", {"url": alerts.inbox.address("patched")})
     assert "patched" not in str(local.get("changes"))
@@ -208,6 +212,9 @@ def test_a_door_with_a_slow_clock_is_not_taken_to_be_late(front, alerts):
 
 
 def test_pictures_go_only_on_the_owners_word_and_never_cost_the_alert(local, front, alerts):
+    id = alerts.add(pictures=True)
+    assert "None, since snapshots are off" in local.owner().page("/alerts")
+    local.call("DELETE", f"alerts/{id}")
     local.call("PATCH", "settings", {"snapshots": True})
     alerts.add("plain", kinds=["stranger"])
     owner, told = local.owner(), "A picture of a visit may be sent"
@@ -276,6 +283,21 @@ def test_an_evacuation_is_an_alarm_for_every_door(local, front, alerts):
         assert "ended" not in started["message"]
         evacuation.all_clear(local.site, TERMINAL, newest_change(local.site))
         assert alerts.titles() == ["All clear"]
+
+
+def test_an_overtaken_evacuation_or_all_clear_says_so_in_its_title(local, front, alerts):
+    alerts.add()
+    drill(local)
+    ended, clear = alerts.sent()
+    assert (ended["title"], clear["title"]) == ("Ended: an evacuation", "All clear")
+    assert ended["message"].startswith("It is over.")
+    drill(local)
+    evacuation.start(local.site, TERMINAL)
+    assert alerts.titles() == ["Evacuation", "An evacuation is going on"]
+    evacuation.all_clear(local.site, TERMINAL)
+    evacuation.start(local.site, TERMINAL)
+    local.time.advance(hours=3)  # it runs out, and nobody has said that all is clear
+    assert alerts.titles() == ["Ended: an evacuation"]
 
 
 def test_the_evacuation_page_says_who_was_not_alerted(local, front, alerts):

@@ -23,6 +23,16 @@ def test_a_dead_door_is_reported_once_within_90_seconds(local, front, back, aler
     assert "found that a door is offline" in words_on(local.owner().page("/history?show=changes"))
 
 
+def test_an_alert_says_when_it_happened_and_not_when_it_was_noticed(local, front, alerts):
+    alerts.add(kinds=["offline", "revocation"])
+    alerts.watch(50)
+    local.call("PATCH", f"doors/{front.id}", {"locked_down": True})
+    for seconds in (30, 34):
+        alerts.watch(seconds)
+        (sent,) = alerts.sent()
+        assert "That was at 12:00.\n" in sent["message"]
+
+
 def test_a_restart_of_a_door_or_of_the_console_is_not(local, front, alerts):
     alerts.add()
     alerts.watch(70)
@@ -82,7 +92,7 @@ def test_a_door_that_died_outside_the_hours_is_reported_when_they_begin(local, f
     assert alerts.sent() == []
     local.time.advance(hours=1)
     (sent,) = alerts.sent()
-    assert sent["title"] == OFFLINE and "Mon 7 Jan at 12:01" in sent["message"]
+    assert sent["title"] == OFFLINE and "Mon 7 Jan at 12:00" in sent["message"]
 
 
 def test_a_revocation_that_has_not_arrived(local, front, alerts):

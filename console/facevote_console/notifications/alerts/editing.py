@@ -36,11 +36,7 @@ def add(site: Site, by: Actor, url: str, choices: Choices, may_be_public: bool =
         queueing.catch_up(site)
         site.db.insert(RECIPIENTS, id=id, **address, **_columns(choices))
         _choose_people(site, id, choices)
-        after = {
-            "service": address["service"],
-            "kinds": choices.kinds,
-            "pictures": choices.pictures,
-        }
+        after = _label(site, id) | {"kinds": choices.kinds, "pictures": choices.pictures}
         site.record(by, RECIPIENT_ADDED, subject=id, after=after)
     return id
 
@@ -59,7 +55,7 @@ def change(site: Site, by: Actor, id: str, **edits: Any) -> None:
         site.db.update(RECIPIENTS, id, version=_next_version(site, id), **_columns(new))
         _choose_people(site, id, new)
         queueing.drop_unwanted(site, recipients.get(site, id))
-        after = {"service": old.service, "edited": edited, "pictures": new.pictures}
+        after = _label(site, id) | {"edited": edited, "pictures": new.pictures}
         site.record(by, RECIPIENT_CHANGED, subject=id, after=after)
 
 
@@ -72,16 +68,16 @@ def change_address(site: Site, by: Actor, id: str, url: str, may_be_public: bool
         address, old = _address_columns(url, may_be_public), recipients.get(site, id)
         _refuse_double(site, url, old)
         site.db.update(RECIPIENTS, id, version=_next_version(site, id), **address)
-        after = {"service": address["service"], "edited": ["address"], "pictures": old.pictures}
+        after = _label(site, id) | {"edited": ["address"], "pictures": old.pictures}
         site.record(by, RECIPIENT_CHANGED, subject=id, after=after)
     site.forget_deleted_soon()  # the old address held secrets
 
 
 def remove(site: Site, by: Actor, id: str) -> None:
     with site.db.write():
-        service = site.row(RECIPIENTS, id)["service"]
+        before = _label(site, id)
         site.db.execute(delete(RECIPIENTS).where(RECIPIENTS.c.id == id))
-        site.record(by, RECIPIENT_REMOVED, subject=id, before={"service": service})
+        site.record(by, RECIPIENT_REMOVED, subject=id, before=before)
     site.forget_deleted_soon()  # its address held secrets
 
 
@@ -109,6 +105,11 @@ def save_form(site: Site, by: Actor, id: str, opened: Mapping[str, Any], sent: C
         if "arrival" not in ticked["kinds"] and {*ticked["people"]} <= {*current["people"]}:
             edits["people"] = ()
         change(site, by, id, **edits | {"doors": ticked["doors"] or None})
+
+
+def _label(site: Site, id: str) -> dict[str, Any]:
+    row = site.row(RECIPIENTS, id)
+    return {"name": row["name"], "service": row["service"]}
 
 
 def _address_columns(url: str, may_be_public: bool) -> dict[str, Any]:

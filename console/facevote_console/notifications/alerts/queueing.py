@@ -26,7 +26,7 @@ NEXT_EVENTS = (
     select(EVENTS).where(EVENTS.c.id > bindparam("last")).order_by(EVENTS.c.id).limit(AT_ONCE)
 )
 NEXT_CHANGES = (
-    select(*CHANGES.c["id", "kind", "door", "stamp"])
+    select(*CHANGES.c["id", "kind", "door", "stamp", "after"])
     .where(CHANGES.c.id > bindparam("last"))
     .order_by(CHANGES.c.id)
     .limit(AT_ONCE)
@@ -91,7 +91,8 @@ def _cursors(site: Site) -> tuple[int, int]:
 def _of_changes(changes: list[Row]) -> Iterator[News]:
     for change in changes:
         if kind := kinds.OF_CHANGES.get(change["kind"]):
-            yield News(kind, change["kind"], change["door"], change["stamp"])
+            happened = (change["after"] or {}).get("since") or change["stamp"]
+            yield News(kind, change["kind"], change["door"], happened)
 
 
 def _of_events(site: Site, events: list[Row]) -> Iterator[News]:
