@@ -41,8 +41,18 @@ def add(site: Site, by: Actor, url: str, choices: Choices, may_be_public: bool =
     return id
 
 
-def change(site: Site, by: Actor, id: str, **edits: Any) -> None:
-    """Change these fields of `Choices`. What it no longer wants is not sent, though it waited."""
+def change(
+    site: Site, by: Actor, id: str, url: str | None = None, may_be_public: bool = True, **edits: Any
+) -> None:
+    """Change fields of `Choices`, and the address if one is given: all of that, or nothing."""
+    with site.db.write():
+        _change_choices(site, by, id, edits)
+        if url is not None:
+            _change_address(site, by, id, url, may_be_public)
+
+
+def _change_choices(site: Site, by: Actor, id: str, edits: dict[str, Any]) -> None:
+    """What it no longer wants is not sent, though it waited."""
     with site.db.write():
         old = recipients.get(site, id)
         if "arrival" not in edits.get("kinds", old.kinds) and "people" not in edits:
@@ -59,7 +69,7 @@ def change(site: Site, by: Actor, id: str, **edits: Any) -> None:
         site.record(by, RECIPIENT_CHANGED, subject=id, after=after)
 
 
-def change_address(site: Site, by: Actor, id: str, url: str, may_be_public: bool = True) -> None:
+def _change_address(site: Site, by: Actor, id: str, url: str, may_be_public: bool) -> None:
     """Send to another address from now on, also what waits."""
     url = url.strip()
     with site.db.write():
@@ -88,7 +98,15 @@ def as_shown(choices: Choices) -> dict[str, Any]:
     return ticked | plain | weeks.typed_week(choices.hours)
 
 
-def save_form(site: Site, by: Actor, id: str, opened: Mapping[str, Any], sent: Choices) -> None:
+def save_form(
+    site: Site,
+    by: Actor,
+    id: str,
+    opened: Mapping[str, Any],
+    sent: Choices,
+    url: str | None,
+    may_be_public: bool,
+) -> None:
     """Change only what was edited in a form that showed `opened`."""
     with site.db.write():
         current, typed = as_shown(recipients.get(site, id)), as_shown(sent)
@@ -104,7 +122,7 @@ def save_form(site: Site, by: Actor, id: str, opened: Mapping[str, Any], sent: C
             edits["hours"] = tuple(weeks.read_week(current | fields))
         if "arrival" not in ticked["kinds"] and {*ticked["people"]} <= {*current["people"]}:
             edits["people"] = ()
-        change(site, by, id, **edits | {"doors": ticked["doors"] or None})
+        change(site, by, id, url, may_be_public, **edits | {"doors": ticked["doors"] or None})
 
 
 def _label(site: Site, id: str) -> dict[str, Any]:

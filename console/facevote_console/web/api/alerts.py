@@ -40,11 +40,7 @@ def change_recipient(
     request: ConsoleRequest, id: FromPath[str], data: JSONBody[RecipientPatch]
 ) -> Recipient:
     edits = {field: value for field, value in asdict(data).items() if value is not UNSET}
-    url = edits.pop("url", None)
-    with request.site.db.write():
-        editing.change(request.site, request.actor, id, **edits)
-        if url is not None:
-            editing.change_address(request.site, request.actor, id, url)
+    editing.change(request.site, request.actor, id, **edits)
     return recipients.get(request.site, id)
 
 

@@ -91,11 +91,9 @@ def add_recipient(request: ConsoleRequest) -> Page:
 
 @action("/alerts/{id:str}", "owner")
 def save_recipient(request: ConsoleRequest, id: FromPath[str]) -> Page:
-    site, url = request.site, request.text("url").strip()
-    with site.db.write():
-        editing.save_form(site, request.actor, id, request.opened(), _sent(request))
-        if url:
-            editing.change_address(site, request.actor, id, url, bool(request.text("public")))
+    url, may_be_public = request.text("url").strip() or None, bool(request.text("public"))
+    opened, sent = request.opened(), _sent(request)
+    editing.save_form(request.site, request.actor, id, opened, sent, url, may_be_public)
     message = f"Saved.{_targets(request, id)} {TEST_ADVICE}" if url else "Saved."
     return done(request, "/alerts", message)
 
