@@ -49,10 +49,13 @@ def read(site: Site, call: Row | None) -> Listing:
 
 
 def _inherited_marks(site: Site) -> dict[str, Mark]:
-    """Whoever was added by hand outlasts a new alarm, with no tick. No door would list them."""
-    earlier = _unended(site)
-    marks = marks_of(site, earlier["id"]) if earlier else {}
-    return {key: Mark(mark.name, mark.added_by) for key, mark in marks.items() if mark.added_by}
+    """Whoever was added by hand, or was still unaccounted for, outlasts a new alarm, unticked."""
+    earlier, marks = _unended(site), {}
+    for each in read(site, earlier).listed if earlier else []:
+        added_by = each.mark.added_by if each.mark else None
+        if added_by or not each.is_accounted_for:
+            marks[each.key] = Mark(each.name, added_by)
+    return marks
 
 
 def start(call: Row) -> Start:
@@ -75,7 +78,7 @@ def begin(site: Site, by: Actor) -> str:
             began_by=by.name,
             used=now,
             last_change=site.db.scalar(select(func.max(CHANGES.c.id))),
-            in_evacuation=evacuation.current(site) is not None,
+            in_evacuation=bool(evacuation.current(site) or _uncounted_alarm(site, now)),
             **_start_now(site)._asdict(),
         )
         for key, mark in inherited.items():

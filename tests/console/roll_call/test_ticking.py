@@ -131,6 +131,20 @@ def test_an_early_all_clear_takes_nobody_off_the_list(office, local, what_ends_i
     assert office.listed() == {}
 
 
+def test_a_roll_call_just_after_the_all_clear_belongs_to_that_alarm(office, local):
+    office.comes("Ada", "Ben", "Cy")
+    evacuation.start(local.site, TERMINAL)
+    office.leaves("Ben", "Cy")
+    evacuation.all_clear(local.site, TERMINAL)
+    office.warden.begin()
+    office.warden.tick("Ada", "Cy")
+    local.time.advance(minutes=1)
+    evacuation.start(local.site, TERMINAL)
+    assert office.listed() == {"Ada": False, "Ben": False}
+    office.warden.begin()
+    assert office.listed() == {"Ada": False, "Ben": False}
+
+
 def test_a_drill_that_nobody_ended_lapses_and_its_page_ticks_nobody(office, local, warden):
     warden.tick("Ada")
     warden.add("Quillon Vexley")

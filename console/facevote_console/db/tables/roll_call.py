@@ -14,7 +14,7 @@ ROLL_CALLS = Table(
     Column("last_event", Integer),  # as it began
     Column("used", Float),  # when it was last begun or marked
     Column("last_change", Integer),  # as it began
-    Column("in_evacuation", Boolean),  # it began during one
+    Column("in_evacuation", Boolean),  # it began during one, or just after
 )
 
 # Whoever has a mark stays on the list, whatever the doors say.
