@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import signal
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["GPIOZERO_PIN_FACTORY"] = "mock"
@@ -19,6 +20,8 @@ from facevote_trainer.photos.orl import write_orl
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("quick")
+# A run in a shell's background ignores Ctrl-C, and so would the programs that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):

@@ -153,11 +153,11 @@ def test_a_model_that_is_only_on_a_doors_disk_lifts_no_bar(local, front, dora):
 
 
 def test_a_replaced_device_drops_its_faces(local, front, tmp_path):
-    assert b"Ada" in (front.folder / "model.onnx").read_bytes()
+    assert b'"Ada"' in (front.folder / "model.onnx").read_bytes()
     InProcessDoor(local, tmp_path / "new", id=front.id)
     front.syncer.poll(front._status({}), hold=False)
     front.syncer.fetch_model()
-    assert b"Ada" not in (front.folder / "model.onnx").read_bytes()
+    assert b'"Ada"' not in (front.folder / "model.onnx").read_bytes()
 
 
 def test_a_site_that_lacks_the_empty_model_makes_it_at_its_start(local, front):

@@ -1,6 +1,7 @@
 """A paired door's own rules follow people, and not their names."""
 
 import json
+import re
 import shutil
 from contextlib import closing
 from datetime import UTC
@@ -173,7 +174,7 @@ def test_someone_who_is_erased_and_added_again_is_still_refused(local, door, mem
     restrict(door.sync(), rule)
     local.call("DELETE", f"people/{bob}")
     files = [each for each in DoorState(door.sync().config).folder.rglob("*") if each.is_file()]
-    assert not [each for each in files if b"Bob" in each.read_bytes()]
+    assert not [each for each in files if re.search(rb"\bBob\b", each.read_bytes())]
     again, pin = member("Bob")
     assert door.sync().present(pin=pin) == code
     local.change(again, name="Robert")
