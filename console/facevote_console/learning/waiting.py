@@ -80,7 +80,9 @@ def answer(site: Site, by: Actor, id: str, is_approved: bool) -> bool:
             approving.approve(site, by, id)
         else:
             approving.reject(site, by, id)
-        if snapshots:
+        if snapshots and is_approved:
+            review_answers.note_approval(site, by, snapshots, person_of(site, id))
+        elif snapshots:
             review_answers.dismiss(site, by, snapshots)
     return bool(snapshots)
 

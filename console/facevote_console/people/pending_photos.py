@@ -28,6 +28,7 @@ STAYS_APPROVED = "That picture stays approved. To undo that, delete it from thei
 class Declined(Struct):
     deleted: int
     approved: int  # meanwhile, so they stay
+    has_ended_consent: bool
 
 
 class PendingPhoto(Struct):
@@ -75,10 +76,12 @@ def decline(site: Site, by: Actor, *ids: str) -> Declined:
         deleted = [photo["id"] for photo in declined]
         site.db.execute(delete(PHOTOS).where(PHOTOS.c.id.in_(deleted)))
         site.record(by, kinds.PHOTOS_DECLINED, person=person, before={"photos": deleted})
+        has_ended_consent = False
         if any(photo["is_self_sent"] for photo in declined):
             consents.take_back_unproved(site, by, person)
+            has_ended_consent = site.row(PEOPLE, person)["consent"] is None
     site.forget_deleted()
-    return Declined(len(declined), approved=len(found) - len(declined))
+    return Declined(len(declined), len(found) - len(declined), has_ended_consent)
 
 
 def are_anothers(site: Site, person: str, ids: Collection[str]) -> bool:

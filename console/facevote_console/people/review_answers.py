@@ -1,4 +1,4 @@
-"""What managers say of the visits under review. Every answer can be undone."""
+"""What managers say of the visits under review. All but an approval can be undone here."""
 
 import io
 from collections.abc import Collection, Sequence
@@ -18,7 +18,7 @@ from facevote_console.people.uploads import Upload, judged
 from facevote_console.people.withheld_faces import withhold_face
 from facevote_console.site.core import Actor, Site
 
-AnswerKind = Literal["is", "is not", "keep out", "dismissed"]
+AnswerKind = Literal["is", "is not", "keep out", "dismissed", "approved"]
 USED = 5  # snapshots of one answer that join a person's photos, or are kept out
 
 
@@ -75,6 +75,11 @@ def dismiss(site: Site, by: Actor, events: Sequence[int]) -> None:
         _answer(site, by, "dismissed", events, None)
 
 
+def note_approval(site: Site, by: Actor, events: Sequence[int], person: str) -> None:
+    """Answer the visits of a sighting that was approved as this person's, inside that write."""
+    _answer(site, by, "approved", events, person)
+
+
 def listed(site: Site, limit: int, offset: int = 0) -> Sequence[Row]:
     """Return a page of answers, the newest first, each with any `snapshot` or `photo` of it."""
     is_its_snapshot = (SNAPSHOTS.c.answer == ANSWERS.c.id) | (SNAPSHOTS.c.ruled_out == ANSWERS.c.id)
@@ -103,6 +108,8 @@ def undo(site: Site, by: Actor, id: int) -> None:
     """Delete an answer and all that it added. Its visits wait again."""
     with site.db.write():
         answer = site.row(ANSWERS, id)
+        if answer["kind"] == "approved":
+            raise Conflict("To undo an approval, press “Forget what was learnt” on their page.")
         has_photos = site.db.has(PHOTOS, PHOTOS.c.answer == id)
         if has_photos:
             withhold_face(site, answer["person"])

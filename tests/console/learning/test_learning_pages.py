@@ -4,6 +4,8 @@ import pytest
 
 from consoles import ADA, words_on
 from facevote_console.auth import tokens
+from facevote_console.errors import Conflict
+from facevote_console.people import review_answers
 from facevote_console.site.core import TERMINAL
 from in_process_door import InProcessDoor
 from learnt_rows import kept, key_of, sight
@@ -120,6 +122,19 @@ def test_one_visit_needs_one_answer(local, ada, door, owner):
     assert "3 visits to review" in owner.page("/")
 
 
+def test_review_never_says_that_it_undid_an_approval(local, ada, door, owner, networks):
+    start_learning(local, networks)
+    local.call("PATCH", "settings", {"snapshots": True})
+    door.saw("denied", "unknown", nearest="Ada <b>", nearest_id=ada, score=0.5, snapshot=FACE)
+    local.call("POST", f"sightings/{offer(local, ada, door, picture=FACE)}/approve")
+    page = owner.page("/review")
+    assert "Approved as Ada <b>" in words_on(page) and "/undo" not in page
+    assert f"/people/{ada}#learnt" in page
+    ((answer,),) = local.sql("SELECT id FROM answers")
+    with pytest.raises(Conflict, match="Forget what was learnt"):
+        review_answers.undo(local.site, TERMINAL, answer)
+
+
 def test_an_old_page_does_not_undo_a_later_refusal_to_be_learnt(local, ada, door, owner):
     sight(local, ada, door.id)
     page, action = f"/people/{ada}", f"/people/{ada}/learns"
@@ -180,7 +195,7 @@ def test_an_approval_shows_only_once_the_door_has_confirmed_it(local, networks, 
     deliver(door.sync(learns=True))
     door.sync(learns=True)
     words = words_on(owner.page(f"/people/{ada}"))
-    assert "Front door: recognised easily 7 visits on record, usually scoring 0.92" in words
+    assert "Front door: recognised easily 7 scores on record, usually scoring 0.92" in words
     assert "They need 0.62 there, a threshold of their own" in words
 
     local.change(ada, groups=[])

@@ -175,6 +175,13 @@ def test_a_doors_pictures_go_with_a_links_consent(local, invitee, call):
     assert invitee.waiting == 0 and list(local.site.folder.photos.iterdir()) == []
 
 
+def test_the_page_says_that_they_go(local, invitee):
+    owner = local.owner()
+    assert "deletes the door's pictures too" in words_on(owner.page(invitee.page))
+    form = owner.form(invitee.page, f"{invitee.page}/pending")
+    assert "consent went with that" in form.save(answer="decline", photos=invitee.by_link)
+
+
 def test_no_picture_is_approved_without_consent(local, invitee):
     local.sql("UPDATE people SET consent = NULL")
     for id in (invitee.by_link, invitee.at_door[0]):

@@ -182,6 +182,8 @@ def decide_pending(request: ConsoleRequest, id: FromPath[str]) -> Page:
         if declined.approved:
             were, stay = ("was", "stays") if declined.approved == 1 else ("were", "stay")
             said += f" {declined.approved} {were} approved meanwhile, and {stay} in their photos."
+        if declined.has_ended_consent:
+            said += " The link's consent went with that, and so did any enrolment at a door."
         return done(request, f"/people/{id}", said)
     if len(shown) != 1:
         raise Refused("Each picture needs an answer of its own. Open their page again.")
