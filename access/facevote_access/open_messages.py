@@ -8,6 +8,9 @@ from msgspec import Meta, Struct
 LONGEST_HOLD = 12 * 60  # minutes; no release for a fire is longer either
 ON_FIRE = ("end-open-hours", "stay-locked", "release")  # the first is the default
 
+# It begins the reason that a door logs for the console's Lock now, so the console knows its own.
+LOCKED_IN_CONSOLE = "locked in the console"
+
 Moment = Annotated[datetime, Meta(tz=True)]
 
 

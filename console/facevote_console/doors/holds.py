@@ -1,12 +1,13 @@
 """Holding a door open for a time, and locking it now."""
 
 import time
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select
 
-from facevote_access.open_messages import LONGEST_HOLD
-from facevote_access.protocol import Command
+from facevote_access.open_messages import LOCKED_IN_CONSOLE, LONGEST_HOLD
+from facevote_access.protocol import Command, Logged, Status
 from facevote_console.changes import opening as kinds
 from facevote_console.db.tables.doors import DOORS
 from facevote_console.db.tables.site import CHANGES
@@ -15,7 +16,9 @@ from facevote_console.doors.doors import Door
 from facevote_console.errors import Conflict, Refused
 from facevote_console.history import history
 from facevote_console.history.labels import OBSTACLES
+from facevote_console.site import repeats
 from facevote_console.site.core import Actor, Site
+from facevote_console.site.repeats import Limit
 from facevote_console.site.since import newest_change, refuse_if_changed
 
 WAITS_FOR_RULES, PAUSE = 2.0, 0.05  # seconds
@@ -35,11 +38,36 @@ def hold(site: Site, by: Actor, id: str, minutes: float, since: str | None = Non
         is_ending = opening.is_ending(id)
         is_evacuation = CHANGES.c.kind == kinds.EVACUATION_STARTED.name
         sentence = "This door was told to lock in the meantime."
-        refuse_if_changed(site, since, sentence, is_ending | is_evacuation)
+        limit = Limit("locking", id)
+        refuse_if_changed(site, since, sentence, is_ending | is_evacuation, limit=limit)
         site.record(by, kinds.HOLD_ASKED, door=id, after={"minutes": minutes})
         # Inside the write, so that a later Lock now cannot reach the door before this does.
         site.presence.expect(id, "hold")
         site.presence.send(id, Command("hold", by.name, minutes=minutes))
+
+
+def note_lockings(site: Site, id: str, events: Iterable[Logged]) -> None:
+    """Count a locking that began at the door, so that no older page can undo it."""
+    if any(_is_own_locking(event) and not event.replay for event in events):
+        repeats.note(site, Limit("locking", id))
+
+
+def _is_own_locking(event: Logged) -> bool:
+    """The console's own Lock now is left out, since it counted when it was sent."""
+    what = event.exact_event or event.event, event.exact_code or event.code
+    if what == ("locked", "lock-now"):
+        return not event.reason.startswith(LOCKED_IN_CONSOLE)
+    return what in (("alarm", "fire"), ("locked", "fire"))
+
+
+def note_fire(site: Site, id: str, status: Status) -> None:
+    """Count a new fire from the door's status too, since its event may wait behind many others."""
+    if _is_fire(status) and not _is_fire(site.presence.connections[id].live):
+        repeats.note(site, Limit("locking", id))
+
+
+def _is_fire(status: Status | None) -> bool:
+    return bool(status and status.opening and status.opening.is_fire)
 
 
 def _once_it_has_its_rules(site: Site, id: str) -> Door:

@@ -16,7 +16,7 @@ LAST = "last repeat of "  # begins each fact that has the count at one limit's l
 
 
 class Limit(NamedTuple):
-    kind: Literal["revoked", "lock-down", "pin-pause"]
+    kind: Literal["revoked", "lock-down", "pin-pause", "locking"]
     id: str  # of the person or the door
 
 

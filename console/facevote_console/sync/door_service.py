@@ -15,7 +15,7 @@ from facevote_console.backup.reconciling import await_new_device, reconcile
 from facevote_console.changes.doors import DOOR_PAIRED
 from facevote_console.db.database import Row
 from facevote_console.db.tables.doors import DOORS, REPLACED_DEVICES
-from facevote_console.doors import commands, opening, own_rules
+from facevote_console.doors import commands, holds, opening, own_rules
 from facevote_console.errors import Anonymous, Conflict, DiskFailure, Forbidden, NotFound
 from facevote_console.history import intake
 from facevote_console.learning import enrolment_intake
@@ -96,8 +96,9 @@ def hear(site: Site, door: Row, poll: Poll) -> bool:
     """Take in a poll. Say whether the door has news, and so may have more in a moment."""
     if door["state"] == "replaced":
         return False
-    with suppress(DiskFailure):  # no pause can be cleared on a full disk either
+    with suppress(DiskFailure):  # on a full disk, no pause is cleared and no hold is sent either
         commands.note_pause(site, door["id"], poll.status)
+        holds.note_fire(site, door["id"], poll.status)
     has_news = site.presence.hear(door["id"], poll.status)
     if door["must_reconcile"]:  # what it last confirmed is needed for that, so it stays
         if poll.memory is not None:
@@ -174,6 +175,7 @@ def take_events(site: Site, door: Row, events: list[Logged]) -> None:
     alarms = intake.alarming(site, events)
     if alarms:
         site.presence.note_alarm()
+    holds.note_lockings(site, door["id"], events)
     if site.folder.is_nearly_full:
         intake.take(site, door["id"], alarms)
         site.folder.check_room()

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from facevote_access.credentials import Credential, Key, Remote
 from facevote_access.decide import decide
 from facevote_access.events import Event
-from facevote_access.open_messages import LONGEST_HOLD
+from facevote_access.open_messages import LOCKED_IN_CONSOLE, LONGEST_HOLD
 from facevote_access.periods import MINUTE, REACH
 from facevote_access.rules import Rules
 from facevote_access.standing_open import (
@@ -30,7 +30,7 @@ from facevote_device.system.clock import Clock
 
 AFTER_DURESS = 15 * 60.0  # seconds in which no grant makes a first person
 LOCKED_DOWN = Event("locked", "locked-down", REASONS["locked-down"])
-LOCKED_NOW = Event("locked", "lock-now", "locked in the console")
+LOCKED_NOW = Event("locked", "lock-now", LOCKED_IN_CONSOLE)
 
 
 class Hold(NamedTuple):

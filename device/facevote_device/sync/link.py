@@ -17,6 +17,7 @@ from msgspec.structs import replace
 
 from facevote_access.credentials import Credential, Remote
 from facevote_access.events import Code, Event
+from facevote_access.open_messages import LOCKED_IN_CONSOLE
 from facevote_access.protocol import Command, Status
 from facevote_access.view import View
 from facevote_device.rules.reloading import Reloader, describe
@@ -174,7 +175,7 @@ class Link:
         if command.verb not in VERBS:
             return
         if command.verb == "lock":  # it is obeyed however late it is
-            self._door.lock_now(f"locked in the console by {command.by}")
+            self._door.lock_now(f"{LOCKED_IN_CONSOLE} by {command.by}")
         elif age > FRESH or self._closed.is_set():
             reason = f"ignored the console's {command.verb}, which came {age:.0f} s late"
             self._door.report(Event("fault", "command-ignored", reason))

@@ -61,6 +61,7 @@ def _with_code(request: ConsoleRequest, id: str) -> Page:
 @page("/doors/{id:str}", "viewer")
 def door(request: ConsoleRequest, id: FromPath[str]) -> Page:
     site = request.site
+    since = newest_change(site)  # first, so that the door is no older than its token
     found = doors.get(site, id)
     own, inherited = own_rules.listings(site, id)
     return show(
@@ -70,7 +71,7 @@ def door(request: ConsoleRequest, id: FromPath[str]) -> Page:
         card=cards_of(request, [found])[0],
         items=list(door_items.of_door(site, found)),
         unreceived=unreceived.of_door(site, found),
-        since=newest_change(site),
+        since=since,
         hold_obstacle=holds.refusal(site, found),
         own=own,
         inherited=inherited,
