@@ -49,7 +49,8 @@ class Causes:
         self.last_end: Event | None = None
         self._hold: Hold | None = None
         self._came_in: datetime | None = None
-        self._duress_at = float("-inf")
+        # A wait that a restart cut short begins anew, so that no wrong calendar can shorten it.
+        self._duress_at = clock.seconds()
         self._ended_at: float | None = None  # when a period was last ended
         self._fires = 0
         self._evacuation: datetime | None = None
@@ -108,13 +109,16 @@ class Causes:
     def notice_duress(self, credential: Credential) -> None:
         """Whoever is made to type a duress PIN is likely to be seen by the camera next."""
         if isinstance(credential, Key) and credential.digest in self._rules.in_force.keys.duress:
-            self._duress_at = self._clock.seconds()
+            with self._guard:
+                self._duress_at = self._clock.seconds()
+                self._remember(is_settling=True)
 
     def notice_grant(self, grant: Event) -> None:
         """Take note of a grant for which the lock has opened."""
         is_member = grant.kind == "granted" and not (grant.pass_id or grant.is_way_out)
-        if is_member and self._clock.seconds() - self._duress_at > AFTER_DURESS:
-            with self._guard:
+        with self._guard:
+            self._follow_duress()
+            if is_member and not self.endings.value.is_settling:
                 self._came_in = self._clock.known_time()
                 self._follow(self._rules.newest(), self._came_in)
 
@@ -142,6 +146,7 @@ class Causes:
         self._follow_locking(rules)
         self._follow_fire(rules, now)
         self._follow_release(now)
+        self._follow_duress()
         if self._hold and self.refusal_of_hold(self._hold.command):
             self._hold = None
         period = current_period(rules, now) if now and not obstacle(rules, now) else None
@@ -184,6 +189,10 @@ class Causes:
                 self._remember(is_release_ended=True)
             elif now and not self.endings.value.release_until:
                 self._remember(release_until=now + timedelta(seconds=left))
+
+    def _follow_duress(self) -> None:
+        if self._clock.seconds() - self._duress_at > AFTER_DURESS:
+            self._remember(is_settling=False)
 
     def _end_hold(self, why: Event) -> None:
         self._hold, self.last_end = None, why

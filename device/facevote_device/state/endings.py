@@ -21,6 +21,8 @@ class Endings(Struct, frozen=True):
     evacuation: Moment | None = None  # the end of one that releases the door no more
     is_release_ended: bool = False  # for the fire input, until that is next seen inactive
     release_until: Moment | None = None  # the same input's latest end, which no restart puts off
+    # Nobody counts as the first person. The name is vague, so that the file betrays no duress PIN.
+    is_settling: bool = False
 
 
 class _Stored(Struct):
@@ -69,4 +71,4 @@ class EndingsFile:
         except (FacevoteError, ValueError, msgspec.DecodeError):
             reason = f"{ENDED} cannot be read, so this period of open hours is ended"
             self._report(Event("fault", "state", reason))
-            return Endings(is_pending=True)
+            return Endings(is_pending=True, is_settling=True)

@@ -9,6 +9,8 @@ from doors import history
 from facevote_access.credentials import Remote
 from facevote_access.open_messages import OpenState
 from facevote_access.protocol import Command
+from facevote_device.state.endings import ENDED
+from facevote_device.state.folder import DoorState
 from standing_doors import BUTTON, CONTACT, INDICATOR, LOCK
 from support import run
 
@@ -77,6 +79,26 @@ def test_only_a_member_who_comes_in_freely_is_the_first_person(office):
         door.wait(seconds=6)
         assert history(door.pins(LOCK)) == [False, True, False]
     assert door.wait(minutes=15).offer("pin", office.pin).is_unlocked
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("hours_wrong", [0, -3, 3, None])
+def test_no_restart_or_clock_shortens_the_wait_after_a_duress_pin(office, hours_wrong):
+    duress = office.console.call("POST", f"people/{office.ada}/pin", {"duress": True})["pin"]
+    door = office.set(unlock_hours=WEEKDAYS)
+    door.is_cut_off = True
+    if hours_wrong is None:
+        assert door.become_pi().clock.known_time() is None
+    else:
+        door.set_clock_error(hours=hours_wrong)
+    door.offer("pin", duress)
+    assert door.last("alarm").code == "duress"
+    door.set_clock_error().is_cut_off = False
+    assert not door.restart().restart().offer("pin", office.pin).is_unlocked
+    assert b"duress" not in DoorState(door.config).read(ENDED)
+    assert not door.wait(minutes=14).offer("pin", office.pin).is_unlocked
+    assert door.wait(minutes=1).offer("pin", office.pin).is_unlocked
+    assert door.restart().offer("pin", office.pin).is_unlocked
 
 
 def test_after_a_start_it_lets_people_in_but_stands_open_only_after_the_wait(office):
