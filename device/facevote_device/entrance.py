@@ -45,8 +45,11 @@ class Entrance(Protocol):
     def relock(self) -> None:
         """End an unlock early."""
 
-    def hold(self, command: Remote, minutes: float) -> bool:
-        """Stand open for so long, and say whether the door does. It may wait for the log."""
+    def hold(self, command: Remote, minutes: float, age: float = 0) -> bool:
+        """Stand open for so long, and say whether the door does. It may wait for the log.
+
+        The command is `age` seconds old, and is ignored if anything has ended holds since then.
+        """
 
     def lock_now(self, reason: str) -> None:
         """Lock at once, and end a hold and this period of open hours. It is never refused."""

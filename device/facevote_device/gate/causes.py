@@ -47,6 +47,7 @@ class Causes:
         self._rules, self.fire, self.endings, self._clock = rules, fire, endings, clock
         self.ends = 0  # how often holds were ended, so that one on its way can be stopped too
         self.last_end: Event | None = None
+        self.last_end_at = float("-inf")
         self._hold: Hold | None = None
         self._came_in: datetime | None = None
         # A wait that a restart cut short begins anew, so that no wrong calendar can shorten it.
@@ -196,6 +197,7 @@ class Causes:
 
     def _end_hold(self, why: Event) -> None:
         self._hold, self.last_end = None, why
+        self.last_end_at = self._clock.seconds()
         self.ends += 1
 
     def _end_period(self) -> None:

@@ -113,8 +113,8 @@ class Gate:
             self.lock_now("locked remotely")
         self._doorway.lock("remote")
 
-    def hold(self, command: Remote, minutes: float) -> bool:
-        return self._standing.hold(command, minutes)
+    def hold(self, command: Remote, minutes: float, age: float = 0) -> bool:
+        return self._standing.hold(command, minutes, age)
 
     def lock_now(self, reason: str) -> None:
         self._standing.lock_now(reason)

@@ -30,6 +30,7 @@ ENDS: dict[Code, str] = {
 }
 UNWATCHED = Event("locked", "crash", "the lock's watchdog has died")
 NOT_YET = Event("denied", "hold", f"not held open: {REASONS['starting']}")
+OVERTAKEN = Event("fault", "command-ignored", "ignored a hold that is older than the last locking")
 NOT_OPENED = "it was ended meanwhile, or the lock did not answer"
 
 
@@ -63,7 +64,7 @@ class StandingOpen:
                 self._open()
         self.causes.endings.keep()
 
-    def hold(self, command: Remote, minutes: float) -> bool:
+    def hold(self, command: Remote, minutes: float, age: float = 0) -> bool:
         """Stand open for so long, in place of any earlier hold. Say whether the door does."""
         if not 0 < minutes <= LONGEST_HOLD:
             reason = f"ignored a hold, which must last over 0 and at most {LONGEST_HOLD} minutes"
@@ -73,6 +74,9 @@ class StandingOpen:
         ends, hold = self.causes.ends, Hold(command, self._clock.seconds() + minutes * 60)
         if refusal := self.causes.refusal_of_hold(command) or (self._is_starting and NOT_YET):
             self._reporter.report(refusal)
+            return False
+        if self.causes.last_end_at > self._clock.seconds() - age:
+            self._reporter.report(OVERTAKEN)
             return False
         with self._opening:
             entry = self._commit(Event("remote", "hold", f"{command.reason}, for {minutes:g} min"))
