@@ -21,7 +21,7 @@ def test_an_owner_prints_the_sign_and_allows_infrared(console, ada, open_page, t
     door.poll()
     page.get_by_role("link", name="No real attack under infrared").click()
     page.get_by_label("Let a face in under infrared").check()
-    press(page, "Save")
+    press(page.get_by_role("region", name="At night"), "Save")
     sees(page, "Saved")
     door.poll(infrared_face=True)
     sees(page, "A face alone counts under infrared, the door confirms")
@@ -44,11 +44,12 @@ def test_the_cards_of_a_doors_page_line_up(console, open_page, tmp_path):
     page.goto(page.evaluate("location.origin") + f"/doors/{door.id}")
     for width in (1280, 1920, 1000):
         page.set_viewport_size({"width": width, "height": 800})
-        above, night = (
-            page.get_by_role("region", name=name).bounding_box()
-            for name in ("Who may use it", "At night")
+        left, right, *below = (
+            (box["x"], box["width"])
+            for name in ("Who may use it", "Latest events", "Doorbell", "At night", "In a fire")
+            if (box := page.get_by_role("region", name=name).bounding_box())
         )
-        assert (night["x"], night["width"]) == (above["x"], above["width"])
+        assert len(below) == 3 and set(below) <= {left, right}
 
 
 def files(person, *numbers):

@@ -194,7 +194,7 @@ def test_on_a_small_phone_words_stay_whole_and_labels_apart(console, page, tmp_p
     for path in ("/", "/people", f"/people/{ada}", "/history", f"/doors/{door.id}"):
         page.goto(console.url + path)
         assert page.locator(".pill").count()
-        assert page.evaluate(BROKEN_WORDS, ".pill, .rows .grow, .side nav a") == [], path
+        assert page.evaluate(BROKEN_WORDS, ".pill, .rows .grow > *, .side nav a") == [], path
         inspect(page)
     labels = [each.bounding_box() for each in page.locator(".side nav span").all()]
     assert all(b["x"] - a["x"] - a["width"] >= 5 for a, b in pairwise(labels))
