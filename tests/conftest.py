@@ -29,8 +29,9 @@ def pytest_addoption(parser):
 
 
 @pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    return os.cpu_count() + 1  # a test of a live door mostly waits
+def pytest_xdist_auto_num_workers(config):
+    # A test of a live door mostly waits, and the slow tests have many of them.
+    return os.cpu_count() + (2 if config.getoption("--all") else 1)
 
 
 def pytest_collection_finish():

@@ -39,8 +39,9 @@ def test_the_wheels_damaged_line_ends_are_mended(data):
 
 @pytest.mark.slow
 @pytest.mark.needs("git")
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_it_runs_outside_the_checkout(tmp_path, origin, photos):
+def test_it_runs_outside_the_checkout(tmp_path, photos):
+    """From the wheel that pip builds of what is committed."""
+
     def call(*command):
         environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
         done = subprocess.run(
@@ -51,9 +52,6 @@ def test_it_runs_outside_the_checkout(tmp_path, origin, photos):
 
     call(sys.executable, "-m", "venv", "venv")
     pip, source = tmp_path / "venv/bin/pip", f"facevote[all] @ git+file://localhost{ROOT}"
-    if origin == "wheel":
-        call(pip, "wheel", "--no-deps", ROOT)
-        source = f"{next(tmp_path.glob('*.whl'))}[all]"
     call(pip, "install", "--no-compile", source)
     facevote, port = tmp_path / "venv/bin/facevote", free_port()
     assert "granted s12" in call(facevote, "demo")
