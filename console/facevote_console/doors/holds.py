@@ -4,8 +4,6 @@ import time
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import select
-
 from facevote_access.open_messages import LOCKED_IN_CONSOLE, LONGEST_HOLD
 from facevote_access.protocol import Command, Logged, Status
 from facevote_console.changes import opening as kinds
@@ -19,7 +17,7 @@ from facevote_console.history.labels import OBSTACLES
 from facevote_console.site import repeats
 from facevote_console.site.core import Actor, Site
 from facevote_console.site.repeats import Limit
-from facevote_console.site.since import newest_change, refuse_if_changed
+from facevote_console.site.since import last_change, newest_change, refuse_if_changed
 
 WAITS_FOR_RULES, PAUSE = 2.0, 0.05  # seconds
 
@@ -111,8 +109,7 @@ def lock_now(site: Site, by: Actor, id: str) -> None:
 
 def was_locked_in_evacuation(site: Site, door: Door) -> bool:
     """Say whether a door was told to lock since the evacuation began, here or as over MQTT."""
-    is_start = CHANGES.c.kind == kinds.EVACUATION_STARTED.name
-    start = site.db.first(select(CHANGES).where(is_start).order_by(CHANGES.c.id.desc()).limit(1))
+    start = last_change(site, CHANGES.c.kind == kinds.EVACUATION_STARTED.name)
     if start is None:
         return False
     since = datetime.fromtimestamp(start["stamp"], UTC)
@@ -124,7 +121,7 @@ def was_locked_in_evacuation(site: Site, door: Door) -> bool:
 def asked_until(site: Site, door: Door) -> datetime | None:
     """Return when the last hold that was sent would end, unless the door has confirmed an end."""
     is_hold = CHANGES.c.door == door.id, CHANGES.c.kind == kinds.HOLD_ASKED.name
-    last = site.db.first(select(CHANGES).where(*is_hold).order_by(CHANGES.c.id.desc()).limit(1))
+    last = last_change(site, *is_hold)
     if last is None:
         return None
     is_ended = site.db.has(CHANGES, CHANGES.c.id > last["id"], opening.is_ending(door.id))

@@ -2,7 +2,6 @@
 
 from sqlalchemy import delete, func, select
 
-from facevote_console.changes.kind import Kind
 from facevote_console.changes.opening import ALL_CLEAR, EVACUATION_RAN_OUT, EVACUATION_STARTED
 from facevote_console.changes.roll_call import ROLL_CALL_BEGUN, ROLL_CALL_ENDED
 from facevote_console.db.database import Row
@@ -15,6 +14,7 @@ from facevote_console.roll_call import listing
 from facevote_console.roll_call.listing import Listing, Start
 from facevote_console.roll_call.marks import Mark, marks_of, store_mark
 from facevote_console.site.core import Actor, Site, new_id
+from facevote_console.site.since import last_change
 
 LAPSES_AFTER = 4 * 3600  # seconds in which nobody has marked it
 SAME_EMERGENCY = 15 * 60  # seconds between a roll call and an evacuation that belong together
@@ -128,14 +128,8 @@ def _start_now(site: Site) -> Start:
 
 def _uncounted_alarm(site: Site, now: float) -> float | None:
     """Return when an evacuation began, if it has just ended and no roll call has counted it."""
-    ended = _last_change(site, ALL_CLEAR, EVACUATION_RAN_OUT)
+    ended = last_change(site, CHANGES.c.kind.in_([ALL_CLEAR.name, EVACUATION_RAN_OUT.name]))
     if ended is None or not 0 <= now - ended["stamp"] < SAME_EMERGENCY:
         return None
-    last = _last_change(site, EVACUATION_STARTED, ROLL_CALL_ENDED)
+    last = last_change(site, CHANGES.c.kind.in_([EVACUATION_STARTED.name, ROLL_CALL_ENDED.name]))
     return last["stamp"] if last and last["kind"] == EVACUATION_STARTED.name else None
-
-
-def _last_change(site: Site, *kinds: Kind) -> Row | None:
-    is_of_a_kind = CHANGES.c.kind.in_([kind.name for kind in kinds])
-    query = select(*CHANGES.c["kind", "stamp"]).where(is_of_a_kind)
-    return site.db.first(query.order_by(CHANGES.c.id.desc()).limit(1))

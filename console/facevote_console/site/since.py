@@ -13,6 +13,11 @@ from facevote_console.site.repeats import Limit
 NEWEST = select(CHANGES.c.id, CHANGES.c.stamp).order_by(CHANGES.c.id.desc()).limit(1)
 
 
+def last_change(site: Site, *about: ColumnElement[bool]) -> Row | None:
+    """Return the newest change that meets `about`."""
+    return site.db.first(select(CHANGES).where(*about).order_by(CHANGES.c.id.desc()).limit(1))
+
+
 def newest_change(site: Site) -> str:
     """Return a token for the newest change and repeat, which a page puts in such a button."""
     row = site.db.first(NEWEST)
