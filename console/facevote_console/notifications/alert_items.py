@@ -20,17 +20,21 @@ def of_site(site: Site, doors: list[Door]) -> Iterator[Item]:
     every = recipients.every(site)
     if failing := [each.title for each in every if each.failure]:
         yield Item("warning", f"Alerts to {first_of(failing, LISTED)} are failing.", LINK, "owner")
-    if words := unheard(site, doors):
+    if _has_alarm_webhook(site):
+        return
+    hearing = _hearing(every)
+    if words := _gap(hearing, doors):
         yield Item("warning" if every else "note", words, LINK, "owner")
-    if _relies_on_untested(site, doors):
+    if _relies_on_untested(hearing, doors):
         yield Item("note", "Alerts have not been tested yet.", LINK, "owner")
 
 
 def unheard(site: Site, doors: list[Door]) -> str | None:
     """Say where or when nobody would hear of an alarm. An address that is failing hears nothing."""
-    if _has_alarm_webhook(site):
-        return None
-    hearing = _hearing(site)
+    return None if _has_alarm_webhook(site) else _gap(_hearing(recipients.every(site)), doors)
+
+
+def _gap(hearing: list[Recipient], doors: list[Door]) -> str | None:
     minutes = {door.name: _heard(hearing, door) for door in doors if door.state == "paired"}
     if minutes and not hearing:
         return "Nobody would hear of an alarm, unless they had the console open."
@@ -41,21 +45,19 @@ def unheard(site: Site, doors: list[Door]) -> str | None:
     return None
 
 
-def _relies_on_untested(site: Site, doors: list[Door]) -> bool:
+def _relies_on_untested(hearing: list[Recipient], doors: list[Door]) -> bool:
     """Say whether, at some door or hour, only recipients that never got anything hear of alarms."""
-    hearing = _hearing(site)
     tested = [each for each in hearing if each.is_tested]
     paired = [door for door in doors if door.state == "paired"]
-    has_gap = any(_heard(tested, door) != _heard(hearing, door) for door in paired)
-    return has_gap and not _has_alarm_webhook(site)
+    return any(_heard(tested, door) != _heard(hearing, door) for door in paired)
 
 
 def _has_alarm_webhook(site: Site) -> bool:
     return any("alarm" in hook.topics and not hook.failure for hook in webhooks.every(site))
 
 
-def _hearing(site: Site) -> list[Recipient]:
-    return [each for each in recipients.every(site) if "alarm" in each.kinds and not each.failure]
+def _hearing(every: list[Recipient]) -> list[Recipient]:
+    return [each for each in every if "alarm" in each.kinds and not each.failure]
 
 
 def _heard(hearing: list[Recipient], door: Door) -> int:
